@@ -1,0 +1,55 @@
+/* A trace in memory, and the one bounds check through which every offset found in it passes. */
+#ifndef WAKE_FORMAT_IMAGE_H
+#define WAKE_FORMAT_IMAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "format/layout.h"
+
+struct wake_image {
+    struct wake_header *header;
+    struct wake_geometry geometry; /* a private, checked copy */
+    uint64_t size;                 /* less than the geometry says if the file was cut */
+    uint32_t counter_kind;
+    /* If not NULL: is asked before the heap is touched beyond `reachable`, and moves that on. */
+    bool (*reach)(struct wake_image *image, uint64_t end);
+    _Atomic uint64_t reachable;
+    /* If not NULL: says whether the file system can spare this much more. */
+    bool (*has_room)(uint64_t bytes);
+};
+
+enum wake_identity_verdict {
+    WAKE_IDENTITY_GOOD,
+    WAKE_IDENTITY_NO_TRACE,
+    WAKE_IDENTITY_NEWER,
+    WAKE_IDENTITY_DAMAGED,
+};
+
+/* Lays out a file with `pool_size` for records, no longer than `size_limit`. False if none fits. */
+bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint64_t first_heap,
+                        uint64_t size_limit);
+static inline uint64_t wake_pool_end(const struct wake_geometry *geometry)
+{
+    return geometry->pool + (uint64_t)geometry->chunk_size * geometry->chunk_count;
+}
+
+/* Fills in the magic, the version and the checksum. */
+void wake_identity_seal(struct wake_identity *identity);
+enum wake_identity_verdict wake_identity_check(const struct wake_identity *identity);
+
+/* The `size` bytes at `offset`, which must be a multiple of 8; NULL if they are not all there. */
+void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size);
+
+/* Backs these bytes with pages now, so that a full file system is an error here and not SIGBUS. */
+bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size);
+
+/* Committed, zeroed heap that is never given back. Returns its offset, or 0. */
+uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment);
+
+static inline uint64_t wake_round_up(uint64_t value, uint64_t step)
+{
+    return (value + step - 1) / step * step;
+}
+
+#endif

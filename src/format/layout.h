@@ -1,0 +1,189 @@
+/*
+ * The bytes of a trace file, little-endian. docs/format.md walks through them.
+ *
+ *   header | notes | writers | spare page | heap | pool of chunks | more heap
+ *
+ * The file is sparse: whoever first needs a page commits it. Any process of the family and any
+ * command may store anything here, so each side checks what it reads.
+ */
+#ifndef WAKE_FORMAT_LAYOUT_H
+#define WAKE_FORMAT_LAYOUT_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define WAKE_TRACE_MAGIC "\x89WAKE\r\n\x1a"
+#define WAKE_TRACE_SUFFIX ".wake"
+
+enum {
+    WAKE_TRACE_VERSION = 1,
+    WAKE_CLOCK_SLOTS = 16,
+    WAKE_RULE_SLOTS = 16,
+    WAKE_BLOCK_BUCKETS = 128,
+    WAKE_NOTE_SLOTS = 1024,
+};
+
+enum wake_counter_kind { WAKE_COUNTER_MONOTONIC, WAKE_COUNTER_CYCLES };
+
+struct wake_geometry {
+    uint64_t file_size;
+    uint64_t notes, writers, heap, pool; /* offsets */
+    uint32_t chunk_size, chunk_count, writer_count, page_size;
+};
+
+/* Written once, before the file has a name. Its texts are terminated. */
+struct wake_identity {
+    char magic[8];
+    uint32_t version;
+    uint32_t features; /* a reader refuses a bit that it does not know */
+    uint64_t checksum; /* of the rest of this struct */
+    struct wake_geometry geometry;
+    uint64_t id; /* the RANDOM of the file's name */
+    uint64_t start_ns;
+    uint32_t pid, parent_pid, pid_namespace;
+    uint32_t counter_kind;
+    uint32_t build_id_length, reserved;
+    uint8_t build_id[32];
+    char name[64], host[72], executable[1024];
+};
+
+/* One straight piece of the line from counter to wall clock: see clock.h. */
+struct wake_clock_segment {
+    uint64_t counter, ns, scale;              /* as in struct wake_context */
+    uint64_t window;                          /* ticks for which it holds */
+    uint64_t base_counter, base_monotonic_ns; /* the earlier reading that gives the scale */
+    uint64_t check;
+    uint64_t reserved;
+};
+
+/* Room in the heap for one version of the remembered rules: see rule_store.h. */
+struct wake_rule_slot {
+    _Atomic uint64_t claimed_ns;
+    _Atomic uint64_t offset, capacity, length, checksum;
+};
+
+/* How `wakelog record` asks writers to wait for it: see recorder.h. */
+struct wake_recorder_link {
+    _Atomic uint64_t attached;   /* WAKE_RECORDER_ATTACHED, which stray bytes will not spell */
+    _Atomic uint32_t progress;   /* a futex; the recorder adds one for each pass */
+    _Atomic uint32_t stalled_at; /* progress + 1 when a writer gave up waiting */
+    _Atomic uint32_t wanted;     /* a futex; set by a writer to wake the recorder */
+    _Atomic uint32_t waiting;    /* set by a writer that sleeps on `progress` */
+};
+
+struct wake_header {
+    struct wake_identity identity;
+
+    /* The pool: see chunk.h. */
+    _Alignas(64) _Atomic uint64_t hand;
+    _Alignas(64) _Atomic uint32_t chunks_used;
+    _Atomic uint32_t pool_frozen; /* the file system is too full for it to grow */
+    _Atomic uint32_t writers_used, writers_active;
+    _Atomic uint64_t severe_serial, death_serial;
+    _Atomic uint64_t dropped; /* records that found no chunk */
+    _Alignas(64) struct wake_recorder_link recorder;
+
+    _Alignas(64) _Atomic uint64_t clock_current;
+    _Atomic uint64_t clock_claims;
+    /* Hints that spare `ps` and the pruner a walk through the records. */
+    _Atomic uint64_t active_ns;  /* last sign of life, within a clock segment */
+    _Atomic uint32_t clean_exit; /* that sign was a process that exited */
+    _Alignas(64) struct wake_clock_segment clock[WAKE_CLOCK_SLOTS];
+
+    /* The heap: see catalog.h. */
+    _Atomic uint64_t heap_top;
+    _Atomic uint32_t site_ids, block_count;
+    _Atomic uint64_t blocks[WAKE_BLOCK_BUCKETS];
+
+    _Atomic uint64_t rules_current; /* generation << 8 | slot; 0 while there are none */
+    _Atomic uint64_t next_deadline; /* on CLOCK_BOOTTIME; 0 for none */
+    struct wake_rule_slot rules[WAKE_RULE_SLOTS];
+
+    _Atomic uint64_t note_count;
+
+    /* For `wakelog why`. */
+    _Atomic uint32_t has_sink;
+    char output[512]; /* where `p` prints, spelt as in WAKELOG_OUTPUT; may be torn */
+};
+
+enum wake_note_kind { WAKE_NOTE_CONTROL = 1, WAKE_NOTE_SIGNAL };
+
+/* A ring of rare events that any process can add to without owning a chunk. */
+struct wake_note {
+    _Atomic uint64_t serial; /* its place in the count, from 1; 0 while it is being written */
+    uint64_t counter, ns;
+    uint32_t pid;
+    uint16_t kind, signal;
+    char text[224];
+};
+
+/* A stream of chunks with one thread at a time behind it. Its numbers go on when it changes hands.
+ */
+struct wake_writer {
+    _Alignas(64) _Atomic uint64_t owner; /* pid << 32 | tid; 0 when free */
+    _Atomic uint64_t next_number;        /* of its next chunk */
+    _Atomic uint64_t keep_from;          /* nobody recycles its chunks from this number on */
+    _Atomic uint64_t written;            /* records before its current chunk; all, once free */
+    _Atomic uint64_t drained;            /* the recorder has its chunks below this number */
+    _Atomic uint64_t death;              /* its place among the unclean ends; 0 if none */
+    _Atomic uint32_t chunk;              /* index of its current chunk */
+    _Atomic uint32_t pid_namespace;
+    _Atomic uint32_t exited; /* its process was seen to exit */
+    _Atomic uint32_t severe; /* it holds errors and warnings */
+};
+
+/* Records follow it, to the end of the chunk. */
+struct wake_chunk {
+    _Atomic uint64_t state;   /* number << 17 | writer << 1 | ready; 0 if never used */
+    _Atomic uint64_t fill;    /* whole records << 32 | bytes in use, with this struct */
+    _Atomic uint64_t first;   /* records that its writer finished before this chunk */
+    _Atomic uint64_t started; /* the counter, no later than any of its records */
+    _Atomic uint64_t severe;  /* its place among chunks of errors and warnings; 0 for chatter */
+    _Atomic uint64_t check;   /* of state, first and started */
+};
+
+enum wake_block_kind { WAKE_BLOCK_SITES = 1, WAKE_BLOCK_CRASH };
+
+/* An entry of the catalog. `size` bytes follow that never change, then whatever its kind keeps. */
+struct wake_block {
+    _Atomic uint64_t next; /* offset of the block before it in its bucket */
+    uint64_t checksum;     /* of kind and body */
+    uint32_t kind, size;
+    /* Only for WAKE_BLOCK_SITES. */
+    uint32_t first_id;
+    _Atomic uint32_t unloaded_by;      /* the last process to unload it, until it is loaded again */
+    uint64_t switches;                 /* offset of its switches */
+    _Atomic uint64_t meters;           /* offset of a struct wake_meter for each site, or 0 */
+    _Atomic uint32_t private_switches; /* a process could not map them, so cannot be switched */
+    uint32_t reserved;
+};
+
+/*
+ * The body of WAKE_BLOCK_SITES: this, the sites, for each switch the index of its site (uint32_t),
+ * then strings. After the body comes a struct wake_site_state for each site.
+ */
+struct wake_sites_body {
+    uint32_t site_count, switch_count;
+    uint32_t object; /* the ELF object's path; a string is an offset from the first string */
+    uint32_t traits;
+};
+
+#define WAKE_NO_SITE UINT32_MAX
+
+struct wake_stored_site {
+    uint32_t format, file, func, module, class_name, line;
+    uint8_t level, detail, class_bit, kind;
+};
+
+struct wake_site_state {
+    _Atomic uint8_t flags;
+    _Atomic uint8_t reached; /* it ran while on, at least once */
+};
+
+struct wake_meter {
+    _Atomic uint32_t limit, period_ms; /* a limit of 0 is none */
+    _Atomic uint64_t window;           /* its start in ms << 24 | calls let through */
+    _Atomic uint64_t held;             /* calls held back, ever */
+};
+
+#endif

@@ -1,0 +1,53 @@
+/* What a site is, wherever its description came from: a binary, a trace or a kernel. */
+#ifndef WAKE_FORMAT_SITE_H
+#define WAKE_FORMAT_SITE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "wakelog/abi.h"
+
+enum wake_flag {
+    WAKE_FLAG_RECORD = 1 << 0,   /* r */
+    WAKE_FLAG_PRINT = 1 << 1,    /* p */
+    WAKE_FLAG_THREAD = 1 << 2,   /* t */
+    WAKE_FLAG_MODULE = 1 << 3,   /* m */
+    WAKE_FLAG_FUNCTION = 1 << 4, /* f */
+    WAKE_FLAG_SOURCE = 1 << 5,   /* s */
+    WAKE_FLAG_LINE = 1 << 6,     /* l */
+    WAKE_FLAG_ASK = 1 << 7,      /* a deadline or a limit applies: call the gate first */
+    WAKE_FLAGS_ON = WAKE_FLAG_RECORD | WAKE_FLAG_PRINT,
+    WAKE_FLAGS_PREFIX = 0x7c,
+    WAKE_FLAGS_ALL = WAKE_FLAGS_ON | WAKE_FLAGS_PREFIX,
+};
+
+enum wake_trait {
+    /* Its libc is not glibc, so conversions whose text differs between them are stored as text. */
+    WAKE_TRAIT_OTHER_LIBC = 1 << 0,
+    /* A kernel's site: a rule that names no class skips it if it has one. */
+    WAKE_TRAIT_KERNEL = 1 << 1,
+};
+
+/* No string is NULL; `class_name` is "" for none. */
+struct wake_site_info {
+    const char *file, *func, *module, *format, *class_name;
+    uint32_t line;
+    uint8_t level, detail, class_bit;
+    uint8_t kind;   /* enum wake_kind_ */
+    uint8_t traits; /* enum wake_trait */
+};
+
+enum { WAKE_MODULE_MAX = 256 };
+
+/* "error" to "trace"; "unknown" for anything else. */
+const char *wake_level_name(unsigned level);
+unsigned wake_default_flags(const struct wake_site_info *site);
+const char *wake_base_name(const char *path);
+/* The default module of a source file: its name without folder or suffix. Returns `module`. */
+const char *wake_module_of_file(const char *file, char module[WAKE_MODULE_MAX]);
+/* Statements that agree in every field are one site. */
+bool wake_site_equal(const struct wake_site_info *a, const struct wake_site_info *b);
+uint64_t wake_site_hash(const struct wake_site_info *site);
+
+#endif

@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# Shared by every suite. WAKELOG_BUILD names the build folder.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILD=${WAKELOG_BUILD:-$ROOT/build}
+PATH=$BUILD:$PATH
+
+# Gives the test a folder to work in, and a trace folder of its own.
+setup_sandbox() {
+    unset WAKELOG MTL_LOG WAKELOG_SIZE WAKELOG_OUTPUT WAKELOG_CRASH WAKELOG_RECORDER
+    export WAKELOG_DIR=$BATS_TEST_TMPDIR/traces
+    STARTED=()
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown_sandbox() {
+    local pid
+    for pid in "${STARTED[@]}"; do
+        kill -KILL "$pid" 2>/dev/null || true
+        wait "$pid" 2>/dev/null || true
+    done
+}
+
+setup() { setup_sandbox; }
+teardown() { teardown_sandbox; }
+
+# compile OUTPUT ARGUMENT...: builds against the shared library, with the build's sanitizer flags.
+compile() {
+    local output=$1 extra
+    shift
+    read -ra extra <<<"${WAKELOG_TEST_CFLAGS:-}"
+    "${CC:-cc}" -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -pthread "${extra[@]}" \
+        -I"$ROOT/include" -o "$output" "$@" -L"$BUILD" -Wl,-rpath,"$BUILD" -lwakelog
+}
+
+# program NAME: prints the path of tests/programs/NAME.c, compiled once for the suite.
+program() {
+    local path=$BATS_FILE_TMPDIR/$1
+    [ -x "$path" ] || compile "$path" "$ROOT/tests/programs/$1.c" >&2 || return
+    echo "$path"
+}
+
+# start COMMAND...: runs it in the background until the test ends, and sets PID.
+start() {
+    "$@" 3>&- &
+    PID=$!
+    STARTED+=("$PID")
+}
+
+# eventually COMMAND...: waits up to 30 seconds for it to succeed.
+eventually() {
+    local deadline=$((SECONDS + 30))
+    until "$@" >/dev/null 2>&1; do
+        if ((SECONDS > deadline)); then
+            echo "never succeeded: $*" >&2
+            return 1
+        fi
+        sleep 0.02
+    done
+}
