@@ -2,12 +2,17 @@
 #ifndef WAKE_TARGET_RESOLVE_H
 #define WAKE_TARGET_RESOLVE_H
 
+#include <sys/stat.h>
+
 #include "target/target.h"
 
 /* All zero is an empty set. */
 struct targets {
     struct target **items;
     size_t count, capacity;
+    struct stat *files; /* those behind the items, so that none is added twice */
+    size_t file_count, file_capacity;
+    bool incomplete; /* a trace in the folder could not be read */
 };
 
 #define SCOPED_TARGETS __attribute__((cleanup(targets_close))) struct targets
@@ -15,12 +20,14 @@ void targets_close(struct targets *targets);
 
 /* Appends what `word` means; NULL is the newest trace. The same file is never added twice. */
 enum status targets_add(struct targets *targets, const char *word);
+/* The same for each of `words`, up to the first that fails; none at all is the newest trace. */
+enum status targets_add_all(struct targets *targets, char *const *words, size_t count);
 /* Appends each trace in the user's folder, oldest first, or the running ones alone. */
 enum status targets_add_folder(struct targets *targets, bool running_only);
 /* STATUS_DAMAGED if `status` is STATUS_DONE and any of them is damaged; else `status`. */
 enum status targets_status(const struct targets *targets, enum status status);
 
-/* Opens a file as the kind that recognises it. */
+/* Opens a file as the kind that recognises it. "-" is standard input. */
 enum status target_open_file(const char *path, struct target **target);
 
 #endif
