@@ -44,4 +44,17 @@ static inline bool option_given(const struct arguments *arguments, const char *n
     return option_value(arguments, name) != NULL;
 }
 
+/* Those that this build has, by name, ended by NULL. */
+extern const struct command *const all_commands[];
+
+/* NULL, after saying why, if this build has no such command. */
+const struct command *find_command(const char *name);
+
+/* Parses the words after argv[0], then runs the command or prints its help. Gives the exit status. */
+int run_command(const struct command *command, int argc, char **argv);
+
+size_t option_count(const struct command *command);
+/* Whether its value is one of a list of literal words, as "a|b". */
+bool option_has_choices(const struct command_option *option);
+
 #endif
