@@ -50,7 +50,8 @@ extern const struct command *const all_commands[];
 /* NULL, after saying why, if this build has no such command. */
 const struct command *find_command(const char *name);
 
-/* Parses the words after argv[0], then runs the command or prints its help. Gives the exit status. */
+/* Parses the words after argv[0], then runs the command or prints its help. Gives the exit status.
+ */
 int run_command(const struct command *command, int argc, char **argv);
 
 size_t option_count(const struct command *command);

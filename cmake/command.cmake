@@ -1,0 +1,53 @@
+# The wakelog command. All of it but main() is the library wakelog_tool, which the tests link too.
+find_package(PkgConfig)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(WAKELOG_TOOL IMPORTED_TARGET libelf libdw libzstd)
+endif()
+if(NOT WAKELOG_TOOL_FOUND)
+  message(FATAL_ERROR "The wakelog command needs pkg-config, libelf, libdw and libzstd. Run "
+                      "scripts/install-deps, or build the library alone with -DWAKELOG_COMMAND=OFF.")
+endif()
+
+wakelog_sources(tool_sources src/target src/export src/cli)
+list(REMOVE_ITEM tool_sources src/cli/main.c)
+wakelog_names(kinds src/target/kinds/*.c)
+wakelog_names(commands src/cli/commands/*.c)
+set(tool_libraries PkgConfig::WAKELOG_TOOL)
+set(absent_commands "")
+
+# A command that needs a library of its own is left out, with its folder, where that is missing.
+macro(wakelog_optional_command name wanted module library)
+  if(${wanted})
+    pkg_check_modules(WAKELOG_${module} IMPORTED_TARGET ${module})
+  endif()
+  if(${wanted} AND WAKELOG_${module}_FOUND)
+    list(APPEND tool_libraries PkgConfig::WAKELOG_${module})
+  else()
+    message(STATUS "Building without 'wakelog ${name}', which needs ${library}")
+    list(FILTER tool_sources EXCLUDE REGEX "^src/cli/(commands/${name}\\.c|${name}/)")
+    list(REMOVE_ITEM commands ${name})
+    string(APPEND absent_commands "{\"${name}\", \"${library}\"},\n")
+  endif()
+endmacro()
+
+# Writes HEADER with ENTRY(name) for each name.
+function(wakelog_list header)
+  list(TRANSFORM ARGN REPLACE "(.+)" "ENTRY(\\1)\n")
+  list(JOIN ARGN "" text)
+  file(GENERATE OUTPUT ${generated}/${header} CONTENT "${text}")
+endfunction()
+
+wakelog_optional_command(top WAKELOG_TOP ncursesw ncursesw)
+wakelog_optional_command(mount WAKELOG_MOUNT fuse3 libfuse3)
+wakelog_list(kinds.inc ${kinds})
+wakelog_list(commands.inc ${commands})
+file(GENERATE OUTPUT ${generated}/absent_commands.inc CONTENT "${absent_commands}")
+
+add_library(wakelog_tool STATIC ${tool_sources} $<TARGET_OBJECTS:wakelog_common>)
+target_link_libraries(wakelog_tool PUBLIC wakelog_internal ${tool_libraries})
+
+add_executable(wakelog_command src/cli/main.c)
+target_link_libraries(wakelog_command PRIVATE wakelog_tool)
+set_target_properties(wakelog_command PROPERTIES OUTPUT_NAME wakelog EXPORT_NAME command)
+add_executable(wakelog::command ALIAS wakelog_command)
+file(CREATE_LINK wakelog ${PROJECT_BINARY_DIR}/logset SYMBOLIC)

@@ -1,0 +1,42 @@
+# How all of wakelog's own code is found and compiled.
+set(CMAKE_C_STANDARD 11)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
+                    -Wstrict-prototypes -Wmissing-prototypes)
+if(WAKELOG_WERROR)
+  add_compile_options(-Werror)
+endif()
+# A parent project that names no build type still gets a fast library.
+add_compile_options($<$<CONFIG:>:-O2>)
+
+set(sanitizer_flags "")
+if(WAKELOG_SANITIZE)
+  set(sanitizer_flags -fsanitize=${WAKELOG_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_compile_options(${sanitizer_flags})
+  add_link_options(${sanitizer_flags})
+endif()
+if(WAKELOG_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+
+add_library(wakelog_internal INTERFACE)
+target_include_directories(wakelog_internal INTERFACE include src ${generated})
+target_compile_definitions(wakelog_internal INTERFACE _GNU_SOURCE
+                                                      WAKELOG_VERSION="${PROJECT_VERSION}")
+
+# Sets VARIABLE to the C files in these folders and below.
+function(wakelog_sources variable)
+  list(TRANSFORM ARGN APPEND "/*.c")
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# Sets VARIABLE to the names, without folder or suffix, of the files that match a pattern.
+function(wakelog_names variable pattern)
+  file(GLOB names CONFIGURE_DEPENDS ${pattern})
+  list(TRANSFORM names REPLACE "^.*/([^/]*)\\.[^./]*$" "\\1")
+  set(${variable} ${names} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,33 @@
+# What `cmake --install` puts under the prefix, and the files by which other builds find it.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/wakelog)
+set(pkgconfig_folder ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+install(TARGETS wakelog wakelog_static EXPORT wakelog
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN *.h)
+if(WAKELOG_COMMAND)
+  install(TARGETS wakelog_command)
+  install(FILES ${PROJECT_BINARY_DIR}/logset TYPE BIN)
+endif()
+
+install(EXPORT wakelog NAMESPACE wakelog:: FILE wakelog-config.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(${generated}/wakelog-config-version.cmake
+                                 COMPATIBILITY SameMajorVersion)
+install(FILES ${generated}/wakelog-config-version.cmake DESTINATION ${package_folder})
+
+if(WAKELOG_RELOCATABLE AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR})
+  file(RELATIVE_PATH up /${pkgconfig_folder} /)
+  string(REGEX REPLACE "/$" "" pc_prefix "\${pcfiledir}/${up}")
+else()
+  set(pc_prefix ${CMAKE_INSTALL_PREFIX})
+endif()
+if(WAKELOG_RELOCATABLE)
+  # Without it a program would link against a private prefix, and then fail to start.
+  set(pc_run_path " -Wl,-rpath,\${libdir}")
+endif()
+string(REGEX REPLACE "^[^/].*" "\${prefix}/\\0" pc_libdir ${CMAKE_INSTALL_LIBDIR})
+string(REGEX REPLACE "^[^/].*" "\${prefix}/\\0" pc_includedir ${CMAKE_INSTALL_INCLUDEDIR})
+configure_file(cmake/wakelog.pc.in ${generated}/wakelog.pc @ONLY)
+install(FILES ${generated}/wakelog.pc DESTINATION ${pkgconfig_folder})

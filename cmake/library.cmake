@@ -1,0 +1,34 @@
+# libwakelog, shared and static. It links libc alone.
+wakelog_sources(common_sources src/format src/text src/rules)
+wakelog_sources(runtime_sources src/runtime)
+
+add_library(wakelog_common OBJECT ${common_sources})
+add_library(wakelog_runtime OBJECT ${runtime_sources} src/format/buffer.h)
+foreach(part wakelog_common wakelog_runtime)
+  target_link_libraries(${part} PRIVATE wakelog_internal)
+  target_compile_options(${part} PRIVATE -ffunction-sections -fno-plt)
+  set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+                                           LINKER_LANGUAGE C)
+endforeach()
+
+add_library(wakelog SHARED)
+add_library(wakelog_static STATIC)
+foreach(library wakelog wakelog_static)
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:wakelog_common>
+                                    $<TARGET_OBJECTS:wakelog_runtime>)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
+add_library(wakelog::wakelog ALIAS wakelog)
+add_library(wakelog::static ALIAS wakelog_static)
+set_target_properties(wakelog_static PROPERTIES OUTPUT_NAME wakelog EXPORT_NAME static)
+
+set(version_script ${PROJECT_SOURCE_DIR}/cmake/libwakelog.map)
+set_target_properties(wakelog PROPERTIES SOVERSION 0 VERSION ${PROJECT_VERSION}
+                                         LINK_DEPENDS ${version_script})
+target_link_options(wakelog PRIVATE
+  LINKER:--version-script=${version_script}
+  LINKER:-z,nodelete    # its thread, fork and signal handlers outlive any dlclose
+  LINKER:-z,now         # lazy binding in a signal handler takes kilobytes of stack
+  LINKER:-z,relro
+  LINKER:--gc-sections  # what only the command calls need not be loaded or relocated
+  LINKER:--as-needed)

@@ -1,0 +1,27 @@
+# What can be chosen. As part of another project the default is the library alone.
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+
+option(WAKELOG_COMMAND "Build the wakelog command, which needs libelf, libdw and libzstd" ${top_level})
+option(WAKELOG_INSTALL "Add install rules" ${top_level})
+option(WAKELOG_TOP "Build 'wakelog top' if ncursesw is found" ON)
+option(WAKELOG_MOUNT "Build 'wakelog mount' if libfuse3 is found" ON)
+option(WAKELOG_RELOCATABLE "Let wakelog.pc find its own prefix, and give programs a run path to it" ON)
+option(WAKELOG_WERROR "Treat warnings as errors" OFF)
+option(WAKELOG_FUZZ "Build the libFuzzer targets (clang)" OFF)
+set(WAKELOG_SANITIZE "" CACHE STRING "Sanitizers, as address,undefined")
+
+set(WAKELOG_TESTS OFF)
+if(top_level)
+  option(BUILD_TESTING "Build the tests, which need the command, cmocka and bats" ON)
+  if(BUILD_TESTING AND WAKELOG_COMMAND)
+    set(WAKELOG_TESTS ON)
+  endif()
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  # The prefix may be chosen as late as `cmake --install`, so the layout must not depend on it.
+  if(NOT DEFINED CMAKE_INSTALL_LIBDIR)
+    set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Folder of the libraries, under the prefix")
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
