@@ -10,7 +10,7 @@
 struct wake_new_file {
     int fd, folder;
     char path[PATH_MAX]; /* of the folder, until the file is published */
-    char temporary[64];  /* its name meanwhile, where the file system has no unnamed files */
+    char temporary[64];  /* its name meanwhile */
 };
 
 /* RLIMIT_FSIZE, past which growing a file would raise SIGXFSZ. */
