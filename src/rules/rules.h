@@ -39,9 +39,15 @@ struct wake_rule_error {
 /* Appends a whole batch, or nothing. 0 or a negative errno. MTL_LOG takes severity lists alone. */
 int wake_rules_parse(struct wake_rules *rules, const char *text, size_t length,
                      enum wake_origin origin, struct wake_rule_error *error);
+/* The same for rules without their flags. An empty text selects every site. */
+int wake_rules_parse_selector(struct wake_rules *rules, const char *text, size_t length,
+                              struct wake_rule_error *error);
 /* Reads the FILE of @FILE into `text`. 0, or a negative errno and a message. */
 int wake_rules_read_file(struct wake_buffer *text, const char *path, struct wake_rule_error *error);
 
+/* Whether one rule of the list applies to the site, be it an implied one. */
+bool wake_rule_applies(const struct wake_rules *rules, const struct wake_rule *rule,
+                       const struct wake_site_info *site);
 /* Whether a batch counts the site as matched. */
 bool wake_rules_match(const struct wake_rules *rules, const struct wake_site_info *site);
 
@@ -61,8 +67,26 @@ void wake_rules_reset(struct wake_rules *rules);
 /* Drops the rules whose deadline has come, and returns how many. */
 size_t wake_rules_expire(struct wake_rules *rules, uint64_t now);
 
-/* The list as a trace stores it, with no unused strings. Loading trusts nothing. */
+/*
+ * The list as a trace stores it, with no unused strings. Saving appends to `bytes`. Loading
+ * replaces the list, trusts nothing, and leaves it empty if it fails.
+ */
 void wake_rules_save(const struct wake_rules *rules, struct wake_buffer *bytes);
 bool wake_rules_load(struct wake_rules *rules, const void *bytes, size_t length);
+
+enum { WAKE_FLAGS_TEXT_MAX = 8 };
+/* The letters in the kernel's order, or "_" for none. Returns `text`. */
+const char *wake_flags_text(unsigned flags, char text[WAKE_FLAGS_TEXT_MAX]);
+/* The flag of a letter; 0 for "_", and -1 for one that is none. */
+int wake_flag_of_letter(char letter);
+
+/* `*` stands for any bytes and `?` for one. Takes at most the product of the two lengths. */
+bool wake_wildcard_match(const char *pattern, const char *text);
+
+/* Whether the rule decides a site's limit, by giving one or by lifting it. */
+static inline bool wake_rule_decides_limit(const struct wake_rule *rule)
+{
+    return rule->limit || ((rule->set | rule->clear) & WAKE_FLAGS_ON);
+}
 
 #endif

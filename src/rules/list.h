@@ -1,0 +1,18 @@
+/* Changing a list of rules. Private to this folder. */
+#ifndef WAKE_RULES_LIST_H
+#define WAKE_RULES_LIST_H
+
+#include "rules/rules.h"
+#include "rules/words.h"
+
+/* The offset that the next string will have. The caller adds its bytes and its terminator. */
+uint32_t wake_rules_begin_string(struct wake_rules *rules);
+uint32_t wake_rules_add_string(struct wake_rules *rules, struct wake_span text);
+
+/* Appends the rules of `from`, with their strings. */
+void wake_rules_append(struct wake_rules *rules, const struct wake_rules *from);
+/* Whether every addition since `before` was copied found memory. If not, undoes them all. */
+bool wake_rules_commit(struct wake_rules *rules, const struct wake_rules *before);
+void wake_rules_roll_back(struct wake_rules *rules, const struct wake_rules *before);
+
+#endif
