@@ -127,14 +127,15 @@ static int folder_open_own(const char *path)
 /* A suffix of 0 is none. */
 static void folder_spell_default(char path[PATH_MAX], uint32_t suffix)
 {
-    struct wake_buffer text = {.data = path, .capacity = PATH_MAX};
+    char room[64];
+    WAKE_SCOPED_BUFFER text = WAKE_BUFFER_IN(room);
     wake_buffer_add_text(&text, FOLDER_PARENT "/wakelog-");
     wake_name_add_number(&text, geteuid(), 10, 1);
     if (suffix) {
         wake_buffer_add_char(&text, '.');
         wake_name_add_number(&text, suffix, 10, 1);
     }
-    path[text.length] = '\0';
+    memcpy(path, wake_buffer_text(&text), text.length + 1);
 }
 
 /* The suffix of `name` if it is the default name with one, else 0. */
