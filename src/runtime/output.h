@@ -15,6 +15,11 @@ struct wake_output *wake_output_create(void);
 /* `where` is spelt as in WAKELOG_OUTPUT. 0, or a negative errno with nothing changed. */
 int wake_output_choose(struct wake_output *output, const char *where);
 
+/* From now on lines go to `sink`, or with NULL back to where they went. It has the type of
+ * wake_sink_fn. A call of the previous sink may still be under way on another thread. */
+typedef void wake_output_sink(void *context, int level, const char *line, size_t length);
+void wake_output_set_sink(struct wake_output *output, wake_output_sink *sink, void *context);
+
 /* `line` is the whole line with its newline, and goes out in one write. May change errno. */
 void wake_output_write(struct wake_output *output, const struct wake_entry *entry, const char *line,
                        size_t length);

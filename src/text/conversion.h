@@ -19,6 +19,24 @@ enum wake_storage {
 
 enum { WAKE_ABSENT = -1, WAKE_FROM_ARGUMENT = -2 };
 
+/* Bit n of a conversion's flags stands for character n. */
+#define WAKE_FORMAT_FLAGS "#'+ -0I"
+enum wake_format_flag {
+    WAKE_ALTERNATE = 1 << 0,
+    WAKE_PLUS = 1 << 2,
+    WAKE_SPACE = 1 << 3,
+    WAKE_LEFT = 1 << 4,
+    WAKE_ZEROS = 1 << 5,
+};
+
+enum wake_size {
+    WAKE_SIZE_PLAIN,
+    WAKE_SIZE_CHAR,
+    WAKE_SIZE_SHORT,
+    WAKE_SIZE_LONG,    /* l, j, z, t; also what %C and %S imply */
+    WAKE_SIZE_LONGEST, /* ll, L, q */
+};
+
 /* Plain text, and the conversion after it. */
 struct wake_conversion {
     const char *text;
@@ -32,5 +50,25 @@ struct wake_conversion {
 
 /* Takes the next one from `*format`; false at its end. `traits` are the site's. */
 bool wake_conversion_next(const char **format, unsigned traits, struct wake_conversion *conversion);
+
+/* A conversion's flags, width and precision, once the arguments for its stars are known. */
+struct wake_shape {
+    unsigned flags;
+    size_t width;
+    int precision; /* or WAKE_ABSENT */
+};
+
+/* Widths and precisions can ask for gigabytes; a message is cut at this many bytes. */
+enum { WAKE_MESSAGE_MAX = 1 << 20 };
+
+static inline struct wake_shape wake_shape_of(const struct wake_conversion *conversion)
+{
+    return (struct wake_shape){conversion->flags,
+                               conversion->width > 0 ? (size_t)conversion->width : 0,
+                               conversion->precision};
+}
+
+void wake_shape_set_width(struct wake_shape *shape, int argument);
+void wake_shape_set_precision(struct wake_shape *shape, int argument);
 
 #endif

@@ -1,10 +1,10 @@
-/* The one renderer that `p` and `show` share. Calls no malloc, takes no lock, ignores the locale.
- */
+/* The one renderer that `p` and `show` share. No malloc, no lock, and no regard for the locale. */
 #ifndef WAKE_TEXT_LINE_H
 #define WAKE_TEXT_LINE_H
 
 #include "format/buffer.h"
 #include "format/site.h"
+#include "text/conversion.h"
 
 /* One record. Its payload may come from a damaged file. */
 struct wake_entry {
@@ -20,5 +20,44 @@ bool wake_render_message(struct wake_buffer *out, const struct wake_entry *entry
 
 /* Appends the whole line and its newline; any of WAKE_FLAGS_PREFIX asks for the kernel's prefix. */
 bool wake_render_line(struct wake_buffer *out, const struct wake_entry *entry, unsigned flags);
+
+/* Appends `ns` since 1970 as 2026-12-25T11:30:42.123456789Z. */
+void wake_render_time(struct wake_buffer *out, uint64_t ns);
+
+/*
+ * The parts of a line, for a reader that renders many and keeps what they have in common:
+ *
+ *   2026-12-25T11:30:42.123456789Z 4711/4713 debug ipoib port.c:358 port_event: port 3 is down
+ *   '--------------- stamp ----------------' '------------ label -------------' '--- body ---'
+ */
+
+/* The last stamp that was rendered. All zero is none. */
+struct wake_stamp {
+    uint64_t second;
+    uint32_t pid, tid;
+    size_t length;
+    char text[64];
+};
+
+/* A site's format, parsed once. Its conversions point into that format. */
+struct wake_plan {
+    const struct wake_conversion *conversions;
+    size_t count;
+    bool needs_no_escapes;
+};
+
+void wake_render_stamp(struct wake_buffer *out, const struct wake_entry *entry,
+                       struct wake_stamp *last);
+void wake_render_label(struct wake_buffer *out, const struct wake_site_info *site);
+/* The message with its escapes and indents, and no newline. In these two `plan` may be NULL. */
+bool wake_render_body(struct wake_buffer *out, const struct wake_entry *entry,
+                      const struct wake_plan *plan);
+bool wake_render_planned_message(struct wake_buffer *out, const struct wake_entry *entry,
+                                 const struct wake_plan *plan);
+
+/* Fills `conversions`, which has room for wake_plan_capacity of them. */
+struct wake_plan wake_plan_make(const struct wake_site_info *site,
+                                struct wake_conversion *conversions);
+size_t wake_plan_capacity(const struct wake_site_info *site);
 
 #endif

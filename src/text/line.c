@@ -1,0 +1,131 @@
+#include "text/line.h"
+
+#include "text/escape.h"
+#include "text/number.h"
+
+enum {
+    SECOND_IN_NS = 1000000000,
+    DAY_IN_SECONDS = 86400,
+    FRACTION_OFFSET = sizeof "2026-12-25T11:30:42." - 1,
+    FRACTION_DIGITS = 9,
+};
+
+struct civil_date {
+    uint64_t year, month, day;
+};
+
+/* Counts years from March, so that a leap day is the last of its year. gmtime_r takes a lock. */
+static struct civil_date date_of_day(uint64_t days_since_1970)
+{
+    enum { DAYS_BEFORE_1970 = 719468, FOUR_CENTURIES = 146097, FOUR_YEARS = 1461 };
+    uint64_t quarters = 4 * (days_since_1970 + DAYS_BEFORE_1970) + 3;
+    uint64_t century = quarters / FOUR_CENTURIES;
+    quarters = quarters % FOUR_CENTURIES | 3;
+    uint64_t year = 100 * century + quarters / FOUR_YEARS;
+    uint64_t day = quarters % FOUR_YEARS / 4;
+    uint64_t month = (5 * day + 2) / 153; /* each five months from March have 153 days */
+    day -= (153 * month + 2) / 5;
+    return (struct civil_date){year + (month >= 10), (month + 2) % 12 + 1, day + 1};
+}
+
+void wake_render_time(struct wake_buffer *out, uint64_t ns)
+{
+    char text[] = "YYYY-MM-DDThh:mm:ss.nnnnnnnnnZ";
+    uint64_t second = ns / SECOND_IN_NS % DAY_IN_SECONDS;
+    struct civil_date date = date_of_day(ns / SECOND_IN_NS / DAY_IN_SECONDS);
+    wake_write_digits(text, date.year, 4);
+    wake_write_digits(text + 5, date.month, 2);
+    wake_write_digits(text + 8, date.day, 2);
+    wake_write_digits(text + 11, second / 3600, 2);
+    wake_write_digits(text + 14, second / 60 % 60, 2);
+    wake_write_digits(text + 17, second % 60, 2);
+    wake_write_digits(text + FRACTION_OFFSET, ns % SECOND_IN_NS, FRACTION_DIGITS);
+    wake_buffer_add(out, text, sizeof text - 1);
+}
+
+static void render_new_stamp(struct wake_buffer *out, const struct wake_entry *entry)
+{
+    wake_render_time(out, entry->ns);
+    wake_buffer_add_char(out, ' ');
+    wake_add_decimal(out, entry->pid);
+    wake_buffer_add_char(out, '/');
+    wake_add_decimal(out, entry->tid);
+    wake_buffer_add_char(out, ' ');
+}
+
+static void renew_stamp(struct wake_stamp *stamp, const struct wake_entry *entry)
+{
+    *stamp = (struct wake_stamp){entry->ns / SECOND_IN_NS, entry->pid, entry->tid, 0, ""};
+    struct wake_buffer text = WAKE_BUFFER_IN(stamp->text); /* which no stamp outgrows */
+    render_new_stamp(&text, entry);
+    stamp->length = text.length;
+}
+
+void wake_render_stamp(struct wake_buffer *out, const struct wake_entry *entry,
+                       struct wake_stamp *last)
+{
+    uint64_t second = entry->ns / SECOND_IN_NS;
+    if (!last->length || last->second != second || last->pid != entry->pid ||
+        last->tid != entry->tid)
+        renew_stamp(last, entry);
+    char *end = wake_buffer_reserve(out, sizeof last->text);
+    if (!end)
+        return;
+    memcpy(end, last->text, sizeof last->text);
+    out->length += last->length;
+    wake_write_digits(end + FRACTION_OFFSET, entry->ns - second * SECOND_IN_NS, FRACTION_DIGITS);
+}
+
+/* An empty name still gets a word, so that the columns stay in place. */
+static void render_name(struct wake_buffer *out, const char *name, char separator)
+{
+    wake_add_escaped(out, *name ? name : "-", *name ? strlen(name) : 1);
+    wake_buffer_add_char(out, separator);
+}
+
+void wake_render_label(struct wake_buffer *out, const struct wake_site_info *site)
+{
+    render_name(out, wake_level_name(site->level), ' ');
+    render_name(out, site->module, ' ');
+    render_name(out, wake_base_name(site->file), ':');
+    wake_add_decimal(out, site->line);
+    wake_buffer_add_char(out, ' ');
+    render_name(out, site->func, ':');
+    wake_buffer_add_char(out, ' ');
+}
+
+static void render_kernel_prefix(struct wake_buffer *out, const struct wake_entry *entry,
+                                 unsigned flags)
+{
+    if (flags & WAKE_FLAG_THREAD) {
+        wake_buffer_add_char(out, '[');
+        wake_add_decimal(out, entry->tid);
+        wake_buffer_add_text(out, "] ");
+    }
+    size_t start = out->length;
+    if (flags & WAKE_FLAG_MODULE)
+        render_name(out, entry->site->module, ':');
+    if (flags & WAKE_FLAG_FUNCTION)
+        render_name(out, entry->site->func, ':');
+    if (flags & WAKE_FLAG_SOURCE)
+        render_name(out, entry->site->file, ':');
+    if (flags & WAKE_FLAG_LINE) {
+        wake_add_decimal(out, entry->site->line);
+        wake_buffer_add_char(out, ':');
+    }
+    if (out->length > start)
+        wake_buffer_add_char(out, ' ');
+}
+
+bool wake_render_line(struct wake_buffer *out, const struct wake_entry *entry, unsigned flags)
+{
+    if (flags & WAKE_FLAGS_PREFIX) {
+        render_kernel_prefix(out, entry, flags);
+    } else {
+        render_new_stamp(out, entry);
+        wake_render_label(out, entry->site);
+    }
+    bool fits = wake_render_body(out, entry, NULL);
+    wake_buffer_add_char(out, '\n');
+    return fits;
+}
