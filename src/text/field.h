@@ -21,14 +21,19 @@ struct wake_field {
 
 /* Trusts nothing in the payload. */
 struct wake_payload {
-    const uint64_t *next, *end;
+    const uint64_t *first, *next, *end;
     bool overrun; /* it ended too soon */
 };
 
 static inline struct wake_payload wake_payload_of(const struct wake_entry *entry)
 {
     const uint64_t *first = entry->payload;
-    return (struct wake_payload){first, entry->words ? first + entry->words : first, false};
+    return (struct wake_payload){first, first, entry->words ? first + entry->words : first, false};
+}
+
+static inline bool wake_payload_is_full(const struct wake_payload *payload)
+{
+    return payload->next - payload->first >= WAKE_PAYLOAD_FULL;
 }
 
 static inline uint64_t wake_payload_word(struct wake_payload *payload)

@@ -94,7 +94,7 @@ static bool render_format(struct wake_buffer *out, const struct wake_entry *entr
         wake_buffer_add(out, conversion->text, conversion->text_length);
         if (!conversion->letter)
             break;
-        if (payload.next - entry->payload >= WAKE_PAYLOAD_FULL) {
+        if (wake_payload_is_full(&payload)) {
             wake_buffer_add_text(out, WAKE_CUT_MARK);
             break;
         }
