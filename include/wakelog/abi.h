@@ -18,7 +18,7 @@ enum wake_kind_ {
     WAKE_KIND_SCOPE_,  /* "[]" */
     WAKE_KIND_HEX_,    /* the label */
     WAKE_KIND_GUARD_,  /* "(enabled)" */
-    WAKE_KIND_REMOVED_ /* no site: `file` was built with WAKE_MAX_LEVEL at `level` */
+    WAKE_KIND_REMOVED_ /* no site: the source file in `format` had WAKE_MAX_LEVEL at `level` */
 };
 
 /*

@@ -1,0 +1,144 @@
+/*
+ * wakelog: trace statements that can be switched in a running program, and outlive its death.
+ *
+ *     #define WAKE_MODULE "ipoib"      (optional; the default is the file's name without suffix)
+ *     #include <wakelog.h>
+ *
+ *     WAKE_ENUM(pnp_event, PNP_CA_ADD, PNP_PORT_ACTIVE, PNP_PORT_DOWN);
+ *
+ *     void port_event(int port, unsigned event)
+ *     {
+ *         WAKE_SCOPE();
+ *         WAKE_DEBUG("port %d: event 0x%x (%s)", port, event, WAKE_NAME(pnp_event, event));
+ *     }
+ *
+ * There is no init call, no shutdown call and no flush. A site evaluates its arguments once, and
+ * only when it is on. Everything here keeps errno, and is safe from any thread and after fork.
+ * Sites and names are safe in signal handlers too; each function says whether it is.
+ *
+ *     -DWAKE_MAX_LEVEL=WAKE_LEVEL_INFO   removes chattier sites
+ *     -DWAKE_PASSIVE                     these sites alone create no trace, unless WAKELOG is set
+ *     -DWAKE_DISABLE                     removes everything; there is nothing to link
+ *
+ * Names that end in an underscore are private.
+ */
+#ifndef WAKELOG_H
+#define WAKELOG_H
+
+#include "wakelog/language.h"
+
+#include "wakelog/abi.h" /* WAKE_LEVEL_ERROR (1), _WARN, _INFO, _DEBUG and _TRACE (5) */
+
+#ifdef __KERNEL__
+#include "wakelog/kernel.h"
+#else
+#include <stdarg.h>
+#include <stddef.h>
+
+#include "wakelog/statement.h"
+
+/* A site: a literal printf format and its arguments. */
+#define WAKE_ERROR(...) WAKE_PLAIN_(WAKE_LEVEL_ERROR, __VA_ARGS__) /* printed and recorded */
+#define WAKE_WARN(...) WAKE_PLAIN_(WAKE_LEVEL_WARN, __VA_ARGS__)   /* printed and recorded */
+#define WAKE_INFO(...) WAKE_PLAIN_(WAKE_LEVEL_INFO, __VA_ARGS__)   /* recorded */
+#define WAKE_DEBUG(...) WAKE_PLAIN_(WAKE_LEVEL_DEBUG, __VA_ARGS__) /* recorded */
+#define WAKE_TRACE(...) WAKE_PLAIN_(WAKE_LEVEL_TRACE, __VA_ARGS__) /* off at start */
+
+/* A level known only at run time makes one site for each level, and is clamped to 1 to 5. */
+#define WAKE_LOG(level, ...) WAKE_LOG_(level, __VA_ARGS__)
+
+/* Declares a class of sites. `bit`, from 1 to 31, is its place in the selector `mask`. */
+#define WAKE_CLASS(NAME, bit) enum { wake_class_##NAME = WAKE_RANGE_(bit, 1, 31) }
+
+/* A site with a detail from 1 to 9 and a class, or NONE. All three are constants. */
+#define WAKE_AT(level, detail, NAME, ...)                                                   \
+    WAKE_AT_(WAKE_RANGE_(level, 1, 5), WAKE_RANGE_(detail, 1, 9), #NAME, wake_class_##NAME, \
+             __VA_ARGS__)
+
+/* An expression, and a site of its own, to guard costly work. Debug and trace start off. */
+#define WAKE_ENABLED(level) WAKE_GUARD_(level)
+
+/* Bytes, shown as a hex dump under a literal label. Debug and trace start off. */
+#define WAKE_HEX(level, label, bytes, length) WAKE_HEX_(level, label, bytes, length)
+
+/* Trace-level markers, shown as [ and ]. */
+#define WAKE_ENTER() WAKE_MARK_(WAKE_KIND_ENTER_, "[")
+#define WAKE_EXIT() WAKE_MARK_(WAKE_KIND_EXIT_, "]")
+
+/* A declaration: enters now, and exits on every way out of the block but longjmp. */
+#define WAKE_SCOPE() WAKE_SCOPE_(__COUNTER__)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* `line` ends in a newline, which `length` counts. */
+typedef void wake_sink_fn(void *context, int level, const char *line, size_t length);
+
+#ifdef WAKE_DISABLE
+#include "wakelog/disabled.h"
+#else
+
+/*
+ * For log callbacks and wrappers. Each distinct format, module and level becomes a site at first
+ * use, up to 8,192 of them; later ones share one site for their module and level. Neither string
+ * has to outlive the call. Safe in signal handlers.
+ */
+WAKE_API_ void wake_vlog(int level, const char *module, const char *format, va_list arguments)
+    __attribute__((__format__(__printf__, 3, 0)));
+
+/*
+ * Applies rules, as "file port.c line 358 +p". Returns the number of sites that they matched, or a
+ * negative errno with nothing changed. Safe in signal handlers.
+ */
+WAKE_API_ int wake_control(const char *rules);
+
+/*
+ * Sends printed lines to `sink`, on the thread that traces; NULL ends that. What the sink itself
+ * traces is recorded, not printed. Not for signal handlers.
+ */
+WAKE_API_ void wake_set_sink(wake_sink_fn *sink, void *context);
+
+/*
+ * From now on a fatal signal is recorded with its stack, then takes its usual course. Returns 0 or
+ * a negative errno. Not for signal handlers.
+ */
+WAKE_API_ int wake_catch_crashes(void);
+
+/*
+ * A forked child leaves its parent's trace for one of its own, with the switches as they are. Call
+ * it before the child starts threads or drops privileges. Returns 0, also where there is nothing to
+ * leave, or a negative errno with the child still in its parent's trace. Not for signal handlers.
+ */
+WAKE_API_ int wake_detach(void);
+
+/* The trace file, or NULL. The text lasts until wake_detach. Safe in signal handlers. */
+WAKE_API_ const char *wake_trace_path(void);
+
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+#endif
+
+#include "wakelog/names.h"
+
+/*
+ * Names for enumerators or #defined constants, each listed once. Both declare static data, and may
+ * stand in a header.
+ */
+#define WAKE_ENUM(table, ...) WAKE_TABLE_(wake_names_##table, 0, #__VA_ARGS__, __VA_ARGS__)
+#define WAKE_FLAGS(table, ...) WAKE_TABLE_(wake_names_##table, 1, #__VA_ARGS__, __VA_ARGS__)
+
+/*
+ * A site's argument for %s: PNP_PORT_DOWN, unknown(42), READ|WRITE|0x40 or 0. Anywhere else it
+ * does not compile.
+ */
+#define WAKE_NAME(table, value) WAKE_NAME_(wake_names_##table, value)
+
+/* The same text for use anywhere, cut to `size` and terminated. Returns `buffer`. */
+#define WAKE_NAME_TO(buffer, size, table, value) \
+    WAKE_NAME_TO_(buffer, size, wake_names_##table, value)
+
+#endif

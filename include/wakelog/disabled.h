@@ -1,0 +1,43 @@
+/* Private to wakelog.h: the functions under WAKE_DISABLE, where there is nothing to link. */
+#ifndef WAKELOG_DISABLED_H
+#define WAKELOG_DISABLED_H
+
+#define WAKE_STUB_ static __inline__ __attribute__((__unused__))
+
+WAKE_STUB_ __attribute__((__format__(__printf__, 3, 0))) void
+wake_vlog(int level, const char *module, const char *format, va_list arguments)
+{
+    (void)level;
+    (void)module;
+    (void)format;
+    (void)arguments;
+}
+
+WAKE_STUB_ int wake_control(const char *rules)
+{
+    (void)rules;
+    return 0;
+}
+
+WAKE_STUB_ void wake_set_sink(wake_sink_fn *sink, void *context)
+{
+    (void)sink;
+    (void)context;
+}
+
+WAKE_STUB_ int wake_catch_crashes(void)
+{
+    return 0;
+}
+
+WAKE_STUB_ int wake_detach(void)
+{
+    return 0;
+}
+
+WAKE_STUB_ const char *wake_trace_path(void)
+{
+    return WAKE_NULL_;
+}
+
+#endif

@@ -1,0 +1,106 @@
+/*
+ * Private to wakelog.h: tables of names. A name is looked up at the call and recorded as text, so a
+ * trace keeps the names it was written with. Needs no library, so it serves the kernel and
+ * WAKE_DISABLE too.
+ */
+#ifndef WAKELOG_NAMES_H
+#define WAKELOG_NAMES_H
+
+/* Wide enough for every signed and unsigned constant, so that listing one draws no warning. */
+#ifdef __SIZEOF_INT128__
+__extension__ typedef __int128 wake_wide_;
+#else
+typedef long long wake_wide_;
+#endif
+typedef unsigned long long wake_bits_;
+
+struct wake_number_ {
+    wake_bits_ bits;
+    int is_signed, is_narrow; /* after promotion */
+};
+
+#ifdef __cplusplus
+extern "C++" {
+template <class WakeT_, bool = __is_enum(WakeT_)> struct wake_integer_ {
+    typedef decltype(+WakeT_()) type;
+};
+template <class WakeT_>
+struct wake_integer_<WakeT_, true> : wake_integer_<__underlying_type(WakeT_)> {
+};
+template <class WakeT_> inline wake_number_ wake_number_of_(WakeT_ wake_value_)
+{
+    typedef typename wake_integer_<WakeT_>::type wake_type_;
+    return {static_cast<wake_bits_>(wake_value_), static_cast<wake_type_>(-1) < 1,
+            sizeof(wake_type_) == 4};
+}
+struct wake_constant_ {
+    template <class WakeT_>
+    constexpr wake_constant_(WakeT_ wake_value_) : bits(static_cast<wake_bits_>(wake_value_))
+    {
+    }
+    wake_bits_ bits;
+};
+template <unsigned WakeSize_> struct wake_temporary_ {
+    char *text()
+    {
+        return bytes;
+    }
+    char bytes[WakeSize_];
+};
+}
+#define WAKE_NUMBER_(value) wake_number_of_(value)
+#define WAKE_BITS_(constant) (constant).bits
+#define WAKE_TEMPORARY_(size) wake_temporary_<size>().text()
+#else
+typedef wake_wide_ wake_constant_;
+/* The conditionals have the promoted type of `value`, and do not evaluate it. */
+#define WAKE_NUMBER_(value)                                                \
+    ((struct wake_number_){(wake_bits_)(value), (0 ? (value) : 0) - 1 < 1, \
+                           _Generic((0 ? (value) : 0), int : 1, unsigned : 1, default : 0)})
+#define WAKE_BITS_(constant) ((wake_bits_)(constant))
+#define WAKE_TEMPORARY_(size) ((char[size]){0})
+#endif
+
+struct wake_names_ {
+    const wake_constant_ *values;
+    const char *typed, *expanded; /* the list as text, before and after its macros are expanded */
+    unsigned *index; /* a state; where each name starts and its length; a hash table of 2 * count */
+    unsigned count;
+    int are_flags;
+};
+
+#ifdef __KERNEL__
+#define WAKE_NAMES_MAX_ 256
+#else
+#define WAKE_NAMES_MAX_ 4096
+#endif
+#define WAKE_LEAST_(a, b) ((a) < (b) ? (a) : (b))
+
+/* clang-format off */
+#define WAKE_TABLE_(table, flags, typed, ...)                                                      \
+    __extension__ static const wake_constant_ table##_values_[] __attribute__((__unused__)) =      \
+        {__VA_ARGS__};                                                                             \
+    __extension__ enum {                                                                           \
+        table##_count_ = sizeof table##_values_ / sizeof table##_values_[0],                       \
+        table##_room_ = WAKE_LEAST_(sizeof typed + sizeof #__VA_ARGS__ + 32,                       \
+                                    (flags) ? WAKE_NAMES_MAX_ : 256)                               \
+    };                                                                                             \
+    static unsigned table##_index_[1 + 4 * table##_count_] __attribute__((__unused__));            \
+    __extension__ static const struct wake_names_ table __attribute__((__unused__)) =              \
+        {table##_values_, typed, #__VA_ARGS__, table##_index_, table##_count_, flags}
+
+#define WAKE_NAME_TO_(buffer, size, table, value)                                                  \
+    wake_name_to_(buffer, size, &table, WAKE_NUMBER_(value))
+#ifdef __KERNEL__
+#define WAKE_NAME_(table, value)                                                                   \
+    WAKE_NAME_TO_(WAKE_TEMPORARY_(table##_room_), table##_room_, table, value)
+#else
+#define WAKE_NAME_(table, value)                                                                   \
+    wake_name_for_(WAKE_HERE_, WAKE_TEMPORARY_(table##_room_), table##_room_, &table,              \
+                   WAKE_NUMBER_(value))
+#endif
+/* clang-format on */
+
+#include "lookup.h"
+
+#endif
