@@ -83,13 +83,18 @@ static void render_name(struct wake_buffer *out, const char *name, char separato
     wake_buffer_add_char(out, separator);
 }
 
-void wake_render_label(struct wake_buffer *out, const struct wake_site_info *site)
+void wake_render_place(struct wake_buffer *out, const struct wake_site_info *site)
 {
     render_name(out, wake_level_name(site->level), ' ');
     render_name(out, site->module, ' ');
     render_name(out, wake_base_name(site->file), ':');
     wake_add_decimal(out, site->line);
     wake_buffer_add_char(out, ' ');
+}
+
+void wake_render_label(struct wake_buffer *out, const struct wake_site_info *site)
+{
+    wake_render_place(out, site);
     render_name(out, site->func, ':');
     wake_buffer_add_char(out, ' ');
 }

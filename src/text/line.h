@@ -49,6 +49,8 @@ struct wake_plan {
 void wake_render_stamp(struct wake_buffer *out, const struct wake_entry *entry,
                        struct wake_stamp *last);
 void wake_render_label(struct wake_buffer *out, const struct wake_site_info *site);
+/* The label up to its function. */
+void wake_render_place(struct wake_buffer *out, const struct wake_site_info *site);
 /* The message with its escapes and indents, and no newline. In these two `plan` may be NULL. */
 bool wake_render_body(struct wake_buffer *out, const struct wake_entry *entry,
                       const struct wake_plan *plan);

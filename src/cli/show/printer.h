@@ -1,0 +1,28 @@
+/* Writes events to standard output in one of the styles of `show`. */
+#ifndef WAKE_CLI_SHOW_PRINTER_H
+#define WAKE_CLI_SHOW_PRINTER_H
+
+#include "cli/show/tree.h"
+#include "target/target.h"
+
+enum style { STYLE_LINES, STYLE_TREE, STYLE_JSON, STYLE_BARE };
+
+/* Set `style` and `colour`, and leave the rest zero. */
+struct printer {
+    enum style style;
+    bool colour;
+    int error;        /* of the write that failed; nothing is written after it */
+    uint64_t missing; /* records that notices said were lost or held back */
+    struct wake_buffer pending;
+    struct wake_stamp stamp;
+    struct tree tree;
+};
+
+/* An event that does not render is reported as damage of `source`. */
+void printer_add(struct printer *printer, const struct event *event, struct target *source);
+/* Also notices a reader that has left, even if there is nothing to write. */
+void printer_flush(struct printer *printer);
+/* Flushes and frees it, and reports a failed write unless that was to a closed pipe. */
+enum status printer_finish(struct printer *printer);
+
+#endif
