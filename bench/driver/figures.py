@@ -1,0 +1,203 @@
+"""The figures about wakelog itself, in groups that can be measured alone."""
+
+import functools
+from dataclasses import dataclass
+from statistics import median
+
+from . import sites
+from .loggers import PEERS, compare, find
+from .workshop import Failure
+
+BURST_CALLS = 20
+FIRST_LAP_CALLS = 200_000
+
+
+@dataclass
+class Figure:
+    what: str
+    measured: str
+    result: str = ""
+    target: str = ""
+    met: bool = None
+
+
+def middle(rounds, key):
+    return median(result[key] for result in rounds)
+
+
+def ratio(ours, key, theirs, their_key=None):
+    """The median of the ratios within each round, so that a slow spell hits both sides."""
+    return median(a[key] / b[their_key or key] for a, b in zip(ours, theirs))
+
+
+def at_most(what, measured, value, limit, unit="×"):
+    return Figure(what, measured, f"{value:.2f}{unit}", f"at most {limit}{unit}", value <= limit)
+
+
+def at_least(what, measured, value, limit):
+    return Figure(what, measured, f"{value:.2f}×", f"at least {limit}×", value >= limit)
+
+
+def repeat(shop, key, measure, rounds=None):
+    return compare(shop, [key], measure, rounds)[key]
+
+
+def beside_counter(rounds):
+    return f"{middle(rounds, 'call'):.1f} ns; the counter alone {middle(rounds, 'counter'):.1f} ns"
+
+
+def time_bursts(logger, mode="bursts", **options):
+    return logger.measure(mode, 3000, BURST_CALLS, **options)
+
+
+@functools.cache
+def burst_rounds(shop):
+    return compare(shop, PEERS if shop.with_peers else ["wakelog", "quill"], time_bursts)
+
+
+@functools.cache
+def file_rounds(shop):
+    def write_and_show(logger):
+        result = logger.to_file()
+        if logger.name == "wakelog":
+            result["decode_to_file"] = logger.stream_calls / logger.decode("lines")["seconds"]
+        return result
+
+    keys = PEERS if shop.with_peers else ["wakelog", "fprintf"]
+    return compare(shop, keys, write_and_show, rounds=3)
+
+
+def beside_quill(what, rounds, key, limit):
+    ours = f"{middle(rounds['wakelog'], key):.1f} ns"
+    if "quill" not in rounds:
+        return Figure(what, f"{ours}; Quill is not installed", target=f"at most {limit}×")
+    measured = f"{ours}; Quill {middle(rounds['quill'], key):.1f} ns"
+    return at_most(what, measured, ratio(rounds["wakelog"], key, rounds["quill"]), limit)
+
+
+def steady(shop):
+    """a record in a tight loop, beside the bare cycle counter"""
+    rounds = repeat(shop, "wakelog", lambda logger: logger.measure("steady", 200, 50_000))
+    value = ratio(rounds, "call", rounds, "counter")
+    yield at_most("record, steady loop", beside_counter(rounds), value, 1.25)
+
+
+def bursts(shop):
+    """a record in bursts of 20, beside Quill"""
+    integers = burst_rounds(shop)
+    mixed = compare(shop, ["wakelog", "quill"], functools.partial(time_bursts, mode="mixed"))
+    yield beside_quill("record, bursts of 20, median", integers, "p50", 0.8)
+    yield beside_quill("the same with a 32-byte string and a double", mixed, "p50", 0.8)
+    yield beside_quill("record, bursts of 20, p99", integers, "p99", 1)
+
+
+def threads(shop):
+    """two threads at once, beside one"""
+    rounds = repeat(shop, "wakelog", lambda logger: logger.measure("threads", 20, 500_000))
+    measured = f"{middle(rounds, 'together'):.1f} ns; one thread {middle(rounds, 'alone'):.1f} ns"
+    yield at_most("two threads at once", measured, ratio(rounds, "together", rounds, "alone"), 1.1)
+
+
+def archive(shop):
+    """wakelog record and wakelog show, beside fprintf"""
+    ours, theirs = file_rounds(shop)["wakelog"], file_rounds(shop)["fprintf"]
+
+    def beside_fprintf(what, key, limit):
+        rates = middle(ours, key) / 1e6, middle(theirs, "rate") / 1e6
+        measured = f"{rates[0]:.1f} M/s; `fprintf` {rates[1]:.1f} M/s"
+        return at_least(what, measured, ratio(ours, key, theirs, "rate"), limit)
+
+    yield beside_fprintf("`record` to a file, whole process, no loss", "rate", 6)
+    measured = f"`fprintf` {middle(theirs, 'bytes'):.0f} bytes"
+    yield at_most("archive size, a record", measured, middle(ours, "bytes"), 4, " bytes")
+    yield beside_fprintf("`show`, full lines, to /dev/null", "decode", 1.5)
+    yield beside_fprintf("`show`, full lines, to a file", "decode_to_file", 1.5)
+
+
+def time_starts(shop, programs):
+    sites.fill_trace_folder(shop)
+    rounds = shop.interleave(
+        {name: functools.partial(shop.stopwatch, path, times=100) for name, path in programs.items()}
+    )
+    find(shop, "wakelog").require_all(1, *find(shop, "wakelog").read_back())
+    return rounds
+
+
+def startup(shop):
+    """start to exit with 3,000 sites and a full trace folder, beside an empty program"""
+    rounds = time_starts(shop, {"ours": sites.program(shop, 1), "empty": sites.empty_program(shop)})
+    ours, empty = (middle(rounds[name], "seconds") * 1e6 for name in ("ours", "empty"))
+    yield at_most(
+        "start to exit, 3,000 sites, a full trace folder",
+        f"{ours:.0f} µs; an empty program {empty:.0f} µs",
+        ratio(rounds["ours"], "seconds", rounds["empty"]),
+        3,
+    )
+
+
+def size(shop):
+    """the code of a site"""
+    code, data = sites.bytes_per_site(shop)
+    measured = f"its description and strings take {data:.0f} bytes more"
+    yield at_most("code for a site of three integers", measured, code, 80, " bytes")
+
+
+def first_lap(shop):
+    """a fresh trace, whose pages are yet to be committed"""
+    loop = repeat(shop, "wakelog", lambda l: l.measure("steady", 1, FIRST_LAP_CALLS, warm_up=0))
+    yield Figure("first lap of a fresh trace, tight loop", beside_counter(loop))
+    rounds = repeat(shop, "wakelog", functools.partial(time_bursts, warm_up=0))
+    measured = f"median {middle(rounds, 'p50'):.1f} ns, p99 {middle(rounds, 'p99'):.1f} ns"
+    yield Figure("first lap of a fresh trace, bursts of 20", measured)
+
+
+def vlog(shop):
+    """wake_vlog, the way of log callbacks"""
+    rounds = repeat(shop, "vlog", lambda logger: logger.measure("steady", 50, 50_000))
+    yield Figure("`wake_vlog`, steady loop", beside_counter(rounds))
+
+
+def printing(shop):
+    """a site with the flag p, beside fprintf and fflush"""
+    rounds = compare(shop, ["print", "fflush"], lambda logger: logger.measure("steady", 20, 5000))
+    ours, theirs = (middle(rounds[key], "call") for key in ("print", "fflush"))
+    yield Figure("`p`, to a file", f"{ours:.0f} ns; `fprintf` and `fflush` {theirs:.0f} ns")
+
+
+def growth(what, small, large):
+    times, peaks = ((small[key], large[key]) for key in ("seconds", "mib"))
+    return Figure(
+        what,
+        f"{times[0]:.3g} s, then {times[1]:.3g} s ({times[1] / times[0]:.1f}×); "
+        f"peak memory {peaks[0]:.1f} MiB, then {peaks[1]:.1f} MiB",
+    )
+
+
+def scale(shop):
+    """time and memory at ten times the size"""
+    logger = find(shop, "wakelog")
+    small, large = (logger.to_file(logger.stream_calls * factor) for factor in (1, 10))
+    counts = f"{logger.stream_calls // 10**6} then {logger.stream_calls // 10**5} million records"
+    yield growth(f"`record`, {counts}", small, large)
+    yield growth(f"`show`, {counts}", small["decoding"], large["decoding"])
+
+    rounds = time_starts(shop, {parts: sites.program(shop, parts) for parts in (1, 10)})
+    listed = len(shop.run(shop.wakelog, "list", "--json", sites.program(shop, 10)).splitlines())
+    if listed < 10 * sites.PART_SITES:
+        raise Failure(f"the large program has only {listed} sites")
+    small, large = ({key: middle(rounds[n], key) for key in ("seconds", "mib")} for n in (1, 10))
+    yield growth("start to exit, 3,000 then 30,000 sites", small, large)
+
+
+GROUPS = {
+    "steady": steady,
+    "bursts": bursts,
+    "threads": threads,
+    "archive": archive,
+    "startup": startup,
+    "size": size,
+    "first-lap": first_lap,
+    "vlog": vlog,
+    "print": printing,
+    "scale": scale,
+}

@@ -1,0 +1,49 @@
+"""The same columns for wakelog and each of its peers."""
+
+import random
+from dataclasses import dataclass
+from statistics import median_high
+
+from .figures import burst_rounds, file_rounds, middle
+from .loggers import PEERS, find
+
+KILLS_EACH_ROUND = 4
+
+
+@dataclass
+class Peer:
+    title: str
+    missing: str = None
+    off: float = None
+    p50: float = None
+    p99: float = None
+    rate: float = None
+    bytes: float = None
+    decode: float = None
+    lost: int = None
+    worst_lost: int = None
+
+
+def measure_peer(shop, key):
+    logger = find(shop, key)
+    if logger.missing:
+        return Peer(logger.title, logger.missing)
+    bursts, files = burst_rounds(shop)[key], file_rounds(shop)[key]
+    moments = random.Random(1).sample(range(30_000, 90_000), KILLS_EACH_ROUND * shop.rounds)
+    losses = [logger.lost_when_killed(microseconds) for microseconds in moments]
+    return Peer(
+        logger.title,
+        off=logger.measure("off", 1, 100, warm_up=1)["instructions"],
+        p50=middle(bursts, "p50"),
+        p99=middle(bursts, "p99"),
+        rate=middle(files, "rate") / 1e6,
+        bytes=middle(files, "bytes"),
+        decode=middle(files, "decode") / 1e6 if "decode" in files[0] else None,
+        lost=median_high(losses),
+        worst_lost=max(losses),
+    )
+
+
+def measure_peers(shop):
+    """the table of peers, with the messages that each loses when it is killed"""
+    return [measure_peer(shop, key) for key in PEERS]

@@ -1,0 +1,103 @@
+"""Builds the probes, and runs commands in folders of the benchmark's own."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Failure(Exception):
+    """A command failed, or the messages read back were not those logged."""
+
+
+class Missing(Exception):
+    """Something that a figure needs is not on this machine."""
+
+
+def numbers(text):
+    """Reads the NAME=VALUE words that the probes and tools print."""
+    return {name: float(value) for name, value in (word.split("=") for word in text.split())}
+
+
+class Workshop(contextlib.ExitStack):
+    def __init__(self, build, rounds, with_peers):
+        super().__init__()
+        self.build, self.rounds, self.with_peers = build, rounds, with_peers
+        self._built = set()
+
+        # Logs go to the disk that holds the build; traces to memory, as by default.
+        build.mkdir(parents=True, exist_ok=True)
+        self.private = self._temporary_folder(build)
+        self.files = self.private / "files"
+        self.files.mkdir()
+        self.traces = self._temporary_folder("/dev/shm")
+        self.environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("WAKELOG", "MTL_LOG", "LTTNG"))
+        }
+        self.environment.update(WAKELOG_DIR=str(self.traces), LC_ALL="C")
+
+        self.run("cmake", "-S", ROOT / "bench", "-B", build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release")
+        self.probes = (build / "probes.txt").read_text().split()
+        lines = (build / "versions.txt").read_text().splitlines()
+        self.versions = dict(line.split(" ") for line in lines)
+
+    def _temporary_folder(self, parent):
+        folder = tempfile.TemporaryDirectory(prefix="wakelog-bench-", dir=parent)
+        return Path(self.enter_context(folder))
+
+    def run(self, *command, status=0, **variables):
+        """Returns what it printed. Keywords in capitals are added to its environment."""
+        words = [str(word) for word in command]
+        result = subprocess.run(
+            words,
+            cwd=self.files,
+            env=self.environment | {name: str(value) for name, value in variables.items()},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if result.returncode != status:
+            raise Failure(
+                f"{' '.join(words)} ended with {result.returncode}\n{result.stdout}{result.stderr}"
+            )
+        return result.stdout
+
+    def shell(self, script, *arguments):
+        return self.run("bash", "-o", "pipefail", "-c", script, "bash", *arguments)
+
+    def program(self, target, path=None):
+        """The path of a target, brought up to date."""
+        if target not in self._built:
+            self.run("cmake", "--build", self.build, "--target", target)
+            self._built.add(target)
+        return self.build / (path or target)
+
+    @property
+    def wakelog(self):
+        return self.program("wakelog_command", "wakelog/wakelog")
+
+    def clear(self):
+        for folder in self.files, self.traces:
+            shutil.rmtree(folder)
+            folder.mkdir(mode=0o700)
+
+    def stopwatch(self, *command, times=1, output=os.devnull, within=(), **variables):
+        stopwatch = self.program("stopwatch")
+        return numbers(self.run(*within, stopwatch, times, output, *command, **variables))
+
+    def interleave(self, measures, rounds=None):
+        """Calls each of {name: function} once a round, and gives {name: [results]}."""
+        results = {name: [] for name in measures}
+        order = list(measures)
+        for _ in range(min(self.rounds, rounds or self.rounds)):
+            for name in order:
+                results[name].append(measures[name]())
+            order.reverse()
+        return results
