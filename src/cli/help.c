@@ -4,7 +4,7 @@
 
 enum { PAGE_WIDTH = 80, COMMAND_COLUMN = 14, OPTION_COLUMN = 26 };
 
-static const struct command_option help_option = {"help", 'h', NULL, "print this help"};
+const struct command_option help_option = {"help", 'h', NULL, "print this help"};
 
 const char overview_details[] =
     "A TARGET is a pid, a program's name, a trace, an archive, a core file, an\n"
@@ -12,6 +12,8 @@ const char overview_details[] =
     "pid; a word with a / is a file; any other word is a program's name if a trace\n"
     "has it, else a file. 'pid:' and 'name:' settle it. A SELECTOR is a rule without\n"
     "its flags, given as one argument.\n"
+    "\n"
+    "Traces are in the folder WAKELOG_DIR, by default /dev/shm/wakelog-UID.\n"
     "\n"
     "Exit status: 0 done; 1 nothing matched or no such target; 2 bad usage, a bad\n"
     "rule or an unreadable file, with nothing changed; 3 damaged input, of which all\n"
@@ -53,7 +55,7 @@ void print_overview(FILE *out)
           "       wakelog COMMAND --help\n"
           "       wakelog --version\n"
           "\n"
-          "Switch the trace statements of running programs, and read what they recorded.\n"
+          "wakelog: " WAKELOG_SUMMARY "\n"
           "\n"
           "Commands:\n",
           out);

@@ -6,6 +6,10 @@
 
 #include "cli/command.h"
 
+#define WAKELOG_SUMMARY "switch the trace statements of programs, and read what they recorded"
+
+extern const struct command_option help_option;
+
 /* The words that all commands share, and the exit statuses. */
 extern const char overview_details[];
 

@@ -1,0 +1,107 @@
+wakelog(3)
+
+# NAME
+
+wakelog - trace statements that can be switched while a program runs, and outlive it
+
+# SYNOPSIS
+
+```
+#define WAKE_MODULE "ipoib"    /* optional */
+#include <wakelog.h>
+
+WAKE_DEBUG("port %d: event 0x%x", port, event);
+```
+
+Compile and link with *pkg-config --cflags --libs wakelog*.
+
+# DESCRIPTION
+
+Each trace statement is a _site_ with a switch. A site that is on stores its
+arguments in a mapped file, the _trace_, which *wakelog*(1) reads while the
+program runs or after it has died. There is no init call, no shutdown call and
+no flush. Arguments are evaluated once, and only when the site is on. errno is
+kept.
+
+At start error and warn sites print and record, info and debug sites record,
+and trace sites are off. Debug text thus outlives the program, and reaches its
+core file.
+
+# MACROS
+
+*WAKE_ERROR*, *WAKE_WARN*, *WAKE_INFO*, *WAKE_DEBUG*, *WAKE_TRACE*(format, ...)
+	A site, with a literal printf format and up to 32 arguments.
+
+*WAKE_LOG*(level, format, ...)
+	The same, with a level that may be known only at run time.
+
+*WAKE_CLASS*(NAME, bit), *WAKE_AT*(level, detail, NAME, format, ...)
+	A class of sites, and a site with a detail from 1 to 9 and a class or NONE.
+
+*WAKE_ENABLED*(level), *WAKE_HEX*(level, label, bytes, length)
+	A guard for costly work, and a hex dump. Both start off at debug level.
+
+*WAKE_ENTER*(), *WAKE_EXIT*(), *WAKE_SCOPE*()
+	Markers for *wakelog show --tree*. The last exits with its block.
+
+*WAKE_ENUM*(table, ...), *WAKE_FLAGS*(table, ...)
+	Names for constants. *WAKE_NAME*(table, value) is a site's argument for %s;
+	*WAKE_NAME_TO*(buffer, size, table, value) gives the text anywhere.
+
+# FUNCTIONS
+
+void *wake_vlog*(int level, const char \*module, const char \*format, va_list ap)
+	For log callbacks: each distinct format becomes a site at first use.
+
+int *wake_control*(const char \*rules)
+	Applies rules. Returns the sites matched, or a negative errno with nothing
+	changed.
+
+void *wake_set_sink*(wake_sink_fn \*sink, void \*context)
+	Sends printed lines to sink(context, level, line, length).
+
+int *wake_catch_crashes*(void)
+	Records a fatal signal with its stack before it takes its usual course.
+
+int *wake_detach*(void)
+	Gives a forked child a trace of its own.
+
+const char \**wake_trace_path*(void)
+	The trace file, or NULL.
+
+# BUILD FLAGS
+
+*-DWAKE_MAX_LEVEL=WAKE_LEVEL_INFO*
+	Removes chattier sites.
+
+*-DWAKE_PASSIVE*
+	For libraries: these sites alone create no trace, unless WAKELOG is set.
+
+*-DWAKE_DISABLE*
+	Removes everything; there is nothing to link.
+
+# ENVIRONMENT
+
+Set-id programs ignore all of these, and make no trace.
+
+*WAKELOG*
+	Rules applied at start, or @FILE that holds them.
+
+*MTL_LOG*
+	A severity list, applied before WAKELOG.
+
+*WAKELOG_DIR*
+	The folder of traces; /dev/shm/wakelog-UID by default.
+
+*WAKELOG_SIZE*
+	Room for records, as 64M; 8M by default. 0 makes no file.
+
+*WAKELOG_OUTPUT*
+	Where lines print: stderr (the default), stdout, syslog, journal or a file.
+
+*WAKELOG_CRASH=1*
+	As *wake_catch_crashes*().
+
+# SEE ALSO
+
+*wakelog*(1), *wakelog-rules*(7)
