@@ -1,0 +1,17 @@
+# A project that uses wakelog: an installed one, or with -DWAKELOG_GIT=URL a copy that it fetches.
+cmake_minimum_required(VERSION 3.16)
+project(demo LANGUAGES C)
+
+if(WAKELOG_GIT)
+  include(FetchContent)
+  FetchContent_Declare(wakelog GIT_REPOSITORY ${WAKELOG_GIT} GIT_TAG main)
+  FetchContent_MakeAvailable(wakelog)
+else()
+  find_package(wakelog 0.1 REQUIRED)
+endif()
+
+add_executable(demo demo.c)
+target_link_libraries(demo PRIVATE wakelog::wakelog)
+
+add_executable(demo_static demo.c)
+target_link_libraries(demo_static PRIVATE wakelog::static)
