@@ -1,0 +1,63 @@
+/* Input: a byte for the site's kind and traits, a format, a zero byte, and a payload. */
+#include <stdlib.h>
+
+#include "cli/show/tree.h"
+#include "export/json.h"
+#include "target/report.h"
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+/* One record stays one record: no control character, and each further line is indented. */
+static void require_one_record(const struct wake_buffer *line, bool indents)
+{
+    require(line->length > 0 && line->data[line->length - 1] == '\n');
+    for (size_t i = 0; i + 1 < line->length; i++) {
+        unsigned char c = (unsigned char)line->data[i];
+        require(c == '\n' ? indents && line->data[i + 1] == ' ' : c >= ' ' && c != 0x7f);
+    }
+}
+
+static void render_every_way(const struct event *event)
+{
+    WAKE_SCOPED_BUFFER printed = {0};
+    WAKE_SCOPED_BUFFER shown = {0};
+    struct wake_stamp stamp = {0};
+    bool fits = wake_render_line(&printed, &event->entry, 0);
+    require(event_add_line(&shown, event, &stamp) == fits);
+    require(shown.length == printed.length && memcmp(shown.data, printed.data, shown.length) == 0);
+    require_one_record(&shown, true);
+
+    shown.length = 0;
+    if (json_add_event(&shown, event))
+        require_one_record(&shown, false);
+
+    struct tree tree = {0};
+    shown.length = 0;
+    require(tree_add_line(&tree, &shown, event, &stamp) == fits);
+    require_one_record(&shown, true);
+    tree_free(&tree);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const uint8_t *end = size ? memchr(data + 1, 0, size - 1) : NULL;
+    if (!end)
+        return 0;
+    const char *format = (const char *)data + 1;
+    size_t words = (size - (size_t)(end + 1 - data)) / sizeof(uint64_t);
+    uint64_t *payload = must_allocate(words, sizeof *payload);
+    memcpy(payload, end + 1, words * sizeof *payload);
+
+    struct site site = {.info = {format, format, format, format, format, .level = *data,
+                                 .kind = *data & 7, .traits = *data >> 3 & 1}};
+    struct event event = {.entry = {&site.info, payload, words, words ? payload[0] : 0, 1, 2},
+                          .site = &site};
+    render_every_way(&event);
+    free(site.cache);
+    free(payload);
+    return 0;
+}
