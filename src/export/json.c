@@ -129,7 +129,7 @@ static void add_integer(struct wake_buffer *out, const struct argument *argument
     }
 }
 
-static void add_argument(void *out, const struct argument *argument)
+void json_add_argument(void *out, const struct argument *argument)
 {
     add_comma_unless_after(out, '[');
     if (argument->kind == ARGUMENT_DOUBLE)
@@ -147,7 +147,7 @@ static void add_argument(void *out, const struct argument *argument)
 bool json_add_arguments(struct wake_buffer *out, const struct event *event)
 {
     wake_buffer_add_char(out, '[');
-    bool fits = event_arguments(event, add_argument, out);
+    bool fits = event_arguments(event, json_add_argument, out);
     wake_buffer_add_char(out, ']');
     return fits;
 }

@@ -19,6 +19,9 @@ void json_add_key(struct wake_buffer *out, const char *key);
 void json_add_text_member(struct wake_buffer *out, const char *key, const char *text);
 void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t value);
 
+/* Appends it to an open array in `out`, which is a wake_buffer: a visitor for event_arguments. */
+void json_add_argument(void *out, const struct argument *argument);
+
 /* These two are false if the payload does not fit its site; what they appended is then no JSON. */
 
 /* A record's arguments as an array. One from WAKE_NAME is {"value":N,"name":"..."}. */

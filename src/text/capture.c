@@ -39,7 +39,7 @@ static enum argument_type argument_type_of(const struct wake_conversion *convers
 static void fetch_argument(struct capturing *state, enum argument_type type,
                            union wake_argument *value)
 {
-    if (type == ARG_LONG)
+    if (type == ARG_LONG) /* NOLINTNEXTLINE(bugprone-branch-clone): it overlooks va_arg's type */
         value->integer = va_arg(state->arguments, unsigned long long);
     else if (type == ARG_POINTER)
         value->pointer = va_arg(state->arguments, const void *);

@@ -168,7 +168,9 @@ static enum status parse_options(struct show *show, const struct arguments *argu
 
 static enum status print_all(struct show *show, bool paged, uint64_t start_ns)
 {
-    SCOPED_PAGER pager = paged ? pager_start() : (struct pager){0};
+    SCOPED_PAGER pager = {0};
+    if (paged)
+        pager = pager_start();
     SCOPED_PROGRESS progress = progress_begin(show->merge, STDOUT_FILENO, !show->reading.follow);
     signal(SIGPIPE, SIG_IGN);
     enum status status = STATUS_DONE;
