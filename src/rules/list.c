@@ -4,6 +4,8 @@
  */
 #include "rules/list.h"
 
+#include "rules/index.h"
+
 enum { STRINGS_OF_A_RULE = 6 };
 
 static uint32_t *string_of_rule(struct wake_rule *rule, size_t index)
@@ -19,6 +21,7 @@ void wake_rules_free(struct wake_rules *rules)
 {
     wake_buffer_free(&rules->rules);
     wake_buffer_free(&rules->strings);
+    wake_buffer_free(&rules->index);
     *rules = (struct wake_rules){0};
 }
 
@@ -59,6 +62,7 @@ void wake_rules_roll_back(struct wake_rules *rules, const struct wake_rules *bef
     rules->strings.length = before->strings.length;
     rules->rules.failed = rules->strings.failed = false;
     rules->output = before->output;
+    wake_rules_reindex(rules);
 }
 
 bool wake_rules_commit(struct wake_rules *rules, const struct wake_rules *before)
@@ -66,6 +70,8 @@ bool wake_rules_commit(struct wake_rules *rules, const struct wake_rules *before
     bool failed = rules->rules.failed || rules->strings.failed;
     if (failed)
         wake_rules_roll_back(rules, before);
+    else
+        wake_rules_reindex(rules);
     return !failed;
 }
 
@@ -125,8 +131,8 @@ bool wake_rules_load(struct wake_rules *rules, const void *bytes, size_t length)
     size_t size = (size_t)count * sizeof(struct wake_rule);
     wake_buffer_add(&rules->rules, body, size);
     wake_buffer_add(&rules->strings, body + size, length - size);
-    if (wake_rules_commit(rules, &empty) && stored_rules_are_sound(rules))
-        return true;
+    if (!rules->rules.failed && !rules->strings.failed && stored_rules_are_sound(rules))
+        return wake_rules_commit(rules, &empty);
     wake_rules_roll_back(rules, &empty);
     return false;
 }

@@ -1,5 +1,5 @@
 /* Which sites a rule selects, and what a list of rules makes of a site. */
-#include "rules/rules.h"
+#include "rules/index.h"
 
 bool wake_wildcard_match(const char *pattern, const char *text)
 {
@@ -87,8 +87,8 @@ bool wake_rule_applies(const struct wake_rules *rules, const struct wake_rule *r
 
 bool wake_rules_match(const struct wake_rules *rules, const struct wake_site_info *site)
 {
-    for (size_t i = 0; i < wake_rules_count(rules); i++) {
-        const struct wake_rule *rule = wake_rules_at(rules, i);
+    struct wake_candidates candidates = wake_candidates_of(rules, site);
+    for (const struct wake_rule *rule; (rule = wake_next_candidate(&candidates));) {
         if (!(rule->selector.options & WAKE_OPTION_IMPLIED) && wake_rule_applies(rules, rule, site))
             return true;
     }
@@ -99,8 +99,8 @@ struct wake_verdict wake_rules_judge(const struct wake_rules *rules,
                                      const struct wake_site_info *site, unsigned flags)
 {
     struct wake_verdict verdict = {.flags = flags & WAKE_FLAGS_ALL};
-    for (size_t i = 0; i < wake_rules_count(rules); i++) {
-        const struct wake_rule *rule = wake_rules_at(rules, i);
+    struct wake_candidates candidates = wake_candidates_of(rules, site);
+    for (const struct wake_rule *rule; (rule = wake_next_candidate(&candidates));) {
         if (!wake_rule_applies(rules, rule, site))
             continue;
         verdict.flags = (verdict.flags & ~(unsigned)rule->clear) | rule->set;

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "format/hash.h"
+#include "rules/index.h"
 #include "rules/list.h"
 
 /*
@@ -113,6 +114,8 @@ static size_t keep_rules(struct wake_rules *rules,
         if (keep(wake_rules_at(rules, i), now))
             *wake_rules_at(rules, kept++) = *wake_rules_at(rules, i);
     rules->rules.length = kept * sizeof(struct wake_rule);
+    if (kept < count)
+        wake_rules_reindex(rules);
     return count - kept;
 }
 
@@ -124,6 +127,7 @@ static void drop_unused_rule_strings(struct wake_rules *rules)
         struct wake_rules loose = *rules;
         *rules = packed;
         packed = loose;
+        wake_rules_reindex(rules);
     }
     wake_rules_free(&packed);
 }

@@ -11,6 +11,7 @@ struct wake_rules {
     struct wake_buffer rules; /* of struct wake_rule */
     struct wake_buffer strings;
     uint32_t output; /* the last file:PATH of a parsed batch, spelt as in WAKELOG_OUTPUT; or 0 */
+    struct wake_buffer index; /* see index.h */
 };
 
 #define WAKE_SCOPED_RULES __attribute__((cleanup(wake_rules_free))) struct wake_rules

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "rules/rules.h"
+#include "text/escape.h"
 
 static const char escape_letters[] = "ntr", escape_meanings[] = "\n\t\r";
 static const char unnamed_class[] = "unknown, ";
@@ -106,34 +107,31 @@ bool control_line_parse(char *text, struct control_line *line)
     return read_flags(space + 1, &line->flags) && read_class(closing + 1, &line->info);
 }
 
-/* The second control set counts too, whether in UTF-8 or as a byte that continues nothing. */
-static bool is_control(const unsigned char *c, unsigned char before)
+static void add_escape(struct wake_buffer *out, char c)
 {
-    if (*c < 0x80)
-        return *c < ' ' || *c == 0x7f;
-    return (*c == 0xc2 && (c[1] & 0xe0) == 0x80) || (*c < 0xa0 && before < 0x80);
+    const char *meaning = strchr(escape_meanings, c);
+    char escape[8];
+    if (meaning)
+        snprintf(escape, sizeof escape, "\\%c", escape_letters[meaning - escape_meanings]);
+    else
+        snprintf(escape, sizeof escape, "\\%03o", (unsigned char)c);
+    wake_buffer_add_text(out, escape);
 }
 
 void control_text_write(struct wake_buffer *out, const char *text)
 {
-    const char *unwritten = text;
-    unsigned char before = 0;
-    for (; *text; text++) {
-        bool plain = !is_control((const unsigned char *)text, before);
-        before = plain ? (unsigned char)*text : 0;
-        if (plain)
-            continue;
-        const char *meaning = strchr(escape_meanings, *text);
-        char escape[8];
-        if (meaning)
-            snprintf(escape, sizeof escape, "\\%c", escape_letters[meaning - escape_meanings]);
-        else
-            snprintf(escape, sizeof escape, "\\%03o", (unsigned char)*text);
-        wake_buffer_add(out, unwritten, (size_t)(text - unwritten));
-        wake_buffer_add_text(out, escape);
-        unwritten = text + 1;
+    for (const char *end = strchr(text, '\0'); text < end;) {
+        uint32_t code = ' ';
+        size_t length = wake_printable_span(text, (size_t)(end - text));
+        if (!length)
+            length = wake_decode_utf8(text, (size_t)(end - text), &code);
+        if (length && !wake_is_control(code)) {
+            wake_buffer_add(out, text, length);
+            text += length;
+        } else {
+            add_escape(out, *text++);
+        }
     }
-    wake_buffer_add(out, unwritten, (size_t)(text - unwritten));
 }
 
 void control_line_write(struct wake_buffer *out, const struct wake_site_info *site, unsigned flags)
