@@ -12,22 +12,23 @@ const char *event_kind_name(enum event_kind kind)
     return names[kind];
 }
 
-/* The label follows the conversions. */
+/* The label follows the steps. */
 struct site_block {
     struct site_text text;
-    struct wake_conversion conversions[];
+    struct wake_step steps[];
 };
 
-static struct site_block *make_site_block(const struct wake_site_info *site)
+__attribute__((noinline)) static struct site_block *
+make_site_block(const struct wake_site_info *site)
 {
     char space[256];
     WAKE_SCOPED_BUFFER label = WAKE_BUFFER_IN(space);
     wake_render_label(&label, site);
     size_t capacity = wake_plan_capacity(site);
     struct site_block *block =
-        must_allocate(1, sizeof *block + capacity * sizeof *block->conversions + label.length);
-    block->text.plan = wake_plan_make(site, block->conversions);
-    block->text.label = memcpy(block->conversions + capacity, label.data, label.length);
+        must_allocate(1, sizeof *block + capacity * sizeof *block->steps + label.length);
+    block->text.plan = wake_plan_make(site, block->steps);
+    block->text.label = memcpy(block->steps + capacity, label.data, label.length);
     block->text.label_length = label.length;
     return block;
 }
@@ -71,7 +72,8 @@ bool event_add_message(struct wake_buffer *out, const struct event *event)
     return true;
 }
 
-static void add_notice_line(struct wake_buffer *out, const struct event *event)
+__attribute__((noinline)) static void add_notice_line(struct wake_buffer *out,
+                                                      const struct event *event)
 {
     wake_buffer_add_text(out, "-- ");
     if (event->entry.ns) {
@@ -165,7 +167,7 @@ bool event_arguments(const struct event *event, void (*visit)(void *, const stru
     const struct wake_plan *plan = &site_text(event->site)->plan;
     struct wake_payload payload = wake_payload_of(&event->entry);
     for (size_t i = 0; i < plan->count && !wake_payload_is_full(&payload); i++) {
-        const struct wake_conversion *conversion = &plan->conversions[i];
+        const struct wake_conversion *conversion = &plan->steps[i].conversion;
         const uint64_t *stars = payload.next;
         struct wake_field field;
         struct argument argument = {.kind = ARGUMENT_SIGNED};

@@ -5,12 +5,13 @@
  */
 #include <math.h>
 
+#include "text/digits.h"
 #include "text/number.h"
 
 enum {
-    LIMB_DIGITS = 9,
-    LIMB_BASE = 1000000000,
-    LIMBS_MAX = 87, /* 2^53 * 5^1074 has 767 digits */
+    LIMB_DIGITS = 8,
+    LIMB_BASE = WAKE_EIGHT_DIGITS,
+    LIMBS_MAX = 96, /* 2^53 * 5^1074 has 767 digits */
     DEFAULT_PRECISION = 6,
 };
 
@@ -74,11 +75,10 @@ static void expand_double(struct expansion *number, double value)
     big.count = 0;
     big_append(&big, mantissa >> zeros);
     big_multiply_by_power(&big, exponent < 0 ? 5 : 2, exponent < 0 ? -exponent : exponent);
-    for (size_t i = big.count; i-- > 0;) {
-        size_t count = number->count ? LIMB_DIGITS : wake_count_digits(big.limbs[i]);
-        wake_write_digits(number->digits + number->count, big.limbs[i], count);
-        number->count += (int)count;
-    }
+    char *end = number->digits;
+    for (size_t i = big.count; i-- > 0;)
+        end = wake_put_short_decimal(end, big.limbs[i], end == number->digits ? 1 : LIMB_DIGITS);
+    number->count = (int)(end - number->digits);
     number->point = number->count + (exponent < 0 ? exponent : 0);
     drop_trailing_zeros(number);
 }

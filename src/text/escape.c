@@ -1,14 +1,15 @@
 #include "text/escape.h"
 
+#include "text/digits.h"
 #include "text/number.h"
 
 static bool word_is_printable(const char *text)
 {
-    const uint64_t ones = UINT64_MAX / 0xff;
     uint64_t word;
     memcpy(&word, text, sizeof word);
     /* A byte below ' ' borrows into its top bit, and one above '~' has it or carries into it. */
-    return !(((word - ones * ' ') | (word + ones) | word) & ones * 0x80);
+    return !(((word - WAKE_EACH_BYTE(' ')) | (word + WAKE_EACH_BYTE(1)) | word) &
+             WAKE_EACH_BYTE(0x80));
 }
 
 size_t wake_printable_span(const char *text, size_t length)

@@ -64,14 +64,18 @@ static inline bool wake_conversion_is_signed(const struct wake_conversion *conve
     return conversion->letter == 'd' || conversion->letter == 'i';
 }
 
-static inline uint64_t wake_extend_int(uint64_t word, const struct wake_conversion *conversion)
+/* How many high bits of its word an integer conversion ignores. */
+static inline unsigned wake_unused_bits(const struct wake_conversion *conversion)
 {
-    unsigned unused = 32;
-    if (conversion->size != WAKE_SIZE_PLAIN)
-        unused = conversion->size == WAKE_SIZE_CHAR ? 56 : 48;
-    word <<= unused;
-    return wake_conversion_is_signed(conversion) ? (uint64_t)((int64_t)word >> unused)
-                                                 : word >> unused;
+    static const uint8_t bits[WAKE_SIZE_LONGEST + 1] = {
+        [WAKE_SIZE_PLAIN] = 32, [WAKE_SIZE_CHAR] = 56, [WAKE_SIZE_SHORT] = 48};
+    return bits[conversion->size];
+}
+
+static inline uint64_t wake_extend_int(uint64_t word, unsigned unused_bits, bool is_signed)
+{
+    word <<= unused_bits;
+    return is_signed ? (uint64_t)((int64_t)word >> unused_bits) : word >> unused_bits;
 }
 
 /* Takes what `conversion` stored. False if the payload ends first. */
@@ -85,7 +89,8 @@ static inline bool wake_payload_field(struct wake_payload *payload,
     if (conversion->precision == WAKE_FROM_ARGUMENT)
         wake_shape_set_precision(&field->shape, (int)wake_payload_word(payload));
     if (conversion->storage == WAKE_STORE_INT)
-        field->value = wake_extend_int(wake_payload_word(payload), conversion);
+        field->value = wake_extend_int(wake_payload_word(payload), wake_unused_bits(conversion),
+                                       wake_conversion_is_signed(conversion));
     else if (conversion->storage == WAKE_STORE_STRING || conversion->storage == WAKE_STORE_TEXT)
         wake_payload_string(payload, field);
     else if (conversion->storage != WAKE_STORE_NOTHING && conversion->storage != WAKE_STORE_SKIP)

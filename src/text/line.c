@@ -1,5 +1,6 @@
 #include "text/line.h"
 
+#include "text/digits.h"
 #include "text/escape.h"
 #include "text/number.h"
 
@@ -7,7 +8,6 @@ enum {
     SECOND_IN_NS = 1000000000,
     DAY_IN_SECONDS = 86400,
     FRACTION_OFFSET = sizeof "2026-12-25T11:30:42." - 1,
-    FRACTION_DIGITS = 9,
 };
 
 struct civil_date {
@@ -28,18 +28,31 @@ static struct civil_date date_of_day(uint64_t days_since_1970)
     return (struct civil_date){year + (month >= 10), (month + 2) % 12 + 1, day + 1};
 }
 
+static void write_two_digits(char *to, uint64_t value)
+{
+    to[0] = (char)('0' + value / 10);
+    to[1] = (char)('0' + value % 10);
+}
+
+static inline void write_nanoseconds(char *to, uint32_t ns)
+{
+    *to = (char)('0' + ns / WAKE_EIGHT_DIGITS);
+    wake_put_short_decimal(to + 1, ns % WAKE_EIGHT_DIGITS, 8);
+}
+
 void wake_render_time(struct wake_buffer *out, uint64_t ns)
 {
     char text[] = "YYYY-MM-DDThh:mm:ss.nnnnnnnnnZ";
     uint64_t second = ns / SECOND_IN_NS % DAY_IN_SECONDS;
     struct civil_date date = date_of_day(ns / SECOND_IN_NS / DAY_IN_SECONDS);
-    wake_write_digits(text, date.year, 4);
-    wake_write_digits(text + 5, date.month, 2);
-    wake_write_digits(text + 8, date.day, 2);
-    wake_write_digits(text + 11, second / 3600, 2);
-    wake_write_digits(text + 14, second / 60 % 60, 2);
-    wake_write_digits(text + 17, second % 60, 2);
-    wake_write_digits(text + FRACTION_OFFSET, ns % SECOND_IN_NS, FRACTION_DIGITS);
+    write_two_digits(text, date.year / 100);
+    write_two_digits(text + 2, date.year % 100);
+    write_two_digits(text + 5, date.month);
+    write_two_digits(text + 8, date.day);
+    write_two_digits(text + 11, second / 3600);
+    write_two_digits(text + 14, second / 60 % 60);
+    write_two_digits(text + 17, second % 60);
+    write_nanoseconds(text + FRACTION_OFFSET, (uint32_t)(ns % SECOND_IN_NS));
     wake_buffer_add(out, text, sizeof text - 1);
 }
 
@@ -53,7 +66,8 @@ static void render_new_stamp(struct wake_buffer *out, const struct wake_entry *e
     wake_buffer_add_char(out, ' ');
 }
 
-static void renew_stamp(struct wake_stamp *stamp, const struct wake_entry *entry)
+__attribute__((noinline)) static void renew_stamp(struct wake_stamp *stamp,
+                                                  const struct wake_entry *entry)
 {
     *stamp = (struct wake_stamp){entry->ns / SECOND_IN_NS, entry->pid, entry->tid, 0, ""};
     struct wake_buffer text = WAKE_BUFFER_IN(stamp->text); /* which no stamp outgrows */
@@ -73,7 +87,7 @@ void wake_render_stamp(struct wake_buffer *out, const struct wake_entry *entry,
         return;
     memcpy(end, last->text, sizeof last->text);
     out->length += last->length;
-    wake_write_digits(end + FRACTION_OFFSET, entry->ns - second * SECOND_IN_NS, FRACTION_DIGITS);
+    write_nanoseconds(end + FRACTION_OFFSET, (uint32_t)(entry->ns - second * SECOND_IN_NS));
 }
 
 /* An empty name still gets a word, so that the columns stay in place. */

@@ -4,7 +4,7 @@
 
 #include "format/buffer.h"
 #include "format/site.h"
-#include "text/conversion.h"
+#include "text/plan.h"
 
 /* One record. Its payload may come from a damaged file. */
 struct wake_entry {
@@ -39,13 +39,6 @@ struct wake_stamp {
     char text[64];
 };
 
-/* A site's format, parsed once. Its conversions point into that format. */
-struct wake_plan {
-    const struct wake_conversion *conversions;
-    size_t count;
-    bool needs_no_escapes;
-};
-
 void wake_render_stamp(struct wake_buffer *out, const struct wake_entry *entry,
                        struct wake_stamp *last);
 void wake_render_label(struct wake_buffer *out, const struct wake_site_info *site);
@@ -56,10 +49,5 @@ bool wake_render_body(struct wake_buffer *out, const struct wake_entry *entry,
                       const struct wake_plan *plan);
 bool wake_render_planned_message(struct wake_buffer *out, const struct wake_entry *entry,
                                  const struct wake_plan *plan);
-
-/* Fills `conversions`, which has room for wake_plan_capacity of them. */
-struct wake_plan wake_plan_make(const struct wake_site_info *site,
-                                struct wake_conversion *conversions);
-size_t wake_plan_capacity(const struct wake_site_info *site);
 
 #endif

@@ -1,3 +1,4 @@
+#include "text/digits.h"
 #include "text/escape.h"
 #include "text/field.h"
 #include "text/number.h"
@@ -60,58 +61,97 @@ static inline bool field_is_integer(const struct wake_field *field)
     return conversion->storage == WAKE_STORE_LONG && (field->value || conversion->letter != 'p');
 }
 
-/* The conversions of a format: from its plan, or parsed one by one. */
-struct conversion_source {
-    const struct wake_conversion *planned, *planned_end;
-    const char *format;
-    struct wake_conversion parsed;
-};
-
-static inline const struct wake_conversion *next_conversion(struct conversion_source *source,
-                                                            unsigned traits)
+/* False if nothing more is to follow: the message has reached `limit`, or the payload its end. */
+static bool render_conversion(struct wake_buffer *out, const struct wake_conversion *conversion,
+                              struct wake_payload *payload, unsigned traits, size_t limit)
 {
-    if (source->planned != source->planned_end)
-        return source->planned++;
-    if (source->format && wake_conversion_next(&source->format, traits, &source->parsed))
-        return &source->parsed;
-    return NULL;
-}
-
-static bool render_format(struct wake_buffer *out, const struct wake_entry *entry,
-                          const struct wake_plan *plan)
-{
-    struct conversion_source source;
-    source.planned = plan ? plan->conversions : NULL;
-    source.planned_end = plan ? plan->conversions + plan->count : NULL;
-    source.format = plan ? NULL : entry->site->format;
-
-    unsigned traits = entry->site->traits;
-    struct wake_payload payload = wake_payload_of(entry);
-    size_t limit = out->length + WAKE_MESSAGE_MAX;
-    for (const struct wake_conversion *conversion;
-         (conversion = next_conversion(&source, traits));) {
-        struct wake_field field;
-        wake_buffer_add(out, conversion->text, conversion->text_length);
-        if (!conversion->letter)
-            break;
-        if (wake_payload_is_full(&payload)) {
-            wake_buffer_add_text(out, WAKE_CUT_MARK);
-            break;
-        }
-        if (!wake_payload_field(&payload, conversion, &field))
-            return false;
+    struct wake_field field;
+    wake_buffer_add(out, conversion->text, conversion->text_length);
+    bool is_cut = conversion->letter && wake_payload_is_full(payload);
+    if (conversion->letter && !is_cut && wake_payload_field(payload, conversion, &field)) {
         if (field_is_integer(&field))
             wake_add_integer(out, field.value, conversion->letter, &field.shape);
         else
             render_other_field(out, &field, traits);
-        if (out->length > limit)
-            break;
     }
     if (out->length > limit) {
         out->length = limit;
-        wake_buffer_add_text(out, WAKE_CUT_MARK);
+        is_cut = true;
     }
-    return true;
+    if (is_cut)
+        wake_buffer_add_text(out, WAKE_CUT_MARK);
+    return !is_cut && !payload->overrun;
+}
+
+__attribute__((noinline)) static bool render_format(struct wake_buffer *out,
+                                                    const struct wake_entry *entry)
+{
+    struct wake_payload payload = wake_payload_of(entry);
+    struct wake_conversion conversion;
+    const char *format = entry->site->format;
+    size_t limit = out->length + WAKE_MESSAGE_MAX;
+    while (wake_conversion_next(&format, entry->site->traits, &conversion) &&
+           render_conversion(out, &conversion, &payload, entry->site->traits, limit))
+        continue;
+    return !payload.overrun;
+}
+
+enum { SHORTCUT_ROOM = WAKE_STEP_TEXT_MAX + 2 + WAKE_DIGITS_ROOM };
+
+static inline char *take_shortcut(char *to, const struct wake_step *step, uint64_t word)
+{
+    memcpy(to, step->text, sizeof step->text);
+    to += step->conversion.text_length;
+    if (step->shortcut == WAKE_SHORTCUT_SIGNED) {
+        uint64_t value = wake_extend_int(word, step->unused_bits, true);
+        bool negative = (int64_t)value < 0;
+        *to = '-';
+        return wake_put_decimal(to + negative, negative ? -value : value);
+    }
+    uint64_t value = wake_extend_int(word, step->unused_bits, false);
+    if (step->shortcut == WAKE_SHORTCUT_UNSIGNED)
+        return wake_put_decimal(to, value);
+    if (step->shortcut == WAKE_SHORTCUT_PREFIXED && value) {
+        *to++ = '0';
+        *to++ = 'x';
+    }
+    return wake_put_hex(to, value, step->least_digits, step->ten);
+}
+
+/* Takes `count` of them, a word each, unless a limit is near. Returns the next step. */
+static inline const struct wake_step *take_shortcuts(struct wake_buffer *out,
+                                                     const struct wake_step *step, size_t count,
+                                                     struct wake_payload *payload, size_t limit)
+{
+    size_t room = count * SHORTCUT_ROOM;
+    if (count > (size_t)(payload->end - payload->next) || out->length + room > limit ||
+        payload->end - payload->first > WAKE_PAYLOAD_FULL)
+        return step;
+    char *to = wake_buffer_reserve(out, room);
+    if (!to)
+        return step;
+    const uint64_t *word = payload->next;
+    payload->next += count;
+    for (const struct wake_step *end = step + count; step < end; step++)
+        to = take_shortcut(to, step, *word++);
+    out->length = (size_t)(to - out->data);
+    return step;
+}
+
+static inline bool render_plan(struct wake_buffer *out, const struct wake_entry *entry,
+                               const struct wake_plan *plan)
+{
+    struct wake_payload payload = wake_payload_of(entry);
+    size_t limit = out->length + WAKE_MESSAGE_MAX;
+    for (const struct wake_step *step = plan->steps, *end = step + plan->count; step < end;
+         step++) {
+        if (step->shortcuts_ahead)
+            step = take_shortcuts(out, step, step->shortcuts_ahead, &payload, limit);
+        if (step == end ||
+            !render_conversion(out, &step->conversion, &payload, entry->site->traits, limit))
+            break;
+    }
+    return !payload.overrun;
 }
 
 static void render_dump_row(struct wake_buffer *out, const char *bytes, size_t offset, size_t count)
@@ -129,7 +169,8 @@ static void render_dump_row(struct wake_buffer *out, const char *bytes, size_t o
     wake_buffer_add_char(out, '|');
 }
 
-static bool render_dump(struct wake_buffer *out, const struct wake_entry *entry)
+__attribute__((noinline)) static bool render_dump(struct wake_buffer *out,
+                                                  const struct wake_entry *entry)
 {
     struct wake_payload payload = wake_payload_of(entry);
     struct wake_field kept;
@@ -164,7 +205,7 @@ bool wake_render_planned_message(struct wake_buffer *out, const struct wake_entr
         return true;
     }
     size_t start = out->length;
-    bool fits = render_format(out, entry, plan);
+    bool fits = plan ? render_plan(out, entry, plan) : render_format(out, entry);
     if (out->length > start && out->data[out->length - 1] == '\n')
         out->length--;
     return fits;
@@ -183,30 +224,4 @@ bool wake_render_body(struct wake_buffer *out, const struct wake_entry *entry,
     if (!plan || !plan->needs_no_escapes)
         wake_escape_lines(out, start);
     return fits;
-}
-
-size_t wake_plan_capacity(const struct wake_site_info *site)
-{
-    size_t count = 1;
-    for (const char *at = site->format; (at = strchr(at, '%')); at++)
-        count++;
-    return count;
-}
-
-struct wake_plan wake_plan_make(const struct wake_site_info *site,
-                                struct wake_conversion *conversions)
-{
-    const char *format = site->format;
-    size_t length = strlen(format);
-    if (length && format[length - 1] == '\n')
-        length--;
-    struct wake_plan plan = {conversions, 0, wake_printable_span(format, length) == length};
-    if (site->kind == WAKE_KIND_HEX_)
-        plan.needs_no_escapes = false;
-    for (struct wake_conversion next; wake_conversion_next(&format, site->traits, &next);) {
-        conversions[plan.count++] = next;
-        if (next.letter == 's' || next.letter == 'c' || next.storage == WAKE_STORE_TEXT)
-            plan.needs_no_escapes = false;
-    }
-    return plan;
 }

@@ -1,68 +1,13 @@
 #include "text/number.h"
 
+#include "text/digits.h"
+
 enum { INTEGER_TEXT_MAX = 2 + 64 };
-
-static inline void write_decimal(char *to, uint64_t value, size_t count)
-{
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    for (; count >= 2; count -= 2, value /= 100)
-        memcpy(to + count - 2, pairs + 2 * (value % 100), 2);
-    if (count)
-        *to = (char)('0' + value % 10);
-}
-
-void wake_write_digits(char *to, uint64_t value, size_t count)
-{
-    write_decimal(to, value, count);
-}
-
-static inline size_t significant_bits(uint64_t value)
-{
-    return (size_t)(64 - __builtin_clzll(value | 1));
-}
-
-static inline size_t decimal_length(uint64_t value)
-{
-    static const uint64_t powers[] = {0,
-                                      10,
-                                      100,
-                                      1000,
-                                      10000,
-                                      100000,
-                                      1000000,
-                                      10000000,
-                                      100000000,
-                                      1000000000,
-                                      10000000000,
-                                      100000000000,
-                                      1000000000000,
-                                      10000000000000,
-                                      100000000000000,
-                                      1000000000000000,
-                                      10000000000000000,
-                                      100000000000000000,
-                                      1000000000000000000,
-                                      10000000000000000000U};
-    size_t guess = significant_bits(value) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
-    return guess + (value >= powers[guess]);
-}
-
-size_t wake_count_digits(uint64_t value)
-{
-    return decimal_length(value);
-}
 
 void wake_add_decimal(struct wake_buffer *out, uint64_t value)
 {
-    size_t count = decimal_length(value);
-    char *end = wake_buffer_reserve(out, count);
-    if (end) {
-        write_decimal(end, value, count);
-        out->length += count;
-    }
+    char digits[WAKE_DIGITS_ROOM];
+    wake_buffer_add(out, digits, (size_t)(wake_put_decimal(digits, value) - digits));
 }
 
 static void insert_repeated(struct wake_buffer *out, size_t offset, char c, size_t count)
@@ -119,19 +64,13 @@ static inline char *put_sign(char *to, bool negative, unsigned flags)
     return *to ? to + 1 : to;
 }
 
-static inline char *put_decimal(char *to, uint64_t value)
+/* In binary or octal, whose digits have `bits` bits each. */
+static char *put_in_base(char *to, uint64_t value, unsigned bits)
 {
-    size_t count = decimal_length(value);
-    write_decimal(to, value, count);
-    return to + count;
-}
-
-/* In the base whose digits have `bits` bits each. */
-static inline char *put_in_base(char *to, uint64_t value, unsigned bits, const char *alphabet)
-{
-    char *end = to + (significant_bits(value) + bits - 1) / bits;
+    unsigned significant = 64 - (unsigned)__builtin_clzll(value | 1);
+    char *end = to + (significant + bits - 1) / bits;
     for (char *digit = end; digit > to; value >>= bits)
-        *--digit = alphabet[value & ((1U << bits) - 1)];
+        *--digit = (char)('0' + (value & ((1U << bits) - 1)));
     return end;
 }
 
@@ -163,7 +102,6 @@ static void shape_integer(struct wake_buffer *out, size_t start, size_t digits, 
 void wake_add_integer(struct wake_buffer *out, uint64_t value, char letter,
                       const struct wake_shape *shape)
 {
-    static const char lower[] = "0123456789abcdef", upper[] = "0123456789ABCDEF";
     size_t start = out->length;
     char *digits = wake_buffer_reserve(out, INTEGER_TEXT_MAX);
     if (!digits)
@@ -173,20 +111,20 @@ void wake_add_integer(struct wake_buffer *out, uint64_t value, char letter,
     if (letter == 'd' || letter == 'i') {
         bool negative = (int64_t)value < 0;
         digits = put_sign(digits, negative, shape->flags);
-        end = put_decimal(digits, negative ? -value : value);
+        end = wake_put_decimal(digits, negative ? -value : value);
     } else if (letter == 'u') {
-        end = put_decimal(digits, value);
+        end = wake_put_decimal(digits, value);
     } else if (letter == 'x' || letter == 'X') {
         digits = put_base_prefix(digits, letter, alternate && value);
-        end = put_in_base(digits, value, 4, letter == 'x' ? lower : upper);
+        end = wake_put_hex(digits, value, 1, letter == 'x' ? 'a' : 'A');
     } else if (letter == 'p') {
         digits = put_base_prefix(put_sign(digits, false, shape->flags), 'x', true);
-        end = put_in_base(digits, value, 4, lower);
+        end = wake_put_hex(digits, value, 1, 'a');
     } else if (letter == 'o') {
-        end = put_in_base(digits, value, 3, lower);
+        end = put_in_base(digits, value, 3);
     } else {
         digits = put_base_prefix(digits, letter, alternate && value);
-        end = put_in_base(digits, value, 1, lower);
+        end = put_in_base(digits, value, 1);
     }
     out->length = (size_t)(end - out->data);
     bool leading_zero = alternate && letter == 'o';

@@ -5,9 +5,6 @@
 #include "format/buffer.h"
 #include "text/conversion.h"
 
-/* Writes the last `count` decimal digits of `value`, with leading zeros. */
-void wake_write_digits(char *to, uint64_t value, size_t count);
-size_t wake_count_digits(uint64_t value);
 void wake_add_decimal(struct wake_buffer *out, uint64_t value);
 void wake_add_repeated(struct wake_buffer *out, char c, size_t count);
 

@@ -68,9 +68,9 @@ static const char *line_of_captured(unsigned flags)
 
 static void assert_plan_changes_nothing(void)
 {
-    struct wake_conversion conversions[64];
+    struct wake_step steps[64];
     assert_true(wake_plan_capacity(&site) <= 64);
-    struct wake_plan plan = wake_plan_make(&site, conversions);
+    struct wake_plan plan = wake_plan_make(&site, steps);
     struct wake_entry entry = captured_entry();
     static struct wake_buffer planned;
     static struct wake_stamp stamp;
