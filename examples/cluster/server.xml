@@ -1,0 +1,50 @@
+<!-- One shard. clickhouse.bash fills in the words between @ signs. -->
+<yandex>
+    <listen_host>127.0.0.1</listen_host>
+    <tcp_port>@PORT@</tcp_port>
+    <path>./data/</path>
+    <logger>
+        <level>information</level>
+        <log>./server.log</log>
+    </logger>
+    <timezone>UTC</timezone>
+    <mark_cache_size>67108864</mark_cache_size>
+
+    <remote_servers>
+        <pair>
+            <shard>
+                <replica>
+                    <host>127.0.0.1</host>
+                    <port>@PORT1@</port>
+                    <password>@PASSWORD@</password>
+                </replica>
+            </shard>
+            <shard>
+                <replica>
+                    <host>127.0.0.1</host>
+                    <port>@PORT2@</port>
+                    <password>@PASSWORD@</password>
+                </replica>
+            </shard>
+        </pair>
+    </remote_servers>
+
+    <users_config>server.xml</users_config>
+    <users>
+        <default>
+            <password>@PASSWORD@</password>
+            <networks><ip>127.0.0.1</ip></networks>
+            <profile>default</profile>
+            <quota>default</quota>
+        </default>
+    </users>
+    <profiles>
+        <default>
+            <!-- An insert returns only when both shards have their rows. -->
+            <insert_distributed_sync>1</insert_distributed_sync>
+            <background_pool_size>2</background_pool_size>
+            <background_schedule_pool_size>2</background_schedule_pool_size>
+        </default>
+    </profiles>
+    <quotas><default/></quotas>
+</yandex>
