@@ -2,7 +2,8 @@
 
 #include <poll.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include "target/clock.h"
 
 enum {
     PAUSE_MAX_MS = 32,
@@ -14,13 +15,6 @@ struct merge_input {
     struct target *target;
     struct event event;
 };
-
-static uint64_t wall_clock_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
 
 /* Ties go to the target that was named first. */
 static bool comes_before(const struct merge_input *a, const struct merge_input *b)

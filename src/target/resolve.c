@@ -2,12 +2,15 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "target/resolve/listing.h"
 #include "target/resolve/process.h"
+
+enum { STARTING_POLL_MS = 5 };
 
 void targets_close(struct targets *targets)
 {
@@ -24,6 +27,15 @@ enum status targets_status(const struct targets *targets, enum status status)
     for (size_t i = 0; i < targets->count; i++)
         damaged |= targets->items[i]->damaged;
     return status == STATUS_DONE && damaged ? STATUS_DAMAGED : status;
+}
+
+const char *run_state_name(enum run_state state)
+{
+    static const char *const names[] = {[STATE_NONE] = "unknown",
+                                        [STATE_RUNNING] = "running",
+                                        [STATE_EXITED] = "exited",
+                                        [STATE_DIED] = "died"};
+    return names[state];
 }
 
 static bool has_file(const struct targets *targets, const struct stat *file)
@@ -82,10 +94,13 @@ enum status targets_add_folder(struct targets *targets, bool running_only)
     return listing.error ? refuse_folder(&listing) : STATUS_DONE;
 }
 
-static enum status add_newest(struct targets *targets)
+static enum status add_newest(struct targets *targets, bool running_first)
 {
     SCOPED_LISTING listing = {0};
     listing_read(&listing);
+    for (size_t i = listing.count; running_first && i-- > 0;)
+        if (listing.traces[i].running)
+            return add_file(targets, listing.traces[i].path);
     for (size_t i = listing.count; i-- > 0;)
         if (listing.traces[i].has_magic)
             return add_file(targets, listing.traces[i].path);
@@ -94,6 +109,11 @@ static enum status add_newest(struct targets *targets)
     return report(STATUS_NO_MATCH,
                   "no trace in %s: run a program that uses wakelog, or name a target",
                   listing.folder);
+}
+
+enum status targets_add_liveliest(struct targets *targets)
+{
+    return add_newest(targets, true);
 }
 
 static bool is_named(const struct listed_trace *trace, const char *name)
@@ -151,35 +171,43 @@ static enum status explain_untraced(uint32_t pid, int maps_error, const char *fo
                   "  it does not use wakelog, or it is a wrapper and its child does\n"
                   "  it was built with WAKE_DISABLE, or with WAKE_PASSIVE and WAKELOG is not set\n"
                   "  it runs with WAKELOG_SIZE=0, or is set-id\n"
-                  "  it could not make a trace, and said why on its standard error\n"
-                  "  it is still starting",
+                  "  it could not make a trace, and said why on its standard error",
                   pid);
+}
+
+/* STATUS_NO_MATCH, with nothing said, if the process maps no trace. */
+static enum status add_mapped(struct targets *targets, uint32_t pid, int *maps_error)
+{
+    SCOPED_MAPPINGS mappings = {0};
+    *maps_error = mappings_read(&mappings, pid);
+    const struct mapping *unreachable = NULL;
+    enum status status = STATUS_NO_MATCH;
+    for (size_t i = 0; i < mappings.count && status <= STATUS_NO_MATCH; i++) {
+        char path[PATH_MAX];
+        if (mapping_find_trace(&mappings.items[i], pid, path))
+            status = add_file(targets, path);
+        else if (mapping_looks_like_trace(&mappings.items[i]))
+            unreachable = &mappings.items[i];
+    }
+    if (status != STATUS_NO_MATCH || !unreachable || process_is_starting(pid))
+        return status;
+    return report(STATUS_REFUSED,
+                  "the trace of process %" PRIu32 " was deleted or is out of reach (%s); "
+                  "root can still open it: try sudo",
+                  pid, unreachable->path);
 }
 
 static enum status add_pid(struct targets *targets, uint32_t pid)
 {
-    SCOPED_MAPPINGS mappings = {0};
-    int maps_error = mappings_read(&mappings, pid);
-    const struct mapping *unreachable = NULL;
-    bool found = false;
-    for (size_t i = 0; i < mappings.count; i++) {
-        char path[PATH_MAX];
-        if (mapping_find_trace(&mappings.items[i], pid, path)) {
-            enum status status = add_file(targets, path);
-            if (status != STATUS_DONE)
-                return status;
-            found = true;
-        } else if (mapping_looks_like_trace(&mappings.items[i])) {
-            unreachable = &mappings.items[i];
-        }
+    /* In `app & wakelog set $! ...` the command may well be the quicker of the two. */
+    int maps_error = 0;
+    for (bool may_come = true; may_come;) {
+        may_come = process_is_starting(pid);
+        enum status status = add_mapped(targets, pid, &maps_error);
+        if (status != STATUS_NO_MATCH)
+            return status;
+        poll(NULL, 0, may_come ? STARTING_POLL_MS : 0);
     }
-    if (found)
-        return STATUS_DONE;
-    if (unreachable)
-        return report(STATUS_REFUSED,
-                      "the trace of process %" PRIu32 " was deleted or is out of reach (%s); "
-                      "root can still open it: try sudo",
-                      pid, unreachable->path);
 
     SCOPED_LISTING listing = {0};
     listing_read(&listing);
@@ -212,7 +240,7 @@ static const char *after_prefix(const char *word, const char *prefix)
 enum status targets_add(struct targets *targets, const char *word)
 {
     if (!word)
-        return add_newest(targets);
+        return add_newest(targets, false);
     const char *pid = after_prefix(word, "pid:"), *name = after_prefix(word, "name:");
     if (pid || is_digits(word))
         return add_digits(targets, pid ? pid : word);

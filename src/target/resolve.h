@@ -22,6 +22,8 @@ void targets_close(struct targets *targets);
 enum status targets_add(struct targets *targets, const char *word);
 /* The same for each of `words`, up to the first that fails; none at all is the newest trace. */
 enum status targets_add_all(struct targets *targets, char *const *words, size_t count);
+/* Appends the newest running trace, or failing that the newest of all. */
+enum status targets_add_liveliest(struct targets *targets);
 /* Appends each trace in the user's folder, oldest first, or the running ones alone. */
 enum status targets_add_folder(struct targets *targets, bool running_only);
 /* STATUS_DAMAGED if `status` is STATUS_DONE and any of them is damaged; else `status`. */
@@ -29,5 +31,10 @@ enum status targets_status(const struct targets *targets, enum status status);
 
 /* Opens a file as the kind that recognises it. "-" is standard input. */
 enum status target_open_file(const char *path, struct target **target);
+/* The kind of a regular file, or NULL. Prints nothing. */
+const struct target_kind *target_kind_of_file(const char *path);
+
+/* "running", "exited" or "died"; "unknown" for a target with no program behind it. */
+const char *run_state_name(enum run_state state);
 
 #endif

@@ -58,6 +58,13 @@ static const struct target_kind *kind_of(const struct head *head)
     return NULL;
 }
 
+const struct target_kind *target_kind_of_file(const char *path)
+{
+    __attribute__((cleanup(close_descriptor))) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct head head;
+    return fd >= 0 && read_head(fd, &head) ? kind_of(&head) : NULL;
+}
+
 static bool copy_stream(FILE *copy, const struct head *head, int fd)
 {
     char block[1 << 16];

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "format/buffer.h"
@@ -68,7 +69,19 @@ void mappings_free(struct mappings *mappings)
     free(mappings->items);
 }
 
-/* Devices are not compared, since overlayfs and btrfs give stat another one than maps. */
+/* On overlayfs and btrfs stat gives another device than maps, so the same folder counts too. */
+bool mappings_include(const struct mappings *mappings, const char *path, const struct stat *file)
+{
+    size_t folder = (size_t)(wake_base_name(path) - path);
+    for (size_t i = 0; i < mappings->count; i++) {
+        const struct mapping *mapping = &mappings->items[i];
+        if (mapping->inode == file->st_ino &&
+            (mapping->device == file->st_dev || strncmp(mapping->path, path, folder) == 0))
+            return true;
+    }
+    return false;
+}
+
 static bool is_the_trace(const struct mapping *mapping, const char *path)
 {
     struct stat file;
@@ -136,4 +149,37 @@ bool mapping_looks_like_trace(const struct mapping *mapping)
 {
     const char *name = wake_base_name(mapping->path);
     return has_trace_suffix(name) || (name[0] == '#' && strstr(mapping->path, "wakelog"));
+}
+
+bool process_is_wakelog(uint32_t pid)
+{
+    char name[64];
+    struct stat theirs, ours;
+    snprintf(name, sizeof name, "/proc/%" PRIu32 "/exe", pid);
+    return stat(name, &theirs) == 0 && stat("/proc/self/exe", &ours) == 0 &&
+           theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino;
+}
+
+bool process_is_starting(uint32_t pid)
+{
+    enum { STATE_FIELD = 3, START_FIELD = 22, YOUNG_SECONDS = 1 };
+    char name[64], text[1024] = "";
+    snprintf(name, sizeof name, "/proc/%" PRIu32 "/stat", pid);
+    FILE *file = fopen(name, "re");
+    if (!file)
+        return false;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+
+    /* The second field is a name in brackets, which may hold anything. */
+    const char *field = strrchr(text, ')');
+    if (!field || strncmp(field, ") Z", 3) == 0)
+        return false;
+    for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    double started = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
+    double age = (double)now.tv_sec + (double)now.tv_nsec / 1e9 - started;
+    return age >= 0 && age < YOUNG_SECONDS;
 }

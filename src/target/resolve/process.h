@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 /* A file that a process maps shared and writable from its start, as it does a trace. */
 struct mapping {
@@ -25,10 +26,17 @@ struct mappings {
 /* 0, or an errno: ENOENT if there is no such process. */
 int mappings_read(struct mappings *mappings, uint32_t pid);
 void mappings_free(struct mappings *mappings);
+/* Whether one of them is the file at `path`, of which `file` is the status. */
+bool mappings_include(const struct mappings *mappings, const char *path, const struct stat *file);
 
 /* If the mapping is a trace that can be opened, gives the plainest path to it. */
 bool mapping_find_trace(const struct mapping *mapping, uint32_t pid, char path[PATH_MAX]);
 /* Whether its name is one that only a trace would have. */
 bool mapping_looks_like_trace(const struct mapping *mapping);
+
+/* Whether it runs this very command, which maps traces too. */
+bool process_is_wakelog(uint32_t pid);
+/* Whether it is alive and so young that it may be about to make a trace. */
+bool process_is_starting(uint32_t pid);
 
 #endif

@@ -1,0 +1,15 @@
+/* The clock that paces what is drawn on a terminal. */
+#ifndef WAKE_CLI_STOPWATCH_H
+#define WAKE_CLI_STOPWATCH_H
+
+#include <stdint.h>
+#include <time.h>
+
+static inline uint64_t monotonic_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+#endif
