@@ -1,0 +1,10 @@
+/* Lets a command tidy up after SIGINT, SIGTERM or SIGHUP. */
+#ifndef WAKE_CLI_INTERRUPT_H
+#define WAKE_CLI_INTERRUPT_H
+
+/* A signal that is ignored stays so, and a second of the same kind ends the command at once. */
+void interrupt_catch(void);
+/* The signal that came, or 0. */
+int interrupt_caught(void);
+
+#endif
