@@ -12,11 +12,12 @@ struct wake_image {
     struct wake_geometry geometry; /* a private, checked copy */
     uint64_t size;                 /* less than the geometry says if the file was cut */
     uint32_t counter_kind;
-    /* If not NULL: is asked before the heap is touched beyond `reachable`, and moves that on. */
-    bool (*reach)(struct wake_image *image, uint64_t end);
+    /*
+     * A program leaves the unused end of its mappings inaccessible, so that neither mlockall nor a
+     * core dump fills it. wake_image_at opens more as it is needed.
+     */
     _Atomic uint64_t reachable;
-    /* If not NULL: says whether the file system can spare this much more. */
-    bool (*has_room)(uint64_t bytes);
+    char *core_view; /* a second, read-only mapping to open alike; or NULL */
 };
 
 enum wake_identity_verdict {
@@ -27,7 +28,7 @@ enum wake_identity_verdict {
 };
 
 /* Lays out a file with `pool_size` for records, no longer than `size_limit`. False if none fits. */
-bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint64_t first_heap,
+bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint64_t heap_size,
                         uint64_t size_limit);
 static inline uint64_t wake_pool_end(const struct wake_geometry *geometry)
 {

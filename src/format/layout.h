@@ -1,7 +1,7 @@
 /*
  * The bytes of a trace file, little-endian. docs/format.md walks through them.
  *
- *   header | notes | writers | spare page | heap | pool of chunks | more heap
+ *   header | writers | notes | spare page | heap | pool of chunks | more heap
  *
  * The file is sparse: whoever first needs a page commits it. Any process of the family and any
  * command may store anything here, so each side checks what it reads.
@@ -27,8 +27,9 @@ enum wake_counter_kind { WAKE_COUNTER_MONOTONIC, WAKE_COUNTER_CYCLES };
 
 struct wake_geometry {
     uint64_t file_size;
-    uint64_t notes, writers, heap, pool; /* offsets */
-    uint32_t chunk_size, chunk_count, writer_count, page_size;
+    uint64_t writers, notes, heap, pool; /* offsets */
+    uint32_t chunk_size, chunk_count, writer_count, note_count;
+    uint32_t page_size, reserved;
 };
 
 /* Written once, before the file has a name. Its texts are terminated. */
@@ -88,7 +89,7 @@ struct wake_header {
     /* Hints that spare `ps` and the pruner a walk through the records. */
     _Atomic uint64_t active_ns;  /* last sign of life, within a clock segment */
     _Atomic uint32_t clean_exit; /* that sign was a process that exited */
-    _Alignas(64) struct wake_clock_segment clock[WAKE_CLOCK_SLOTS];
+    _Alignas(64) _Atomic uint64_t clock[WAKE_CLOCK_SLOTS][8]; /* struct wake_clock_segment */
 
     /* The heap: see catalog.h. */
     _Atomic uint64_t heap_top;
@@ -129,10 +130,10 @@ struct wake_writer {
     _Atomic uint32_t chunk;              /* index of its current chunk */
     _Atomic uint32_t pid_namespace;
     _Atomic uint32_t exited; /* its process was seen to exit */
-    _Atomic uint32_t severe; /* it holds errors and warnings */
+    uint32_t reserved;
 };
 
-/* Records follow it, to the end of the chunk. */
+/* Records follow it. The chunk's last word repeats `state`, to expose a copy made in mid-change. */
 struct wake_chunk {
     _Atomic uint64_t state;   /* number << 17 | writer << 1 | ready; 0 if never used */
     _Atomic uint64_t fill;    /* whole records << 32 | bytes in use, with this struct */
@@ -164,7 +165,8 @@ struct wake_block {
  */
 struct wake_sites_body {
     uint32_t site_count, switch_count;
-    uint32_t object; /* the ELF object's path; a string is an offset from the first string */
+    uint32_t
+        object; /* its path, or "" for the program; a string is an offset from the first string */
     uint32_t traits;
 };
 
@@ -182,7 +184,7 @@ struct wake_site_state {
 
 struct wake_meter {
     _Atomic uint32_t limit, period_ms; /* a limit of 0 is none */
-    _Atomic uint64_t window;           /* its start in ms << 24 | calls let through */
+    _Atomic uint64_t window;           /* its start in ms << 26 | calls let through */
     _Atomic uint64_t held;             /* calls held back, ever */
 };
 
