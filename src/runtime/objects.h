@@ -1,0 +1,39 @@
+/* The programs and shared objects whose sites are in this process. */
+#ifndef WAKE_RUNTIME_OBJECTS_H
+#define WAKE_RUNTIME_OBJECTS_H
+
+#include "runtime/runtime.h"
+#include "runtime/slot.h"
+
+struct wake_sections {
+    char *switches;
+    const char *switches_end, *guard;
+    const struct wake_site *rows, *rows_end;
+};
+
+static inline void *wake_relative(const int32_t *offset)
+{
+    return (void *)((uintptr_t)offset +
+                    (uintptr_t)(intptr_t)*offset); // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline unsigned wake_row_flags(const struct wake_site *row)
+{
+    return atomic_load_explicit((_Atomic uint8_t *)wake_relative(&row->on), memory_order_relaxed);
+}
+
+/* Leaves the module empty if it is the default. */
+void wake_row_info(const struct wake_site *row, struct wake_site_info *info);
+/* Takes no lock. */
+struct wake_place wake_row_place(const struct wake_runtime *runtime, const struct wake_site *row);
+
+/* The rest need the lock. `fd` is the trace's descriptor if that is still open, else -1. */
+void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *sections,
+                     const char *name, int fd);
+void wake_object_release(struct wake_runtime *runtime, const char *switches);
+/* After the image has become another file. */
+void wake_objects_remap(struct wake_runtime *runtime, int fd);
+/* After the rules have changed: sets the switches that are not the trace's own pages. */
+void wake_objects_switch_private(struct wake_runtime *runtime);
+
+#endif

@@ -1,0 +1,152 @@
+#include "runtime/thread.h"
+
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "format/clock.h"
+#include "format/hash.h"
+#include "runtime/crash.h"
+
+enum { FIRST_SLAB = 16, REUSE_PROBES = 3 };
+
+static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX};
+
+_Thread_local struct wake_thread *wake_this_thread WAKE_TLS_MODEL = &no_thread;
+
+bool wake_thread_is_gone(uint32_t pid, uint32_t tid)
+{
+    return syscall(SYS_tgkill, pid, tid, 0) < 0 && errno == ESRCH;
+}
+
+static uint32_t own_pid_namespace(const struct wake_runtime *runtime)
+{
+    struct stat status;
+    if (stat("/proc/self/ns/pid", &status) == 0)
+        return (uint32_t)status.st_ino;
+    if (runtime->ancestor_pid > 1 && (uint32_t)getppid() == runtime->ancestor_pid)
+        return runtime->ancestor_namespace;
+    /* One that no other process claims, so that none judges whether this one lives. */
+    return (uint32_t)wake_hash_word(wake_clock_ns(CLOCK_MONOTONIC), (uint64_t)getpid()) >> 1 | 1;
+}
+
+void wake_process_identify(struct wake_runtime *runtime)
+{
+    struct wake_process *process = runtime->process;
+    if (process->pid)
+        return;
+    runtime->ancestor_namespace = process->pid_namespace = own_pid_namespace(runtime);
+    runtime->ancestor_pid = process->pid = (uint32_t)getpid();
+}
+
+/* Each slab is twice the size of the one before. */
+static struct wake_thread *thread_at(struct wake_runtime *runtime, uint32_t index)
+{
+    for (uint32_t slab = 0; slab < WAKE_THREAD_SLABS; slab++) {
+        uint32_t size = (uint32_t)FIRST_SLAB << slab;
+        if (index < size) {
+            if (!runtime->thread_slabs[slab])
+                runtime->thread_slabs[slab] = wake_map_unshared(size * sizeof(struct wake_thread));
+            return runtime->thread_slabs[slab] ? runtime->thread_slabs[slab] + index : NULL;
+        }
+        index -= size;
+    }
+    return NULL;
+}
+
+static void clear_lanes(struct wake_thread *thread)
+{
+    /* Pairs with wake_lane_leave, for race detectors: the kernel has ordered the two threads. */
+    for (size_t i = 0; i < WAKE_LANES; i++)
+        (void)atomic_load_explicit(&thread->lanes[i].busy, memory_order_acquire);
+    for (size_t i = 0; i < WAKE_LANES; i++)
+        thread->lanes[i] = (struct wake_lane){0};
+    thread->in_sink = false;
+}
+
+/* One that a fork has wiped has no tid, and is left alone: the forking thread may point to it. */
+static struct wake_thread *vacant_thread(struct wake_runtime *runtime)
+{
+    for (int probe = 0; probe < REUSE_PROBES && runtime->thread_count >= FIRST_SLAB; probe++) {
+        struct wake_thread *thread =
+            thread_at(runtime, runtime->next_reuse++ % runtime->thread_count);
+        if (thread && thread->tid && wake_thread_is_gone(runtime->process->pid, thread->tid)) {
+            clear_lanes(thread);
+            return thread;
+        }
+    }
+    struct wake_thread *thread = thread_at(runtime, runtime->thread_count);
+    runtime->thread_count += thread != NULL;
+    return thread;
+}
+
+struct wake_thread *wake_thread_join(void)
+{
+    WAKE_KEEP_ERRNO;
+    WAKE_SCOPED_LOCK lock = {0};
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (!runtime || !wake_lock(runtime, &lock))
+        return NULL;
+    struct wake_thread *thread = wake_this_thread;
+    if (thread->tid)
+        return thread;
+    wake_process_identify(runtime);
+    /* A child of vfork must not leave its tid in the state that it shares with its parent. */
+    if (runtime->process->pid != (uint32_t)getpid())
+        return NULL;
+    if (thread == &no_thread)
+        thread = vacant_thread(runtime);
+    if (!thread)
+        return NULL;
+    thread->tid = wake_own_tid();
+    wake_this_thread = thread;
+    wake_crash_prepare_thread(&thread->crash_stack);
+    return thread;
+}
+
+void wake_threads_forget(struct wake_runtime *runtime)
+{
+    for (uint32_t i = 0; i < runtime->thread_count; i++) {
+        struct wake_thread *thread = thread_at(runtime, i);
+        if (thread && thread->tid) {
+            thread->tid = 0;
+            clear_lanes(thread);
+        }
+    }
+}
+
+/*
+ * A handler that leaves by longjmp leaves the lane that it interrupted busy. A later call that is
+ * no deeper on the same stack proves that. The lane's own idea of its chunk may be behind, so it
+ * starts again from what was published.
+ */
+static bool recover_lane(struct wake_lane *lane, uintptr_t stack)
+{
+    WAKE_KEEP_ERRNO;
+    stack_t alternate;
+    if (stack < lane->busy || sigaltstack(NULL, &alternate) != 0 || alternate.ss_flags & SS_ONSTACK)
+        return false;
+    wake_lane_enter(lane, stack);
+    lane->window = 0;
+    lane->chunk = NULL;
+    return true;
+}
+
+static bool try_lane(struct wake_lane *lane, uintptr_t stack)
+{
+    if (atomic_load_explicit(&lane->busy, memory_order_relaxed))
+        return recover_lane(lane, stack);
+    wake_lane_enter(lane, stack);
+    return true;
+}
+
+struct wake_lane *wake_thread_enter_lane(struct wake_thread *thread, bool severe, uintptr_t stack)
+{
+    struct wake_lane *lane = &thread->lanes[severe ? WAKE_LANE_SEVERE : WAKE_LANE_MAIN];
+    for (size_t next = WAKE_LANE_NESTED; !try_lane(lane, stack); next++) {
+        if (next == WAKE_LANES)
+            return NULL;
+        lane = &thread->lanes[next];
+    }
+    return lane;
+}
