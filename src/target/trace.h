@@ -34,6 +34,7 @@ enum next trace_collect(struct target *target, struct batch *batch, size_t max_b
  * Refused while another recorder is attached. Closing the target detaches.
  */
 enum status trace_attach_recorder(struct target *target, bool skip_past);
+/* NULL if it had ended before the recorder came. */
 struct wake_recorder_link *trace_recorder_link(struct target *target);
 
 #endif

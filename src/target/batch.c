@@ -1,0 +1,39 @@
+#include "target/batch.h"
+
+#include <stdlib.h>
+
+void batch_clear(struct batch *batch)
+{
+    batch->word_count = 0;
+    batch->run_count = 0;
+    batch->notice_count = 0;
+}
+
+void batch_free(struct batch *batch)
+{
+    free(batch->words);
+    free(batch->runs);
+    free(batch->notices);
+    *batch = (struct batch){0};
+}
+
+uint64_t *batch_reserve_words(struct batch *batch, size_t count)
+{
+    batch->words = must_grow(batch->words, &batch->word_capacity, batch->word_count + count,
+                             sizeof *batch->words);
+    return batch->words + batch->word_count;
+}
+
+struct run *batch_add_run(struct batch *batch)
+{
+    batch->runs =
+        must_grow(batch->runs, &batch->run_capacity, batch->run_count + 1, sizeof *batch->runs);
+    return memset(&batch->runs[batch->run_count++], 0, sizeof *batch->runs);
+}
+
+struct notice *batch_add_notice(struct batch *batch)
+{
+    batch->notices = must_grow(batch->notices, &batch->notice_capacity, batch->notice_count + 1,
+                               sizeof *batch->notices);
+    return memset(&batch->notices[batch->notice_count++], 0, sizeof *batch->notices);
+}
