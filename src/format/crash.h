@@ -42,7 +42,7 @@ struct wake_crash {
 struct wake_crash_object {
     uint64_t base;       /* what the loader added to its addresses */
     uint64_t start, end; /* as loaded */
-    uint32_t path_size;  /* with terminator and padding; the executable's path is "" */
+    uint32_t path_size;  /* with terminator and padding; the executable's may be "" */
     uint32_t build_id_length;
     uint8_t build_id[32];
 };

@@ -156,13 +156,17 @@ static bool snapshot_segment(const struct snapshot_segments *segments, size_t in
            snapshot_read(segment, segments->table + index * sizeof *segment, sizeof *segment);
 }
 
-/* The loader keeps a path as it was given. Returns its size with terminator and padding. */
+/* `name` is 0 for the executable, and may be relative. Returns the size, with the padding. */
 static uint32_t snapshot_path(char *path, uintptr_t name)
 {
     size_t length = snapshot_readable(name, PATH_MAX);
     char *given = path + PATH_MAX;
     snapshot_copy(given, name, length);
     length = strnlen(given, length);
+    if (!name) {
+        ssize_t own = readlink("/proc/self/exe", given, PATH_MAX);
+        length = own > 0 ? (size_t)own : 0;
+    }
     size_t used = 0;
     if (length && given[0] != '/' && memchr(given, '/', length) && getcwd(path, PATH_MAX)) {
         used = strlen(path);

@@ -1,0 +1,64 @@
+/* Reads the input as a core, plain or compressed, and as a crash block; then unwinds each. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "target/core/core.h"
+#include "target/stack/unwind.h"
+
+enum { THREADS_MAX = 4, FRAMES_MAX = 16 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void unwind(const struct scene *scene)
+{
+    struct place places[PLACES_MAX];
+    /* Whatever this machine's binaries hold is no part of the input. */
+    for (size_t i = 0; i < scene->object_count; i++)
+        scene->objects[i].path[0] = '\0';
+    struct unwinder *unwinder = unwinder_open(scene, NULL);
+    for (size_t i = 0; i < scene->thread_count && i < THREADS_MAX; i++) {
+        struct stack stack = unwinder_stack(unwinder, &scene->threads[i]);
+        for (size_t frame = 0; frame < stack.count && frame < FRAMES_MAX; frame++)
+            unwinder_places(unwinder, &stack.frames[frame], places);
+        free(stack.frames);
+    }
+    unwinder_close(unwinder);
+}
+
+static void read_crash(void *context, const void *body, size_t size)
+{
+    (void)context;
+    struct scene scene = {0};
+    if (scene_read_crash(&scene, body, size, ""))
+        unwind(&scene);
+    scene_free(&scene);
+}
+
+static void read_core(const uint8_t *data, size_t size)
+{
+    struct target *target = NULL;
+    struct site_list sites;
+    struct event event;
+    int fd = memfd_create("core", MFD_CLOEXEC);
+    if (fd < 0 || pwrite(fd, data, size, 0) != (ssize_t)size)
+        abort();
+    if (core_kind.open("core", fd, &target) != STATUS_DONE)
+        return;
+    core_kind.sites(target, &sites);
+    if (core_kind.start(target, &(struct reading){0}) == STATUS_DONE)
+        while (core_kind.next(target, &event) == NEXT_EVENT)
+            continue;
+    core_kind.crashes(target, read_crash, NULL);
+    unwind(&core_dump(target)->scene);
+    core_kind.close(target);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (core_kind.recognise(data, size))
+        read_core(data, size);
+    else
+        read_crash(NULL, data, size);
+    return 0;
+}

@@ -1,0 +1,310 @@
+/* Takes the steps named on its command line, in order. Most ways to die are among them. */
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <wakelog.h>
+
+#define KEPT_APART __attribute__((noinline))
+
+static int *volatile bad_address = (int *)0x1230;
+static void (*volatile bad_function)(void);
+static volatile int zero;
+static pthread_barrier_t ready;
+static sigjmp_buf recovery;
+static char *guarded_page;
+static struct sigaction earlier;
+
+static void say(const char *text)
+{
+    if (write(STDOUT_FILENO, text, strlen(text)) < 0)
+        _exit(99);
+}
+
+static inline __attribute__((always_inline)) void store_badly(void)
+{
+    *bad_address = 1; /* the fault */
+}
+
+KEPT_APART static void fault(void)
+{
+    WAKE_INFO("about to fault");
+    store_badly(); /* the call */
+    say("survived\n");
+}
+
+KEPT_APART static int recurse(int depth) // NOLINT(misc-no-recursion)
+{
+    volatile char frame[200];
+    frame[zero] = (char)depth;
+    return zero > depth ? 0 : recurse(depth + 1) + frame[zero];
+}
+
+static void overflow(void)
+{
+    WAKE_INFO("about to overflow");
+    zero = recurse(0);
+}
+
+KEPT_APART static void call_null(void)
+{
+    bad_function();
+    say("survived\n");
+}
+
+static void trap(void)
+{
+    __builtin_trap();
+}
+
+static void send_segv(void)
+{
+    kill(getpid(), SIGSEGV);
+}
+
+static void kill_self(void)
+{
+    kill(getpid(), SIGKILL);
+}
+
+KEPT_APART static void *idle(void *name)
+{
+    WAKE_INFO("%s is idle", (const char *)name);
+    pthread_barrier_wait(&ready);
+    while (!zero)
+        pause();
+    return NULL;
+}
+
+static void start_idlers(void)
+{
+    pthread_t thread;
+    pthread_barrier_init(&ready, NULL, 3);
+    pthread_create(&thread, NULL, idle, "first");
+    pthread_create(&thread, NULL, idle, "second");
+    pthread_barrier_wait(&ready);
+}
+
+static void chatter(void)
+{
+    for (int i = 0; i < 20000; i++)
+        WAKE_DEBUG("record %d", i);
+}
+
+static void flood(void)
+{
+    for (int i = 0; i < 500000; i++)
+        WAKE_DEBUG("flood %d %d", i, i);
+}
+
+static void note(void)
+{
+    WAKE_INFO("last words");
+}
+
+static void print_path(void)
+{
+    say(wake_trace_path() ? wake_trace_path() : "no trace");
+    say("\n");
+}
+
+static void await_input(void)
+{
+    char byte;
+    say("waiting\n");
+    if (read(STDIN_FILENO, &byte, 1) < 0)
+        _exit(99);
+}
+
+static void hang(void)
+{
+    say("waiting\n");
+    while (!zero)
+        pause();
+}
+
+static void catch_crashes(void)
+{
+    if (wake_catch_crashes() != 0)
+        _exit(99);
+}
+
+static void lock_memory(void)
+{
+    if (mlockall(MCL_CURRENT | MCL_FUTURE) != 0)
+        _exit(77);
+}
+
+static void handle(int number, void (*handler)(int, siginfo_t *, void *), unsigned flags)
+{
+    struct sigaction action = {.sa_sigaction = handler, .sa_flags = (int)(SA_SIGINFO | flags)};
+    sigaction(number, &action, &earlier);
+}
+
+static void just_return(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)context;
+    say(info->si_addr == bad_address ? "handler saw the address\n" : "handler ran\n");
+}
+
+static void exit_42(int number, siginfo_t *info, void *context)
+{
+    just_return(number, info, context);
+    _exit(42);
+}
+
+static void raise_again(int number, siginfo_t *info, void *context)
+{
+    just_return(number, info, context);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+    just_return(number, info, context);
+    if (earlier.sa_flags & SA_SIGINFO)
+        earlier.sa_sigaction(number, info, context);
+    else
+        sigaction(number, &earlier, NULL);
+}
+
+static void recover(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    if (info->si_addr == guarded_page)
+        mprotect(guarded_page, 1, PROT_READ | PROT_WRITE);
+    else if (info->si_addr == guarded_page + 1)
+        siglongjmp(recovery, 1);
+    else
+        signal(number, SIG_DFL);
+}
+
+static void handler_exits(void)
+{
+    handle(SIGSEGV, exit_42, 0);
+}
+
+static void handler_has_stack(void)
+{
+    static char room[256 * 1024];
+    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+    handle(SIGSEGV, exit_42, SA_ONSTACK);
+}
+
+static void handler_raises(void)
+{
+    handle(SIGSEGV, raise_again, 0);
+}
+
+static void handler_runs_once(void)
+{
+    handle(SIGSEGV, just_return, SA_RESETHAND);
+}
+
+static void handler_passes_on(void)
+{
+    handle(SIGSEGV, pass_on, 0);
+}
+
+static void handler_of_abort(void)
+{
+    handle(SIGABRT, just_return, 0);
+}
+
+static void handler_recovers(void)
+{
+    handle(SIGSEGV, recover, 0);
+}
+
+static void touch_guarded_page(void)
+{
+    guarded_page = mmap(NULL, 2, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (volatile int i = 0; i < 100; i++) {
+        mprotect(guarded_page, 1, PROT_NONE);
+        if (sigsetjmp(recovery, 1) == 0)
+            ((volatile char *)guarded_page)[i % 2] = 1;
+    }
+    say("recovered\n");
+}
+
+static void take_steps(char **words);
+static char **later_words;
+
+static void *go_on(void *words)
+{
+    take_steps(words);
+    return NULL;
+}
+
+static void go_on_in_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, go_on, later_words);
+    pthread_join(thread, NULL);
+    exit(0);
+}
+
+static void go_on_in_child(void)
+{
+    if (fork() == 0)
+        return;
+    wait(NULL);
+    WAKE_INFO("the child is gone");
+    exit(0);
+}
+
+static const struct {
+    const char *name;
+    void (*take)(void);
+} steps[] = {
+    {"abort", abort},
+    {"await", await_input},
+    {"catch", catch_crashes},
+    {"chatter", chatter},
+    {"child", go_on_in_child},
+    {"fault", fault},
+    {"flood", flood},
+    {"handler-exits", handler_exits},
+    {"handler-has-stack", handler_has_stack},
+    {"handler-of-abort", handler_of_abort},
+    {"handler-passes-on", handler_passes_on},
+    {"handler-raises", handler_raises},
+    {"handler-recovers", handler_recovers},
+    {"handler-runs-once", handler_runs_once},
+    {"hang", hang},
+    {"idlers", start_idlers},
+    {"kill", kill_self},
+    {"lock", lock_memory},
+    {"note", note},
+    {"null", call_null},
+    {"overflow", overflow},
+    {"path", print_path},
+    {"send", send_segv},
+    {"thread", go_on_in_thread},
+    {"touch", touch_guarded_page},
+    {"trap", trap},
+};
+
+static void take_steps(char **words)
+{
+    for (; *words; words++) {
+        size_t i = 0;
+        while (strcmp(steps[i].name, *words) != 0)
+            if (++i == sizeof steps / sizeof *steps)
+                _exit(98);
+        later_words = words + 1;
+        steps[i].take();
+    }
+}
+
+int main(int argc, char **argv)
+{
+    take_steps(argv + (argc > 0));
+    return 0;
+}
