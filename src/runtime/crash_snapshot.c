@@ -21,7 +21,7 @@ enum {
 };
 
 #if defined(__x86_64__)
-enum { SNAPSHOT_MACHINE = EM_X86_64, SNAPSHOT_SP = 7 };
+enum { SNAPSHOT_MACHINE = EM_X86_64, SNAPSHOT_SP = WAKE_CRASH_X86_64_SP };
 
 static void snapshot_registers(struct wake_crash *crash, const mcontext_t *machine)
 {
@@ -38,7 +38,7 @@ static uintptr_t snapshot_stack_pointer(const mcontext_t *machine)
     return (uintptr_t)machine->gregs[REG_RSP];
 }
 #elif defined(__aarch64__)
-enum { SNAPSHOT_MACHINE = EM_AARCH64, SNAPSHOT_SP = 31 };
+enum { SNAPSHOT_MACHINE = EM_AARCH64, SNAPSHOT_SP = WAKE_CRASH_AARCH64_SP };
 
 static void snapshot_registers(struct wake_crash *crash, const mcontext_t *machine)
 {

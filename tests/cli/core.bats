@@ -56,7 +56,7 @@ trace_offset() {
     ulimit -Ss 1024
     dump "$CRASHER" overflow
     run -0 wakelog postmortem ./core
-    [[ $output == *" recurse at "*"the same call"*" main at "* ]]
+    [[ $output == *"stack overflow"*" recurse at "*"the same call"*" main at "* ]]
     ((${#lines[@]} < 40))
 }
 

@@ -150,10 +150,12 @@ static void print_heading(const struct inquest *inquest, const struct witness *w
     const struct fault *fault = fault_of(inquest, witness);
     char text[FAULT_TEXT_SIZE];
     char time[TIME_TEXT_SIZE];
+    bool overflow =
+        witness->fatal.scene.overflow || (witness->took_signal && inquest->dump->scene.overflow);
     putchar('\n');
     print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s", witness->pid, witness->tid,
                fault->signal ? ": " : "", fault->signal ? fault_text(fault, text) : "",
-               witness->fatal.scene.overflow ? " (stack overflow)" : "");
+               overflow ? " (stack overflow)" : "");
     if (witness->handled.body)
         print_line("  at %s the program's own handler was given %s", time_text(handled->ns, time),
                    fault_text(&handled->fault, text));
@@ -225,9 +227,8 @@ static enum status examine(struct target *target, const struct settings *setting
     print_summary(&report);
     for (size_t i = 0; i < inquest->count; i++)
         print_thread(&report, inquest->witnesses[i]);
-    if (inquest->dump) {
+    if (inquest->dump)
         print_library_problems(&report, &inquest->dump->scene, report.core, "note: ");
-    }
     print_advice(&report);
     if (report.core)
         unwinder_close(report.core);

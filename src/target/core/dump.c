@@ -255,6 +255,21 @@ static void read_segments(struct dump *dump, struct span file, const Elf64_Ehdr 
     identify_objects(&dump->scene, &landmarks);
 }
 
+/* With no room for a signal frame the kernel raises a SIGSEGV of its own, which has no address. */
+static bool is_overflow(const struct scene *scene)
+{
+    const uint64_t frame = 2048;
+    const uint64_t near = 64 * 1024;
+    const struct fault *fault = &scene->fault;
+    if (fault->signal != SIGSEGV || fault->code <= 0)
+        return false;
+    uint64_t top =
+        scene->threads
+            ->registers[scene->machine == EM_X86_64 ? WAKE_CRASH_X86_64_SP : WAKE_CRASH_AARCH64_SP];
+    return scene_memory(scene, top - frame).size == 0 &&
+           (fault->code == SI_KERNEL || fault->address - top + near < 2 * near);
+}
+
 bool dump_has_magic(struct span file)
 {
     uint16_t type = 0;
@@ -281,5 +296,6 @@ bool dump_read(struct dump *dump, struct span file)
     int signal = dump->scene.fault.signal;
     if (!signal_dumps_core(signal) || (dump->by_debugger && signal == SIGTRAP))
         dump->scene.fault = (struct fault){0};
+    dump->scene.overflow = dump->whole_size <= file.size && is_overflow(&dump->scene);
     return true;
 }

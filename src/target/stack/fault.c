@@ -40,10 +40,7 @@ const char *fault_text(const struct fault *fault, char text[FAULT_TEXT_SIZE])
     if (!fault->has_code)
         return text;
     if (fault->code == SI_KERNEL)
-        snprintf(text + used, room, ", sent by the kernel%s",
-                 fault->signal == SIGSEGV
-                     ? " with no address, as for a pointer that is no address at all"
-                     : "");
+        snprintf(text + used, room, ", raised by the kernel with no address");
     else if (fault->code > 0)
         snprintf(text + used, room, ", %s at 0x%" PRIx64, cause_of(fault), fault->address);
     else if (fault->address)

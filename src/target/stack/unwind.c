@@ -10,7 +10,6 @@
 
 enum {
     DEPTH_MAX = 1 << 20, /* more than 8 MiB of stack can hold; damaged frames may form a loop */
-    X86_64_SP = 7,
     X86_64_PC = 16,
     AARCH64_LINK = 30,
 };
@@ -223,14 +222,14 @@ static void undo_wild_call(struct unwinder *unwinder)
         module_at(unwinder, thread->pc))
         return;
     if (scene->machine == EM_X86_64 &&
-        !read_word(NULL, thread->registers[X86_64_SP], &caller, unwinder))
+        !read_word(NULL, thread->registers[WAKE_CRASH_X86_64_SP], &caller, unwinder))
         return;
     if (!module_at(unwinder, caller))
         return;
     add_frame(unwinder->stack, thread->pc, true);
     thread->pc = caller - 1;
     if (scene->machine == EM_X86_64) {
-        thread->registers[X86_64_SP] += sizeof caller;
+        thread->registers[WAKE_CRASH_X86_64_SP] += sizeof caller;
         thread->registers[X86_64_PC] = thread->pc;
     }
 }
