@@ -88,7 +88,7 @@ snapshot_copy(void *to, uintptr_t from, size_t size)
 
 static bool snapshot_read(void *to, uintptr_t from, size_t size)
 {
-    if (!wake_crash_can_read(from, size))
+    if (!from || !wake_crash_can_read(from, size))
         return false;
     snapshot_copy(to, from, size);
     return true;
@@ -159,11 +159,13 @@ static bool snapshot_segment(const struct snapshot_segments *segments, size_t in
 /* `name` is 0 for the executable, and may be relative. Returns the size, with the padding. */
 static uint32_t snapshot_path(char *path, uintptr_t name)
 {
-    size_t length = snapshot_readable(name, PATH_MAX);
     char *given = path + PATH_MAX;
-    snapshot_copy(given, name, length);
-    length = strnlen(given, length);
-    if (!name) {
+    size_t length;
+    if (name) {
+        length = snapshot_readable(name, PATH_MAX);
+        snapshot_copy(given, name, length);
+        length = strnlen(given, length);
+    } else {
         ssize_t own = readlink("/proc/self/exe", given, PATH_MAX);
         length = own > 0 ? (size_t)own : 0;
     }

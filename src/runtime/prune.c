@@ -67,10 +67,10 @@ static bool prune_is_stamped(const struct stat *status)
 /* Returns a descriptor with the header read, or a negative errno if it is no ended trace. */
 static int prune_open_ended(int folder, const char *name, int access, struct wake_header *header)
 {
+    memset(header, 0, sizeof *header);
     int fd = openat(folder, name, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return -errno;
-    memset(header, 0, sizeof *header);
     if (!wake_trace_is_running(fd) && pread(fd, header, sizeof *header, 0) > 0 &&
         memcmp(header->identity.magic, WAKE_TRACE_MAGIC, sizeof header->identity.magic) == 0)
         return fd;

@@ -27,7 +27,7 @@ dump() {
     need_cores
     local folder
     folder=$(mktemp -d "$PWD/dump.XXXXXX")
-    (cd "$folder" && ulimit -c unlimited && "$@" || true) 2>/dev/null
+    (cd "$folder" && ulimit -c unlimited && { "$@" || true; }) 2>/dev/null
     mv "$folder"/* core
 }
 

@@ -26,8 +26,7 @@ isolated() {
 need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
 
 @test "a named folder is made with its parents, private whatever the umask" {
-    export WAKELOG_DIR=deep/er/
-    path=$(umask 777 && "$CRASHER" path)
+    path=$(umask 777 && env WAKELOG_DIR=deep/er/ "$CRASHER" path)
     [[ $path =~ ^$PWD/deep/er/crasher-[0-9]+-[0-9a-f]{16}\.wake$ ]]
     [ "$(stat -c %a deep deep/er "$path" | xargs)" = "700 700 600" ]
     [ "$(find deep -type f | wc -l)" = 1 ]
@@ -143,7 +142,7 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
     for spoil in 'head -c 2M /dev/zero >/dev/shm/filler 2>/dev/null || true' \
         'mount -o remount,ro /dev/shm'; do
         isolated 1M "$spoil"'; "$CRASHER" chatter path; find /dev/shm -mindepth 2'
-        [[ $output == "no trace" && $stderr == wakelog:* && ${#stderr_lines[@]} == 1 ]]
+        [[ $output == "no trace" && $stderr == wakelog:* && $stderr != *$'\n'* ]]
     done
 }
 
@@ -162,7 +161,7 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
         echo >input
         wait $!
         wakelog show --json | jq -s "map(if .kind == \"log\" then 1 else .count // 0 end) | add"'
-    [[ $output == 500002 && $stderr == wakelog:* && ${#stderr_lines[@]} == 1 ]]
+    [[ $output == 500002 && $stderr == wakelog:* && $stderr != *$'\n'* ]]
 }
 
 @test "under any RLIMIT_FSIZE the program runs on" {

@@ -75,7 +75,7 @@ static const struct witness *culprit(const struct inquest *inquest)
 static const struct fault *fault_of(const struct inquest *inquest, const struct witness *witness)
 {
     const struct fault *caught = &witness->fatal.scene.fault;
-    if (!witness->took_signal)
+    if (!inquest->dump || !witness->took_signal)
         return caught;
     const struct fault *dumped = &inquest->dump->scene.fault;
     return caught->signal == dumped->signal && dumped->code <= 0 ? caught : dumped;
