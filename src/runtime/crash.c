@@ -20,8 +20,7 @@
 #include <unistd.h>
 
 #include "runtime/crash_snapshot.h"
-
-void wake_report_crash(int signal, const void *body, size_t size);
+#include "runtime/runtime.h"
 
 enum {
     CRASH_GUARD_SIZE = 64 * 1024, /* the largest page */

@@ -81,7 +81,7 @@ static int prune_open_ended(int folder, const char *name, int access, struct wak
 /* A core dump reads every page, and on tmpfs that fills it. The last notes are otherwise a hole. */
 static bool prune_was_dumped(int fd, const struct wake_geometry *geometry)
 {
-    off_t probe = (off_t)(geometry->writers - 2 * (uint64_t)geometry->page_size);
+    off_t probe = (off_t)(geometry->heap - 2 * (uint64_t)geometry->page_size);
     return probe > 0 && lseek(fd, probe, SEEK_DATA) == probe;
 }
 
