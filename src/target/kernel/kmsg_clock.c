@@ -1,0 +1,154 @@
+#include "target/kernel/kmsg_clock.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "target/kernel/kmsg_source.h"
+#include "target/report.h"
+
+enum {
+    NS_PER_SECOND = 1000 * 1000 * 1000,
+    ANCHOR_SPACING_NS = 50 * 1000 * 1000,
+    JITTER_NS = 10 * 1000 * 1000,
+    PROMPT_WRITE_NS = 100 * 1000,
+    MARKER_TRIES = 3,
+    READ_BACK_MAX = 1000, /* records: a flood must not keep us looking for the marker */
+};
+
+static const char marker[] = "wakelog: wall clock ";
+
+void kmsg_clock_free(struct kmsg_clock *clock)
+{
+    free(clock->anchors);
+    *clock = (struct kmsg_clock){0};
+}
+
+/* The wall clock is read before the stamp, so of two neighbours the larger offset is the truer. */
+static void add_anchor(struct kmsg_clock *clock, uint64_t stamp_ns, uint64_t wall_ns)
+{
+    struct kmsg_anchor anchor = {(int64_t)stamp_ns, (int64_t)wall_ns - (int64_t)stamp_ns};
+    struct kmsg_anchor *last = clock->count ? &clock->anchors[clock->count - 1] : NULL;
+    if (last && anchor.stamp_ns - last->stamp_ns < ANCHOR_SPACING_NS) {
+        if (anchor.stamp_ns >= last->stamp_ns && anchor.offset_ns > last->offset_ns)
+            last->offset_ns = anchor.offset_ns;
+        return;
+    }
+    clock->anchors = must_grow(clock->anchors, &clock->capacity, clock->count + 1, sizeof anchor);
+    clock->anchors[clock->count++] = anchor;
+}
+
+/* The number between `opening` and `closing` that ends the text, up to `limit`; else 0. */
+static uint64_t final_number(const char *text, const char *opening, const char *closing,
+                             uint64_t limit)
+{
+    const char *found = strstr(text, opening);
+    char *end = NULL;
+    uint64_t number = found ? strtoull(found + strlen(opening), &end, 10) : 0;
+    return number && number <= limit && strcmp(end, closing) == 0 ? number : 0;
+}
+
+/* At boot: "rtc_cmos 00:01: setting system clock to 2026-12-25T11:30:42 UTC (1798198242)". */
+static void learn_from_boot(struct kmsg_clock *clock, const struct kmsg_record *record)
+{
+    const char *setting = strstr(record->text, ": setting system clock to ");
+    uint64_t seconds = setting ? final_number(setting, " UTC (", ")", UINT32_MAX) : 0;
+    if (seconds && !clock->rough_offset_ns)
+        clock->rough_offset_ns =
+            (int64_t)seconds * NS_PER_SECOND + NS_PER_SECOND / 2 - (int64_t)record->stamp_ns;
+}
+
+bool kmsg_clock_learn(struct kmsg_clock *clock, const struct kmsg_record *record)
+{
+    uint64_t marked_ns = 0;
+    if (!record->from_user)
+        learn_from_boot(clock, record);
+    else if (strncmp(record->text, marker, strlen(marker)) == 0)
+        marked_ns = final_number(record->text, marker, " ns", INT64_MAX / 2);
+    if (marked_ns || record->wall_ns)
+        add_anchor(clock, record->stamp_ns, marked_ns ? marked_ns : record->wall_ns);
+    return marked_ns != 0;
+}
+
+/* Drift is spread over the span. A step (a suspend, a clock that was set) is put in its middle. */
+static int64_t offset_between(const struct kmsg_anchor *before, const struct kmsg_anchor *after,
+                              int64_t stamp_ns)
+{
+    int64_t span = after->stamp_ns - before->stamp_ns;
+    int64_t change = after->offset_ns - before->offset_ns;
+    double share = (double)(stamp_ns - before->stamp_ns) / (double)span;
+    if (llabs(change) > JITTER_NS + span / 100)
+        return share < 0.5 ? before->offset_ns : after->offset_ns;
+    return before->offset_ns + (int64_t)(share * (double)change);
+}
+
+static int64_t offset_at(const struct kmsg_clock *clock, int64_t stamp_ns)
+{
+    if (!clock->count)
+        return clock->rough_offset_ns;
+    size_t low = 0, high = clock->count - 1;
+    if (stamp_ns <= clock->anchors[low].stamp_ns)
+        return clock->anchors[low].offset_ns;
+    if (stamp_ns >= clock->anchors[high].stamp_ns)
+        return clock->anchors[high].offset_ns;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (clock->anchors[middle].stamp_ns <= stamp_ns)
+            low = middle;
+        else
+            high = middle;
+    }
+    return offset_between(&clock->anchors[low], &clock->anchors[high], stamp_ns);
+}
+
+uint64_t kmsg_clock_wall_ns(const struct kmsg_clock *clock, uint64_t stamp_ns)
+{
+    int64_t wall_ns = (int64_t)stamp_ns + offset_at(clock, (int64_t)stamp_ns);
+    return wall_ns < 0 ? 0 : (uint64_t)wall_ns;
+}
+
+static int64_t now_ns(clockid_t which)
+{
+    struct timespec now;
+    clock_gettime(which, &now);
+    return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+/* A write that was slow may have been stamped late, so it is tried again. */
+void kmsg_clock_write_marker(void)
+{
+    int device = open(KMSG_DEVICE, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    if (device < 0)
+        return;
+    for (int tries = 0; tries < MARKER_TRIES; tries++) {
+        char line[64];
+        int64_t before = now_ns(CLOCK_REALTIME);
+        int length = snprintf(line, sizeof line, "<7>%s%" PRId64 " ns\n", marker, before);
+        if (write(device, line, (size_t)length) < 0 ||
+            now_ns(CLOCK_REALTIME) - before < PROMPT_WRITE_NS)
+            break;
+    }
+    close(device);
+}
+
+void kmsg_clock_measure(struct kmsg_clock *clock)
+{
+    struct kmsg_source source = {.device = open(KMSG_DEVICE, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+    struct kmsg_record record;
+    if (source.device < 0)
+        return;
+    lseek(source.device, 0, SEEK_END);
+    kmsg_clock_write_marker();
+    for (int left = READ_BACK_MAX; left && kmsg_source_read(&source); left--)
+        if (kmsg_record_parse(&record, source.text))
+            kmsg_clock_learn(clock, &record);
+    kmsg_source_close(&source);
+}
+
+void kmsg_clock_estimate(struct kmsg_clock *clock)
+{
+    clock->rough_offset_ns = now_ns(CLOCK_REALTIME) - now_ns(CLOCK_MONOTONIC);
+}
