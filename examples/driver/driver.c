@@ -23,7 +23,8 @@ static ssize_t demo_write(struct file *file, const char __user *bytes, size_t si
 }
 
 static const struct file_operations operations = {.owner = THIS_MODULE, .write = demo_write};
-static struct miscdevice device = {.minor = MISC_DYNAMIC_MINOR, .name = "demo", .fops = &operations};
+static struct miscdevice device = {
+    .minor = MISC_DYNAMIC_MINOR, .name = "demo", .fops = &operations};
 
 static int __init demo_start(void)
 {

@@ -5,8 +5,8 @@
  *
  *     put %d <wake:T3L 04 RING demo>
  *
- * That tag is never printed. It gives the level, the detail and the kind of site, the class with its
- * bit, and the module, for none of which the kernel has a place.
+ * That tag is never printed. It gives the level, the detail and the kind of site, the class with
+ * its bit, and the module, for none of which the kernel has a place.
  */
 #ifndef WAKELOG_KERNEL_H
 #define WAKELOG_KERNEL_H
@@ -29,9 +29,9 @@
 #define WAKE_CLASS(NAME, bit) enum { wake_class_##NAME = WAKE_RANGE_(bit, 1, 31) }
 enum { wake_class_NONE };
 
-#define WAKE_AT(level, detail, NAME, format, ...)                                              \
-    WAKE_CALL_(WAKE_FIXED_(WAKE_RANGE_(level, 1, 5), WAKE_RANGE_(detail, 1, 9), #NAME,         \
-                           wake_class_##NAME, 'L', format),                                    \
+#define WAKE_AT(level, detail, NAME, format, ...)                                      \
+    WAKE_CALL_(WAKE_FIXED_(WAKE_RANGE_(level, 1, 5), WAKE_RANGE_(detail, 1, 9), #NAME, \
+                           wake_class_##NAME, 'L', format),                            \
                format, ##__VA_ARGS__)
 
 #define WAKE_LOG(level, format, ...) \
@@ -39,18 +39,18 @@ enum { wake_class_NONE };
 
 #define WAKE_ENABLED(level) (!!WAKE_FIND_(level, 'G', "(enabled)"))
 
-#define WAKE_HEX(level, label, bytes, length)                                     \
-    ({                                                                            \
-        const struct wake_site_ *const wake_here_ = WAKE_FIND_(level, 'H', label); \
+#define WAKE_HEX(level, label, bytes, length)                                       \
+    ({                                                                              \
+        const struct wake_site_ *const wake_here_ = WAKE_FIND_(level, 'H', label);  \
         wake_here_ ? wake_print_bytes_(wake_here_, label, bytes, length) : (void)0; \
     })
 
 #define WAKE_ENTER() wake_mark_(WAKE_FIXED_(WAKE_LEVEL_TRACE, 1, "NONE", 0, 'E', "["), 'E')
 #define WAKE_EXIT() wake_mark_(WAKE_FIXED_(WAKE_LEVEL_TRACE, 1, "NONE", 0, 'X', "]"), 'X')
 
-#define WAKE_SCOPE()                                                                     \
-    const struct wake_site_ *const __UNIQUE_ID(wake_scope_) __maybe_unused               \
-        __attribute__((__cleanup__(wake_leave_))) =                                      \
+#define WAKE_SCOPE()                                                       \
+    const struct wake_site_ *const __UNIQUE_ID(wake_scope_) __maybe_unused \
+        __attribute__((__cleanup__(wake_leave_))) =                        \
             wake_mark_(WAKE_FIXED_(WAKE_LEVEL_TRACE, 1, "NONE", 0, 'S', "[]"), 'E')
 
 /* `value`, or a compile error if it is out of range or no constant. */

@@ -10,8 +10,8 @@
 enum { KMSG_TEXT_MAX = 32768 }; /* a read that is too small would lose its record */
 
 struct kmsg_source {
-    FILE *copy; /* NULL for the device */
-    int device; /* opened with O_NONBLOCK */
+    FILE *copy;              /* NULL for the device */
+    int device;              /* opened with O_NONBLOCK */
     size_t line, lines_read; /* in a copy: where the last record began, and ended */
     bool malformed;          /* the last record was too long, or held a zero byte */
     char text[KMSG_TEXT_MAX];

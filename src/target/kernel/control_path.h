@@ -1,0 +1,10 @@
+/* Where the running kernel keeps its control file, and why it cannot be had. */
+#ifndef WAKE_TARGET_KERNEL_CONTROL_PATH_H
+#define WAKE_TARGET_KERNEL_CONTROL_PATH_H
+
+/* Opens it with O_RDONLY or O_WRONLY. Returns a descriptor, or a negative errno. */
+int kernel_control_open(int mode);
+/* The cause of that errno, and on a second line what mends it. */
+const char *kernel_control_explain(int error);
+
+#endif

@@ -1,0 +1,112 @@
+/* The running kernel. No file is of this kind: the word `kernel` names it. */
+#include "target/kernel/kernel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "target/kernel/change.h"
+#include "target/kernel/control_path.h"
+#include "target/kernel/kmsg_log.h"
+
+extern const struct target_kind kernel_kind;
+
+struct kernel {
+    struct kmsg_log log;
+    struct kernel_rows rows;
+    struct utsname system;
+};
+
+enum status kernel_open(struct target **target)
+{
+    struct kernel *kernel = must_allocate(1, sizeof *kernel);
+    uname(&kernel->system);
+    kernel->log.source.device = -1;
+    kernel->log.target = (struct target){
+        .kind = &kernel_kind,
+        .path = "kernel",
+        .program = {.name = "kernel",
+                    .host = kernel->system.nodename,
+                    .executable = "",
+                    .output = KMSG_DEVICE,
+                    .state = STATE_RUNNING},
+    };
+    *target = &kernel->log.target;
+    return STATUS_DONE;
+}
+
+static void close_kernel(struct target *target)
+{
+    struct kernel *kernel = (struct kernel *)target;
+    kmsg_log_free(&kernel->log);
+    kernel_rows_free(&kernel->rows);
+    free(kernel);
+}
+
+bool target_is_kernel(const struct target *target)
+{
+    return target->kind == &kernel_kind;
+}
+
+static enum status list_sites(struct target *target, struct site_list *list)
+{
+    struct kernel_rows *rows = &((struct kernel *)target)->rows;
+    int error = kernel_rows_read(rows);
+    if (error)
+        return report(STATUS_REFUSED, "%s", kernel_control_explain(error));
+    *list = (struct site_list){rows->sites.items, rows->removed.items, rows->sites.count,
+                               rows->removed.count};
+    return STATUS_DONE;
+}
+
+static enum status change_sites(struct target *target, const struct change *change)
+{
+    return kernel_apply_change(&((struct kernel *)target)->rows, change);
+}
+
+enum status kernel_check_change(struct target *target, const struct change *change, bool pending)
+{
+    WAKE_SCOPED_BUFFER rules = {0};
+    if (pending)
+        return report(STATUS_REFUSED,
+                      "the kernel keeps no rule for later, as --pending asks; give it as the "
+                      "module loads: modprobe NAME dyndbg=+p");
+    return kernel_prepare_change(&((struct kernel *)target)->rows, change, &rules);
+}
+
+bool kernel_has_module(const char *module)
+{
+    SCOPED_KERNEL_ROWS rows = {0};
+    int control = kernel_control_open(O_WRONLY);
+    if (control < 0)
+        return false;
+    close(control);
+    if (kernel_rows_read(&rows) != 0)
+        return false;
+    for (size_t i = 0; i < rows.sites.count; i++)
+        if (wake_wildcard_match(module, rows.sites.items[i]->info.module))
+            return true;
+    return false;
+}
+
+static enum status start_reading(struct target *target, const struct reading *reading)
+{
+    int *device = &((struct kernel *)target)->log.source.device;
+    if (*device < 0)
+        *device = open(KMSG_DEVICE, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    if (*device < 0)
+        return report(STATUS_REFUSED, "cannot read the kernel's log, " KMSG_DEVICE ": %s%s",
+                      strerror(errno), errno == EPERM || errno == EACCES ? "; try sudo" : "");
+    return kmsg_log_start(target, reading);
+}
+
+const struct target_kind kernel_kind = {
+    .noun = "the kernel",
+    .close = close_kernel,
+    .sites = list_sites,
+    .change = change_sites,
+    .start = start_reading,
+    .next = kmsg_log_next,
+};
