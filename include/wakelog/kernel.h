@@ -53,10 +53,6 @@ enum { wake_class_NONE };
         __attribute__((__cleanup__(wake_leave_))) =                        \
             wake_mark_(WAKE_FIXED_(WAKE_LEVEL_TRACE, 1, "NONE", 0, 'S', "[]"), 'E')
 
-/* `value`, or a compile error if it is out of range or no constant. */
-#define WAKE_RANGE_(value, low, high) \
-    ((int)(value) + BUILD_BUG_ON_ZERO((int)(value) < (low) || (int)(value) > (high)))
-
 #ifdef WAKE_DISABLE
 #define WAKE_KEPT_(level) 0
 #else

@@ -2,10 +2,10 @@
 #ifndef WAKELOG_KERNEL_PRINT_H
 #define WAKELOG_KERNEL_PRINT_H
 
-#include <linux/build_bug.h>
 #include <linux/dev_printk.h>
 #include <linux/dynamic_debug.h>
 #include <linux/kernel.h>
+#include <linux/pid.h>
 #include <linux/preempt.h>
 #include <linux/printk.h>
 #include <linux/sched.h>
@@ -94,20 +94,27 @@ static inline __cold __printf(3, 4) void wake_print_(const struct wake_site_ *si
     va_end(arguments);
 }
 
-/* A record holds under 1 KiB, so each row is one. */
+/* As in user space, but a record holds under 1 KiB, so each row is one. */
 static inline __cold void wake_print_bytes_(const struct wake_site_ *site, const char *label,
                                             const void *bytes, size_t length)
 {
     enum { wake_row_ = 16, wake_kept_ = 4096 };
     size_t kept = bytes ? min_t(size_t, length, wake_kept_) : 0, at;
-    char row[4 * wake_row_ + 4];
 
-    wake_print_(site, 'H', "%s: %zu bytes%s\n", label, length, kept < length ? " [cut]" : "");
+    wake_print_(site, 'H', "%s (%zu byte%s)%s\n", label, length, length == 1 ? "" : "s",
+                bytes ? "" : " (null)");
     for (at = 0; at < kept; at += wake_row_) {
-        hex_dump_to_buffer((const char *)bytes + at, min_t(size_t, kept - at, wake_row_), wake_row_,
-                           1, row, sizeof(row), true);
-        wake_print_(site, 'H', "%04zx  %s\n", at, row);
+        const char *row = (const char *)bytes + at;
+        int count = min_t(size_t, kept - at, wake_row_), i;
+        char text[wake_row_];
+
+        for (i = 0; i < count; i++)
+            text[i] = row[i] >= ' ' && row[i] <= '~' ? row[i] : '.';
+        wake_print_(site, 'H', "%04zx  %*ph%*s  |%.*s|\n", at, count, row, 3 * (wake_row_ - count),
+                    "", count, text);
     }
+    if (bytes && kept < length)
+        wake_print_(site, 'H', "...[cut]\n");
 }
 
 /* `site` is NULL if it is off. Returns it. */

@@ -1,0 +1,38 @@
+/* A saved copy of /dev/kmsg, from its bytes to rendered lines; and the tags of listed formats. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "target/kernel/tag.h"
+#include "target/target.h"
+
+extern const struct target_kind kmsg_kind;
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void read_as_log(const uint8_t *data, size_t size)
+{
+    struct target *target = NULL;
+    int fd = memfd_create("kmsg", MFD_CLOEXEC);
+    if (fd < 0 || write(fd, data, size) != (ssize_t)size ||
+        kmsg_kind.open("input", fd, &target) != STATUS_DONE ||
+        kmsg_kind.start(target, &(struct reading){0}) != STATUS_DONE)
+        abort();
+
+    WAKE_SCOPED_BUFFER line = {0};
+    for (struct event event; kmsg_kind.next(target, &event) == NEXT_EVENT; line.length = 0)
+        if (event_is_record(&event) && !wake_render_line(&line, &event.entry, 0))
+            abort();
+    kmsg_kind.close(target);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (kmsg_kind.recognise(data, size))
+        read_as_log(data, size);
+
+    char *format = must_allocate(size + 1, 1);
+    memcpy(format, data, size);
+    kernel_tag_decode(format, &(struct wake_site_info){0});
+    free(format);
+    return 0;
+}
