@@ -66,7 +66,7 @@ enum { wake_class_NONE };
 
 /* A string cannot be pasted together from constant expressions, but a struct of characters can. */
 #define WAKE_TAG_(name, level, detail, class_name, class_bit, kind, text)                          \
-    static const struct {                                                                          \
+    static struct {                                                                                \
         char head[sizeof(text " <wake:") - 1] __nonstring;                                         \
         char code[6] __nonstring;                                                                  \
         char tail[sizeof(" " class_name " " WAKE_MODULE ">")];                                     \

@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "target/clock.h"
 #include "target/kernel/kmsg_source.h"
 #include "target/report.h"
 
@@ -110,13 +111,6 @@ uint64_t kmsg_clock_wall_ns(const struct kmsg_clock *clock, uint64_t stamp_ns)
     return wall_ns < 0 ? 0 : (uint64_t)wall_ns;
 }
 
-static int64_t now_ns(clockid_t which)
-{
-    struct timespec now;
-    clock_gettime(which, &now);
-    return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 /* A write that was slow may have been stamped late, so it is tried again. */
 void kmsg_clock_write_marker(void)
 {
@@ -125,10 +119,10 @@ void kmsg_clock_write_marker(void)
         return;
     for (int tries = 0; tries < MARKER_TRIES; tries++) {
         char line[64];
-        int64_t before = now_ns(CLOCK_REALTIME);
-        int length = snprintf(line, sizeof line, "<7>%s%" PRId64 " ns\n", marker, before);
+        uint64_t before = wall_clock_ns();
+        int length = snprintf(line, sizeof line, "<7>%s%" PRIu64 " ns\n", marker, before);
         if (write(device, line, (size_t)length) < 0 ||
-            now_ns(CLOCK_REALTIME) - before < PROMPT_WRITE_NS)
+            wall_clock_ns() - before < PROMPT_WRITE_NS)
             break;
     }
     close(device);
@@ -150,5 +144,7 @@ void kmsg_clock_measure(struct kmsg_clock *clock)
 
 void kmsg_clock_estimate(struct kmsg_clock *clock)
 {
-    clock->rough_offset_ns = now_ns(CLOCK_REALTIME) - now_ns(CLOCK_MONOTONIC);
+    struct timespec up;
+    clock_gettime(CLOCK_MONOTONIC, &up);
+    clock->rough_offset_ns = (int64_t)wall_clock_ns() - (up.tv_sec * NS_PER_SECOND + up.tv_nsec);
 }
