@@ -59,6 +59,9 @@ enum { wake_class_NONE };
 #define WAKE_KEPT_(level) ((level) <= (WAKE_MAX_LEVEL))
 #endif
 
+/* Debug information would keep the text of a site that the compiler drops. */
+#define WAKE_TEXT_(level, text) __builtin_choose_expr(WAKE_KEPT_(level), text, " ")
+
 #define WAKE_LETTER_(level) \
     ((level) == 1 ? 'E' : (level) == 2 ? 'W' : (level) == 3 ? 'I' : (level) == 4 ? 'D' : 'T')
 
@@ -66,12 +69,12 @@ enum { wake_class_NONE };
 
 /* A string cannot be pasted together from constant expressions, but a struct of characters can. */
 #define WAKE_TAG_(name, level, detail, class_name, class_bit, kind, text)                          \
-    static struct {                                                                                \
-        char head[sizeof(text " <wake:") - 1] __nonstring;                                         \
+    static const struct {                                                                          \
+        char head[sizeof(WAKE_TEXT_(level, text " <wake:")) - 1] __nonstring;                      \
         char code[6] __nonstring;                                                                  \
         char tail[sizeof(" " class_name " " WAKE_MODULE ">")];                                     \
     } name = {                                                                                     \
-        text " <wake:",                                                                            \
+        WAKE_TEXT_(level, text " <wake:"),                                                         \
         {WAKE_LETTER_(level), '0' + (detail), kind, ' ', '0' + (class_bit) / 10,                   \
          '0' + (class_bit) % 10},                                                                  \
         " " class_name " " WAKE_MODULE ">",                                                        \

@@ -25,23 +25,23 @@ write_cases() {
 }
 
 setup_file() {
-    local root=$BATS_FILE_TMPDIR/root modules=$BATS_FILE_TMPDIR/modules kernel module
+    local files=$BATS_FILE_TMPDIR/root modules=$BATS_FILE_TMPDIR/modules kernel module
     NO_GUEST=$(why_no_guest | head -n 1)
     export NO_GUEST
     [ -z "$NO_GUEST" ] || return 0
 
     kernel=$("$DRIVER/fetch-kernel" "${WAKELOG_TEST_KERNEL:-}")
-    "$DRIVER/assemble" "$kernel" "$BUILD" "$root"
+    "$DRIVER/assemble" "$kernel" "$BUILD" "$files"
     "$DRIVER/build-module" "$kernel" "$modules" "$ROOT"/tests/kernel/{Kbuild,*.c}
-    mkdir "$root/extra"
-    cp "$modules"/*.ko "$root"
+    mkdir "$files/extra"
+    cp "$modules"/*.ko "$files"
     for module in drivers/infiniband/core/ib_core drivers/net/tun; do
-        cp "$kernel/modules/$module".ko* "$root/extra"
+        cp "$kernel/modules/$module".ko* "$files/extra"
     done
-    find "$root/extra" -name '*.xz' -exec busybox unxz {} +
-    [ ! -f "$CASES" ] || write_cases "$root/cases"
-    cp "$ROOT/tests/kernel/checks.sh" "$root/main"
-    "$DRIVER/boot-guest" "$kernel" "$root" "$BUILD/wakelog" >"$BATS_FILE_TMPDIR/results"
+    find "$files/extra" -name '*.xz' -exec busybox unxz {} +
+    [ ! -f "$CASES" ] || write_cases "$files/cases"
+    cp "$ROOT/tests/kernel/checks.sh" "$files/main"
+    "$DRIVER/boot-guest" "$kernel" "$files" "$BUILD/wakelog" >"$BATS_FILE_TMPDIR/results"
 }
 
 passed() {
