@@ -4,7 +4,7 @@
 load helpers
 
 DRIVER=$ROOT/examples/driver
-CASES=$ROOT/../shared/kernel/cases-6.1.jsonl
+CASES=${WAKELOG_SHARED:-$ROOT/../shared}/kernel/cases-6.1.jsonl
 
 why_no_guest() {
     local tool

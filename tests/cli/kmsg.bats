@@ -98,7 +98,7 @@ LOG
 }
 
 @test "a real kernel's log is read whole" {
-    local real=$ROOT/../shared/kernel/kmsg-6.1.txt
+    local real=${WAKELOG_SHARED:-$ROOT/../shared}/kernel/kmsg-6.1.txt
     [ -f "$real" ] || skip "the recorded log is not beside the checkout"
     run -0 --separate-stderr wakelog show --json "$real"
     [ "${#lines[@]}" = "$(grep -vc '^ ' "$real")" ]

@@ -62,15 +62,18 @@ const char *kernel_control_explain(int error)
     char debugfs[PATH_MAX];
     if (error == EACCES || error == EPERM)
         return "no permission for the kernel's control file, dynamic_debug/control\n"
-               "  run the command as root: sudo wakelog ...";
+               "  Run the command as root:\n"
+               "    sudo wakelog ...";
     if (error == EROFS)
         return "the kernel's control file is mounted read-only, as in a container\n"
-               "  run the command on the host";
+               "  Run the command on the host.";
     if (error != ENOENT)
         return strerror(error);
     if (may_be_built() && !find_debugfs(debugfs))
         return "there is no /proc/dynamic_debug/control, and debugfs is not mounted\n"
-               "  mount -t debugfs none " USUAL_DEBUGFS;
+               "  To mount it:\n"
+               "    mount -t debugfs none " USUAL_DEBUGFS;
     return "this kernel has no dynamic debug, so its messages cannot be switched\n"
-           "  boot one built with CONFIG_DYNAMIC_DEBUG=y, or rebuild the module with -DDEBUG";
+           "  Rebuild the module with -DDEBUG, or boot a kernel built with:\n"
+           "    CONFIG_DYNAMIC_DEBUG=y";
 }

@@ -4,7 +4,7 @@
 
 /* Opens it with O_RDONLY or O_WRONLY. Returns a descriptor, or a negative errno. */
 int kernel_control_open(int mode);
-/* The cause of that errno, and on a second line what mends it. */
+/* The cause of that errno, and on further lines what mends it. */
 const char *kernel_control_explain(int error);
 
 #endif

@@ -121,8 +121,7 @@ void kmsg_clock_write_marker(void)
         char line[64];
         uint64_t before = wall_clock_ns();
         int length = snprintf(line, sizeof line, "<7>%s%" PRIu64 " ns\n", marker, before);
-        if (write(device, line, (size_t)length) < 0 ||
-            wall_clock_ns() - before < PROMPT_WRITE_NS)
+        if (write(device, line, (size_t)length) < 0 || wall_clock_ns() - before < PROMPT_WRITE_NS)
             break;
     }
     close(device);

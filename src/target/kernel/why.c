@@ -82,17 +82,19 @@ static void explain_missing(FILE *out, const char *name, const struct wake_rules
     snprintf(path, sizeof path, "/sys/module/%s", name);
     if (access(path, F_OK) == 0) {
         fprintf(out,
-                "module %s is loaded, but no site that can be switched goes by its name\n"
-                "  look under its files: wakelog list kernel --match 'file *%s*'\n",
+                "No such site: module %s is loaded, but no site goes by its name.\n"
+                "  To look among its files:\n"
+                "    wakelog list kernel --match 'file *%s*'\n",
                 name, name);
         return;
     }
     WAKE_SCOPED_BUFFER query = {0};
     add_query(&query, rules, selector);
     fprintf(out,
-            "module %s is not loaded, and the kernel keeps no rule for later\n"
-            "  on the kernel's command line: %s.dyndbg=\"%s\"\n"
-            "  or load it now: modprobe %s 'dyndbg=\"%s\"'\n",
+            "Module %s is not loaded, and the kernel keeps no rule for later.\n"
+            "  To switch its sites on as it loads, put %s.dyndbg=\"%s\" on the kernel's command "
+            "line, or:\n"
+            "    modprobe %s 'dyndbg=\"%s\"'\n",
             name, name, wake_buffer_text(&query), name, wake_buffer_text(&query));
 }
 
@@ -119,8 +121,9 @@ bool kernel_why_no_sites(FILE *out, const struct wake_rules *selector)
     WAKE_SCOPED_BUFFER module = {0};
     control_text_write(&module, site->info.module);
     fprintf(out,
-            "the sites of module %s go by the name %s\n"
-            "  wakelog list kernel --match 'module %s'\n",
+            "The sites of module %s go by the name %s.\n"
+            "  To see them:\n"
+            "    wakelog list kernel --match 'module %s'\n",
             typed, wake_buffer_text(&module), wake_buffer_text(&module));
     return true;
 }
@@ -150,12 +153,11 @@ void kernel_why_printed(FILE *out, const struct site *site)
     bool ignored =
         *read_setting("/sys/module/printk/parameters/ignore_loglevel", text, sizeof text) == 'Y';
     long console = strtol(read_setting("/proc/sys/kernel/printk", text, sizeof text), NULL, 10);
-    fputs("  on: each time it is reached it goes to the kernel's log\n"
-          "  read it there: wakelog show -f kernel\n",
-          out);
+    fputs("    wakelog show -f kernel\n", out);
     if (*text && !ignored && priority >= console)
         fprintf(out,
-                "  the console hides it: the console's log level is %ld, and this needs %d\n"
-                "  to see it there too: dmesg -n %d\n",
+                "  The console hides it: the console's log level is %ld, and this needs %d. To "
+                "raise it:\n"
+                "    dmesg -n %d\n",
                 console, priority + 1, priority + 1);
 }
