@@ -66,17 +66,20 @@ fire() {
 }
 
 check_foretold() {
-    [ -d /cases ] || return 77
+    [ -d /cases ]
     clear_flags
     set +x
     for query in /cases/*; do
-        echo "${query##*/}: $(head -c 100 "$query")"
+        echo "$query"
         rules=$(cat "$query" && echo .) foretold=0 status=0
         wakelog set kernel --dry-run -- "${rules%.}" >foretold 2>out || foretold=$?
         wakelog set kernel -- "${rules%.}" >out 2>&1 || status=$?
         [ $status = $foretold ]
         case $query in *.ok) [ $status -le 1 ] ;; *) [ $status = 2 ] ;; esac
-        grep -v -F -e ' =_ "' -e '# filename' $CONTROL | diff foretold -
+        # Formats are left out: the kernel lists an escape character bare, and wakelog does not.
+        sed '1d; / =_ "/d; s/ ".*//' $CONTROL >ended
+        [ ! -s foretold ] || sed -i 's/ ".*//' foretold
+        diff foretold ended
         [ ! -s foretold ] || clear_flags
     done
 }

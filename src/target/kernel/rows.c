@@ -41,6 +41,7 @@ static struct kernel_row *parse_row(const char *text)
     }
     row->listed = line.info;
     row->site = (struct site){.info = line.info, .object = line.info.module, .flags = line.flags};
+    row->site.reached = true; /* the kernel does not tell, and nobody should say that it was not */
     kernel_tag_decode(memcpy(row->text + size, line.format, strlen(line.format)), &row->site.info);
     return row;
 }

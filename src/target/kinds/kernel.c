@@ -16,6 +16,7 @@ extern const struct target_kind kernel_kind;
 struct kernel {
     struct kmsg_log log;
     struct kernel_rows rows;
+    bool just_read; /* by a change or its check, so that the next list need not read them again */
     struct utsname system;
 };
 
@@ -52,8 +53,10 @@ bool target_is_kernel(const struct target *target)
 
 static enum status list_sites(struct target *target, struct site_list *list)
 {
-    struct kernel_rows *rows = &((struct kernel *)target)->rows;
-    int error = kernel_rows_read(rows);
+    struct kernel *kernel = (struct kernel *)target;
+    struct kernel_rows *rows = &kernel->rows;
+    int error = kernel->just_read ? 0 : kernel_rows_read(rows);
+    kernel->just_read = false;
     if (error)
         return report(STATUS_REFUSED, "%s", kernel_control_explain(error));
     *list = (struct site_list){rows->sites.items, rows->removed.items, rows->sites.count,
@@ -63,17 +66,23 @@ static enum status list_sites(struct target *target, struct site_list *list)
 
 static enum status change_sites(struct target *target, const struct change *change)
 {
-    return kernel_apply_change(&((struct kernel *)target)->rows, change);
+    struct kernel *kernel = (struct kernel *)target;
+    enum status status = kernel_apply_change(&kernel->rows, change);
+    kernel->just_read = status == STATUS_DONE;
+    return status;
 }
 
 enum status kernel_check_change(struct target *target, const struct change *change, bool pending)
 {
+    struct kernel *kernel = (struct kernel *)target;
     WAKE_SCOPED_BUFFER rules = {0};
     if (pending)
         return report(STATUS_REFUSED,
                       "the kernel keeps no rule for later, as --pending asks; give it as the "
                       "module loads: modprobe NAME dyndbg=+p");
-    return kernel_prepare_change(&((struct kernel *)target)->rows, change, &rules);
+    enum status status = kernel_prepare_change(&kernel->rows, change, &rules);
+    kernel->just_read = status == STATUS_DONE;
+    return status;
 }
 
 bool kernel_has_module(const char *module)
