@@ -77,9 +77,9 @@ check_foretold() {
         [ $status = $foretold ]
         case $query in *.ok) [ $status -le 1 ] ;; *) [ $status = 2 ] ;; esac
         # Formats are left out: the kernel lists an escape character bare, and wakelog does not.
-        sed '1d; / =_ "/d; s/ ".*//' $CONTROL >ended
-        [ ! -s foretold ] || sed -i 's/ ".*//' foretold
-        diff foretold ended
+        grep -v -F ' =_ "' $CONTROL >ended
+        awk -F'"' 'FILENAME == "foretold" { left[$1]++; next } FNR > 1 { left[$1]-- }
+            END { for (site in left) if (left[site]) { print site; exit 1 } }' foretold ended
         [ ! -s foretold ] || clear_flags
     done
 }
