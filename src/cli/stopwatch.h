@@ -2,14 +2,11 @@
 #ifndef WAKE_CLI_STOPWATCH_H
 #define WAKE_CLI_STOPWATCH_H
 
-#include <stdint.h>
-#include <time.h>
+#include "format/clock.h"
 
 static inline uint64_t monotonic_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    return wake_clock_ns(CLOCK_MONOTONIC) / WAKE_NS_PER_MS;
 }
 
 #endif

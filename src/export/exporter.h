@@ -29,7 +29,7 @@ extern const struct exporter perfetto_exporter, journal_exporter, otlp_exporter;
 /* A notice has no site, but these formats want a level for it too. */
 static inline unsigned export_level(const struct event *event)
 {
-    if (event_is_record(event))
+    if (event->site && event_is_record(event))
         return event->site->info.level;
     if (event->kind == EVENT_END && event->signal > 0)
         return WAKE_LEVEL_ERROR;

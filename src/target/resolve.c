@@ -9,8 +9,9 @@
 
 #include "target/resolve/listing.h"
 #include "target/resolve/process.h"
+#include "target/trace.h"
 
-enum { STARTING_POLL_MS = 5 };
+enum { STARTING_POLL_MS = 5, MEMBERS_MAX = 1 << 16 };
 
 void targets_close(struct targets *targets)
 {
@@ -150,10 +151,28 @@ static enum status add_name(struct targets *targets, const char *name, bool or_f
                   listing.folder, or_file ? ", and there is no such file" : "");
 }
 
+static bool has_member(const char *path, uint32_t pid)
+{
+    SCOPED_TARGETS opened = {0};
+    if (add_file(&opened, path) != STATUS_DONE || opened.items[0]->kind != &trace_kind)
+        return false;
+    uint32_t *pids = must_allocate(MEMBERS_MAX, sizeof pid);
+    size_t count = trace_members(opened.items[0], pids, MEMBERS_MAX);
+    bool found = false;
+    for (size_t i = 0; i < count && i < MEMBERS_MAX; i++)
+        found |= pids[i] == pid;
+    free(pids);
+    return found;
+}
+
+/* The newest trace that the pid made, or failing that the newest that it recorded in. */
 static const struct listed_trace *newest_of_pid(const struct listing *listing, uint32_t pid)
 {
     for (size_t i = listing->count; i-- > 0;)
         if (listing->traces[i].has_magic && listing->traces[i].identity.pid == pid)
+            return &listing->traces[i];
+    for (size_t i = listing->count; i-- > 0;)
+        if (listing->traces[i].has_magic && has_member(listing->traces[i].path, pid))
             return &listing->traces[i];
     return NULL;
 }

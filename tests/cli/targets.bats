@@ -210,7 +210,7 @@ metronome running [$PID]" ]
 
 @test "ps keeps a strange name on its line" {
     cp "$(program metronome)" $'a\nb\e[2J'
-    $'./a\nb\e[2J' once word
+    env $'./a\nb\e[2J' once word
     run -0 wakelog ps
     [ "${#lines[@]}" = 2 ]
     [[ $output != *$'\e'* ]]

@@ -85,5 +85,7 @@ enum status toggle_flag(const struct tally *tally, const struct row *row, char l
     const char *text = wake_buffer_text(rule);
     if (wake_rules_parse(&batch, text, strlen(text), WAKE_ORIGIN_COMMAND, &error) != 0)
         return report(STATUS_REFUSED, "%s", error.message);
-    return target->kind->change(target, &(struct change){.batch = &batch, .text = text});
+    char notice[256];
+    snprintf(notice, sizeof notice, "top: %s", text);
+    return target->kind->change(target, &(struct change){.batch = &batch, .text = notice});
 }

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "format/buffer.h"
+#include "format/clock.h"
 #include "format/site.h"
 #include "target/resolve/listing.h"
 
@@ -177,9 +177,7 @@ bool process_is_starting(uint32_t pid)
         return false;
     for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
         field = strchr(field + 1, ' ');
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
     double started = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
-    double age = (double)now.tv_sec + (double)now.tv_nsec / 1e9 - started;
+    double age = (double)wake_clock_ns(CLOCK_BOOTTIME) / 1e9 - started;
     return age >= 0 && age < YOUNG_SECONDS;
 }
