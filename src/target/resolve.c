@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "target/kernel/kernel.h"
 #include "target/resolve/listing.h"
 #include "target/resolve/process.h"
 #include "target/trace.h"
@@ -251,6 +252,18 @@ static enum status add_digits(struct targets *targets, const char *digits)
     return add_pid(targets, (uint32_t)pid);
 }
 
+static enum status add_kernel(struct targets *targets)
+{
+    for (size_t i = 0; i < targets->count; i++)
+        if (target_is_kernel(targets->items[i]))
+            return STATUS_DONE;
+    struct target *target = NULL;
+    enum status status = kernel_open(&target);
+    if (status == STATUS_DONE)
+        append(targets, target, NULL);
+    return status;
+}
+
 static const char *after_prefix(const char *word, const char *prefix)
 {
     return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
@@ -265,6 +278,8 @@ enum status targets_add(struct targets *targets, const char *word)
         return add_digits(targets, pid ? pid : word);
     if (name)
         return add_name(targets, name, false);
+    if (strcmp(word, "kernel") == 0)
+        return add_kernel(targets);
     if (strchr(word, '/') || strcmp(word, "-") == 0)
         return add_file(targets, word);
     return add_name(targets, word, true);

@@ -28,7 +28,7 @@ start_daemon() {
 start_as_nobody() {
     [ "$EUID" = 0 ] || skip "only root can act as another user"
     PUBLIC=$(mktemp -d)
-    cp -L "$(program metronome)" "$BUILD/wakelog" "$BUILD"/libwakelog.so.? "$PUBLIC"
+    cp -L "$(program metronome)" "$BUILD/wakelog" "$BUILD"/libwakelog.so* "$PUBLIC"
     chown -R 65534 "$PUBLIC"
     NOBODY=(setpriv --reuid 65534 --regid 65534 --clear-groups
         env LD_LIBRARY_PATH="$PUBLIC" WAKELOG_DIR="$PUBLIC/traces")
