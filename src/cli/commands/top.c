@@ -18,7 +18,7 @@ struct top {
     struct merge *merge;
     uint64_t rated_ms, drawn_ms;
     bool cursor_moved; /* from then on it stays with its site, and not at the head of the list */
-    bool quit;
+    bool has_rates, quit;
 };
 
 static struct row *selected_row(const struct top *top)
@@ -163,6 +163,7 @@ static void refresh_figures(struct top *top, uint64_t now)
     tally_read_sites(top->tally, top->view.targets);
     tally_update_rates(top->tally, (double)(now - top->rated_ms) / 1000);
     top->rated_ms = now;
+    top->has_rates = true;
     if (!top->view.paused)
         sort_rows(top);
 }
@@ -176,7 +177,7 @@ static void run_screen(struct top *top)
             next = read_events(top);
         bool pressed = handle_keys(top, next == NEXT_END ? READ_SLICE_MS : 0);
         uint64_t now = monotonic_ms();
-        if (now - top->rated_ms >= RATE_MS)
+        if (now - top->rated_ms >= (top->has_rates ? RATE_MS : DRAW_MS))
             refresh_figures(top, now);
         if (pressed || (!top->view.paused && now - top->drawn_ms >= DRAW_MS)) {
             screen_draw(&top->view);
