@@ -247,8 +247,11 @@ static void prune_to_cap(int folder, struct prune_trace *traces, size_t count)
 
 void wake_prune(int folder)
 {
-    WAKE_SCOPED_BUFFER names = {0};
-    WAKE_SCOPED_BUFFER traces = {0};
+    /* A full folder usually fits, which saves two mappings. */
+    char name_room[3072];
+    struct prune_trace trace_room[PRUNE_FILES_MAX + 8];
+    WAKE_SCOPED_BUFFER names = WAKE_BUFFER_IN(name_room);
+    WAKE_SCOPED_BUFFER traces = WAKE_BUFFER_IN(trace_room);
     uid_t user = geteuid();
     wake_folder_list(folder, &names);
     for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1)

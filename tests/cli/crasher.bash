@@ -13,7 +13,8 @@ build_crasher() {
 
 # build_crasher_from_sources COMPILER OUTPUT FLAG...
 build_crasher_from_sources() {
-    "$1" -o "$2" "${@:3}" -g -D_GNU_SOURCE -pthread -I"$ROOT/include" -I"$ROOT/src" \
+    "$1" -o "$2" "${@:3}" -g -D_GNU_SOURCE -DWAKELOG_VERSION='"test"' -pthread \
+        -I"$ROOT/include" -I"$ROOT/src" \
         "$ROOT/tests/programs/crasher.c" "$ROOT"/src/{format,text,rules,runtime}/*.c
 }
 

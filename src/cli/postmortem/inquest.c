@@ -109,14 +109,25 @@ static void add_core_threads(struct inquest *inquest)
     }
 }
 
-/* A signal that a handler took is part of the story only if something fatal came after it. */
+/* Whether a signal that the program's handler took may have led to the end, and adds to the story.
+ */
+static bool handled_signal_matters(const struct program *program, const struct witness *witness)
+{
+    const uint64_t soon_ns = 10 * UINT64_C(1000000000);
+    const struct scene *handled = &witness->handled.scene;
+    const struct scene *fatal = &witness->fatal.scene;
+    if (!witness->fatal.body)
+        return witness->took_signal || (program->state == STATE_DIED && !program->signal);
+    bool same = handled->fault.signal == fatal->fault.signal &&
+                handled->fault.address == fatal->fault.address;
+    return !same && fatal->ns - handled->ns < soon_ns;
+}
+
 static void forget_recoveries(struct inquest *inquest)
 {
-    const struct program *program = &inquest->target->program;
     for (size_t i = 0; i < inquest->count; i++) {
         struct witness *witness = inquest->witnesses[i];
-        bool unexplained = program->state == STATE_DIED && !program->signal;
-        if (!witness->fatal.body && !witness->took_signal && !unexplained) {
+        if (!handled_signal_matters(&inquest->target->program, witness)) {
             caught_free(&witness->handled);
             witness->handled = (struct caught){0};
         }
