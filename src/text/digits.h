@@ -47,20 +47,24 @@ static inline char *wake_put_short_decimal(char *to, uint32_t value, unsigned le
     return wake_put_lanes(to, digits, digits | WAKE_EACH_BYTE('0'), least);
 }
 
-static inline char *wake_put_decimal(char *to, uint64_t value)
+static inline char *wake_put_long_decimal(char *to, uint64_t value)
 {
-    if (value < 10) {
-        *to = (char)('0' + value);
-        return to + 1;
-    }
-    if (value < WAKE_EIGHT_DIGITS)
-        return wake_put_short_decimal(to, (uint32_t)value, 1);
     uint64_t high = value / WAKE_EIGHT_DIGITS;
     bool has_three_parts = high >= WAKE_EIGHT_DIGITS;
     if (has_three_parts)
         to = wake_put_short_decimal(to, (uint32_t)(high / WAKE_EIGHT_DIGITS), 1);
     to = wake_put_short_decimal(to, (uint32_t)(high % WAKE_EIGHT_DIGITS), has_three_parts ? 8 : 1);
     return wake_put_short_decimal(to, (uint32_t)(value % WAKE_EIGHT_DIGITS), 8);
+}
+
+static inline char *wake_put_decimal(char *to, uint64_t value)
+{
+    if (value < 10) {
+        *to = (char)('0' + value);
+        return to + 1;
+    }
+    return value < WAKE_EIGHT_DIGITS ? wake_put_short_decimal(to, (uint32_t)value, 1)
+                                     : wake_put_long_decimal(to, value);
 }
 
 static inline char *wake_put_short_hex(char *to, uint32_t value, unsigned least, char ten)

@@ -62,8 +62,10 @@ static inline bool field_is_integer(const struct wake_field *field)
 }
 
 /* False if nothing more is to follow: the message has reached `limit`, or the payload its end. */
-static bool render_conversion(struct wake_buffer *out, const struct wake_conversion *conversion,
-                              struct wake_payload *payload, unsigned traits, size_t limit)
+__attribute__((noinline)) static bool render_conversion(struct wake_buffer *out,
+                                                        const struct wake_conversion *conversion,
+                                                        struct wake_payload *payload,
+                                                        unsigned traits, size_t limit)
 {
     struct wake_field field;
     wake_buffer_add(out, conversion->text, conversion->text_length);
@@ -216,8 +218,10 @@ bool wake_render_message(struct wake_buffer *out, const struct wake_entry *entry
     return wake_render_planned_message(out, entry, NULL);
 }
 
-bool wake_render_body(struct wake_buffer *out, const struct wake_entry *entry,
-                      const struct wake_plan *plan)
+/* Flattened, as `show` spends most of its time here; what is rare is marked noinline. */
+__attribute__((flatten)) bool wake_render_body(struct wake_buffer *out,
+                                               const struct wake_entry *entry,
+                                               const struct wake_plan *plan)
 {
     size_t start = out->length;
     bool fits = wake_render_planned_message(out, entry, plan);

@@ -42,9 +42,10 @@ static bool follower_is_done(struct show *show, uint64_t reached_ns)
 }
 
 /* The next event that passes the filter. */
-static enum next next_event(struct show *show, struct event *event)
+__attribute__((always_inline)) static inline enum next next_event(struct show *show,
+                                                                  struct event *event)
 {
-    while (!show->printer.error) {
+    while (!show->printer.writer.error) {
         enum next next = merge_next(show->merge, event);
         if (next != NEXT_EVENT)
             return next == NEXT_IDLE && follower_is_done(show, wall_clock_ns()) ? NEXT_END : next;
@@ -203,7 +204,7 @@ static int run_show(const struct arguments *arguments)
     bool paged = output_is_capable_terminal() && !show.reading.follow &&
                  !option_given(arguments, "no-pager");
     status = targets_status(&targets, print_all(&show, paged, start_ns));
-    if (status == STATUS_DONE && !show.found_record && !show.printer.error)
+    if (status == STATUS_DONE && !show.found_record && !show.printer.writer.error)
         return event_filter_explain_nothing(&filter, &targets);
     return status;
 }

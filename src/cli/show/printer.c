@@ -1,52 +1,26 @@
 #include "cli/show/printer.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include "export/json.h"
 
-enum { WRITE_SIZE = 128 * 1024 };
-
-static short poll_output(int timeout_ms)
-{
-    struct pollfd output = {.fd = STDOUT_FILENO, .events = POLLOUT};
-    poll(&output, 1, timeout_ms);
-    return output.revents;
-}
-
-static void write_pending(struct printer *printer)
-{
-    if (printer->pending.failed && !printer->error)
-        printer->error = ENOMEM;
-    for (size_t done = 0; done < printer->pending.length && !printer->error;) {
-        ssize_t written =
-            write(STDOUT_FILENO, printer->pending.data + done, printer->pending.length - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno == EAGAIN)
-            poll_output(-1);
-        else if (errno != EINTR)
-            printer->error = errno;
-    }
-    printer->pending.length = 0;
-}
+enum { WRITE_SIZE = 240 * 1024 };
 
 void printer_flush(struct printer *printer)
 {
-    write_pending(printer);
-    if (!printer->error && poll_output(0) & (POLLERR | POLLHUP))
-        printer->error = EPIPE;
+    writer_flush(&printer->writer, &printer->pending);
 }
 
 enum status printer_finish(struct printer *printer)
 {
-    write_pending(printer);
+    printer_flush(printer);
+    writer_free(&printer->writer);
     wake_buffer_free(&printer->pending);
     tree_free(&printer->tree);
-    if (printer->error && printer->error != EPIPE)
+    if (printer->writer.error && printer->writer.error != EPIPE)
         return report(STATUS_REFUSED, "cannot write to standard output: %s",
-                      strerror(printer->error));
+                      strerror(printer->writer.error));
     /* Bare output has no place for notices, but a person should still hear of gaps. */
     if (printer->style == STYLE_BARE && printer->missing && isatty(STDERR_FILENO))
         report(STATUS_DONE, "%llu records were lost or held back; see show without --bare",
@@ -83,7 +57,8 @@ static const char *colour_of(const struct event *event)
     return level <= WAKE_LEVEL_INFO ? colours[level] : "";
 }
 
-static bool add_coloured_line(struct printer *printer, const struct event *event)
+__attribute__((noinline)) static bool add_coloured_line(struct printer *printer,
+                                                        const struct event *event)
 {
     char space[8192];
     WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(space);
@@ -95,7 +70,7 @@ static bool add_coloured_line(struct printer *printer, const struct event *event
     return fits;
 }
 
-static bool add_bare(struct printer *printer, const struct event *event)
+__attribute__((noinline)) static bool add_bare(struct printer *printer, const struct event *event)
 {
     if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED)
         printer->missing += event->count;
@@ -121,10 +96,10 @@ void printer_add(struct printer *printer, const struct event *event, struct targ
     size_t start = printer->pending.length;
     if (!add_in_style(printer, event)) {
         printer->pending.length = start;
-        write_pending(printer);
+        printer_flush(printer);
         report_damage(source, "a record of %s:%u in thread %u does not fit its format",
                       event->site->info.file, event->site->info.line, event->entry.tid);
     } else if (printer->pending.length >= WRITE_SIZE) {
-        write_pending(printer);
+        writer_send(&printer->writer, &printer->pending);
     }
 }

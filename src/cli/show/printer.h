@@ -3,6 +3,7 @@
 #define WAKE_CLI_SHOW_PRINTER_H
 
 #include "cli/show/tree.h"
+#include "cli/show/writer.h"
 #include "target/target.h"
 
 enum style { STYLE_LINES, STYLE_TREE, STYLE_JSON, STYLE_BARE };
@@ -11,7 +12,7 @@ enum style { STYLE_LINES, STYLE_TREE, STYLE_JSON, STYLE_BARE };
 struct printer {
     enum style style;
     bool colour;
-    int error;        /* of the write that failed; nothing is written after it */
+    struct writer writer;
     uint64_t missing; /* records that notices said were lost or held back */
     struct wake_buffer pending;
     struct wake_stamp stamp;
