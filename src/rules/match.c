@@ -39,9 +39,11 @@ static bool file_pattern_matches(const char *pattern, const char *path)
 
 static bool format_pattern_matches(const char *pattern, const char *format)
 {
-    if (*pattern == '^')
-        return strncmp(format, pattern + 1, strlen(pattern + 1)) == 0;
-    return strstr(format, pattern) != NULL;
+    if (*pattern != '^')
+        return strstr(format, pattern) != NULL;
+    for (pattern++; *pattern && *pattern == *format; pattern++)
+        format++;
+    return !*pattern;
 }
 
 static bool selects_bit(uint32_t set, unsigned bit)

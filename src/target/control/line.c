@@ -20,7 +20,7 @@ static int octal_escape(const char *text)
 {
     if (text[0] != '\\' || strspn(text + 1, "01234567") < 3 || text[1] > '3')
         return 0;
-    int value = (text[1] - '0') << 6 | (text[2] - '0') << 3 | (text[3] - '0');
+    int value = (text[1] - '0') * 64 + (text[2] - '0') * 8 + (text[3] - '0');
     return value < ' ' || value == '"' || value > '~' ? value : 0;
 }
 

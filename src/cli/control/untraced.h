@@ -1,0 +1,10 @@
+/* What `why` can still tell of a live process that has no trace. */
+#ifndef WAKE_CLI_CONTROL_UNTRACED_H
+#define WAKE_CLI_CONTROL_UNTRACED_H
+
+#include "rules/rules.h"
+
+/* Looks at its executable and libraries. Says nothing unless `word` is such a process's pid. */
+void explain_untraced_process(const char *word, const struct wake_rules *selector);
+
+#endif

@@ -1,0 +1,116 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031,SC2154
+load helpers
+load puppet
+
+saved_control() {
+    cat <<'END'
+# filename:lineno [module]function flags format
+net/b.c:20 [net]second =p "two\nlines\t"quoted" back\slash\n"
+net/a.c:10 [net]first =_ "one\n"
+net/a.c:10 [net]first =_ "one\n"
+gpu/c.c:7 [drm]flip =pmf "flip" class:KMS
+gpu/c.c:8 [drm]flip =_ "odd" class unknown, _id:9
+END
+}
+
+@test "a running program, its trace and its stripped executable list the same sites" {
+    start_puppet
+    strip -o stripped "$(program puppet)"
+    run -0 wakelog list ./stripped
+    same "${#lines[@]}" 13
+    same "${lines[5]}" \
+        "$ROOT/tests/programs/puppet.c:$(line_of 'link detail') [net]details =r \"link detail 2\" class:LINK"
+    same "$(wakelog list "$PID")" "$output"
+    same "$(wakelog list "$WAKELOG_DIR"/*.wake)" "$output"
+    same "$(wakelog list)" "$output"
+}
+
+@test "a library lists its sites without being loaded" {
+    run -0 wakelog list "$(plugin)"
+    [[ $output == *'puppet_plugin.c:7 [extension]greet =_ "plugin starts"' ]]
+}
+
+@test "--json gives every field" {
+    run -0 wakelog list "$(program puppet)" --json --match 'class ROUTE; level error'
+    same "$(jq -c 'del(.file, .line)' <<<"$output")" \
+        '{"func":"levels","module":"net","level":"error","detail":1,"class":null,"flags":"pr","format":"an error"}
+{"func":"details","module":"net","level":"trace","detail":3,"class":"ROUTE","flags":"_","format":"route detail 3"}'
+    same "$(jq .line <<<"${lines[0]}")" "$(line_of 'an error')"
+}
+
+@test "no match is 1, and a bad selector is 2" {
+    run -1 --separate-stderr wakelog list "$(program puppet)" --match 'func levles'
+    [[ -z $output && $stderr == *"did you mean 'levels'"* ]]
+    run -2 wakelog list "$(program puppet)" --match 'func'
+}
+
+@test "binaries that have nothing to list say why" {
+    run -1 wakelog list "$(type -P true)"
+    [[ $output == *"has no sites" ]]
+    "${CC:-cc}" -c -I"$ROOT/include" "$ROOT/tests/programs/puppet_plugin.c" -o unlinked.o
+    run -2 wakelog list unlinked.o
+    [[ $output == *"not linked yet"* ]]
+    head -c 5000 "$(program puppet)" >short
+    run -2 wakelog list ./short
+    [[ $output == *"cut short"* ]]
+}
+
+@test "a saved control file lists as the kernel wrote it, and cannot be changed" {
+    saved_control >control
+    same "$(wakelog list control)" "$(tail -n +2 control)"
+    same "$(wakelog list control --json --match 'func second' | jq -j .format)" \
+        $'two\nlines\t"quoted" back\\slash'
+    run -2 wakelog set control +p
+    same "$(cat control)" "$(saved_control)"
+}
+
+@test "it reads the same with CRLF, a byte-order mark, blank lines or no header" {
+    { printf '\xef\xbb\xbf' && saved_control | sed 's/$/ \r\n\r/'; } >windows
+    same "$(wakelog list windows)" "$(saved_control | tail -n +2)"
+    same "$(saved_control | grep gpu | wakelog list -)" "$(saved_control | grep gpu)"
+}
+
+@test "a control file of the 2.6 era" {
+    cat >old <<'END'
+# filename:lineno [module]function flags format
+/usr/src/my linux/svc.c:323 [sunrpc]svc_init - "\011max \042%d\042\012"
+/usr/src/my linux/svc.c:340 [sunrpc]svc_exit p "gone\012"
+END
+    run -0 --separate-stderr wakelog set old --dry-run 'format "\tmax" +p; func svc_exit -p'
+    same "${lines[0]}" '/usr/src/my linux/svc.c:323 [sunrpc]svc_init =p "\tmax "%d"\n"'
+    same "${lines[1]}" '/usr/src/my linux/svc.c:340 [sunrpc]svc_exit =_ "gone\n"'
+}
+
+@test "a damaged line is named, and the rest is listed" {
+    saved_control | sed '3s/"one.*//' >control
+    run -3 --separate-stderr wakelog list control
+    [[ ${#lines[@]} == 4 && $stderr == *"line 3"* ]]
+}
+
+@test "control characters in a site cannot drive the terminal" {
+    printf 'a.c:1 [m\ec]f =_ "\e]0;x\a \xc2\x9b"\n' >control
+    same "$(wakelog list control)" 'a.c:1 [m\033c]f =_ "\033]0;x\007 \302\233"'
+}
+
+@test "each query that a real kernel answered comes out the same" {
+    answers=${WAKELOG_SHARED:-$ROOT/../shared}/kernel
+    [ -e "$answers/cases-6.1.jsonl" ] || skip "the kernel's recorded answers are not at hand"
+    control=$answers/control-6.1.txt
+    # For each case: the query, whether it is refused, and the lines that change.
+    jq -j --rawfile control "$control" '($control | split("\n")) as $lines
+        | .query, "\u0000", (.ok | not), "\u0000",
+          ([.changed[] as [$n, $flags] | $lines[$n - 1] | split(" =_ ")
+            | .[0] + " =\($flags) " + (.[1:] | join(" =_ "))] | join("\n")), "\u0000"' \
+        "$answers/cases-6.1.jsonl" >cases
+    count=0
+    while IFS= read -rd '' query && read -rd '' refused && IFS= read -rd '' changed; do
+        echo "query: $query"
+        status=0
+        listed=$(wakelog set "$control" --dry-run "$query" 2>/dev/null) || status=$?
+        same "$listed" "$changed"
+        if [ "$refused" = true ]; then same "$status" 2; else ((status <= 1)); fi
+        count=$((count + 1))
+    done <cases
+    same "$count" "$(wc -l <"$answers/cases-6.1.jsonl")"
+}

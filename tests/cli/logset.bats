@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031
+load helpers
+load puppet
+
+# logset also switches a kernel module of the name that it is given, so no kernel may have this one.
+MODULE=wakelog_TEST
+
+start_module() {
+    local path=$BATS_FILE_TMPDIR/$1
+    sed "s/WAKE_MODULE \"net\"/WAKE_MODULE \"$MODULE\"/" "$ROOT/tests/programs/puppet.c" >module.c
+    [ -x "$path" ] || compile "$path" module.c
+    start_puppet "$path"
+}
+
+@test "a severity list reaches that module in every running program, and no other" {
+    start_puppet
+    bystander=$PID
+    before=$(wakelog list "$bystander")
+    start_module first
+    first=$PID
+    start_module second
+    wakelog logset "$MODULE" error: 'debug:2 TRACE:34'
+    prints run "a warning,link detail 2,route detail 3,plain detail 4"
+    same "$(wakelog list "$first")" "$(wakelog list "$PID")"
+    same "$(wakelog list "$bystander")" "$before"
+
+    run -0 logset print
+    [[ $output == *"second[$PID]"$'\n'"  $MODULE error: warn:all info: debug:2 trace:34"* ]]
+    [[ $output == *"puppet[$bystander]"$'\n'"  net error:all warn:all info: debug: trace:"* ]]
+
+    logset "$MODULE" all
+    prints rare "rare path,rare trace"
+}
+
+@test "an unknown module or a bad list changes nothing" {
+    run -1 logset "$MODULE" all
+    start_module first
+    run -1 logset wakelog_TSET all
+    [[ $output == *"did you mean '$MODULE'"* ]]
+    for list in 'debug:all loud:1' debug:0 +p debug other_debug:1 file:x.log ''; do
+        run -2 logset "$MODULE" "$list"
+    done
+    run -2 logset "$MODULE"
+    prints run "an error,a warning"
+}
