@@ -18,7 +18,7 @@ follow_advice() {
         same "${lines[-1]}" "    -DWAKE_MAX_LEVEL=WAKE_LEVEL_TRACE"
     done
     run -0 wakelog set "$PID" debug
-    same "${lines[-1]}" "    -DWAKE_MAX_LEVEL=WAKE_LEVEL_TRACE"
+    same "${lines[-1]}" "    -DWAKE_MAX_LEVEL=WAKE_LEVEL_DEBUG"
     run -1 wakelog why "$PID" 'module nett'
     [[ $output == "No such site"* && $output != *WAKE_MAX_LEVEL* ]]
 }
