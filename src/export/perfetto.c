@@ -14,8 +14,10 @@
 #include "target/report.h"
 
 enum {
-    HOST_STRIDE = 10000000, /* above any pid, so ids of different hosts cannot collide */
-    DEPTH_MAX = 4096,       /* bounds what enters that never exit can pile up */
+    /* Perfetto knows a thread by its id alone. Both of these lie above any real one. */
+    HOST_STRIDE = 10000000,
+    KERNEL_OFFSET = 5000000, /* for a thread's kernel records, which belong to no process */
+    DEPTH_MAX = 4096,        /* bounds what enters that never exit can pile up */
 };
 
 #define EXACT_IN_DOUBLE (UINT64_C(1) << 53)
@@ -52,6 +54,8 @@ static void open_event(struct perfetto *trace, const char *phase, const struct t
 
 static uint64_t host_offset(struct perfetto *trace, const char *host)
 {
+    if (!*host)
+        return 0;
     size_t index = 0;
     while (index < trace->host_count && strcmp(trace->hosts[index], host) != 0)
         index++;
@@ -106,6 +110,7 @@ static struct thread *thread_of(struct perfetto *trace, const struct export_item
         intern_thread(trace, (struct thread){.pid = offset + entry->pid}, &is_new);
     if (is_new && (entry->pid || event_is_record(item->event)))
         name_process(trace, thread, item);
+    offset += entry->pid ? 0 : KERNEL_OFFSET;
     if (entry->tid)
         thread = intern_thread(
             trace, (struct thread){.pid = thread->pid, .tid = offset + entry->tid}, &is_new);
