@@ -1,0 +1,29 @@
+/*
+ * The descendants of a program that was running before its recorder. They know nothing of the
+ * recorder, so it watches the program's trace folder, and asks of each new trace who its parent is.
+ */
+#ifndef WAKE_CLI_RECORD_FAMILY_H
+#define WAKE_CLI_RECORD_FAMILY_H
+
+#include <limits.h>
+#include <time.h>
+
+#include "cli/record/drain.h"
+#include "format/buffer.h"
+
+struct family {
+    char folder[PATH_MAX];
+    int fd;
+    struct timespec changed; /* when the folder last did */
+    uint64_t settled_ns;     /* until then it may change again and keep that time */
+    struct wake_buffer seen; /* names, each between two terminators */
+    uint64_t start_ns;
+};
+
+/* `trace` is the path of the program's own trace. */
+void family_open(struct family *family, const char *trace);
+/* Hands the traces of descendants to the drain. Returns whether it found any. */
+bool family_deliver(struct family *family, struct drain *drain);
+void family_close(struct family *family);
+
+#endif

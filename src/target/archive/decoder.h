@@ -1,0 +1,23 @@
+/* Turns the body of a BLOCK_RECORDS back into runs and notices. */
+#ifndef WAKE_TARGET_ARCHIVE_DECODER_H
+#define WAKE_TARGET_ARCHIVE_DECODER_H
+
+#include "target/archive/column.h"
+#include "target/archive/dictionary.h"
+#include "target/archive/form.h"
+
+/* All zero is a new one. It keeps its memory for good. */
+struct decoder {
+    uint64_t *cells, *column;
+    uint32_t *order, *rows;
+    struct form **forms;
+    char *form_space;
+    size_t row_count, form_count;
+    struct dictionary dictionary;
+    struct column_reader columns;
+};
+
+/* Appends to `batch`. False, with `batch` as it was, if the body is malformed. */
+bool decoder_read(struct decoder *decoder, struct body_cursor body, struct batch *batch);
+
+#endif
