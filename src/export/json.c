@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "target/report.h"
 #include "text/escape.h"
 #include "text/number.h"
 
@@ -17,7 +18,8 @@ static size_t plain_span(const char *text, size_t length)
 }
 
 /* Appends the character that `text` starts with, and returns its length. */
-static size_t add_special(struct wake_buffer *out, const char *text, size_t length)
+__attribute__((noinline)) static size_t add_special(struct wake_buffer *out, const char *text,
+                                                    size_t length)
 {
     static const char specials[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
     const char *special = memchr(specials, *text, sizeof specials - 1);
@@ -171,7 +173,8 @@ static void add_origin(struct wake_buffer *out, const struct event *event)
         json_add_number_member(out, "tid", entry->tid);
 }
 
-static void add_site(struct wake_buffer *out, const struct wake_site_info *site)
+__attribute__((noinline)) static void add_site_members(struct wake_buffer *out,
+                                                       const struct wake_site_info *site)
 {
     json_add_text_member(out, "level", wake_level_name(site->level));
     json_add_number_member(out, "detail", site->detail);
@@ -182,6 +185,29 @@ static void add_site(struct wake_buffer *out, const struct wake_site_info *site)
     json_add_number_member(out, "line", site->line);
     json_add_text_member(out, "func", site->func);
     json_add_text_member(out, "format", site->format);
+}
+
+static void add_site(struct wake_buffer *out, const struct site *site, struct json_sites *sites)
+{
+    struct json_site *slot = &sites->slots[(uintptr_t)site / sizeof *site % JSON_SITE_SLOTS];
+    if (slot->site == site) {
+        wake_buffer_add_text(out, slot->members);
+        return;
+    }
+    size_t start = out->length;
+    add_site_members(out, &site->info);
+    const char *text = wake_buffer_text(out);
+    if (!out->failed) {
+        free(slot->members);
+        *slot = (struct json_site){site, must_copy(text + start)};
+    }
+}
+
+void json_sites_free(struct json_sites *sites)
+{
+    for (size_t i = 0; i < JSON_SITE_SLOTS; i++)
+        free(sites->slots[i].members);
+    memset(sites, 0, sizeof *sites);
 }
 
 static bool add_message(struct wake_buffer *out, const struct event *event)
@@ -195,19 +221,21 @@ static bool add_message(struct wake_buffer *out, const struct event *event)
     return fits;
 }
 
-bool json_add_event(struct wake_buffer *out, const struct event *event)
+/* Flattened, so that the keys are copied as constants. */
+__attribute__((flatten)) bool json_add_event(struct wake_buffer *out, const struct event *event,
+                                             struct json_sites *sites)
 {
     bool fits = true;
     wake_buffer_add_char(out, '{');
     json_add_text_member(out, "kind", event_kind_name(event->kind));
     add_origin(out, event);
     if (event_is_record(event)) {
-        add_site(out, &event->site->info);
+        add_site(out, event->site, sites);
         json_add_key(out, "args");
         fits = json_add_arguments(out, event) && add_message(out, event);
     } else if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED) {
         if (event->kind == EVENT_LIMITED && event->site)
-            add_site(out, &event->site->info);
+            add_site(out, event->site, sites);
         json_add_number_member(out, "count", event->count);
     } else {
         add_message(out, event);

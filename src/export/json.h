@@ -22,11 +22,23 @@ void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t v
 /* Appends it to an open array in `out`, which is a wake_buffer: a visitor for event_arguments. */
 void json_add_argument(void *out, const struct argument *argument);
 
+enum { JSON_SITE_SLOTS = 512 };
+
+/* The keys and values of sites that were written lately. All zero is empty. */
+struct json_sites {
+    struct json_site {
+        const struct site *site;
+        char *members;
+    } slots[JSON_SITE_SLOTS];
+};
+
+void json_sites_free(struct json_sites *sites);
+
 /* These two are false if the payload does not fit its site; what they appended is then no JSON. */
 
 /* A record's arguments as an array. One from WAKE_NAME is {"value":N,"name":"..."}. */
 bool json_add_arguments(struct wake_buffer *out, const struct event *event);
 /* The line of show --json, with its newline. */
-bool json_add_event(struct wake_buffer *out, const struct event *event);
+bool json_add_event(struct wake_buffer *out, const struct event *event, struct json_sites *sites);
 
 #endif

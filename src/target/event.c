@@ -80,7 +80,7 @@ __attribute__((noinline)) static void add_notice_line(struct wake_buffer *out,
         wake_render_time(out, event->entry.ns);
         wake_buffer_add_char(out, ' ');
     }
-    if (event->entry.pid) {
+    if (event->entry.pid && event->kind != EVENT_END) { /* whose text names the process */
         wake_add_decimal(out, event->entry.pid);
         if (event->entry.tid) {
             wake_buffer_add_char(out, '/');

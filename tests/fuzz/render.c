@@ -32,8 +32,10 @@ static void render_every_way(const struct event *event)
     require_one_record(&shown, true);
 
     shown.length = 0;
-    if (json_add_event(&shown, event))
+    struct json_sites sites = {0};
+    if (json_add_event(&shown, event, &sites))
         require_one_record(&shown, false);
+    json_sites_free(&sites);
 
     struct tree tree = {0};
     shown.length = 0;

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "export/json.h"
-
 enum { WRITE_SIZE = 240 * 1024 };
 
 void printer_flush(struct printer *printer)
@@ -18,6 +16,7 @@ enum status printer_finish(struct printer *printer)
     writer_free(&printer->writer);
     wake_buffer_free(&printer->pending);
     tree_free(&printer->tree);
+    json_sites_free(&printer->json_sites);
     if (printer->writer.error && printer->writer.error != EPIPE)
         return report(STATUS_REFUSED, "cannot write to standard output: %s",
                       strerror(printer->writer.error));
@@ -84,7 +83,7 @@ __attribute__((noinline)) static bool add_bare(struct printer *printer, const st
 static bool add_in_style(struct printer *printer, const struct event *event)
 {
     if (printer->style == STYLE_JSON)
-        return json_add_event(&printer->pending, event);
+        return json_add_event(&printer->pending, event, &printer->json_sites);
     if (printer->style == STYLE_BARE)
         return add_bare(printer, event);
     return printer->colour ? add_coloured_line(printer, event)

@@ -4,6 +4,7 @@
 
 #include "cli/show/tree.h"
 #include "cli/show/writer.h"
+#include "export/json.h"
 #include "target/target.h"
 
 enum style { STYLE_LINES, STYLE_TREE, STYLE_JSON, STYLE_BARE };
@@ -17,6 +18,7 @@ struct printer {
     struct wake_buffer pending;
     struct wake_stamp stamp;
     struct tree tree;
+    struct json_sites json_sites;
 };
 
 /* An event that does not render is reported as damage of `source`. */
