@@ -2,12 +2,16 @@
 
 #include <signal.h>
 #include <stddef.h>
+#include <unistd.h>
+
+enum { GRACE_SECONDS = 5 };
 
 static volatile sig_atomic_t caught;
 
 static void note_signal(int number)
 {
     caught = number;
+    alarm(GRACE_SECONDS);
 }
 
 void interrupt_catch(void)

@@ -2,7 +2,10 @@
 #ifndef WAKE_CLI_INTERRUPT_H
 #define WAKE_CLI_INTERRUPT_H
 
-/* A signal that is ignored stays so, and a second of the same kind ends the command at once. */
+/*
+ * A signal that is ignored stays so. A second of the same kind ends the command at once, and
+ * SIGALRM does after a few seconds, since it may be stuck behind a reader that reads no more.
+ */
 void interrupt_catch(void);
 /* The signal that came, or 0. */
 int interrupt_caught(void);

@@ -115,6 +115,22 @@ read_journal() {
     [[ $(field rows '.log_body | startswith("lines")' .log_body) == *"$POSING" ]]
 }
 
+@test "an archive exports as its trace does" {
+    wakelog record -o run.wakez -- "$(program metronome)" count 100
+    wakelog export --to journal run.wakez | grep -aE '^(MESSAGE=num|SYSLOG_ID|WAKELOG_ARGS)' >archived
+    wakelog export --to journal metronome | grep -aE '^(MESSAGE=num|SYSLOG_ID|WAKELOG_ARGS)' | cmp - archived
+    [ "$(grep -c MESSAGE archived)" = 100 ]
+}
+
+@test "of a damaged trace it exports what is whole, and exits 3" {
+    metronome count 20000
+    trace=$(echo "$WAKELOG_DIR"/*.wake)
+    truncate -s "$(($(stat -c %s "$trace") / 2))" "$trace"
+    run -3 wakelog export --to perfetto -o trace.json
+    [ "$(jq '[.traceEvents[] | select(.args.format)] | length' trace.json)" = \
+        "$(wakelog show --bare 2>/dev/null | wc -l)" ]
+}
+
 @test "the filters of show apply" {
     record_sample
     [ "$(wakelog export --to journal --match 'level warn' | grep -ac WAKELOG_KIND=log)" = 1 ]

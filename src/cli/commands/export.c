@@ -134,8 +134,10 @@ static int run_export(const struct arguments *arguments)
     if (status != STATUS_DONE)
         return status;
 
-    interrupt_catch();
-    status = output_open(&job.output, option_value(arguments, "output"), job.follow);
+    const char *path = option_value(arguments, "output");
+    if (path || job.follow)
+        interrupt_catch();
+    status = output_open(&job.output, path, job.follow);
     if (status == STATUS_DONE)
         status = targets_status(&targets, write_export(&job));
     if (status == STATUS_DONE && !job.found_record && !job.output.error)
