@@ -114,6 +114,8 @@ same_with_catching() {
     cp "$BUILD/wakelog" app
     run -0 wakelog postmortem
     [[ $output == *"$PWD/app does not match"*"(app+0x"* && $output != *" fault at "* ]]
+    run -0 wakelog postmortem --binary /bin/sh
+    [[ $output == *"/bin/sh does not match"* ]]
     run -0 wakelog postmortem --binary "$CRASHER"
     [[ $output == *" fault at "*" main at "* && $output != *"does not match"* ]]
 }

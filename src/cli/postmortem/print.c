@@ -74,7 +74,7 @@ void print_binary_problem(const char *label, const struct scene_object *object,
     char found[2 * BUILD_ID_MAX + 1];
     if (binary->verdict == BINARY_MISMATCHED)
         print_line("%s%s does not match and is not used: its build id is %s, but what ran had %s",
-                   label, object->path,
+                   label, binary->path,
                    binary->build_id.length ? build_id_text(&binary->build_id, found) : "missing",
                    build_id_text(&object->build_id, wanted));
     else if (binary->verdict == BINARY_MISSING && binary->error == ENOENT)

@@ -41,6 +41,7 @@ static struct binary examine(const char *path, const struct build_id *wanted)
     Elf *elf = open_elf(path, &binary.error);
     if (!elf)
         return binary;
+    binary.path = must_copy(path);
     const void *bytes = NULL;
     ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
     binary.build_id = build_id_from(bytes, length > 0 ? (size_t)length : 0);
@@ -51,34 +52,38 @@ static struct binary examine(const char *path, const struct build_id *wanted)
         return binary;
     }
     binary.verdict = wanted->length ? BINARY_MATCHES : BINARY_UNVERIFIED;
-    binary.path = must_copy(path);
     binary.elf = elf;
     return binary;
 }
 
-static struct binary examine_elsewhere(const struct scene_object *object, const char *elsewhere)
+/* Takes the file at `path` if it serves. Otherwise the first mismatch is the one to report. */
+static void consider(struct binary *best, const char *path, const struct scene_object *object,
+                     bool meant_for_it)
 {
-    char path[PATH_MAX];
-    struct binary binary = {0};
-    if (object->build_id.length || object->is_executable)
-        binary = examine(elsewhere, &object->build_id);
-    const char *const tails[] = {object->path, wake_base_name(object->path)};
-    for (size_t i = 0; i < 2 && !binary.elf; i++)
-        if (snprintf(path, sizeof path, "%s/%s", elsewhere, tails[i]) < PATH_MAX)
-            binary = examine(path, &object->build_id);
-    return binary;
+    if (best->elf)
+        return;
+    struct binary binary = examine(path, &object->build_id);
+    if (binary.elf || (meant_for_it && best->verdict != BINARY_MISMATCHED)) {
+        binary_free(best);
+        *best = binary;
+    } else {
+        binary_free(&binary);
+    }
 }
 
 struct binary binary_find(const struct scene_object *object, const char *elsewhere)
 {
-    if (elsewhere) {
-        struct binary binary = examine_elsewhere(object, elsewhere);
-        if (binary.elf)
-            return binary;
-    }
-    if (object->deleted && !object->build_id.length)
-        return (struct binary){.verdict = BINARY_MISSING, .error = ENOENT};
-    return examine(object->path, &object->build_id);
+    struct binary best = {.verdict = BINARY_MISSING, .error = ENOENT};
+    const char *const tails[] = {object->path, wake_base_name(object->path)};
+    char path[PATH_MAX];
+    if (elsewhere && (object->build_id.length || object->is_executable))
+        consider(&best, elsewhere, object, object->is_executable);
+    for (size_t i = 0; elsewhere && i < sizeof tails / sizeof *tails; i++)
+        if (snprintf(path, sizeof path, "%s/%s", elsewhere, tails[i]) < PATH_MAX)
+            consider(&best, path, object, true);
+    if (!object->deleted || object->build_id.length)
+        consider(&best, object->path, object, true);
+    return best;
 }
 
 void binary_free(struct binary *binary)

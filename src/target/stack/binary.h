@@ -16,7 +16,7 @@ enum binary_verdict {
 
 struct binary {
     enum binary_verdict verdict;
-    char *path;               /* of the file that is used, or NULL */
+    char *path;               /* of the file that is used or refused, or NULL */
     Elf *elf;                 /* or NULL */
     struct build_id build_id; /* of the file that was refused */
     int error;                /* why it is missing */

@@ -102,6 +102,7 @@ static bool read_crash_object(struct scene *scene, struct span *rest, const char
     object->end = stored.end;
     object->build_id = build_id_from(stored.build_id, stored.build_id_length);
     object->is_executable = is_first;
+    object->in_memory = !is_first && !strchr(path, '/');
     return true;
 }
 
