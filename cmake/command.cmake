@@ -12,7 +12,8 @@ wakelog_sources(tool_sources src/target src/export src/cli)
 list(REMOVE_ITEM tool_sources src/cli/main.c)
 wakelog_names(kinds src/target/kinds/*.c)
 wakelog_names(commands src/cli/commands/*.c)
-set(tool_libraries PkgConfig::WAKELOG_TOOL)
+find_package(Threads REQUIRED)
+set(tool_libraries PkgConfig::WAKELOG_TOOL Threads::Threads)
 set(absent_commands "")
 
 # A command that needs a library of its own is left out, with its folder, where that is missing.

@@ -10,7 +10,7 @@ install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN *.h)
 if(WAKELOG_COMMAND)
   install(TARGETS wakelog_command)
   install(FILES ${PROJECT_BINARY_DIR}/logset TYPE BIN)
-  install(DIRECTORY share/ DESTINATION ${CMAKE_INSTALL_DATADIR}/wakelog OPTIONAL)
+  install(DIRECTORY share/ DESTINATION ${CMAKE_INSTALL_DATADIR}/wakelog)
 endif()
 
 install(EXPORT wakelog NAMESPACE wakelog:: FILE wakelog-config.cmake DESTINATION ${package_folder})
