@@ -73,7 +73,8 @@ extern "C" {
 #endif
 
 /* `line` ends in a newline, which `length` counts. */
-typedef void wake_sink_fn(void *context, int level, const char *line, size_t length);
+typedef void wake_sink_fn(void * /* context */, int /* level */, const char * /* line */,
+                          size_t /* length */);
 
 #ifdef WAKE_DISABLE
 #include "wakelog/disabled.h"
@@ -84,20 +85,20 @@ typedef void wake_sink_fn(void *context, int level, const char *line, size_t len
  * use, up to 8,192 of them; later ones share one site for their module and level. Neither string
  * has to outlive the call. Safe in signal handlers.
  */
-WAKE_API_ void wake_vlog(int level, const char *module, const char *format, va_list arguments)
-    __attribute__((__format__(__printf__, 3, 0)));
+WAKE_API_ void wake_vlog(int /* level */, const char * /* module */, const char * /* format */,
+                         va_list) __attribute__((__format__(__printf__, 3, 0)));
 
 /*
  * Applies rules, as "file port.c line 358 +p". Returns the number of sites that they matched, or a
  * negative errno with nothing changed. Safe in signal handlers.
  */
-WAKE_API_ int wake_control(const char *rules);
+WAKE_API_ int wake_control(const char * /* rules */);
 
 /*
  * Sends printed lines to `sink`, on the thread that traces; NULL ends that. What the sink itself
  * traces is recorded, not printed. Not for signal handlers.
  */
-WAKE_API_ void wake_set_sink(wake_sink_fn *sink, void *context);
+WAKE_API_ void wake_set_sink(wake_sink_fn * /* sink */, void * /* context */);
 
 /*
  * From now on a fatal signal is recorded with its stack, then takes its usual course. Returns 0 or

@@ -5,24 +5,24 @@
 #define WAKE_STUB_ static __inline__ __attribute__((__unused__))
 
 WAKE_STUB_ __attribute__((__format__(__printf__, 3, 0))) void
-wake_vlog(int level, const char *module, const char *format, va_list arguments)
+wake_vlog(int wake_level, const char *wake_module, const char *wake_format, va_list wake_arguments)
 {
-    (void)level;
-    (void)module;
-    (void)format;
-    (void)arguments;
+    (void)wake_level;
+    (void)wake_module;
+    (void)wake_format;
+    (void)wake_arguments;
 }
 
-WAKE_STUB_ int wake_control(const char *rules)
+WAKE_STUB_ int wake_control(const char *wake_rules)
 {
-    (void)rules;
+    (void)wake_rules;
     return 0;
 }
 
-WAKE_STUB_ void wake_set_sink(wake_sink_fn *sink, void *context)
+WAKE_STUB_ void wake_set_sink(wake_sink_fn *wake_function, void *wake_context)
 {
-    (void)sink;
-    (void)context;
+    (void)wake_function;
+    (void)wake_context;
 }
 
 WAKE_STUB_ int wake_catch_crashes(void)

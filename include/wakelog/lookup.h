@@ -1,4 +1,7 @@
-/* Private to wakelog.h: from a number to its name. Takes no lock and is safe in signal handlers. */
+/*
+ * Private to wakelog.h: from a number to its name. Takes no lock and is safe in signal handlers.
+ * Locals and members have the prefix too, since the program may have any plain word as a macro.
+ */
 #ifndef WAKELOG_LOOKUP_H
 #define WAKELOG_LOOKUP_H
 
@@ -10,157 +13,172 @@
 enum { WAKE_UNINDEXED_, WAKE_AS_TYPED_, WAKE_AS_EXPANDED_ };
 
 struct wake_text_ {
-    char *next;
-    size_t room; /* without the terminator */
+    char *wake_next;
+    size_t wake_room; /* without the terminator */
 };
 
-/* Counts the entries of a list, and notes where they are if `spans` is not NULL. */
-WAKE_LOCAL_ unsigned wake_split_(const char *list, unsigned *spans, unsigned most)
+/* Counts the entries of a list, and notes where they are if `wake_spans` is not NULL. */
+WAKE_LOCAL_ unsigned wake_split_(const char *wake_list, unsigned *wake_spans, unsigned wake_most)
 {
-    unsigned found = 0, at = 0;
-    while (list[at] && found < most) {
-        unsigned start = at, depth = 0, end;
-        for (; list[at] && (depth || list[at] != ','); at++)
-            depth += WAKE_CAST_(unsigned, (list[at] == '(') - (list[at] == ')'));
-        for (end = at; end > start && list[end - 1] == ' ';)
-            end--;
-        if (spans) {
-            WAKE_PUT_(spans[0], start);
-            WAKE_PUT_(spans[1], end - start);
-            spans += 2;
+    unsigned wake_found = 0, wake_at = 0;
+    while (wake_list[wake_at] && wake_found < wake_most) {
+        unsigned wake_start = wake_at, wake_depth = 0, wake_end;
+        for (; wake_list[wake_at] && (wake_depth || wake_list[wake_at] != ','); wake_at++)
+            wake_depth +=
+                WAKE_CAST_(unsigned, (wake_list[wake_at] == '(') - (wake_list[wake_at] == ')'));
+        for (wake_end = wake_at; wake_end > wake_start && wake_list[wake_end - 1] == ' ';)
+            wake_end--;
+        if (wake_spans) {
+            WAKE_PUT_(wake_spans[0], wake_start);
+            WAKE_PUT_(wake_spans[1], wake_end - wake_start);
+            wake_spans += 2;
         }
-        found++;
-        while (list[at] == ',' || list[at] == ' ')
-            at++;
+        wake_found++;
+        while (wake_list[wake_at] == ',' || wake_list[wake_at] == ' ')
+            wake_at++;
     }
-    return found;
+    return wake_found;
 }
 
-/* The cell of the hash table that holds `bits`, or else the empty one where it belongs. */
-WAKE_LOCAL_ unsigned *wake_cell_(const struct wake_names_ *names, wake_bits_ bits)
+/* The cell of the hash table that holds `wake_bits`, or else the empty one where it belongs. */
+WAKE_LOCAL_ unsigned *wake_cell_(const struct wake_names_ *wake_names, wake_bits_ wake_bits)
 {
-    wake_bits_ cells = 2ULL * names->count;
-    wake_bits_ at = (bits * 0x9e3779b97f4a7c15ULL >> 32) * cells >> 32;
-    for (;; at = at + 1 < cells ? at + 1 : 0) {
-        unsigned *cell = &names->index[1 + cells + at];
-        unsigned entry = WAKE_GET_(*cell);
-        if (!entry || WAKE_BITS_(names->values[entry - 1]) == bits)
-            return cell;
+    wake_bits_ wake_cells = 2ULL * wake_names->wake_count;
+    wake_bits_ wake_at = (wake_bits * 0x9e3779b97f4a7c15ULL >> 32) * wake_cells >> 32;
+    for (;; wake_at = wake_at + 1 < wake_cells ? wake_at + 1 : 0) {
+        unsigned *wake_cell = &wake_names->wake_index[1 + wake_cells + wake_at];
+        unsigned wake_entry = WAKE_GET_(*wake_cell);
+        if (!wake_entry || WAKE_BITS_(wake_names->wake_values[wake_entry - 1]) == wake_bits)
+            return wake_cell;
     }
 }
 
 /* Returns the list that the index refers to. */
-WAKE_LOCAL_ const char *wake_index_(const struct wake_names_ *names)
+WAKE_LOCAL_ const char *wake_index_(const struct wake_names_ *wake_names)
 {
-    unsigned state = __atomic_load_n(names->index, __ATOMIC_ACQUIRE), entry;
-    if (__builtin_expect(state == WAKE_UNINDEXED_, 0)) {
+    unsigned wake_state = __atomic_load_n(wake_names->wake_index, __ATOMIC_ACQUIRE), wake_entry;
+    if (__builtin_expect(wake_state == WAKE_UNINDEXED_, 0)) {
         /* Too few as typed means that one macro stands for several. */
-        int typed = wake_split_(names->typed, WAKE_NULL_, names->count) == names->count;
-        wake_split_(typed ? names->typed : names->expanded, names->index + 1, names->count);
-        for (entry = 1; entry <= names->count; entry++) {
-            unsigned *cell = wake_cell_(names, WAKE_BITS_(names->values[entry - 1]));
-            if (!WAKE_GET_(*cell))
-                WAKE_PUT_(*cell, entry);
+        int wake_typed = wake_split_(wake_names->wake_typed, WAKE_NULL_, wake_names->wake_count) ==
+                         wake_names->wake_count;
+        wake_split_(wake_typed ? wake_names->wake_typed : wake_names->wake_expanded,
+                    wake_names->wake_index + 1, wake_names->wake_count);
+        for (wake_entry = 1; wake_entry <= wake_names->wake_count; wake_entry++) {
+            unsigned *wake_cell =
+                wake_cell_(wake_names, WAKE_BITS_(wake_names->wake_values[wake_entry - 1]));
+            if (!WAKE_GET_(*wake_cell))
+                WAKE_PUT_(*wake_cell, wake_entry);
         }
-        state = typed ? WAKE_AS_TYPED_ : WAKE_AS_EXPANDED_;
-        __atomic_store_n(names->index, state, __ATOMIC_RELEASE);
+        wake_state = wake_typed ? WAKE_AS_TYPED_ : WAKE_AS_EXPANDED_;
+        __atomic_store_n(wake_names->wake_index, wake_state, __ATOMIC_RELEASE);
     }
-    return state == WAKE_AS_TYPED_ ? names->typed : names->expanded;
+    return wake_state == WAKE_AS_TYPED_ ? wake_names->wake_typed : wake_names->wake_expanded;
 }
 
-WAKE_LOCAL_ void wake_append_(struct wake_text_ *text, const char *bytes, size_t length)
+WAKE_LOCAL_ void wake_append_(struct wake_text_ *wake_text, const char *wake_bytes,
+                              size_t wake_length)
 {
-    length = WAKE_LEAST_(length, text->room);
-    __builtin_memcpy(text->next, bytes, length);
-    text->next += length;
-    text->room -= length;
+    wake_length = WAKE_LEAST_(wake_length, wake_text->wake_room);
+    __builtin_memcpy(wake_text->wake_next, wake_bytes, wake_length);
+    wake_text->wake_next += wake_length;
+    wake_text->wake_room -= wake_length;
 }
 
-WAKE_LOCAL_ void wake_append_name_(struct wake_text_ *text, const struct wake_names_ *names,
-                                   unsigned entry)
+WAKE_LOCAL_ void wake_append_name_(struct wake_text_ *wake_text,
+                                   const struct wake_names_ *wake_names, unsigned wake_entry)
 {
-    const char *list = wake_index_(names);
-    const unsigned *span = &names->index[2 * entry - 1];
-    wake_append_(text, list + WAKE_GET_(span[0]), WAKE_GET_(span[1]));
+    const char *wake_list = wake_index_(wake_names);
+    const unsigned *wake_span = &wake_names->wake_index[2 * wake_entry - 1];
+    wake_append_(wake_text, wake_list + WAKE_GET_(wake_span[0]), WAKE_GET_(wake_span[1]));
 }
 
-WAKE_LOCAL_ void wake_append_digits_(struct wake_text_ *text, wake_bits_ bits, int hex)
+WAKE_LOCAL_ void wake_append_digits_(struct wake_text_ *wake_text, wake_bits_ wake_bits,
+                                     int wake_hex)
 {
-    char digits[20];
-    size_t first = sizeof digits;
+    char wake_digits[20];
+    size_t wake_first = sizeof wake_digits;
     do {
-        digits[--first] = "0123456789abcdef"[hex ? bits % 16 : bits % 10];
-        bits = hex ? bits / 16 : bits / 10;
-    } while (bits);
-    wake_append_(text, digits + first, sizeof digits - first);
+        wake_digits[--wake_first] = "0123456789abcdef"[wake_hex ? wake_bits % 16 : wake_bits % 10];
+        wake_bits = wake_hex ? wake_bits / 16 : wake_bits / 10;
+    } while (wake_bits);
+    wake_append_(wake_text, wake_digits + wake_first, sizeof wake_digits - wake_first);
 }
 
-WAKE_LOCAL_ void wake_append_enum_(struct wake_text_ *text, const struct wake_names_ *names,
-                                   struct wake_number_ number)
+WAKE_LOCAL_ void wake_append_enum_(struct wake_text_ *wake_text,
+                                   const struct wake_names_ *wake_names,
+                                   struct wake_number_ wake_number)
 {
-    int negative = number.is_signed && number.bits >> 63;
-    unsigned entry = WAKE_GET_(*wake_cell_(names, number.bits));
+    int wake_negative = wake_number.wake_is_signed && wake_number.wake_bits >> 63;
+    unsigned wake_entry = WAKE_GET_(*wake_cell_(wake_names, wake_number.wake_bits));
     /* As in C, an int of -1 equals an unsigned of 0xffffffff. */
-    if (!entry && number.is_narrow && (number.bits & 0x80000000U))
-        entry = WAKE_GET_(*wake_cell_(names, number.bits ^ 0xffffffff00000000ULL));
-    if (entry) {
-        wake_append_name_(text, names, entry);
+    if (!wake_entry && wake_number.wake_is_narrow && (wake_number.wake_bits & 0x80000000U))
+        wake_entry =
+            WAKE_GET_(*wake_cell_(wake_names, wake_number.wake_bits ^ 0xffffffff00000000ULL));
+    if (wake_entry) {
+        wake_append_name_(wake_text, wake_names, wake_entry);
         return;
     }
-    wake_append_(text, "unknown(-", negative ? 9 : 8);
-    wake_append_digits_(text, negative ? 0 - number.bits : number.bits, 0);
-    wake_append_(text, ")", 1);
+    wake_append_(wake_text, "unknown(-", wake_negative ? 9 : 8);
+    wake_append_digits_(wake_text,
+                        wake_negative ? 0 - wake_number.wake_bits : wake_number.wake_bits, 0);
+    wake_append_(wake_text, ")", 1);
 }
 
-WAKE_LOCAL_ void wake_append_flags_(struct wake_text_ *text, const struct wake_names_ *names,
-                                    struct wake_number_ number)
+WAKE_LOCAL_ void wake_append_flags_(struct wake_text_ *wake_text,
+                                    const struct wake_names_ *wake_names,
+                                    struct wake_number_ wake_number)
 {
-    wake_bits_ all = number.is_narrow ? number.bits & 0xffffffffU : number.bits, rest = all;
-    unsigned entry;
-    for (entry = 1; rest && entry <= names->count; entry++) {
-        wake_bits_ flag = WAKE_BITS_(names->values[entry - 1]);
-        if (flag >> 31 == 0x1ffffffffULL && (number.is_narrow || (all & flag) != flag))
-            flag &= 0xffffffffU; /* 1 << 31 is a negative int */
-        if ((all & flag) == flag && (rest & flag)) {
-            wake_append_(text, "|", rest != all);
-            wake_append_name_(text, names, entry);
-            rest &= ~flag;
+    wake_bits_ wake_all = wake_number.wake_is_narrow ? wake_number.wake_bits & 0xffffffffU
+                                                     : wake_number.wake_bits,
+               wake_rest = wake_all;
+    unsigned wake_entry;
+    for (wake_entry = 1; wake_rest && wake_entry <= wake_names->wake_count; wake_entry++) {
+        wake_bits_ wake_flag = WAKE_BITS_(wake_names->wake_values[wake_entry - 1]);
+        if (wake_flag >> 31 == 0x1ffffffffULL &&
+            (wake_number.wake_is_narrow || (wake_all & wake_flag) != wake_flag))
+            wake_flag &= 0xffffffffU; /* 1 << 31 is a negative int */
+        if ((wake_all & wake_flag) == wake_flag && (wake_rest & wake_flag)) {
+            wake_append_(wake_text, "|", wake_rest != wake_all);
+            wake_append_name_(wake_text, wake_names, wake_entry);
+            wake_rest &= ~wake_flag;
         }
     }
-    if (rest) {
-        wake_append_(text, "|", rest != all);
-        wake_append_(text, "0x", 2);
-        wake_append_digits_(text, rest, 1);
+    if (wake_rest) {
+        wake_append_(wake_text, "|", wake_rest != wake_all);
+        wake_append_(wake_text, "0x", 2);
+        wake_append_digits_(wake_text, wake_rest, 1);
     }
-    if (!all)
-        wake_append_(text, "0", 1);
+    if (!wake_all)
+        wake_append_(wake_text, "0", 1);
 }
 
-WAKE_LOCAL_ char *wake_name_to_(char *buffer, size_t size, const struct wake_names_ *names,
-                                struct wake_number_ number)
+WAKE_LOCAL_ char *wake_name_to_(char *wake_buffer, size_t wake_size,
+                                const struct wake_names_ *wake_names,
+                                struct wake_number_ wake_number)
 {
-    struct wake_text_ text = {buffer, size - 1};
-    if (!size)
-        return buffer;
-    wake_index_(names);
-    if (names->are_flags)
-        wake_append_flags_(&text, names, number);
+    struct wake_text_ wake_text = {wake_buffer, wake_size - 1};
+    if (!wake_size)
+        return wake_buffer;
+    wake_index_(wake_names);
+    if (wake_names->wake_are_flags)
+        wake_append_flags_(&wake_text, wake_names, wake_number);
     else
-        wake_append_enum_(&text, names, number);
-    *text.next = '\0';
-    return buffer;
+        wake_append_enum_(&wake_text, wake_names, wake_number);
+    *wake_text.wake_next = '\0';
+    return wake_buffer;
 }
 
 #ifndef __KERNEL__
-WAKE_LOCAL_ const char *wake_name_for_(const struct wake_site *site, char *buffer, size_t size,
-                                       const struct wake_names_ *names, struct wake_number_ number)
+WAKE_LOCAL_ const char *wake_name_for_(const struct wake_site *wake_site, char *wake_buffer,
+                                       size_t wake_size, const struct wake_names_ *wake_names,
+                                       struct wake_number_ wake_number)
 {
-    const char *text = wake_name_to_(buffer, size, names, number);
+    const char *wake_text = wake_name_to_(wake_buffer, wake_size, wake_names, wake_number);
 #ifdef WAKE_DISABLE
-    (void)site;
-    return text;
+    (void)wake_site;
+    return wake_text;
 #else
-    return wake_note_name(site, text, number.bits, number.is_signed);
+    return wake_note_name(wake_site, wake_text, wake_number.wake_bits, wake_number.wake_is_signed);
 #endif
 }
 #endif

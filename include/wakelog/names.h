@@ -6,67 +6,65 @@
 #ifndef WAKELOG_NAMES_H
 #define WAKELOG_NAMES_H
 
-/* Wide enough for every signed and unsigned constant, so that listing one draws no warning. */
-#ifdef __SIZEOF_INT128__
-__extension__ typedef __int128 wake_wide_;
-#else
-typedef long long wake_wide_;
-#endif
 typedef unsigned long long wake_bits_;
 
 struct wake_number_ {
-    wake_bits_ bits;
-    int is_signed, is_narrow; /* after promotion */
+    wake_bits_ wake_bits;
+    int wake_is_signed, wake_is_narrow; /* after promotion */
 };
 
 #ifdef __cplusplus
 extern "C++" {
 template <class WakeT_, bool = __is_enum(WakeT_)> struct wake_integer_ {
-    typedef decltype(+WakeT_()) type;
+    typedef decltype(+WakeT_()) wake_type;
 };
 template <class WakeT_>
 struct wake_integer_<WakeT_, true> : wake_integer_<__underlying_type(WakeT_)> {
 };
 template <class WakeT_> inline wake_number_ wake_number_of_(WakeT_ wake_value_)
 {
-    typedef typename wake_integer_<WakeT_>::type wake_type_;
-    return {static_cast<wake_bits_>(wake_value_), static_cast<wake_type_>(-1) < 1,
-            sizeof(wake_type_) == 4};
+    typedef typename wake_integer_<WakeT_>::wake_type wake_promoted;
+    return {static_cast<wake_bits_>(wake_value_), static_cast<wake_promoted>(-1) < 1,
+            sizeof(wake_promoted) == 4};
 }
 struct wake_constant_ {
     template <class WakeT_>
-    constexpr wake_constant_(WakeT_ wake_value_) : bits(static_cast<wake_bits_>(wake_value_))
+    constexpr wake_constant_(WakeT_ wake_value_) : wake_bits(static_cast<wake_bits_>(wake_value_))
     {
     }
-    wake_bits_ bits;
+    wake_bits_ wake_bits;
 };
 template <unsigned WakeSize_> struct wake_temporary_ {
-    char *text()
+    char *wake_text()
     {
-        return bytes;
+        return wake_bytes;
     }
-    char bytes[WakeSize_];
+    char wake_bytes[WakeSize_];
 };
 }
 #define WAKE_NUMBER_(value) wake_number_of_(value)
-#define WAKE_BITS_(constant) (constant).bits
-#define WAKE_TEMPORARY_(size) wake_temporary_<size>().text()
+#define WAKE_BITS_(constant) (constant).wake_bits
+#define WAKE_TEMPORARY_(size) wake_temporary_<size>().wake_text()
 #else
 typedef wake_wide_ wake_constant_;
-/* The conditionals have the promoted type of `value`, and do not evaluate it. */
-#define WAKE_NUMBER_(value)                                                \
-    ((struct wake_number_){(wake_bits_)(value), (0 ? (value) : 0) - 1 < 1, \
-                           _Generic((0 ? (value) : 0), int : 1, unsigned : 1, default : 0)})
+#define WAKE_NUMBER_(value)                                                             \
+    __extension__({                                                                     \
+        __auto_type wake_value_ = +(value);                                             \
+        (struct wake_number_){(wake_bits_)wake_value_, (__typeof__(wake_value_))-1 < 1, \
+                              sizeof wake_value_ == 4};                                 \
+    })
 #define WAKE_BITS_(constant) ((wake_bits_)(constant))
 #define WAKE_TEMPORARY_(size) ((char[size]){0})
 #endif
 
 struct wake_names_ {
-    const wake_constant_ *values;
-    const char *typed, *expanded; /* the list as text, before and after its macros are expanded */
-    unsigned *index; /* a state; where each name starts and its length; a hash table of 2 * count */
-    unsigned count;
-    int are_flags;
+    const wake_constant_ *wake_values;
+    /* The list as text, before and after its macros are expanded. */
+    const char *wake_typed, *wake_expanded;
+    /* A state; where each name starts and its length; a hash table of twice as many cells. */
+    unsigned *wake_index;
+    unsigned wake_count;
+    int wake_are_flags;
 };
 
 #ifdef __KERNEL__

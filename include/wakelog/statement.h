@@ -34,11 +34,11 @@ enum { wake_class_NONE };
  */
 #ifdef __cplusplus
 #define WAKE_CONSTANT_(name, x)                                                                    \
-    constexpr int name = __builtin_constant_p(x) ? static_cast<int>(x) : 0
+    constexpr int name = __builtin_constant_p(x) ? WAKE_INT_(x) : 0
 #else
 #define WAKE_CONSTANT_(name, x)                                                                    \
     enum { name = __builtin_choose_expr(__builtin_types_compatible_p(                              \
-        __typeof__(1 ? (void *)((intptr_t)(x) * 0) : (int *)0), int *), (x), 0) }
+        __typeof__(1 ? (void *)((intptr_t)+(x) * 0) : (int *)8), int *), (x), 0) }
 #endif
 
 /* For a level that WAKE_CONSTANT_ has named `constant`: whether it is built, and its site if on. */
@@ -49,7 +49,7 @@ enum { wake_class_NONE };
          ? WAKE_FIXED_((constant) & 7, 1, "", 0, kind, format)                                     \
          : wake_pick_(WAKE_ROWS_(const struct wake_site *, WAKE_ADDRESS_, WAKE_KEPT_LEVEL_,        \
                                  1, 1, "", 0, kind, format),                                       \
-                      WAKE_KEPT_LEVEL_, WAKE_CAST_(int, level)))
+                      WAKE_KEPT_LEVEL_, WAKE_INT_(level)))
 
 /* Each use stands in __extension__, which lets %p take any pointer and %s a uint8_t string. */
 #define WAKE_CALL_(kept, find, function, ...)                                                      \
