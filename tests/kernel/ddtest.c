@@ -1,5 +1,6 @@
 /* Plain dynamic debug sites that are awkward to address. Write N to its parameter for N lines. */
 #include <linux/module.h>
+#include <linux/timekeeping.h>
 
 enum { DD_IO, DD_NET, DD_UNDECLARED = 9 };
 DECLARE_DYNDBG_CLASSMAP(classes, DD_CLASS_TYPE_DISJOINT_BITS, 0, "DD_IO", "DD_NET");
@@ -26,8 +27,10 @@ static int burst(const char *text, const struct kernel_param *parameter)
 {
     int count = 0, error = kstrtoint(text, 0, &count), i;
 
-    if (!count)
+    if (count < 0)
         awkward();
+    if (!count)
+        pr_debug("ddtest: poked at %llu\n", ktime_get_real_ns());
     for (i = 0; i < count; i++)
         pr_debug("ddtest: burst %d, with enough text to fill the log soon %200s\n", i, ".");
     return error;

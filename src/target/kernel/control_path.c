@@ -16,7 +16,7 @@
 static bool find_debugfs(char folder[PATH_MAX])
 {
     struct statfs usual;
-    strcpy(folder, USUAL_DEBUGFS);
+    snprintf(folder, PATH_MAX, USUAL_DEBUGFS);
     if (statfs(folder, &usual) == 0 && usual.f_type == DEBUGFS_MAGIC)
         return true;
 

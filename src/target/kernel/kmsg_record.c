@@ -115,7 +115,7 @@ static void guess_module(struct kmsg_record *record, bool about_device)
     if (islower((unsigned char)name[0]) && is_named)
         set_module(record, name, length);
     else
-        strcpy(record->module, record->from_user ? "user" : "kernel");
+        record->site.module = record->from_user ? "user" : "kernel";
 }
 
 /* "WALL-CLOCK TID LINE FILE FUNCTION", cut wherever the kernel's room for it ended. */
