@@ -33,6 +33,8 @@ setup_file() {
     kernel=$("$DRIVER/fetch-kernel" "${WAKELOG_TEST_KERNEL:-}")
     "$DRIVER/assemble" "$kernel" "$BUILD" "$files"
     "$DRIVER/build-module" "$kernel" "$modules" "$ROOT"/tests/kernel/{Kbuild,*.c}
+    "${CC:-cc}" -O2 -static -I"$ROOT/include" -o "$files/bin/poke" "$ROOT/tests/kernel/poke.c" \
+        "$BUILD/libwakelog.a"
     mkdir "$files/extra"
     cp "$modules"/*.ko "$files"
     for module in drivers/infiniband/core/ib_core drivers/net/tun; do

@@ -228,13 +228,12 @@ check_saved_copies() {
     lacks 'no clock marker'
 }
 
+# An interrupted marker may cost a few their place; on the kernel's bare clock all would lose it.
 check_plain_messages_in_order() {
-    echo 'module ddtest format hello +p' >$CONTROL
-    sender earlier
-    echo 0 >/sys/module/ddtest/parameters/burst
-    sender later
-    exits 0 wakelog show -n 30 kernel "$WAKELOG_DIR"/*.wake
-    in_order 'sent "earlier"' 'hello by a direct call' 'sending "later"'
+    exits 0 wakelog set kernel 'module ddtest format poked +p'
+    poke
+    wakelog show --bare -n 300 kernel poke | cut -c1 | tr -d '\n' >out
+    [ "$(grep -o bda out | wc -l)" -ge 50 ]
     clear_flags
 }
 

@@ -15,11 +15,12 @@ enum {
     NS_PER_SECOND = 1000 * 1000 * 1000,
     ANCHOR_SPACING_NS = 50 * 1000 * 1000,
     JITTER_NS = 10 * 1000 * 1000,
-    PROMPT_WRITE_NS = 100 * 1000,
-    MARKER_TRIES = 3,
-    READ_BACK_MAX = 1000, /* records: a flood must not keep us looking for the marker */
+    MARKER_WRITES = 4,
+    WRITE_NS_MAX = 100 * 1000, /* a longer write was interrupted */
+    READ_BACK_MAX = 1000,      /* records: a flood must not keep us looking for the marker */
 };
 
+static const int64_t marker_reach_ns = INT64_C(5) * NS_PER_SECOND;
 static const char marker[] = "wakelog: wall clock ";
 
 void kmsg_clock_free(struct kmsg_clock *clock)
@@ -28,18 +29,34 @@ void kmsg_clock_free(struct kmsg_clock *clock)
     *clock = (struct kmsg_clock){0};
 }
 
-/* The wall clock is read before the stamp, so of two neighbours the larger offset is the truer. */
-static void add_anchor(struct kmsg_clock *clock, uint64_t stamp_ns, uint64_t wall_ns)
+static struct kmsg_anchor *last_within(const struct kmsg_clock *clock, int64_t stamp_ns,
+                                       int64_t span_ns)
 {
-    struct kmsg_anchor anchor = {(int64_t)stamp_ns, (int64_t)wall_ns - (int64_t)stamp_ns};
     struct kmsg_anchor *last = clock->count ? &clock->anchors[clock->count - 1] : NULL;
-    if (last && anchor.stamp_ns - last->stamp_ns < ANCHOR_SPACING_NS) {
-        if (anchor.stamp_ns >= last->stamp_ns && anchor.offset_ns > last->offset_ns)
-            last->offset_ns = anchor.offset_ns;
+    return last && stamp_ns - last->stamp_ns < span_ns ? last : NULL;
+}
+
+/* Near a marker other anchors give way: nothing is known of how late they were stamped. */
+static void add_anchor(struct kmsg_clock *clock, struct kmsg_anchor anchor)
+{
+    if (last_within(clock, anchor.stamp_ns, 0))
         return;
+    struct kmsg_anchor *last = NULL;
+    while ((last = last_within(clock, anchor.stamp_ns, marker_reach_ns)) &&
+           last->is_marker != anchor.is_marker) {
+        if (last->is_marker)
+            return;
+        clock->count--;
     }
-    clock->anchors = must_grow(clock->anchors, &clock->capacity, clock->count + 1, sizeof anchor);
-    clock->anchors[clock->count++] = anchor;
+    /* The wall clock is read before the stamp, so of two neighbours the larger offset is truer. */
+    last = last_within(clock, anchor.stamp_ns, ANCHOR_SPACING_NS);
+    if (!last) {
+        clock->anchors =
+            must_grow(clock->anchors, &clock->capacity, clock->count + 1, sizeof anchor);
+        clock->anchors[clock->count++] = anchor;
+    } else if (anchor.offset_ns > last->offset_ns) {
+        last->offset_ns = anchor.offset_ns;
+    }
 }
 
 /* The number between `opening` and `closing` that ends the text, up to `limit`; else 0. */
@@ -69,8 +86,10 @@ bool kmsg_clock_learn(struct kmsg_clock *clock, const struct kmsg_record *record
         learn_from_boot(clock, record);
     else if (strncmp(record->text, marker, strlen(marker)) == 0)
         marked_ns = final_number(record->text, marker, " ns", INT64_MAX / 2);
-    if (marked_ns || record->wall_ns)
-        add_anchor(clock, record->stamp_ns, marked_ns ? marked_ns : record->wall_ns);
+    int64_t stamp_ns = (int64_t)record->stamp_ns;
+    int64_t wall_ns = (int64_t)(marked_ns ? marked_ns : record->wall_ns);
+    if (wall_ns)
+        add_anchor(clock, (struct kmsg_anchor){stamp_ns, wall_ns - stamp_ns, marked_ns != 0});
     return marked_ns != 0;
 }
 
@@ -111,18 +130,25 @@ uint64_t kmsg_clock_wall_ns(const struct kmsg_clock *clock, uint64_t stamp_ns)
     return wall_ns < 0 ? 0 : (uint64_t)wall_ns;
 }
 
-/* A write that was slow may have been stamped late, so it is tried again. */
+/*
+ * The stamp is taken somewhere within the write, so the last marker names the middle of its own.
+ * Those before it warm the path, and tell how long a write takes.
+ */
 void kmsg_clock_write_marker(void)
 {
     int device = open(KMSG_DEVICE, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     if (device < 0)
         return;
-    for (int tries = 0; tries < MARKER_TRIES; tries++) {
+    uint64_t shortest_ns = WRITE_NS_MAX;
+    for (int count = 1; count <= MARKER_WRITES; count++) {
         char line[64];
         uint64_t before = wall_clock_ns();
-        int length = snprintf(line, sizeof line, "<7>%s%" PRIu64 " ns\n", marker, before);
-        if (write(device, line, (size_t)length) < 0 || wall_clock_ns() - before < PROMPT_WRITE_NS)
+        uint64_t named = before + (count == MARKER_WRITES ? shortest_ns / 2 : 0);
+        int length = snprintf(line, sizeof line, "<7>%s%" PRIu64 " ns\n", marker, named);
+        if (write(device, line, (size_t)length) < 0)
             break;
+        uint64_t took_ns = wall_clock_ns() - before;
+        shortest_ns = took_ns < shortest_ns ? took_ns : shortest_ns;
     }
     close(device);
 }

@@ -10,6 +10,7 @@
 
 struct kmsg_anchor {
     int64_t stamp_ns, offset_ns; /* their sum is the wall clock */
+    bool is_marker;
 };
 
 /* All zero knows nothing, and puts the boot at the start of 1970. */

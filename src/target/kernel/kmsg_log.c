@@ -48,18 +48,19 @@ static void say_how_rough_the_clock_is(struct kmsg_log *log)
 /* A first pass: a record's time may be known only from later ones. */
 static void survey(struct kmsg_log *log)
 {
-    if (is_live(log))
-        kmsg_clock_write_marker();
+    bool ends_in_marker = false;
     kmsg_source_rewind(&log->source);
     for (size_t count = 0; kmsg_source_read(&log->source); count++) {
         if (!kmsg_record_parse(&log->record, log->source.text))
             continue;
-        kmsg_clock_learn(&log->clock, &log->record);
+        ends_in_marker = kmsg_clock_learn(&log->clock, &log->record);
         log->last_sequence = log->record.sequence;
         log->measured_stamp_ns = log->record.stamp_ns;
         if (is_live(log) && count >= SURVEY_MAX)
             break;
     }
+    if (is_live(log) && !ends_in_marker)
+        kmsg_clock_measure(&log->clock);
     if (!log->clock.count)
         say_how_rough_the_clock_is(log);
     log->surveyed = true;
