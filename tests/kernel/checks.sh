@@ -151,7 +151,7 @@ check_not_loaded() {
 check_one_line() {
     said_during insmod /demo.ko
     has '^<6>.* demo: ready on /dev/demo$' log
-    selector="file driver.c line $(line_of '"accepted')"
+    selector="file driver.c line $(line_of 'demo_write.*"accepted')"
     sender before
     exits 0 wakelog set kernel "$selector +p"
     has '1 site'
@@ -238,7 +238,7 @@ check_plain_messages_in_order() {
 }
 
 check_console_level() {
-    exits 0 wakelog set kernel 'format accepted +p'
+    exits 0 wakelog set kernel 'module demo format accepted +p'
     wakelog why kernel 'module demo format accepted' >out 2>&1 || true
     has 'dmesg -n 8'
     dmesg -n 8

@@ -51,6 +51,15 @@ int kernel_control_open(int mode)
     return in_debugfs == -ENOENT ? in_proc : in_debugfs;
 }
 
+int kernel_control_try(int mode)
+{
+    int fd = kernel_control_open(mode);
+    if (fd < 0)
+        return -fd;
+    close(fd);
+    return 0;
+}
+
 /* Dynamic debug has a parameter, so sysfs shows whether it was built. */
 static bool may_be_built(void)
 {

@@ -4,7 +4,9 @@
 
 /* Opens it with O_RDONLY or O_WRONLY. Returns a descriptor, or a negative errno. */
 int kernel_control_open(int mode);
-/* The cause of that errno, and on further lines what mends it. */
+/* Whether that would work: 0 or an errno. */
+int kernel_control_try(int mode);
+/* The cause of such an errno, and on further lines what mends it. */
 const char *kernel_control_explain(int error);
 
 #endif

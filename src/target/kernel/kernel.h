@@ -21,7 +21,7 @@ bool kernel_has_module(const char *module);
 
 /* Answers for `why`. Each ends with what fixes it. */
 
-/* If the control file cannot be read, says why and returns true. */
+/* If the control file cannot be read, says why and returns true. Notes if it is read-only. */
 bool kernel_why_unreadable(FILE *out);
 /* For a selector that matched nothing: true if it names a module that is missing or has no sites.
  */

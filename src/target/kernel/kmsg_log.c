@@ -9,7 +9,7 @@ enum {
     DISORDER_NS = 10 * 1000 * 1000, /* times that go back by more do so because the clock was set */
     SURVEY_MAX = 1 << 20,           /* records: more than a kernel holds, so a flood ends it */
 };
-static const uint64_t remeasure_ns = UINT64_C(10) * 1000 * 1000 * 1000;
+static const uint64_t remeasure_ns = UINT64_C(3) * 1000 * 1000 * 1000;
 
 static bool is_live(const struct kmsg_log *log)
 {

@@ -12,12 +12,16 @@
 
 bool kernel_why_unreadable(FILE *out)
 {
-    int control = kernel_control_open(O_RDONLY);
-    if (control >= 0)
-        close(control);
-    else
-        fprintf(out, "%s\n", kernel_control_explain(-control));
-    return control < 0;
+    int error = kernel_control_try(O_RDONLY);
+    if (error) {
+        fprintf(out, "%s\n", kernel_control_explain(error));
+        return true;
+    }
+    if (kernel_control_try(O_WRONLY))
+        fputs("You have no permission to write the kernel's control file, so run any command that "
+              "switches\nits sites as root, with sudo.\n",
+              out);
+    return false;
 }
 
 /* A file may be called ib-core.ko, but its module is ib_core. False if no module can be meant. */

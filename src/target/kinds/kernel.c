@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "target/kernel/change.h"
 #include "target/kernel/control_path.h"
@@ -88,11 +87,7 @@ enum status kernel_check_change(struct target *target, const struct change *chan
 bool kernel_has_module(const char *module)
 {
     SCOPED_KERNEL_ROWS rows = {0};
-    int control = kernel_control_open(O_WRONLY);
-    if (control < 0)
-        return false;
-    close(control);
-    if (kernel_rows_read(&rows) != 0)
+    if (kernel_control_try(O_WRONLY) != 0 || kernel_rows_read(&rows) != 0)
         return false;
     for (size_t i = 0; i < rows.sites.count; i++)
         if (wake_wildcard_match(module, rows.sites.items[i]->info.module))
