@@ -2,7 +2,8 @@
  * One column of numbers, made small and easy for zstd. What a predictor leaves of each number is
  * stored, less the lowest of them and less the low bits that all share, a byte plane at a time:
  * all first bytes, then all second bytes. So a constant or a steady counter takes no room at all.
- * A column with few different values stores those once, and their places.
+ * Rare outliers are listed apart. A column with few different values stores those once, and their
+ * places.
  */
 #ifndef WAKE_TARGET_ARCHIVE_COLUMN_H
 #define WAKE_TARGET_ARCHIVE_COLUMN_H
@@ -45,6 +46,7 @@ struct column {
 
 struct column_writer {
     struct wake_buffer sections[SECTION_COUNT];
+    struct wake_buffer outliers;
     uint64_t *residuals;
     size_t capacity;
     uint64_t table[TABLE_MAX];
@@ -52,8 +54,8 @@ struct column_writer {
 };
 
 void column_write(struct column_writer *writer, const struct column *column);
-/* Stores numbers as they are, with no predictor. */
-void column_write_order(struct column_writer *writer, const uint32_t *numbers, size_t count);
+void column_write_order(struct column_writer *writer, const uint32_t *places, size_t count,
+                        size_t form_count);
 void column_writer_free(struct column_writer *writer);
 
 struct column_reader {

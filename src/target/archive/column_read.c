@@ -12,11 +12,17 @@ static void add_plane(uint64_t *restrict numbers, const uint8_t *restrict plane,
         numbers[i] += (uint64_t)plane[i] << shift;
 }
 
+static void add_outliers(struct body_cursor *heads, uint64_t *numbers, size_t count)
+{
+    for (size_t row = 0, step; (step = take_at_most(heads, count - row)); row += step)
+        numbers[row + step - 1] += take_signed(heads);
+}
+
 static bool take_planes(struct column_reader *reader, enum column_role role, uint64_t *numbers,
                         size_t count)
 {
     struct body_cursor *heads = &reader->sections[SECTION_HEADS];
-    unsigned bits = (unsigned)take_at_most(heads, 64);
+    unsigned packing = (unsigned)take_at_most(heads, 2 * 64 + 1), bits = packing / 2;
     unsigned shift = bits ? (unsigned)take_at_most(heads, 64 - bits) : 0;
     uint64_t base = take_signed(heads);
 #pragma GCC unroll 8
@@ -29,6 +35,8 @@ static bool take_planes(struct column_reader *reader, enum column_role role, uin
             return false;
         add_plane(numbers, bytes, count, shift + 8 * plane);
     }
+    if (packing % 2)
+        add_outliers(heads, numbers, count);
     return !heads->failed;
 }
 

@@ -1,18 +1,15 @@
 #include <stdlib.h>
 
 #include "format/hash.h"
-#include "target/archive/column.h"
+#include "target/archive/predict.h"
 
 enum {
-    SAMPLES = 16,
-    WORTH_AN_ECHO = 3 * SAMPLES, /* bits in all samples */
-    WORTH_A_TABLE = 7 * SAMPLES,
+    WORTH_A_TABLE = 7 * PREDICTION_SAMPLES, /* bits in all samples */
     ROWS_FOR_A_TABLE = 32,
-};
-
-struct prediction {
-    unsigned predictor;
-    unsigned cost; /* about the bits that SAMPLES of its residuals need */
+    ROWS_FOR_A_WINDOW = 128,
+    ROWS_FOR_AN_OUTLIER = 24,
+    /* Groups of a fixed length let the compiler use vector instructions at -O2. */
+    GROUP = 32,
 };
 
 /* What all residuals of a column have in common. */
@@ -20,67 +17,6 @@ struct spread {
     int64_t low, high;
     uint64_t differing; /* bits */
 };
-
-static unsigned bit_length(uint64_t number)
-{
-    return number ? 64 - (unsigned)__builtin_clzll(number) : 0;
-}
-
-static uint64_t residual_at(const struct column *column, unsigned predictor, size_t row)
-{
-    const uint64_t *cell = column->cells + column->rows[row];
-    if (predictor == PREDICT_NOTHING)
-        return *cell;
-    if (predictor == PREDICT_ABOVE)
-        return *cell - column->cells[column->rows[row - 1]];
-    return *cell - *(cell - (predictor - PREDICT_ECHO));
-}
-
-/* The stride is odd, so that it does not fall in step with a program's own cycles. */
-static struct prediction appraise(const struct column *column, unsigned predictor)
-{
-    size_t stride = column->count > 2 * SAMPLES + 2 ? ((column->count - 2) / SAMPLES - 1) | 1 : 1;
-    uint64_t before = residual_at(column, predictor, 1);
-    unsigned cost = 0, samples = 0;
-    for (size_t row = 1 + stride; row < column->count && samples < SAMPLES; row += stride) {
-        uint64_t residual = residual_at(column, predictor, row), gap = residual - before;
-        cost += bit_length((int64_t)gap < 0 ? -gap : gap);
-        before = residual;
-        samples++;
-    }
-    return (struct prediction){predictor, samples ? cost * SAMPLES / samples : 0};
-}
-
-/* A predictor hides repeats from zstd, so it has to earn more than a bit for each number. */
-static void consider(struct prediction *best, const struct column *column, unsigned predictor)
-{
-    struct prediction other = appraise(column, predictor);
-    if (other.cost + SAMPLES < best->cost)
-        *best = other;
-}
-
-static void consider_echo(struct prediction *best, const struct column *column, size_t row)
-{
-    const uint64_t *cell = column->cells + column->rows[row];
-    for (unsigned back = 1; back <= ECHO_MAX && best->cost > WORTH_AN_ECHO; back++) {
-        if (*(cell - back) == *cell) {
-            consider(best, column, PREDICT_ECHO + back);
-            return;
-        }
-    }
-}
-
-static struct prediction predict(const struct column *column)
-{
-    if (column->count < 4 || column->role == COLUMN_TICKS)
-        return (struct prediction){PREDICT_NOTHING, 0};
-    struct prediction best = appraise(column, PREDICT_NOTHING);
-    if (best.cost > SAMPLES)
-        consider(&best, column, PREDICT_ABOVE);
-    consider_echo(&best, column, column->count / 2);
-    consider_echo(&best, column, column->count - 1);
-    return best;
-}
 
 /* Returns the bits in which they differ. The first row of PREDICT_ABOVE copies the second. */
 static uint64_t find_residuals(uint64_t *restrict residuals, struct column column,
@@ -93,7 +29,7 @@ static uint64_t find_residuals(uint64_t *restrict residuals, struct column colum
         for (size_t row = 0; row < column.count; row++)
             differing |= (residuals[row] = column.cells[column.rows[row]]) ^ first;
     } else if (predictor == PREDICT_ABOVE) {
-        uint64_t above = column.cells[column.rows[0]] - first;
+        uint64_t above = above_first(&column);
 #pragma GCC unroll 4
         for (size_t row = 0; row < column.count; row++) {
             uint64_t cell = column.cells[column.rows[row]];
@@ -139,11 +75,9 @@ static unsigned bits_of(const struct spread *spread)
     return bit_length(((uint64_t)spread->high - (uint64_t)spread->low) >> shift_of(spread));
 }
 
-/* Whole groups have a fixed length, which lets the compiler use vector instructions at -O2. */
 static void cut_plane(uint8_t *restrict plane, const uint64_t *restrict numbers, size_t count,
                       uint64_t base, unsigned shift)
 {
-    enum { GROUP = 32 };
     for (; count >= GROUP; count -= GROUP, plane += GROUP, numbers += GROUP)
         for (size_t i = 0; i < GROUP; i++)
             plane[i] = (uint8_t)((numbers[i] - base) >> shift);
@@ -151,15 +85,21 @@ static void cut_plane(uint8_t *restrict plane, const uint64_t *restrict numbers,
         plane[i] = (uint8_t)((numbers[i] - base) >> shift);
 }
 
+static void put_packing(struct column_writer *writer, unsigned bits, unsigned shift, uint64_t base,
+                        bool has_outliers)
+{
+    struct wake_buffer *heads = &writer->sections[SECTION_HEADS];
+    put_number(heads, 2 * bits + has_outliers);
+    if (bits)
+        put_number(heads, shift);
+    put_signed(heads, base);
+}
+
 static void put_planes(struct column_writer *writer, enum column_role role, const uint64_t *numbers,
                        size_t count, struct spread spread)
 {
-    struct wake_buffer *heads = &writer->sections[SECTION_HEADS];
     unsigned bits = bits_of(&spread), shift = shift_of(&spread);
-    put_number(heads, bits);
-    if (bits)
-        put_number(heads, shift);
-    put_signed(heads, (uint64_t)spread.low);
+    put_packing(writer, bits, shift, (uint64_t)spread.low, false);
     for (unsigned plane = 0; 8 * plane < bits; plane++)
         cut_plane(put_space(&writer->sections[plane_section(role, plane, bits)], count), numbers,
                   count, (uint64_t)spread.low, shift + 8 * plane);
@@ -199,49 +139,154 @@ static void put_table(struct column_writer *writer, size_t size, size_t count)
                (struct spread){.high = (int64_t)size - 1, .differing = 1});
 }
 
-static void make_room(struct column_writer *writer, size_t count)
-{
-    writer->residuals =
-        must_grow(writer->residuals, &writer->capacity, count, sizeof *writer->residuals);
-}
-
-void column_write(struct column_writer *writer, const struct column *column)
+static void put_method(struct column_writer *writer, const struct column *column,
+                       unsigned predictor, unsigned packing)
 {
     struct wake_buffer *heads = &writer->sections[SECTION_HEADS];
-    struct prediction prediction = predict(column);
-    make_room(writer, column->count);
-    uint64_t differing = find_residuals(writer->residuals, *column, prediction.predictor);
-    struct spread spread = spread_of(writer->residuals, column->count, differing);
-    uint64_t above_first = column->cells[column->rows[0]] - writer->residuals[0];
-    bool wide = column->count >= ROWS_FOR_A_TABLE && prediction.cost > WORTH_A_TABLE &&
-                bits_of(&spread) > 8;
-    size_t table_size = wide ? tabulate(writer, column->count, bits_of(&spread)) : 0;
+    *put_space(heads, 1) = (uint8_t)(predictor | packing);
+    if (predictor == PREDICT_ABOVE)
+        put_signed(heads, above_first(column));
+}
 
-    *put_space(heads, 1) = (uint8_t)(prediction.predictor | (table_size ? PACKING_TABLE : 0));
-    if (prediction.predictor == PREDICT_ABOVE)
-        put_signed(heads, above_first);
+static void write_any(struct column_writer *writer, const struct column *column,
+                      const struct prediction *prediction)
+{
+    uint64_t differing = find_residuals(writer->residuals, *column, prediction->predictor);
+    struct spread spread = spread_of(writer->residuals, column->count, differing);
+    bool wide = column->role == COLUMN_CELLS && column->count >= ROWS_FOR_A_TABLE &&
+                prediction->cost > WORTH_A_TABLE && bits_of(&spread) > 8;
+    size_t table_size = wide ? tabulate(writer, column->count, bits_of(&spread)) : 0;
+    put_method(writer, column, prediction->predictor, table_size ? PACKING_TABLE : 0);
     if (table_size)
         put_table(writer, table_size, column->count);
     else
         put_planes(writer, column->role, writer->residuals, column->count, spread);
 }
 
-void column_write_order(struct column_writer *writer, const uint32_t *numbers, size_t count)
+/* Residuals from `base` to `base + span`, which take a byte each or none; others are outliers. */
+struct window {
+    uint64_t base, span;
+    struct wake_buffer *outliers;
+    size_t outliers_left, last_outlier;
+};
+
+static bool add_outlier(struct window *window, size_t row, uint64_t offset)
 {
-    make_room(writer, count);
-    uint32_t all_bits = 0;
-    for (size_t i = 0; i < count; i++) {
-        writer->residuals[i] = numbers[i];
-        all_bits |= numbers[i];
+    put_number(window->outliers, row + 1 - window->last_outlier);
+    put_signed(window->outliers, offset);
+    window->last_outlier = row + 1;
+    return window->outliers_left-- != 0;
+}
+
+/* Inlined once for each kind of predictor. False if there are too many outliers. */
+__attribute__((always_inline)) static inline bool fill_window(uint8_t *restrict plane,
+                                                              struct column column,
+                                                              unsigned predictor,
+                                                              struct window *window)
+{
+    const uint64_t base = window->base, span = window->span;
+    uint64_t above = predictor == PREDICT_ABOVE ? above_first(&column) : 0;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < column.count; row++) {
+        uint64_t cell = column.cells[column.rows[row]];
+        uint64_t offset =
+            (predictor == PREDICT_ABOVE ? cell - above : residual_at(&column, predictor, row)) -
+            base;
+        above = cell;
+        plane[row] = (uint8_t)offset;
+        if (__builtin_expect(offset > span, 0)) {
+            plane[row] = 0;
+            if (!add_outlier(window, row, offset))
+                return false;
+        }
     }
-    *put_space(&writer->sections[SECTION_HEADS], 1) = PREDICT_NOTHING;
-    put_planes(writer, COLUMN_ORDER, writer->residuals, count,
-               (struct spread){.high = all_bits, .differing = 1});
+    return true;
+}
+
+/* Reaches as far to both sides of the samples as a byte allows, but has 0 as its base if it can. */
+static struct window window_around(const struct prediction *prediction)
+{
+    uint64_t low = (uint64_t)prediction->low, range = (uint64_t)prediction->high - low;
+    if (!range)
+        return (struct window){.base = low};
+    bool fits = prediction->low >= 0 && prediction->high <= UINT8_MAX;
+    return (struct window){.base = fits ? 0 : low - (UINT8_MAX - range) / 2, .span = UINT8_MAX};
+}
+
+static unsigned bits_in(const uint8_t *plane, size_t count)
+{
+    uint8_t all = 0;
+    for (; count >= GROUP; count -= GROUP, plane += GROUP)
+        for (size_t i = 0; i < GROUP; i++)
+            all |= plane[i];
+    for (size_t i = 0; i < count; i++)
+        all |= plane[i];
+    return bit_length(all);
+}
+
+/* The quick way, in one pass, for what is nearly constant or nearly always fits a byte. */
+static bool write_narrow(struct column_writer *writer, const struct column *column,
+                         const struct prediction *prediction)
+{
+    if (column->count < ROWS_FOR_A_WINDOW ||
+        (uint64_t)prediction->high - (uint64_t)prediction->low > UINT8_MAX)
+        return false;
+    uint8_t *plane = (uint8_t *)writer->residuals;
+    unsigned predictor = prediction->predictor;
+    struct window window = window_around(prediction);
+    window.outliers = &writer->outliers;
+    window.outliers->length = 0;
+    window.outliers_left = column->count / ROWS_FOR_AN_OUTLIER;
+    if (!(predictor == PREDICT_NOTHING ? fill_window(plane, *column, PREDICT_NOTHING, &window)
+          : predictor == PREDICT_ABOVE ? fill_window(plane, *column, PREDICT_ABOVE, &window)
+                                       : fill_window(plane, *column, predictor, &window)))
+        return false;
+
+    unsigned bits = window.span ? bits_in(plane, column->count) : 0;
+    put_method(writer, column, predictor, 0);
+    put_packing(writer, bits, 0, window.base, window.last_outlier != 0);
+    if (bits)
+        put_bytes(&writer->sections[plane_section(column->role, 0, bits)], plane, column->count);
+    if (window.last_outlier) {
+        put_number(window.outliers, 0);
+        put_bytes(&writer->sections[SECTION_HEADS], window.outliers->data, window.outliers->length);
+    }
+    return true;
+}
+
+void column_write(struct column_writer *writer, const struct column *column)
+{
+    struct prediction prediction = column_predict(column);
+    writer->residuals =
+        must_grow(writer->residuals, &writer->capacity, column->count, sizeof *writer->residuals);
+    if (!write_narrow(writer, column, &prediction))
+        write_any(writer, column, &prediction);
+}
+
+static void cut_order_plane(uint8_t *restrict plane, const uint32_t *restrict places, size_t count,
+                            unsigned shift)
+{
+    for (; count >= GROUP; count -= GROUP, plane += GROUP, places += GROUP)
+        for (size_t i = 0; i < GROUP; i++)
+            plane[i] = (uint8_t)(places[i] >> shift);
+    for (size_t i = 0; i < count; i++)
+        plane[i] = (uint8_t)(places[i] >> shift);
+}
+
+void column_write_order(struct column_writer *writer, const uint32_t *places, size_t count,
+                        size_t form_count)
+{
+    unsigned bits = bit_length(form_count - 1);
+    put_method(writer, NULL, PREDICT_NOTHING, 0);
+    put_packing(writer, bits, 0, 0, false);
+    for (unsigned shift = 0; shift < bits; shift += 8)
+        cut_order_plane(put_space(&writer->sections[SECTION_ORDER], count), places, count, shift);
 }
 
 void column_writer_free(struct column_writer *writer)
 {
     for (size_t i = 0; i < SECTION_COUNT; i++)
         wake_buffer_free(&writer->sections[i]);
+    wake_buffer_free(&writer->outliers);
     free(writer->residuals);
 }

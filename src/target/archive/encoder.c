@@ -127,36 +127,41 @@ static void add_any_record(struct encoder *encoder, struct form *form, struct wa
     walk->next += words;
 }
 
-/* As clean_number, without a branch; it may go on past the record, into cells not yet in use. */
-static inline void clean_quick_cells(uint64_t *restrict row, const uint64_t *restrict words,
-                                     const uint64_t *restrict signs)
+typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
+
+/* As clean_number, for two cells at once and without a branch. */
+static inline void clean_pair(uint64_t *cells, const uint64_t *words, const uint64_t *signs)
 {
-    for (size_t i = 0; i < QUICK_CELLS; i++)
-        row[i] = ((words[i] & (2 * signs[i] - 1)) ^ signs[i]) - signs[i];
+    word_pair sign = *(const word_pair *)signs;
+    *(word_pair *)cells = ((*(const word_pair *)words & (sign + sign - 1)) ^ sign) - sign;
 }
 
-/* The hot path: records of known sites that hold numbers alone, for as long as they last. */
-static void add_plain_records(struct encoder *encoder, const struct feed *feed, struct walk *walk)
+/*
+ * The hot path: short records of numbers alone, for as long as they last. Each is copied as if it
+ * had QUICK_CELLS words, and the next row overwrites what was too much.
+ */
+static void add_quick_records(struct encoder *encoder, const struct feed *feed, struct walk *walk)
 {
     struct form *const *forms = feed->forms;
     const size_t known = feed->capacity, room = encoder->word_limit - encoder->words;
-    const uint64_t *next = walk->next, *end = walk->end;
-    uint64_t *restrict row = encoder->cells + encoder->cell_count, before = walk->ticks;
-    uint32_t *restrict order = encoder->order + encoder->row_count;
-    if ((size_t)(end - next) > room)
-        end = next + room;
-    while (end - next >= QUICK_CELLS) {
-        uint64_t head = *next;
-        size_t words = wake_head_words(head);
+    const size_t left = (size_t)(walk->end - walk->next);
+    if (left < QUICK_CELLS || room < QUICK_CELLS)
+        return;
+    const uint64_t *next = walk->next, *last = next + (left < room ? left : room) - QUICK_CELLS;
+    uint64_t *row = encoder->cells + encoder->cell_count, before = walk->ticks;
+    uint32_t *order = encoder->order + encoder->row_count;
+    while (next <= last) {
+        const uint64_t head = *next;
         struct form *form = wake_head_id(head) < known ? forms[wake_head_id(head)] : NULL;
-        if (!form || !form->plain || form->width != words || words > (size_t)(end - next))
+        if (!form || !form->rows || wake_head_words(head) != form->quick_width)
             break;
-        *order++ = count_row(encoder, form);
-        clean_quick_cells(row, next, form->signs);
+        const size_t words = wake_head_words(head);
+        form->rows++;
+        *order++ = form->place;
+        clean_pair(row, next, form->signs);
+        clean_pair(row + 2, next + 2, form->signs + 2);
         row[0] = wake_head_ticks(head) - before;
         before = wake_head_ticks(head);
-        for (size_t i = QUICK_CELLS; i < words; i++)
-            row[i] = clean_number(next[i], form->kinds[i]);
         row += words;
         next += words;
     }
@@ -217,7 +222,9 @@ static void open_run(struct encoder *encoder, const struct feed *feed, struct ru
 static void add_record(struct encoder *encoder, struct feed *feed, struct walk *walk)
 {
     size_t words = wake_head_words(*walk->next);
-    struct form *form = find_form(encoder, feed, wake_head_id(*walk->next));
+    uint32_t id = wake_head_id(*walk->next);
+    struct form *form =
+        id < feed->capacity && feed->forms[id] ? feed->forms[id] : find_form(encoder, feed, id);
     if (!words || words > (size_t)(walk->end - walk->next))
         walk->next = walk->end;
     else if (!form)
@@ -238,7 +245,7 @@ static void add_records(struct encoder *encoder, struct feed *feed, struct wake_
         do {
             add_record(encoder, feed, walk);
             if (!encoder_is_full(encoder))
-                add_plain_records(encoder, feed, walk);
+                add_quick_records(encoder, feed, walk);
         } while (walk->next < walk->end && !encoder_is_full(encoder) && !at_context(walk));
         note_ticks(encoder, context, walk->ticks);
         if (context->counter + walk->ticks > feed->last_counter)
@@ -325,7 +332,7 @@ struct block_totals encoder_seal(struct encoder *encoder, struct wake_buffer *le
     for (size_t i = 0; i < SECTION_COUNT; i++)
         sections[i].length = 0;
     describe_forms(encoder);
-    column_write_order(&encoder->columns, encoder->order, encoder->row_count);
+    column_write_order(&encoder->columns, encoder->order, encoder->row_count, encoder->form_count);
     write_columns(encoder);
     dictionary_write(&encoder->dictionary, &sections[SECTION_DICTIONARY]);
     for (size_t i = 0; i < SECTION_COUNT; i++)

@@ -52,6 +52,8 @@ static struct form *make_form(uint32_t id, const struct cell_list *cells, struct
             form->signs[i] = UINT64_C(1) << (cells->kinds[i] == CELL_INT ? 31 : 63);
         form->plain &= cells->kinds[i] == CELL_NUMBER || cells->kinds[i] == CELL_INT;
     }
+    bool quick = form->plain && form->width <= QUICK_CELLS;
+    form->quick_width = quick ? (uint16_t)form->width : UINT16_MAX;
     return form;
 }
 

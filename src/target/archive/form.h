@@ -7,11 +7,12 @@
 enum { QUICK_CELLS = 4 };
 
 struct form {
-    uint32_t id;    /* a site's, or FORM_RUN and the like */
-    uint32_t width; /* cells in a row, with the ticks */
-    uint32_t place; /* among the forms of the block that is being filled */
-    uint32_t rows;  /* in that block */
-    bool plain;     /* it has no strings, so that each cell is one word of the record */
+    uint32_t id;          /* a site's, or FORM_RUN and the like */
+    uint32_t width;       /* cells in a row, with the ticks */
+    uint32_t place;       /* among the forms of the block that is being filled */
+    uint32_t rows;        /* in that block */
+    bool plain;           /* each cell is one word of the record */
+    uint16_t quick_width; /* `width` if it is plain and at most QUICK_CELLS; else no record's */
     uint64_t signs[QUICK_CELLS]; /* the highest bit that counts in each of its first words */
     struct form *next;           /* for the site's records that do not have this form */
     uint8_t kinds[];             /* enum cell_kind */
