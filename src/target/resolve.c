@@ -12,7 +12,13 @@
 #include "target/resolve/process.h"
 #include "target/trace.h"
 
-enum { STARTING_POLL_MS = 5, MEMBERS_MAX = 1 << 16 };
+enum {
+    /* In `app & wakelog set $! ...` the command may well be the quicker of the two. */
+    STARTING_MS = 1000, /* until this age a process may be about to make its trace */
+    SETTLING_MS = 40,   /* and until this, its other objects about to add their sites */
+    STARTING_POLL_MS = 5,
+    MEMBERS_MAX = 1 << 16,
+};
 
 void targets_close(struct targets *targets)
 {
@@ -195,6 +201,18 @@ static enum status explain_untraced(uint32_t pid, int maps_error, const char *fo
                   pid);
 }
 
+/* A trace gets its name only when it is ready. */
+static bool maps_named_trace(uint32_t pid)
+{
+    SCOPED_MAPPINGS mappings = {0};
+    char path[PATH_MAX];
+    mappings_read(&mappings, pid);
+    for (size_t i = 0; i < mappings.count; i++)
+        if (mapping_find_trace(&mappings.items[i], pid, path) && has_trace_suffix(path))
+            return true;
+    return false;
+}
+
 /* STATUS_NO_MATCH, with nothing said, if the process maps no trace. */
 static enum status add_mapped(struct targets *targets, uint32_t pid, int *maps_error)
 {
@@ -209,7 +227,7 @@ static enum status add_mapped(struct targets *targets, uint32_t pid, int *maps_e
         else if (mapping_looks_like_trace(&mappings.items[i]))
             unreachable = &mappings.items[i];
     }
-    if (status != STATUS_NO_MATCH || !unreachable || process_is_starting(pid))
+    if (status != STATUS_NO_MATCH || !unreachable)
         return status;
     return report(STATUS_REFUSED,
                   "the trace of process %" PRIu32 " was deleted or is out of reach (%s); "
@@ -219,15 +237,12 @@ static enum status add_mapped(struct targets *targets, uint32_t pid, int *maps_e
 
 static enum status add_pid(struct targets *targets, uint32_t pid)
 {
-    /* In `app & wakelog set $! ...` the command may well be the quicker of the two. */
+    while (process_is_younger(pid, maps_named_trace(pid) ? SETTLING_MS : STARTING_MS))
+        poll(NULL, 0, STARTING_POLL_MS);
     int maps_error = 0;
-    for (bool may_come = true; may_come;) {
-        may_come = process_is_starting(pid);
-        enum status status = add_mapped(targets, pid, &maps_error);
-        if (status != STATUS_NO_MATCH)
-            return status;
-        poll(NULL, 0, may_come ? STARTING_POLL_MS : 0);
-    }
+    enum status status = add_mapped(targets, pid, &maps_error);
+    if (status != STATUS_NO_MATCH)
+        return status;
 
     SCOPED_LISTING listing = {0};
     listing_read(&listing);

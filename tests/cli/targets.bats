@@ -44,6 +44,14 @@ start_as_nobody() {
     [ "$(greetings "pid:$PID")" = one ]
 }
 
+@test "a pid can be switched in the instant after it is started" {
+    binary=$(program metronome)
+    for _ in 1 2 3 4 5; do
+        start "$binary" run word
+        wakelog set "$PID" 'format hidden +r'
+    done
+}
+
 @test "a pid is found whatever folder the command looks in" {
     start_metronome one
     [ "$(WAKELOG_DIR=$PWD/elsewhere greetings "$PID")" = one ]
@@ -89,7 +97,6 @@ start_as_nobody() {
 @test "a deleted trace is still open to root, and others are told why not" {
     start_as_nobody one
     rm "$PUBLIC"/traces/*.wake
-    sleep 1
     run -2 "${NOBODY[@]}" "$PUBLIC/wakelog" show "$PID"
     [[ $output == *"was deleted"* ]]
     head -c 1 /proc/"$PID"/map_files/* >/dev/null || skip "map_files is closed to root here"

@@ -148,7 +148,8 @@ bool mapping_find_trace(const struct mapping *mapping, uint32_t pid, char path[P
 bool mapping_looks_like_trace(const struct mapping *mapping)
 {
     const char *name = wake_base_name(mapping->path);
-    return has_trace_suffix(name) || (name[0] == '#' && strstr(mapping->path, "wakelog"));
+    return has_trace_suffix(name) || strstr(name, ".wakelog-") == name ||
+           (name[0] == '#' && strstr(mapping->path, "wakelog"));
 }
 
 bool process_is_wakelog(uint32_t pid)
@@ -160,9 +161,9 @@ bool process_is_wakelog(uint32_t pid)
            theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino;
 }
 
-bool process_is_starting(uint32_t pid)
+bool process_is_younger(uint32_t pid, unsigned ms)
 {
-    enum { STATE_FIELD = 3, START_FIELD = 22, YOUNG_SECONDS = 1 };
+    enum { STATE_FIELD = 3, START_FIELD = 22 };
     char name[64], text[1024] = "";
     snprintf(name, sizeof name, "/proc/%" PRIu32 "/stat", pid);
     FILE *file = fopen(name, "re");
@@ -179,5 +180,5 @@ bool process_is_starting(uint32_t pid)
         field = strchr(field + 1, ' ');
     double started = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
     double age = (double)wake_clock_ns(CLOCK_BOOTTIME) / 1e9 - started;
-    return age >= 0 && age < YOUNG_SECONDS;
+    return age >= 0 && age * 1000 < ms;
 }

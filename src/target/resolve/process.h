@@ -36,7 +36,7 @@ bool mapping_looks_like_trace(const struct mapping *mapping);
 
 /* Whether it runs this very command, which maps traces too. */
 bool process_is_wakelog(uint32_t pid);
-/* Whether it is alive and so young that it may be about to make a trace. */
-bool process_is_starting(uint32_t pid);
+/* Whether it is alive, and began less than `ms` ago. */
+bool process_is_younger(uint32_t pid, unsigned ms);
 
 #endif
