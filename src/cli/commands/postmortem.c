@@ -150,8 +150,8 @@ static void print_heading(const struct inquest *inquest, const struct witness *w
     const struct fault *fault = fault_of(inquest, witness);
     char text[FAULT_TEXT_SIZE];
     char time[TIME_TEXT_SIZE];
-    bool overflow =
-        witness->fatal.scene.overflow || (witness->took_signal && inquest->dump->scene.overflow);
+    bool overflow = witness->fatal.scene.overflow ||
+                    (witness->took_signal && inquest->dump && inquest->dump->scene.overflow);
     putchar('\n');
     print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s", witness->pid, witness->tid,
                fault->signal ? ": " : "", fault->signal ? fault_text(fault, text) : "",
