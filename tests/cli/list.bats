@@ -90,7 +90,12 @@ END
 
 @test "control characters in a site cannot drive the terminal" {
     printf 'a.c:1 [m\ec]f =_ "\e]0;x\a \xc2\x9b"\n' >control
-    same "$(wakelog list control)" 'a.c:1 [m\033c]f =_ "\033]0;x\007 \302\233"'
+    script -qec 'wakelog list control' /dev/null </dev/null | tr -d '\r' >shown
+    same "$(tail -1 shown)" 'a.c:1 [m\033c]f =_ "\033]0;x\007 \302\233"'
+
+    printf '#include <wakelog.h>\nvoid f(void) { WAKE_INFO("\\033c"); }\n' >b.c
+    compile b.so -shared -fPIC b.c
+    same "$(wakelog list ./b.so)" 'b.c:2 [b]f =r "\033c"'
 }
 
 @test "each query that a real kernel answered comes out the same" {

@@ -65,7 +65,7 @@ static void print_sites(struct listing *listing, const struct site_list *list)
         if (listing->json)
             print_json(site);
         else
-            print_site(stdout, "", &site->info, site->flags);
+            print_list_line(&site->info, site->flags);
     }
 }
 

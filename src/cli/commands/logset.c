@@ -167,7 +167,9 @@ static enum status set_module(const struct arguments *arguments)
         return report_bad_rule(NULL, rules, text.length, &error);
 
     SCOPED_TARGETS targets = {0};
-    const struct switching switching = {.change = {&batch, rules, false},
+    char notice[256];
+    snprintf(notice, sizeof notice, "logset: %.240s", rules);
+    const struct switching switching = {.change = {&batch, notice, false},
                                         .pending = option_given(arguments, "pending")};
     status = find_targets(&targets, module);
     return status == STATUS_DONE ? switch_targets(&targets, &switching) : status;

@@ -176,7 +176,9 @@ static int write_control(const char *path, const char *bytes, size_t size, off_t
     }
     if (target->kind == &trace_kind && !trace_is_running(target))
         return -ESRCH;
-    const struct change change = {.batch = &batch, .text = rules};
+    char notice[256];
+    snprintf(notice, sizeof notice, "mount: %.240s", rules);
+    const struct change change = {.batch = &batch, .text = notice};
     if (wake_rules_count(&batch) && target->kind->change(target, &change) != STATUS_DONE)
         return -EIO;
     return (int)size;

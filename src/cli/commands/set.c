@@ -90,12 +90,14 @@ static enum status read_batch(const char *typed, struct wake_rules *batch)
     return STATUS_DONE;
 }
 
-/* Turns what was typed into the notice for the trace. A file's name alone would say too little. */
-static void finish_notice(struct wake_buffer *notice, const struct wake_rules *batch,
-                          const struct arguments *arguments)
+/* For the trace. The rules of a file follow its name, which alone would say too little. */
+static void write_notice(struct wake_buffer *notice, const char *typed,
+                         const struct wake_rules *batch, const struct arguments *arguments)
 {
     const char *previous = "";
-    for (size_t i = 0; i < wake_rules_count(batch) && *wake_buffer_text(notice) == '@'; i++) {
+    wake_buffer_add_text(notice, *typed ? "set: " : "set:");
+    wake_buffer_add_text(notice, typed);
+    for (size_t i = 0; i < wake_rules_count(batch) && *typed == '@'; i++) {
         const char *text = wake_rules_string(batch, wake_rules_at(batch, i)->text);
         if (strcmp(text, previous) != 0) {
             wake_buffer_add_text(notice, i ? "; " : ": ");
@@ -108,7 +110,7 @@ static void finish_notice(struct wake_buffer *notice, const struct wake_rules *b
         const char *value = option_value(arguments, shown[i]);
         if (!value)
             continue;
-        wake_buffer_add_text(notice, notice->length ? " --" : "--");
+        wake_buffer_add_text(notice, " --");
         wake_buffer_add_text(notice, shown[i]);
         wake_buffer_add_text(notice, *value ? " " : "");
         wake_buffer_add_text(notice, value);
@@ -131,9 +133,10 @@ static int run(const struct arguments *arguments)
         return (int)status;
 
     apply_terms(&batch, &terms);
-    finish_notice(&text, &batch, arguments);
+    WAKE_SCOPED_BUFFER notice = {0};
+    write_notice(&notice, wake_buffer_text(&text), &batch, arguments);
     const struct switching switching = {
-        .change = {&batch, wake_buffer_text(&text), option_given(arguments, "reset")},
+        .change = {&batch, wake_buffer_text(&notice), option_given(arguments, "reset")},
         .typed = arguments->operands[0],
         .dry_run = option_given(arguments, "dry-run"),
         .pending = option_given(arguments, "pending"),

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "target/control/line.h"
 #include "target/kernel/kernel.h"
@@ -60,6 +61,19 @@ void say(FILE *out, const char *format, ...)
     wake_add_escaped(&line, text, strlen(text));
     wake_buffer_add_char(&line, '\n');
     print_buffer(out, &line);
+}
+
+/* Real kernels have formats with colour codes. Off a terminal their lines stay fit for diff. */
+void print_list_line(const struct wake_site_info *site, unsigned flags)
+{
+    if (!(site->traits & WAKE_TRAIT_KERNEL) || isatty(STDOUT_FILENO)) {
+        print_site(stdout, "", site, flags);
+        return;
+    }
+    char room[1024];
+    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
+    control_line_write_verbatim(&line, site, flags);
+    print_buffer(stdout, &line);
 }
 
 void print_site(FILE *out, const char *indent, const struct wake_site_info *site, unsigned flags)

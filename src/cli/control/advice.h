@@ -29,7 +29,9 @@ enum status target_sites(struct target *target, struct site_list *list);
 
 /* One line, with control characters escaped: the texts come from files that anyone could write. */
 __attribute__((format(printf, 2, 3))) void say(FILE *out, const char *format, ...);
-/* A line of `wakelog list`. */
+/* A line of `wakelog list` on standard output. */
+void print_list_line(const struct wake_site_info *site, unsigned flags);
+/* The same within an answer. */
 void print_site(FILE *out, const char *indent, const struct wake_site_info *site, unsigned flags);
 
 /* Appends `text` as one word of a shell command. */

@@ -76,7 +76,7 @@ static void foresee(struct plan *plan, const struct switching *switching)
             continue;
         plan->changed++;
         if (switching->dry_run)
-            print_site(stdout, "", info, flags);
+            print_list_line(info, flags);
     }
 
     plan->is_touched = plan->matched || (switching->change.reset && !wake_rules_count(batch));

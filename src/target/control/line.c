@@ -134,7 +134,18 @@ void control_text_write(struct wake_buffer *out, const char *text)
     }
 }
 
-void control_line_write(struct wake_buffer *out, const struct wake_site_info *site, unsigned flags)
+static void add_as_kernel_does(struct wake_buffer *out, const char *text)
+{
+    for (; *text; text++) {
+        if (strchr(escape_meanings, *text))
+            add_escape(out, *text);
+        else
+            wake_buffer_add_char(out, *text);
+    }
+}
+
+static void write_line(struct wake_buffer *out, const struct wake_site_info *site, unsigned flags,
+                       void (*add_format)(struct wake_buffer *, const char *))
 {
     char number[16], letters[WAKE_FLAGS_TEXT_MAX];
     snprintf(number, sizeof number, ":%u [", site->line);
@@ -146,7 +157,7 @@ void control_line_write(struct wake_buffer *out, const struct wake_site_info *si
     wake_buffer_add_text(out, " =");
     wake_buffer_add_text(out, wake_flags_text(flags, letters));
     wake_buffer_add_text(out, " \"");
-    control_text_write(out, site->format);
+    add_format(out, site->format);
     wake_buffer_add_char(out, '"');
     if (*site->class_name) {
         wake_buffer_add_text(out,
@@ -154,4 +165,15 @@ void control_line_write(struct wake_buffer *out, const struct wake_site_info *si
         control_text_write(out, site->class_name);
     }
     wake_buffer_add_char(out, '\n');
+}
+
+void control_line_write(struct wake_buffer *out, const struct wake_site_info *site, unsigned flags)
+{
+    write_line(out, site, flags, control_text_write);
+}
+
+void control_line_write_verbatim(struct wake_buffer *out, const struct wake_site_info *site,
+                                 unsigned flags)
+{
+    write_line(out, site, flags, add_as_kernel_does);
 }

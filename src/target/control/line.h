@@ -25,7 +25,11 @@ bool control_line_parse(char *text, struct control_line *line);
 
 /* Appends the line and its newline, with control characters escaped. */
 void control_line_write(struct wake_buffer *out, const struct wake_site_info *site, unsigned flags);
-/* Appends `text` with the same escapes, which the keyword `format` reads. */
+/* The same, but of the format only what a kernel escapes: tab, newline and carriage return. */
+void control_line_write_verbatim(struct wake_buffer *out, const struct wake_site_info *site,
+                                 unsigned flags);
+
+/* Appends `text` with the escapes of control_line_write, which the keyword `format` reads. */
 void control_text_write(struct wake_buffer *out, const char *text);
 
 #endif
