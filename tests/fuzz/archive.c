@@ -1,7 +1,6 @@
 /*
- * Reads any bytes as an archive. No fuzzer gets past a checksum or through zstd, so each block that
- * can be made out is first expanded and sealed afresh; a second reading takes the bytes as they
- * are.
+ * Reads any bytes as an archive. No fuzzer gets past a checksum or far into zstd, so blocks are
+ * expanded before they are mutated, and read both as they are and with fresh checksums.
  */
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -14,6 +13,8 @@ enum { EVENTS_MAX = 2000 };
 
 extern const struct target_kind archive_kind;
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 static void touch_crash(void *context, const void *body, size_t size)
 {
@@ -51,8 +52,9 @@ static void read_archive(const void *bytes, size_t size)
     target->kind->close(target);
 }
 
-static void reseal(struct body_cursor in, struct wake_buffer *out)
+static void reseal(struct body_cursor in, struct wake_buffer *out, bool expand)
 {
+    static uint8_t expanded[1 << 16];
     struct archive_header file;
     struct block_header header;
     const uint8_t *bytes = take_bytes(&in, sizeof file);
@@ -65,6 +67,11 @@ static void reseal(struct body_cursor in, struct wake_buffer *out)
         memcpy(&header, bytes, sizeof header);
         size_t length = header.stored < in.left ? header.stored : in.left;
         const uint8_t *body = take_bytes(&in, length);
+        if (expand && length < header.size &&
+            ZSTD_decompress(expanded, sizeof expanded, body, length) == header.size) {
+            body = expanded;
+            length = header.size;
+        }
         block_seal(&header, file.id, body, length);
         put_bytes(out, &header, sizeof header);
         put_bytes(out, body, length);
@@ -74,9 +81,21 @@ static void reseal(struct body_cursor in, struct wake_buffer *out)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     WAKE_SCOPED_BUFFER sealed = {0};
-    reseal((struct body_cursor){data, size, false}, &sealed);
+    reseal((struct body_cursor){data, size, false}, &sealed, false);
     if (sealed.length)
         read_archive(sealed.data, sealed.length);
     read_archive(data, size);
     return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    WAKE_SCOPED_BUFFER plain = {0};
+    if (seed % 8)
+        reseal((struct body_cursor){data, size, false}, &plain, true);
+    if (plain.length && plain.length <= room) {
+        memcpy(data, plain.data, plain.length);
+        size = plain.length;
+    }
+    return LLVMFuzzerMutate(data, size, room);
 }

@@ -34,7 +34,14 @@ static enum claim claim_of(const struct program *program, bool own)
 {
     if (program->signal)
         return own ? CLAIM_OWN_CRASHED : CLAIM_RELATIVE_CRASHED;
-    return own ? CLAIM_OWN : CLAIM_RELATIVE;
+    if (own)
+        return CLAIM_OWN;
+    return program->state == STATE_DIED ? CLAIM_RELATIVE_DIED : CLAIM_RELATIVE;
+}
+
+static bool is_about_own_trace(const struct story *story)
+{
+    return story->claim == CLAIM_OWN || story->claim == CLAIM_OWN_CRASHED;
 }
 
 /* Among relatives the first stays. The subject's own last trace is what it last ran. */
@@ -136,9 +143,9 @@ static void describe_status(struct notice *end, const struct subject *subject)
 /* A daemon's parent exits at once, and says nothing of the daemon's fate. */
 static bool has_dead_heir(const struct story *story, const struct subject *subject)
 {
-    bool is_own = story->claim == CLAIM_OWN || story->claim == CLAIM_OWN_CRASHED;
-    return is_own && story->has_own_end && story->own_end.pid != (uint32_t)subject->pid &&
-           story->outlived && !subject_signal(subject) && story->program.state == STATE_DIED;
+    return is_about_own_trace(story) && story->has_own_end &&
+           story->own_end.pid != (uint32_t)subject->pid && story->outlived &&
+           !subject_signal(subject) && story->program.state == STATE_DIED;
 }
 
 static struct notice last_word(const struct story *story, const struct subject *subject)
@@ -163,7 +170,7 @@ static struct notice last_word(const struct story *story, const struct subject *
 void story_finish(struct story *story, const struct subject *subject)
 {
     struct program *program = &story->program;
-    bool is_relative = story->claim == CLAIM_RELATIVE || story->claim == CLAIM_RELATIVE_CRASHED;
+    bool is_relative = story->claim != CLAIM_NONE && !is_about_own_trace(story);
     struct notice last = last_word(story, subject);
     if (subject->has_status && !is_relative && !has_dead_heir(story, subject)) {
         program->signal = last.signal;

@@ -7,7 +7,14 @@
 #include "target/archive/writer.h"
 
 /* What a trace has to show for being the one that `postmortem` describes. */
-enum claim { CLAIM_NONE, CLAIM_RELATIVE, CLAIM_OWN, CLAIM_RELATIVE_CRASHED, CLAIM_OWN_CRASHED };
+enum claim {
+    CLAIM_NONE,
+    CLAIM_RELATIVE,
+    CLAIM_RELATIVE_DIED,
+    CLAIM_OWN,
+    CLAIM_RELATIVE_CRASHED,
+    CLAIM_OWN_CRASHED
+};
 
 struct story {
     struct archive_writer *writer;
