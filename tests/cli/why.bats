@@ -66,6 +66,25 @@ follow_advice() {
     prints run "an error,a warning,costly dump"
 }
 
+@test "a site that ran shows where a guard's block ends" {
+    cat >after.c <<'END'
+#include <wakelog.h>
+int main(int argc, char **argv)
+{
+    if (WAKE_ENABLED(WAKE_LEVEL_TRACE)) WAKE_DEBUG("inside");
+    WAKE_DEBUG("after %s", *argv);
+    if (argc > 1)
+        WAKE_DEBUG("skipped");
+}
+END
+    compile after after.c
+    ./after
+    run -0 wakelog why after 'format inside'
+    [[ ${lines[1]} == "Behind a guard"* ]]
+    run -0 wakelog why after 'format skipped'
+    [[ ${lines[1]} == "On, but not reached:"* && $output != *WAKE_ENABLED* ]]
+}
+
 @test "on but not reached, ever or since it was switched" {
     start_puppet
     tell "flood 1"

@@ -127,7 +127,7 @@ static void answer_guarded(const struct answer *answer)
         " comes earlier in %s, and is off.",
         guard->file, guard->line, guard->func);
     list_sites(answer);
-    advise_printing(answer, "To open the guard and print:");
+    advise_printing(answer, "On, but not reached that way. To open the guard and print:");
 }
 
 static void answer_off(const struct answer *answer)
@@ -142,6 +142,11 @@ static void answer_off(const struct answer *answer)
     else
         say(answer->out, "Off.");
     list_sites(answer);
+    const struct site *guard = answer->first->guard;
+    if (guard)
+        say(answer->out,
+            "  It may also be behind the WAKE_ENABLED guard at %s:%" PRIu32 ", which is off.",
+            guard->info.file, guard->info.line);
     advise_printing(answer, "To switch on:");
 }
 

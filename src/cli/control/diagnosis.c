@@ -2,13 +2,12 @@
 
 #include <stdlib.h>
 
-#include "target/site_table.h"
+#include "cli/control/guards.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct examination {
     struct diagnosis *diagnosis;
-    struct site_array closed_guards;
     bool has_run; /* it is a trace, which knows what was reached */
 };
 
@@ -16,42 +15,6 @@ void diagnosis_free(struct diagnosis *diagnosis)
 {
     wake_rules_free(&diagnosis->rules);
     free(diagnosis->findings);
-}
-
-static void find_closed_guards(struct site_array *guards, const struct site_list *sites)
-{
-    for (size_t i = 0; i < sites->count; i++) {
-        struct site *site = sites->sites[i];
-        if (site->info.kind != WAKE_KIND_GUARD_ || (site->flags & WAKE_FLAGS_ON))
-            continue;
-        guards->items =
-            must_grow(guards->items, &guards->capacity, guards->count + 1, sizeof(void *));
-        guards->items[guards->count++] = site;
-    }
-}
-
-static bool stands_before(const struct site *guard, const struct site *site)
-{
-    return guard->info.line <= site->info.line && strcmp(guard->info.func, site->info.func) == 0;
-}
-
-/*
- * A binary does not say what a guard encloses. The best guess is the last one before the site in
- * its function, and else one in its file, which may guard a call. A site that ran while a guard was
- * never on is not behind it.
- */
-static const struct site *find_guard(const struct site_array *guards, const struct site *site)
-{
-    const struct site *found = NULL;
-    for (size_t i = 0; i < guards->count && site->info.kind != WAKE_KIND_GUARD_; i++) {
-        const struct site *guard = guards->items[i];
-        if ((site->reached && !guard->reached) || strcmp(guard->info.file, site->info.file) != 0)
-            continue;
-        if (stands_before(guard, site) ||
-            (!found && strcmp(guard->info.func, site->info.func) != 0))
-            found = guard;
-    }
-    return found;
 }
 
 /* The last rule that had a say in any of `flags`. */
@@ -92,10 +55,10 @@ static enum cause find_cause(const struct examination *examination, const struct
         return CAUSE_UNLOADED;
     if (site->private_switch)
         return CAUSE_PRIVATE_SWITCH;
-    if (finding->guard && stands_before(finding->guard, site))
-        return CAUSE_GUARDED;
     if (!(site->flags & WAKE_FLAGS_ON))
         return CAUSE_OFF;
+    if (finding->guard)
+        return CAUSE_GUARDED;
     if (site->limit && site->held)
         return CAUSE_LIMITED;
     if (site->info.kind == WAKE_KIND_GUARD_)
@@ -105,10 +68,11 @@ static enum cause find_cause(const struct examination *examination, const struct
     return site->flags & WAKE_FLAG_PRINT ? CAUSE_PRINTS : CAUSE_NOT_PRINTED;
 }
 
-static struct finding examine(const struct examination *examination, const struct site *site)
+static struct finding examine(const struct examination *examination, const struct site *site,
+                              struct guard_guess guess)
 {
     const struct wake_rules *rules = &examination->diagnosis->rules;
-    struct finding finding = {.site = site, .guard = find_guard(&examination->closed_guards, site)};
+    struct finding finding = {.site = site, .guard = guess.before};
     finding.cause = find_cause(examination, &finding);
     if (finding.cause == CAUSE_OFF)
         finding.rule = silencing_rule(rules, site, WAKE_FLAGS_ON);
@@ -118,7 +82,9 @@ static struct finding examine(const struct examination *examination, const struc
         finding.rule = deciding_rule(rules, site, WAKE_FLAGS_ON);
     else if (finding.cause == CAUSE_PRINTS)
         finding.rule = deciding_rule(rules, site, WAKE_FLAG_PRINT);
-    if (finding.cause != CAUSE_GUARDED && finding.cause != CAUSE_UNREACHED)
+    if (finding.cause == CAUSE_UNREACHED)
+        finding.guard = guess.in_caller;
+    else if (finding.cause != CAUSE_GUARDED && finding.cause != CAUSE_OFF)
         finding.guard = NULL;
     return finding;
 }
@@ -198,20 +164,20 @@ void diagnose(struct diagnosis *diagnosis, struct target *target, const struct s
     struct examination examination = {.diagnosis = diagnosis, .has_run = target->kind->rules};
     if (target->kind->rules)
         target->kind->rules(target, &diagnosis->rules);
-    find_closed_guards(&examination.closed_guards, sites);
 
+    struct guard_walk walk = {.list = sites};
     bool needs_records = false;
     for (size_t i = 0; i < sites->count; i++) {
+        struct guard_guess guess = guard_walk_step(&walk, i);
         if (!wake_rules_match(selector, &sites->sites[i]->info))
             continue;
-        struct finding finding = examine(&examination, sites->sites[i]);
+        struct finding finding = examine(&examination, sites->sites[i], guess);
         finding.order = i;
         needs_records |= was_told_to_print(&finding);
         diagnosis->findings = must_grow(diagnosis->findings, &diagnosis->capacity,
                                         diagnosis->count + 1, sizeof finding);
         diagnosis->findings[diagnosis->count++] = finding;
     }
-    free(examination.closed_guards.items);
     if (!diagnosis->count)
         return;
 
