@@ -1,12 +1,14 @@
 """The figures about wakelog itself, in groups that can be measured alone."""
 
 import functools
+import re
+import shutil
 from dataclasses import dataclass
 from statistics import median
 
 from . import sites
 from .loggers import PEERS, compare, find
-from .workshop import Failure
+from .workshop import ROOT, Failure
 
 BURST_CALLS = 20
 FIRST_LAP_CALLS = 200_000
@@ -164,6 +166,24 @@ def printing(shop):
     yield Figure("`p`, to a file", f"{ours:.0f} ns; `fprintf` and `fflush` {theirs:.0f} ns")
 
 
+def opensm(shop):
+    """archive size for OpenSM at full verbosity, whose arguments are less regular"""
+    what = "archive size, OpenSM on 360 nodes"
+    if not all(shutil.which(name, path="/usr/bin:/usr/sbin") for name in ("opensm", "ibsim")):
+        yield Figure(what, "opensm or ibsim-utils is not installed")
+        return
+    shop.clear()
+    build = shop.program("wakelog/libwakelog.so").parent
+    command = [shop.wakelog, "record", "-o", "log.wakez", "--", ROOT / "examples/opensm/run"]
+    checked = int(re.search(r"All (\d+) records", shop.run(*command, WAKELOG_BUILD=build))[1])
+    count = '"$1" show ./log.wakez | grep -c "^[0-9]"; "$1" show --bare ./log.wakez | wc -c'
+    records, text = map(int, shop.shell(count, shop.wakelog).split())
+    find(shop, "wakelog").require_all(checked, records)
+    each = (shop.files / "log.wakez").stat().st_size / records
+    measured = f"{each:.1f} bytes a record, of {text / records:.0f} as bare text; {records:,} records"
+    yield Figure(what, measured)
+
+
 def growth(what, small, large):
     times, peaks = ((small[key], large[key]) for key in ("seconds", "mib"))
     return Figure(
@@ -199,5 +219,6 @@ GROUPS = {
     "first-lap": first_lap,
     "vlog": vlog,
     "print": printing,
+    "opensm": opensm,
     "scale": scale,
 }
