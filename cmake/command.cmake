@@ -5,7 +5,7 @@ if(PKG_CONFIG_FOUND)
 endif()
 if(NOT WAKELOG_TOOL_FOUND)
   message(FATAL_ERROR "The wakelog command needs pkg-config, libelf, libdw and libzstd. Run "
-                      "scripts/install-deps, or build the library alone with -DWAKELOG_COMMAND=OFF.")
+                      "scripts/install-deps, or choose the library alone: -DWAKELOG_COMMAND=OFF.")
 endif()
 
 wakelog_sources(tool_sources src/target src/export src/cli)

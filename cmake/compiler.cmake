@@ -4,7 +4,7 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
                     -Wstrict-prototypes -Wmissing-prototypes)
-# clang takes every enum for unsigned, and so objects to returning one as an int. gcc checks the rest.
+# clang objects to returning an enum as an int. gcc checks the rest.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-sign-conversion>)
 if(WAKELOG_WERROR)
   add_compile_options(-Werror)

@@ -1,11 +1,11 @@
 # What can be chosen. As part of another project the default is the library alone.
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 
-option(WAKELOG_COMMAND "Build the wakelog command, which needs libelf, libdw and libzstd" ${top_level})
+option(WAKELOG_COMMAND "Build the command, which needs libelf, libdw and libzstd" ${top_level})
 option(WAKELOG_INSTALL "Add install rules" ${top_level})
 option(WAKELOG_TOP "Build 'wakelog top' if ncursesw is found" ON)
 option(WAKELOG_MOUNT "Build 'wakelog mount' if libfuse3 is found" ON)
-option(WAKELOG_RELOCATABLE "Let wakelog.pc find its own prefix, and give programs a run path to it" ON)
+option(WAKELOG_RELOCATABLE "Let wakelog.pc find its own prefix, and give programs a run path" ON)
 option(WAKELOG_WERROR "Treat warnings as errors" OFF)
 option(WAKELOG_FUZZ "Build the libFuzzer targets (clang)" OFF)
 set(WAKELOG_SANITIZE "" CACHE STRING "Sanitizers, as address,undefined")

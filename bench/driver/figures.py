@@ -118,10 +118,10 @@ def archive(shop):
 
 def time_starts(shop, programs):
     sites.fill_trace_folder(shop)
-    rounds = shop.interleave(
-        {name: functools.partial(shop.stopwatch, path, times=100) for name, path in programs.items()}
-    )
-    find(shop, "wakelog").require_all(1, *find(shop, "wakelog").read_back())
+    start = functools.partial(shop.stopwatch, times=100)
+    rounds = shop.interleave({n: functools.partial(start, path) for n, path in programs.items()})
+    logger = find(shop, "wakelog")
+    logger.require_all(1, *logger.read_back())
     return rounds
 
 
@@ -180,8 +180,8 @@ def opensm(shop):
     records, text = map(int, shop.shell(count, shop.wakelog).split())
     find(shop, "wakelog").require_all(checked, records)
     each = (shop.files / "log.wakez").stat().st_size / records
-    measured = f"{each:.1f} bytes a record, of {text / records:.0f} as bare text; {records:,} records"
-    yield Figure(what, measured)
+    measured = f"{each:.1f} bytes a record; the bare messages take {text / records:.0f}"
+    yield Figure(f"{what}, {records:,} records", measured)
 
 
 def growth(what, small, large):

@@ -44,7 +44,8 @@ class TextLogger:
         return self.count("cat log"), 0
 
     def count(self, reader, *arguments):
-        counts = numbers(self.shop.shell(f'{reader} | "$1"', self.shop.program("count"), *arguments))
+        counter = self.shop.program("count")
+        counts = numbers(self.shop.shell(f'{reader} | "$1"', counter, *arguments))
         if counts["wrong"]:
             raise Failure(f"{self.title}: {counts['wrong']:.0f} messages came back wrong")
         return int(counts["whole"])

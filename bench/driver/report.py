@@ -56,7 +56,9 @@ def machine():
 
 
 def render(figures, peers):
-    targets = [[f.what, f.measured, f.result, f.target, VERDICTS[f.met]] for f in figures if f.target]
+    targets = [
+        [f.what, f.measured, f.result, f.target, VERDICTS[f.met]] for f in figures if f.target
+    ]
     others = [[f.what, f.measured] for f in figures if not f.target]
     return (
         machine()

@@ -42,7 +42,7 @@ class Workshop(contextlib.ExitStack):
         }
         self.environment.update(WAKELOG_DIR=str(self.traces), LC_ALL="C")
 
-        self.run("cmake", "-S", ROOT / "bench", "-B", build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release")
+        self.run("cmake", f"-S{ROOT}/bench", f"-B{build}", "-GNinja", "-DCMAKE_BUILD_TYPE=Release")
         self.probes = (build / "probes.txt").read_text().split()
         lines = (build / "versions.txt").read_text().splitlines()
         self.versions = dict(line.split(" ") for line in lines)

@@ -97,7 +97,7 @@ complete_in_bash() {
     run -0 timeout 60 zsh -f <<'SCRIPT'
         zmodload zsh/zpty
         zpty shell zsh -f -i
-        zpty -w shell 'fpath=(. $fpath); autoload compinit; compinit -uD'
+        zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -uD'
         zpty -w shell 'wakelog() { print -r -- "$*" >>typed }'
         zpty -w shell $'wakelog expo\t--to pe\t'
         zpty -w shell $'wakelog show --ba\t'

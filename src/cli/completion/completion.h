@@ -8,8 +8,8 @@
 #include "cli/command.h"
 
 /* A pipeline that prints what can be a TARGET. It drops names that a shell could act on. */
-#define LIST_TARGETS                                                             \
-    "{ echo kernel; wakelog ps --json 2>/dev/null | grep -oE '\"(name|pid)\": ?" \
+#define LIST_TARGETS                                                                     \
+    "{ echo kernel; command wakelog ps --json 2>/dev/null | grep -oE '\"(name|pid)\": ?" \
     "(\"[[:alnum:]_.+-]+\"|[0-9]+)' | sed -E 's/.*: ?//; s/\"//g'; }"
 
 void print_bash_completion(void);
