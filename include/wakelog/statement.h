@@ -84,7 +84,15 @@ enum { wake_class_NONE };
                    wake_emit_bytes, bytes, length)                                                 \
     })
 
+/* Decided outside the statement expression, so that gcc -O0 drops what a removed guard guards. */
+#if WAKE_KEPT_LEVEL_ == WAKE_LEVEL_TRACE
+#define WAKE_GUARD_(level) WAKE_ASK_(level)
+#else
 #define WAKE_GUARD_(level)                                                                         \
+    (WAKE_KEPT_LEVEL_ > 0 &&                                                                       \
+     !(__builtin_constant_p(level) && WAKE_INT_(level) > WAKE_KEPT_LEVEL_) && WAKE_ASK_(level))
+#endif
+#define WAKE_ASK_(level)                                                                           \
     __extension__({                                                                                \
         WAKE_CONSTANT_(wake_guard_level_, level);                                                  \
         WAKE_KEPT_(wake_guard_level_) &&                                                           \
