@@ -66,10 +66,13 @@ words() {
     write_function 'WAKE_SCOPE();' 'WAKE_ENTER();' 'WAKE_AT(1, 1, KIND, "");' \
         'WAKE_LOG(number, "%s", WAKE_NAME(table, ONE));' 'WAKE_HEX(WAKE_ENABLED(1), "", text, 0);'
     own=(ONE costly function number text)
+    # The exception is the members of a site's row, which the library and the command read by name.
+    own+=(on slot format file func module class_name line level detail class_bit kind)
     for language in c c++; do
         for mode in "${MODES[@]}"; do
-            words -x "$language" -w "$mode" snippet.c | grep -viE '^wake' >found
-            printf '%s\n' "${own[@]}" | sort | diff - found
+            words -x "$language" -w "$mode" snippet.c >found
+            grep -qx wake_control found
+            run -1 grep -vxE -e '(wake|WAKE|Wake).*' "${own[@]/#/-e}" found
         done
     done
 }
