@@ -97,8 +97,10 @@ static bool stored_strings_are_sound(const struct wake_rules *rules, struct wake
         if (offset != *next || offset >= rules->strings.length)
             return false;
         *next += strnlen(rules->strings.data + offset, rules->strings.length - offset) + 1;
+        if (*next > rules->strings.length)
+            return false;
     }
-    return *next <= rules->strings.length;
+    return true;
 }
 
 static bool stored_rules_are_sound(const struct wake_rules *rules)

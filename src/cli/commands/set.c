@@ -1,10 +1,10 @@
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "cli/control/switching.h"
 #include "cli/moment.h"
 #include "cli/selector.h"
+#include "format/clock.h"
 
 enum { NS_PER_MS = 1000000, LIMIT_MAX = 1000000, PERIOD_MS_MAX = 24 * 3600 * 1000 };
 
@@ -61,10 +61,7 @@ static enum status read_terms(const struct arguments *arguments, struct terms *t
 
 static void apply_terms(struct wake_rules *batch, const struct terms *terms)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    uint64_t deadline =
-        (uint64_t)now.tv_sec * 1000 * NS_PER_MS + (uint64_t)now.tv_nsec + terms->lifetime_ns;
+    uint64_t deadline = wake_clock_ns(CLOCK_BOOTTIME) + terms->lifetime_ns;
     for (size_t i = 0; i < wake_rules_count(batch); i++) {
         struct wake_rule *rule = wake_rules_at(batch, i);
         rule->deadline = terms->lifetime_ns ? deadline : 0;
