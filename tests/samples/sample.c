@@ -22,7 +22,7 @@ static void log_each_kind(void)
 {
     WAKE_SCOPE();
     WAKE_INFO("no arguments");
-    WAKE_DEBUG("integers %d %hhx %ju", -7, 0xab, UINTMAX_MAX);
+    WAKE_DEBUG("integers %d %hhx %ju", -7, (unsigned char)0xab, UINTMAX_MAX);
     WAKE_DEBUG("reals %.3f %g %Lf", 2.5, 1e-9, 0.25L);
     WAKE_DEBUG("text [%s] [%.*s] [%c]\nand a second line", "whole", 3, "cut short", 'c');
     WAKE_DEBUG("names %s %s", WAKE_NAME(port_state, PORT_DOWN), WAKE_NAME(rights, 0x43));
