@@ -21,7 +21,7 @@
 #include <unistd.h>
 #include <wakelog.h>
 
-enum { THREADS_MAX = 64, USERS = 200 };
+enum { THREADS_MAX = 64, USERS = 200, GIVE_UP_AFTER = 60000000 };
 enum { STATE_IDLE, STATE_BUSY, STATE_CLOSED };
 WAKE_ENUM(state, STATE_IDLE, STATE_BUSY, STATE_CLOSED);
 
@@ -52,7 +52,7 @@ static void flood_until(const char *file)
         for (int i = 0; i < 1000; i++)
             WAKE_DEBUG("0 %ld", count++);
         usleep(1000);
-    } while (access(file, F_OK) != 0);
+    } while (access(file, F_OK) != 0 && count < GIVE_UP_AFTER);
     printf("%ld\n", count);
     fflush(stdout);
 }

@@ -38,6 +38,7 @@ void drain_open(struct drain *drain, const struct subject *subject)
     rlim_t usable = files.rlim_cur > SPARE_DESCRIPTORS ? files.rlim_cur - SPARE_DESCRIPTORS : 0;
     rlim_t limit = 1 + usable / DESCRIPTORS_FOR_A_TRACE;
     *drain = (struct drain){.subject = subject, .limit = limit < SOURCES_MAX ? limit : SOURCES_MAX};
+    drain->sources = must_grow(NULL, &drain->capacity, 1, sizeof *drain->sources);
 }
 
 static void release(struct source *source)

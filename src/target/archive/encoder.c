@@ -256,7 +256,8 @@ static void add_records(struct encoder *encoder, struct feed *feed, struct wake_
 void encoder_add_run(struct encoder *encoder, struct feed *feed, const struct batch *batch,
                      struct run *run)
 {
-    const uint64_t *first = batch->words + run->first;
+    static const uint64_t nothing;
+    const uint64_t *first = run->words ? batch->words + run->first : &nothing;
     struct walk walk = {first, first + run->words, 0};
     uint64_t records_before = encoder->totals.records;
     open_run(encoder, feed, run, &walk);

@@ -45,22 +45,6 @@ static enum status claim_existing(struct archive_file *file, const struct archiv
     return STATUS_DONE;
 }
 
-enum status archive_output_open(struct archive_output *output,
-                                const struct archive_options *options)
-{
-    *output = (struct archive_output){.options = *options};
-    if (getrandom(&output->id, sizeof output->id, GRND_NONBLOCK) != (ssize_t)sizeof output->id)
-        output->id = (uint64_t)getpid();
-    if (options->rotate_size && parts_check(options->path, options->force) != STATUS_DONE)
-        return STATUS_REFUSED;
-    int error = create_file(&output->file, options->path, 1);
-    if (error == EEXIST)
-        return claim_existing(&output->file, options);
-    if (error)
-        return report(STATUS_REFUSED, "cannot create %s: %s", options->path, strerror(error));
-    return STATUS_DONE;
-}
-
 static int cut_back(struct archive_file *file)
 {
     file->reserved = 0;
@@ -75,7 +59,7 @@ static int close_file(struct archive_file *file)
 
 int archive_output_close(struct archive_output *output)
 {
-    if (output->file.created && !output->file.size)
+    if (output->file.created && !output->begun)
         unlink(output->options.path);
     return close_file(&output->file);
 }
@@ -131,6 +115,25 @@ static int begin_file(struct archive_file *file, uint64_t id)
     return error ? error : write_whole(file, &header, sizeof header);
 }
 
+enum status archive_output_open(struct archive_output *output,
+                                const struct archive_options *options)
+{
+    *output = (struct archive_output){.options = *options};
+    if (getrandom(&output->id, sizeof output->id, GRND_NONBLOCK) != (ssize_t)sizeof output->id)
+        output->id = (uint64_t)getpid();
+    if (options->rotate_size && parts_check(options->path, options->force) != STATUS_DONE)
+        return STATUS_REFUSED;
+    int error = create_file(&output->file, options->path, 1);
+    if (error == EEXIST)
+        return claim_existing(&output->file, options);
+    if (error)
+        return report(STATUS_REFUSED, "cannot create %s: %s", options->path, strerror(error));
+    /* So that a recorder that is killed now leaves an archive. The first block tries again. */
+    if (reserve(&output->file, 0) == 0)
+        begin_file(&output->file, output->id);
+    return STATUS_DONE;
+}
+
 static int append(struct archive_file *file, uint64_t id, struct packed_block *block)
 {
     struct block_header header = block->header;
@@ -155,8 +158,9 @@ int archive_output_append(struct archive_output *output, struct packed_block *bl
     struct archive_file *file = &output->file;
     if (block->header.size > BLOCK_SIZE_MAX)
         return EMSGSIZE;
-    if (!file->size && output->options.rotate_size && output->options.force)
+    if (!output->begun && output->options.rotate_size && output->options.force)
         parts_remove(output->options.path);
+    output->begun = true;
     int error = file->size ? 0 : begin_file(file, output->id);
     if (!error && file->regular && !output->closing)
         error = reserve(file, block->bytes.length);

@@ -26,13 +26,14 @@ struct archive_output {
     struct archive_options options;
     struct archive_file file;
     uint64_t id;
+    bool begun;   /* a block has been offered to it */
     bool closing; /* CLOSING_ROOM may be used */
 };
 
 /* Claims the file, and leaves what it holds alone until the first block is appended. */
 enum status archive_output_open(struct archive_output *output,
                                 const struct archive_options *options);
-/* Removes the file if this recorder made it and it is empty. 0 or an errno. */
+/* Removes the file if this recorder made it and never offered it a block. 0 or an errno. */
 int archive_output_close(struct archive_output *output);
 
 /* Whether the file has to be rotated before it takes this block. */

@@ -12,7 +12,7 @@ struct reach {
 
 static struct reach measure(const struct batch *batch, const struct run *run, uint64_t counter)
 {
-    const uint64_t *words = batch->words + run->first;
+    const uint64_t *words = run->words ? batch->words + run->first : NULL;
     struct reach reach = {.context = run->context};
     for (size_t length; reach.words < run->words; reach.words += length) {
         uint64_t head = words[reach.words];

@@ -44,7 +44,8 @@ static bool compress_parts(struct packed_block *block, const struct body_part *p
         block->zstd = ZSTD_createCCtx();
     if (!block->zstd)
         return false;
-    for (const struct body_part *part = parts; part < parts + count; part++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct body_part *part = &parts[i];
         if (part->bytes->length < OWN_FRAME_SIZE)
             put_bytes(&block->pending, part->bytes->data, part->bytes->length);
         else if (!add_pending(block) || !add_frame(block, part->bytes, part->texture))
