@@ -171,7 +171,7 @@ static enum status print_all(struct show *show, bool paged, uint64_t start_ns)
 {
     SCOPED_PAGER pager = {0};
     if (paged)
-        pager = pager_start();
+        pager_start(&pager);
     SCOPED_PROGRESS progress = progress_begin(show->merge, STDOUT_FILENO, !show->reading.follow);
     signal(SIGPIPE, SIG_IGN);
     enum status status = STATUS_DONE;

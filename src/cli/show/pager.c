@@ -41,7 +41,7 @@ static void restore(int fd, int previous)
     }
 }
 
-struct pager pager_start(void)
+void pager_start(struct pager *pager)
 {
     const char *command = getenv("WAKELOG_PAGER");
     if (!command)
@@ -50,21 +50,19 @@ struct pager pager_start(void)
         command = "command -v less >/dev/null || exec cat; exec less";
     int ends[2];
     if (!*command || strcmp(command, "cat") == 0 || pipe2(ends, O_CLOEXEC) != 0)
-        return (struct pager){0};
+        return;
 
-    struct pager pager = {0};
-    if (spawn_pager(command, ends[0], &pager.pid)) {
-        pager.terminal = redirect(STDOUT_FILENO, ends[1]);
-        pager.errors = isatty(STDERR_FILENO) ? redirect(STDERR_FILENO, ends[1]) : -1;
+    if (spawn_pager(command, ends[0], &pager->pid)) {
+        pager->terminal = redirect(STDOUT_FILENO, ends[1]);
+        pager->errors = isatty(STDERR_FILENO) ? redirect(STDERR_FILENO, ends[1]) : -1;
     } else {
-        pager.pid = 0;
+        pager->pid = 0;
     }
     close(ends[0]);
     close(ends[1]);
     /* Ctrl-C is the pager's. If it ended us, the shell would take the terminal from under it. */
-    if (pager.pid)
+    if (pager->pid)
         signal(SIGINT, SIG_IGN);
-    return pager;
 }
 
 void pager_finish(struct pager *pager)

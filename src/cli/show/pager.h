@@ -13,7 +13,7 @@ struct pager {
 #define SCOPED_PAGER __attribute__((cleanup(pager_finish))) struct pager
 
 /* Redirects standard output, unless there is no pager to be had. */
-struct pager pager_start(void);
+void pager_start(struct pager *pager);
 /* Waits until the user leaves it. */
 void pager_finish(struct pager *pager);
 
