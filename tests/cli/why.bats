@@ -41,6 +41,15 @@ follow_advice() {
     prints rare "rare path"
 }
 
+@test "a misspelt word of a format has a nearest site, and a mask has none" {
+    start_puppet
+    run -1 wakelog why "$PID" 'mask 0x100'
+    [[ $output != *"If you meant"* ]]
+    run -1 wakelog why "$PID" 'format ruote'
+    follow_advice
+    prints run "an error,a warning,route detail 3"
+}
+
 @test "off by default, and by which rule" {
     WAKELOG='format "some info" =_' start_puppet
     run -0 wakelog why "$PID" 'format "some trace"'

@@ -98,6 +98,16 @@ static bool is_unknown_name(const struct nearest *nearest, enum name_field field
     return typed_offset(nearest, field) != 0;
 }
 
+static bool holds_near_word(const char *format, const char *typed)
+{
+    char words[NAME_MAX_TRIED];
+    struct spelling spelling = {.typed = typed};
+    snprintf(words, sizeof words, "%s", format);
+    for (char *rest = words; rest && !spelling.nearest;)
+        spelling_offer(&spelling, strsep(&rest, " \t\n\"'.,:;=()[]"));
+    return spelling.nearest != NULL;
+}
+
 /* The more of the typed text's start that the format holds, in any letter case, the nearer. */
 static uint64_t format_distance(const struct nearest *nearest, const struct site *site)
 {
@@ -111,7 +121,7 @@ static uint64_t format_distance(const struct nearest *nearest, const struct site
     for (unsigned halvings = 0; halvings < 2; halvings++, start[length /= 2] = '\0')
         if (is_part_of(start, site->info.format))
             return WRONG_LINE + halvings;
-    return WRONG_TEXT;
+    return holds_near_word(site->info.format, typed) ? WRONG_LINE : WRONG_TEXT;
 }
 
 static uint64_t distance_of(const struct nearest *nearest, const struct site *site)
@@ -165,7 +175,11 @@ void nearest_find(struct nearest *nearest, const struct wake_rules *rules,
     for (size_t i = 0; i < list->count; i++)
         keep_if_near(nearest,
                      (struct near_site){list->sites[i], distance_of(nearest, list->sites[i])});
-    nearest->is_plausible = nearest->count && nearest->sites[0].distance < WRONG_TEXT;
+    /* Where a level or a mask is all that was asked for, no site is nearer than another. */
+    const struct wake_selector *wanted = &rule->selector;
+    bool names_a_place = wanted->file || wanted->func || wanted->module || wanted->format;
+    nearest->is_plausible =
+        nearest->count && nearest->sites[0].distance < (names_a_place ? WRONG_TEXT : WRONG_NUMBER);
     while (nearest->count && nearest->sites[nearest->count - 1].distance / WRONG_LINE >
                                  nearest->sites[0].distance / WRONG_LINE)
         nearest->count--;
