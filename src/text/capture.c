@@ -101,12 +101,12 @@ static void take_argument(struct capturing *state, size_t position, enum argumen
         memset(value, 0, sizeof *value);
 }
 
-static void store_word(struct wake_buffer *payload, uint64_t word)
+static void append_word(struct wake_buffer *payload, uint64_t word)
 {
     wake_buffer_add(payload, &word, sizeof word);
 }
 
-static void store_bytes(struct wake_buffer *payload, const void *bytes, size_t length)
+static void append_padded(struct wake_buffer *payload, const void *bytes, size_t length)
 {
     size_t padded = wake_words_for(length) * sizeof(uint64_t);
     char *end = length ? wake_buffer_reserve(payload, padded) : NULL;
@@ -117,17 +117,17 @@ static void store_bytes(struct wake_buffer *payload, const void *bytes, size_t l
     }
 }
 
-static size_t store_string(struct wake_buffer *payload, const void *bytes, size_t length,
-                           size_t limit, const struct wake_named *name)
+static size_t append_captured_string(struct wake_buffer *payload, const void *bytes, size_t length,
+                                     size_t limit, const struct wake_named *name)
 {
     size_t kept = length < limit ? length : limit;
     uint64_t head = kept | (kept < length ? WAKE_STRING_CUT : 0);
     if (name)
         head |= WAKE_STRING_NAMED | (name->is_signed ? WAKE_STRING_SIGNED : 0);
-    store_word(payload, head);
+    append_word(payload, head);
     if (name)
-        store_word(payload, name->number);
-    store_bytes(payload, bytes, kept);
+        append_word(payload, name->number);
+    append_padded(payload, bytes, kept);
     return kept;
 }
 
@@ -160,14 +160,14 @@ static const struct wake_named *name_behind(const struct wake_call *call, const 
 static void capture_string(struct capturing *state, const char *text, int precision)
 {
     if (!text) {
-        store_word(state->payload, WAKE_STRING_NULL);
+        append_word(state->payload, WAKE_STRING_NULL);
         return;
     }
     size_t limit = string_allowance(state, WAKE_STRING_MAX);
     bool bounded = precision != WAKE_ABSENT && (size_t)precision <= limit;
     size_t length = strnlen(text, bounded ? (size_t)precision : limit + 1);
     state->string_bytes +=
-        store_string(state->payload, text, length, limit, name_behind(state->call, text));
+        append_captured_string(state->payload, text, length, limit, name_behind(state->call, text));
 }
 
 /* Not inlined, so that other calls do not pay for its stack. */
@@ -181,14 +181,15 @@ __attribute__((noinline)) static void capture_rare(struct capturing *state,
     size_t limit =
         string_allowance(state, conversion->letter == 's' ? WAKE_STRING_MAX : WAKE_STRINGS_MAX);
     wake_add_rare(&text, conversion, shape, argument, limit);
-    state->string_bytes += store_string(state->payload, text.data, text.length, limit, NULL);
+    state->string_bytes +=
+        append_captured_string(state->payload, text.data, text.length, limit, NULL);
 }
 
 static int capture_star(struct capturing *state, size_t position)
 {
     union wake_argument argument;
     take_argument(state, position, ARG_INT, &argument);
-    store_word(state->payload, argument.integer);
+    append_word(state->payload, argument.integer);
     return (int)argument.integer;
 }
 
@@ -210,7 +211,7 @@ static void capture_conversion(struct capturing *state, const struct wake_conver
     else if (conversion->storage == WAKE_STORE_TEXT)
         capture_rare(state, conversion, &shape, &argument);
     else if (conversion->storage != WAKE_STORE_NOTHING && conversion->storage != WAKE_STORE_SKIP)
-        store_word(state->payload, argument.integer);
+        append_word(state->payload, argument.integer);
 }
 
 static void capture_in_order(struct capturing *state)
@@ -245,14 +246,14 @@ void wake_capture(struct wake_buffer *payload, const struct wake_call *call, va_
 
 void wake_capture_bytes(struct wake_buffer *payload, const void *bytes, size_t length)
 {
-    store_word(payload, length);
+    append_word(payload, length);
     if (bytes || !length)
-        store_string(payload, bytes, length, WAKE_STRINGS_MAX, NULL);
+        append_captured_string(payload, bytes, length, WAKE_STRINGS_MAX, NULL);
     else
-        store_word(payload, WAKE_STRING_NULL);
+        append_word(payload, WAKE_STRING_NULL);
 }
 
 void wake_capture_text(struct wake_buffer *payload, const char *text, size_t length)
 {
-    store_string(payload, text, length, WAKE_STRINGS_MAX, NULL);
+    append_captured_string(payload, text, length, WAKE_STRINGS_MAX, NULL);
 }
