@@ -88,20 +88,31 @@ WAKE_API_ const char *wake_note_name(const struct wake_site *, const char *, uin
 #endif
 /* clang-format on */
 
+/* So rare, to the compiler, that it spends no padding on the code of a site that is on. */
+#define WAKE_RARELY_(condition) __builtin_expect_with_probability(condition, 0, 0.9999)
+
 /* Not static, which a C99 inline function may not call. */
 #define WAKE_INLINE_ \
     extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
 
-/* 0 for off; negative for "ask first". */
-WAKE_INLINE_ int wake_switch_(const struct wake_site *wake_at_)
+/* It holds 0 for off, and is negative for "ask first". */
+WAKE_INLINE_ const signed char *wake_switch_(const struct wake_site *wake_at_)
 {
     uintptr_t wake_on_ = WAKE_POINTER_(uintptr_t, wake_at_) + WAKE_CAST_(uintptr_t, wake_at_->on);
-    return __atomic_load_n(WAKE_POINTER_(const signed char *, wake_on_), __ATOMIC_RELAXED);
+    return WAKE_POINTER_(const signed char *, wake_on_);
 }
 
 WAKE_INLINE_ const struct wake_site *wake_open_(const struct wake_site *wake_at_)
 {
-    return __builtin_expect(wake_switch_(wake_at_) < 0, 0) ? wake_gate(wake_at_) : wake_at_;
+    int wake_asks_;
+#if defined(__x86_64__) && !defined(WAKE_DISABLE)
+    /* gcc never folds an atomic load into its compare. */
+    __asm__ __volatile__("cmpb $0,%1" : "=@ccs"(wake_asks_) : "m"(*wake_switch_(wake_at_)));
+#else
+    wake_asks_ = __atomic_load_n(wake_switch_(wake_at_), __ATOMIC_RELAXED) < 0;
+#endif
+    /* Asking is rare, but a call kept in line is 20 bytes shorter than one that is moved away. */
+    return __builtin_expect(wake_asks_, 1) ? wake_gate(wake_at_) : wake_at_;
 }
 
 /* Of the rows for the levels from 1 to `wake_rows_`, the one for `wake_level_` if it is on. */
@@ -109,7 +120,8 @@ WAKE_INLINE_ const struct wake_site *wake_pick_(const struct wake_site *wake_at_
                                                 int wake_level_)
 {
     int wake_row_ = wake_level_ < 1 ? 0 : wake_level_ > 5 ? 4 : wake_level_ - 1;
-    if (wake_row_ < wake_rows_ && __builtin_expect(wake_switch_(wake_at_ + wake_row_), 0))
+    if (wake_row_ < wake_rows_ &&
+        __builtin_expect(__atomic_load_n(wake_switch_(wake_at_ + wake_row_), __ATOMIC_RELAXED), 0))
         return wake_open_(wake_at_ + wake_row_);
     return WAKE_NULL_;
 }

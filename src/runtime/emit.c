@@ -6,42 +6,42 @@
 #include "runtime/objects.h"
 #include "runtime/public.h"
 
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
-/* Appends a head and the first words of `values`, if that needs nothing but plain stores. */
-__attribute__((always_inline)) static inline bool
-record_quickly(uint32_t head, uintptr_t stack, const uint64_t values[WAKE_QUICK_WORDS])
-{
-    struct wake_lane *lane = &wake_this_thread->lanes[WAKE_LANE_MAIN];
-    if (UNLIKELY(atomic_load_explicit(&lane->busy, memory_order_relaxed)))
-        return false;
-    wake_lane_enter(lane, stack);
-    uint64_t ticks = wake_cycles() - lane->context.counter;
-    uint64_t fill = lane->fill;
-    struct wake_chunk *chunk = lane->chunk;
-    if (UNLIKELY(ticks >= lane->window || !wake_lane_fits(lane, 1 + WAKE_QUICK_WORDS))) {
-        wake_lane_leave(lane);
-        return false;
-    }
-    /* Storing all four needs no loop; those beyond the record are never published. */
-    _Atomic uint64_t *cursor = wake_chunk_word(chunk, (uint32_t)fill);
-    __builtin_prefetch((const char *)cursor + WAKE_PREFETCH_BYTES, 1);
-    wake_store_word(cursor, head | wake_head(0, 0, ticks));
-    wake_store_word(cursor + 1, values[0]);
-    wake_store_word(cursor + 2, values[1]);
-    wake_store_word(cursor + 3, values[2]);
-    wake_store_word(cursor + 4, values[3]);
-    fill += WAKE_ONE_RECORD + wake_head_words(head) * sizeof(uint64_t);
-    lane->fill = fill;
-    wake_chunk_publish(chunk, fill);
-    wake_lane_leave(lane);
-    return true;
-}
-
 static inline uint32_t quick_head_of(const struct wake_site *site)
 {
     struct wake_slot *slot = wake_relative(&site->slot);
     return atomic_load_explicit(&slot->quick_head, memory_order_relaxed);
+}
+
+/*
+ * Appends the record of a site that has a quick head, made `extra` words longer, if that needs
+ * nothing but plain stores.
+ */
+WAKE_HOT bool record_quickly(const struct wake_site *site, size_t extra,
+                             const uint64_t values[WAKE_QUICK_WORDS])
+{
+    struct wake_lane *lane = &wake_this_thread->lanes[WAKE_LANE_MAIN];
+    if (WAKE_UNLIKELY(wake_row_flags(site) & WAKE_FLAG_PRINT) ||
+        WAKE_UNLIKELY(atomic_load_explicit(&lane->busy, memory_order_relaxed)))
+        return false;
+    wake_lane_enter(lane, wake_stack_pointer());
+    uint64_t ticks = wake_cycles() - lane->context.counter;
+    if (WAKE_UNLIKELY(ticks >= lane->window) ||
+        WAKE_UNLIKELY(!wake_lane_fits(lane, 1 + WAKE_QUICK_WORDS))) {
+        wake_lane_leave(lane);
+        return false;
+    }
+    /* Storing all four needs no loop; those beyond the record are never published. */
+    _Atomic uint64_t *cursor = wake_lane_cursor(lane);
+    wake_store_word(cursor + 1, values[0]);
+    wake_store_word(cursor + 2, values[1]);
+    wake_store_word(cursor + 3, values[2]);
+    wake_store_word(cursor + 4, values[3]);
+    uint32_t head = quick_head_of(site) + (uint32_t)wake_head(0, extra, 0);
+    wake_store_word(cursor, head | wake_head(0, 0, ticks));
+    __builtin_prefetch((const char *)cursor + WAKE_PREFETCH_BYTES, 1);
+    wake_lane_publish(lane, WAKE_ONE_RECORD + wake_head_words(head) * sizeof(uint64_t));
+    wake_lane_leave(lane);
+    return true;
 }
 
 __attribute__((noinline)) static void bind_row(const struct wake_site *site)
@@ -56,7 +56,8 @@ __attribute__((noinline)) static void bind_row(const struct wake_site *site)
 static inline bool open_hit(struct wake_hit *hit, const struct wake_site *site, uintptr_t stack)
 {
     *hit = (struct wake_hit){wake_relative(&site->slot), wake_row_flags(site), stack, site, NULL};
-    if (UNLIKELY(!(atomic_load_explicit(&hit->slot->id, memory_order_relaxed) & WAKE_SLOT_BOUND))) {
+    if (WAKE_UNLIKELY(
+            !(atomic_load_explicit(&hit->slot->id, memory_order_relaxed) & WAKE_SLOT_BOUND))) {
         if (!wake_the_runtime)
             return false;
         bind_row(site);
@@ -64,53 +65,86 @@ static inline bool open_hit(struct wake_hit *hit, const struct wake_site *site, 
     return true;
 }
 
-__attribute__((noinline)) static void emit_list(const struct wake_site *site, const char *format,
-                                                va_list arguments, uintptr_t stack)
+/* These two take the arguments of wake_emit, which chooses between them. */
+#define ENTRY_POINT __attribute__((used, noinline, visibility("hidden")))
+ENTRY_POINT void wake_emit_any(const struct wake_site *site, const char *format, ...);
+ENTRY_POINT void wake_emit_words(const struct wake_site *site, const char *format, uint64_t a,
+                                 uint64_t b, uint64_t c, uint64_t d);
+
+__attribute__((noinline)) static void emit_slowly(const struct wake_site *site, const char *format,
+                                                  va_list arguments)
 {
     struct wake_hit hit;
-    if (open_hit(&hit, site, stack))
-        wake_record_call(&hit, format, arguments);
+    if (open_hit(&hit, site, wake_stack_pointer()))
+        wake_deliver_call(&hit, format, arguments);
 }
 
-void wake_emit(const struct wake_site *site, const char *format, ...)
+WAKE_HOT void emit_list(const struct wake_site *site, const char *format, va_list arguments)
 {
-    uintptr_t stack = wake_stack_pointer();
-    uint32_t head = quick_head_of(site);
-    if (head && !UNLIKELY(wake_row_flags(site) & WAKE_FLAG_PRINT)) {
-        /* Registers that hold no argument may be read all the same. */
-        va_list registers;
-        uint64_t values[WAKE_QUICK_WORDS];
-        va_start(registers, format);
-        for (size_t i = 0; i < WAKE_QUICK_WORDS; i++)
-            values[i] = va_arg(registers, uint64_t);
-        va_end(registers);
-        if (!UNLIKELY(!record_quickly(head, stack, values)))
-            return;
-    }
+    if (!wake_record_by_moves(wake_relative(&site->slot), wake_row_flags(site), site, arguments))
+        emit_slowly(site, format, arguments);
+}
+
+void wake_emit_any(const struct wake_site *site, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    emit_list(site, format, arguments, stack);
+    emit_list(site, format, arguments);
     va_end(arguments);
 }
 
-__attribute__((noinline)) static void emit_mark_slowly(const struct wake_site *site, bool leaving,
-                                                       uintptr_t stack)
+/* Registers that hold no argument may be read all the same. */
+void wake_emit_words(const struct wake_site *site, const char *format, uint64_t a, uint64_t b,
+                     uint64_t c, uint64_t d)
+{
+    if (WAKE_UNLIKELY(!record_quickly(site, 0, (const uint64_t[]){a, b, c, d})))
+        wake_emit_any(site, format, a, b, c, d);
+}
+
+#ifdef __x86_64__
+/* In C, merely being variadic costs a third of the instructions of a quick record. */
+__asm__(".pushsection .text.wake_emit,\"ax\",@progbits\n"
+        ".p2align 5\n.globl wake_emit\n.type wake_emit,@function\n"
+        "wake_emit:\n.cfi_startproc\n"
+        "endbr64\n"
+        "movslq 4(%rdi),%r11\n"
+        "cmpl $0,4(%rdi,%r11)\n" /* quick_head_of(site) */
+        "jne wake_emit_words\n"
+        "jmp wake_emit_any\n"
+        ".cfi_endproc\n.size wake_emit,.-wake_emit\n.popsection");
+_Static_assert(offsetof(struct wake_site, slot) == 4 && offsetof(struct wake_slot, quick_head) == 0,
+               "wake_emit knows these offsets");
+#else
+void wake_emit(const struct wake_site *site, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (quick_head_of(site)) {
+        uint64_t values[WAKE_QUICK_WORDS];
+        for (size_t i = 0; i < WAKE_QUICK_WORDS; i++)
+            values[i] = va_arg(arguments, uint64_t);
+        wake_emit_words(site, format, values[0], values[1], values[2], values[3]);
+    } else {
+        emit_list(site, format, arguments);
+    }
+    va_end(arguments);
+}
+#endif
+
+__attribute__((noinline)) static void emit_mark_slowly(const struct wake_site *site, bool leaving)
 {
     uint64_t word = 0;
     struct wake_buffer payload = {.data = (char *)&word, .length = leaving ? sizeof word : 0};
     struct wake_hit hit;
-    if (open_hit(&hit, site, stack))
+    if (open_hit(&hit, site, wake_stack_pointer()))
         wake_deliver_payload(&hit, &payload);
 }
 
 void wake_emit_mark(const struct wake_site *site, int leaving)
 {
     static const uint64_t zeros[WAKE_QUICK_WORDS];
-    uintptr_t stack = wake_stack_pointer();
-    uint32_t head = quick_head_of(site);
-    if (UNLIKELY(!head || wake_row_flags(site) & WAKE_FLAG_PRINT ||
-                 !record_quickly(head + (uint32_t)wake_head(0, leaving != 0, 0), stack, zeros)))
-        emit_mark_slowly(site, leaving, stack);
+    if (WAKE_UNLIKELY(!quick_head_of(site) || !record_quickly(site, leaving != 0, zeros)))
+        emit_mark_slowly(site, leaving);
 }
 
 void wake_emit_bytes(const struct wake_site *site, const void *bytes, size_t length)

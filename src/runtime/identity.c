@@ -19,7 +19,7 @@ struct survey_walk {
 static void find_build_id(struct wake_survey *survey, uintptr_t notes, size_t size)
 {
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
-        const ElfW(Nhdr) *note = (const void *)(notes + at); // NOLINT(performance-no-int-to-ptr)
+        const ElfW(Nhdr) *note = (const void *)(notes + at);
         const uint8_t *name = (const uint8_t *)(note + 1);
         at += sizeof *note + wake_round_up(note->n_namesz, 4) + wake_round_up(note->n_descsz, 4);
         if (at <= size && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&

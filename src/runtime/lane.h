@@ -5,6 +5,10 @@
 #include "format/chunk.h"
 #include "runtime/thread.h"
 
+#define WAKE_HOT __attribute__((always_inline)) static inline
+#define WAKE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Between bursts the lines ahead of the cursor have left the cache. */
 enum { WAKE_PREFETCH_BYTES = 256 };
 
 static inline _Atomic uint64_t *wake_lane_cursor(const struct wake_lane *lane)

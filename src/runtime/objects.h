@@ -13,8 +13,7 @@ struct wake_sections {
 
 static inline void *wake_relative(const int32_t *offset)
 {
-    return (void *)((uintptr_t)offset +
-                    (uintptr_t)(intptr_t)*offset); // NOLINT(performance-no-int-to-ptr)
+    return (void *)((uintptr_t)offset + (uintptr_t)(intptr_t)*offset);
 }
 
 static inline unsigned wake_row_flags(const struct wake_site *row)

@@ -107,8 +107,7 @@ static struct wake_runtime *state_in_lines(char *lines)
         return NULL;
     while (name > lines && name[-1] != '\n')
         name--;
-    return (struct wake_runtime *)(uintptr_t)strtoull(name, NULL,
-                                                      16); // NOLINT(performance-no-int-to-ptr)
+    return (struct wake_runtime *)(uintptr_t)strtoull(name, NULL, 16);
 }
 
 static struct wake_runtime *find_state(void)
@@ -159,6 +158,7 @@ static void join_state(void)
         joined_state = make_state();
     if (joined_state) {
         joined_state->copies++;
+        joined_state->copies_ever++;
         pthread_atfork(NULL, NULL, wipe_after_fork);
     }
 }

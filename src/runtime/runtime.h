@@ -32,7 +32,7 @@ struct wake_runtime {
     _Atomic bool recording;  /* the image is a file */
     bool trace_wanted;       /* a file is still to be made for the first active object */
     _Atomic bool has_sink;
-    _Atomic uint32_t copies;
+    _Atomic uint32_t copies, copies_ever;
     _Atomic uint32_t chunks_committed, next_probe;
 
     struct wake_process *process;

@@ -85,7 +85,8 @@ static bool copy_catalog(struct wake_image *to, struct wake_image *from)
     const struct wake_geometry *geometry = &to->geometry;
     for (size_t i = 0; i < WAKE_BLOCK_BUCKETS; i++)
         to->header->blocks[i] = from->header->blocks[i];
-    uint64_t top = to->header->heap_top = from->header->heap_top;
+    uint64_t top = from->header->heap_top;
+    to->header->heap_top = top;
     to->header->site_ids = from->header->site_ids;
     to->header->has_sink = from->header->has_sink;
     memcpy(to->header->output, from->header->output, sizeof to->header->output);

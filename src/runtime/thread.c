@@ -8,7 +8,12 @@
 #include "format/hash.h"
 #include "runtime/crash.h"
 
-enum { FIRST_SLAB = 16, REUSE_PROBES = 3 };
+enum {
+    FIRST_SLAB = 16,
+    REUSE_PROBES = 3,
+    /* More than the frames of our entry points differ by, and less than any signal frame. */
+    SAME_DEPTH_BYTES = 768,
+};
 
 static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX};
 
@@ -80,6 +85,18 @@ static struct wake_thread *vacant_thread(struct wake_runtime *runtime)
     return thread;
 }
 
+/* Each copy of the library, and each load of one, has its own wake_this_thread. */
+static struct wake_thread *joined_through_another_copy(struct wake_runtime *runtime)
+{
+    uint32_t tid = wake_own_tid();
+    for (uint32_t i = 0; runtime->copies_ever > 1 && i < runtime->thread_count; i++) {
+        struct wake_thread *thread = thread_at(runtime, i);
+        if (thread && thread->tid == tid)
+            return thread;
+    }
+    return NULL;
+}
+
 struct wake_thread *wake_thread_join(void)
 {
     WAKE_KEEP_ERRNO;
@@ -94,7 +111,10 @@ struct wake_thread *wake_thread_join(void)
     /* A child of vfork must not leave its tid in the state that it shares with its parent. */
     if (runtime->process->pid != (uint32_t)getpid())
         return NULL;
-    if (thread == &no_thread)
+    struct wake_thread *joined = joined_through_another_copy(runtime);
+    if (joined)
+        thread = joined;
+    else if (thread == &no_thread)
         thread = vacant_thread(runtime);
     if (!thread)
         return NULL;
@@ -124,7 +144,8 @@ static bool recover_lane(struct wake_lane *lane, uintptr_t stack)
 {
     WAKE_KEEP_ERRNO;
     stack_t alternate;
-    if (stack < lane->busy || sigaltstack(NULL, &alternate) != 0 || alternate.ss_flags & SS_ONSTACK)
+    if (stack + SAME_DEPTH_BYTES < lane->busy || sigaltstack(NULL, &alternate) != 0 ||
+        alternate.ss_flags & SS_ONSTACK)
         return false;
     wake_lane_enter(lane, stack);
     lane->window = 0;

@@ -13,6 +13,7 @@ enum {
     DYNAMIC_SITES_MAX = 8192,
     SHARED_SITES_MAX = 1024, /* beyond both, modules share one site too */
     DYNAMIC_BUCKETS = 4096,
+    RECENT_SITE_BITS = 11,
     DYNAMIC_FORMAT_MAX = 4096,
 };
 
@@ -24,12 +25,15 @@ struct dynamic_site {
     _Atomic uint8_t *its_switch, own_switch;
     uint8_t level;
     bool is_shared;
-    char text[]; /* the module, then the format */
+    const char *format; /* it follows the module */
+    char module[];
 };
 
 struct wake_dynamic_sites {
     _Atomic uint32_t count;
     struct dynamic_site *_Atomic buckets[DYNAMIC_BUCKETS];
+    /* By the addresses of the strings, which spares hashing them; a guess, to be checked. */
+    struct dynamic_site *_Atomic recent[1 << RECENT_SITE_BITS];
 };
 
 struct dynamic_key {
@@ -39,10 +43,10 @@ struct dynamic_key {
     bool is_shared;
 };
 
-static void make_key(struct dynamic_key *key, int level, const char *module, const char *format,
-                     bool is_shared)
+static struct wake_site_info dynamic_info(int level, const char *module, const char *format,
+                                          bool is_shared)
 {
-    key->info = (struct wake_site_info){
+    return (struct wake_site_info){
         .file = "vlog",
         .func = is_shared ? "wake_vlog_other" : "wake_vlog",
         .module = module,
@@ -52,6 +56,12 @@ static void make_key(struct dynamic_key *key, int level, const char *module, con
         .detail = 1,
         .traits = WAKE_OWN_TRAITS,
     };
+}
+
+static void make_key(struct dynamic_key *key, int level, const char *module, const char *format,
+                     bool is_shared)
+{
+    key->info = dynamic_info(level, module, format, is_shared);
     key->module_size = strlen(module) + 1;
     key->format_size = strlen(format) + 1;
     key->hash = wake_hash_bytes(wake_hash_bytes((uint64_t)level, module, key->module_size), format,
@@ -59,14 +69,19 @@ static void make_key(struct dynamic_key *key, int level, const char *module, con
     key->is_shared = is_shared;
 }
 
+static bool is_site_for(const struct dynamic_site *site, int level, const char *module,
+                        const char *format)
+{
+    return site->level == level && strcmp(site->format, format) == 0 &&
+           strcmp(site->module, module) == 0;
+}
+
 static struct dynamic_site *find_dynamic_site(const struct wake_dynamic_sites *sites,
                                               const struct dynamic_key *key)
 {
     struct dynamic_site *site = sites ? sites->buckets[key->hash % DYNAMIC_BUCKETS] : NULL;
-    while (site &&
-           !(site->hash == key->hash && site->level == key->info.level &&
-             site->is_shared == key->is_shared && strcmp(site->text, key->info.module) == 0 &&
-             strcmp(site->text + key->module_size, key->info.format) == 0))
+    while (site && !(site->hash == key->hash && site->is_shared == key->is_shared &&
+                     is_site_for(site, key->info.level, key->info.module, key->info.format)))
         site = site->next;
     return site;
 }
@@ -120,9 +135,11 @@ add_dynamic_site(struct wake_runtime *runtime, const struct dynamic_key *key, ui
     site->hash = key->hash;
     site->level = key->info.level;
     site->is_shared = key->is_shared;
-    copy_unwatched(site->text, key->info.module, key->module_size);
-    copy_unwatched(site->text + key->module_size, key->info.format, key->format_size);
+    copy_unwatched(site->module, key->info.module, key->module_size);
+    copy_unwatched(site->module + key->module_size, key->info.format, key->format_size);
+    site->format = site->module + key->module_size;
     place_dynamic_site(runtime, site, &key->info);
+
     site->next = sites->buckets[key->hash % DYNAMIC_BUCKETS];
     sites->buckets[key->hash % DYNAMIC_BUCKETS] = site;
     sites->count++;
@@ -165,50 +182,80 @@ __attribute__((noinline)) static void deliver_as_text(const struct wake_hit *hit
     wake_deliver_payload(hit, &payload);
 }
 
-static struct dynamic_site *choose_dynamic_site(struct wake_runtime *runtime,
-                                                struct dynamic_key *key)
+__attribute__((noinline)) static struct dynamic_site *
+choose_dynamic_site(struct wake_runtime *runtime, int level, const char *module, const char *format)
 {
-    struct dynamic_site *site = dynamic_site_for(runtime, key, DYNAMIC_SITES_MAX);
+    struct dynamic_key key;
+    make_key(&key, level, module, format, false);
+    struct dynamic_site *site = dynamic_site_for(runtime, &key, DYNAMIC_SITES_MAX);
     if (!site) {
-        make_key(key, key->info.level, key->info.module, "%s", true);
-        site = dynamic_site_for(runtime, key, DYNAMIC_SITES_MAX + SHARED_SITES_MAX);
+        make_key(&key, level, module, "%s", true);
+        site = dynamic_site_for(runtime, &key, DYNAMIC_SITES_MAX + SHARED_SITES_MAX);
     }
     if (!site) {
-        make_key(key, key->info.level, "vlog", "%s", true);
-        site = dynamic_site_for(runtime, key, UINT32_MAX);
+        make_key(&key, level, "vlog", "%s", true);
+        site = dynamic_site_for(runtime, &key, UINT32_MAX);
     }
     return site;
+}
+
+static struct dynamic_site *recent_dynamic_site(struct wake_runtime *runtime, int level,
+                                                const char *module, const char *format)
+{
+    struct wake_dynamic_sites *sites = runtime->dynamic_sites;
+    uint64_t addresses = (uintptr_t)format + (uintptr_t)module * 8 + (uint64_t)level;
+    size_t at = wake_hash_word(0, addresses) >> (64 - RECENT_SITE_BITS);
+    struct dynamic_site *site = sites ? sites->recent[at] : NULL;
+    if (site && is_site_for(site, level, module, format))
+        return site;
+    site = choose_dynamic_site(runtime, level, module, format);
+    if (sites && site && !site->is_shared)
+        atomic_store_explicit(&sites->recent[at], site, memory_order_release);
+    return site;
+}
+
+static struct wake_place place_of(const struct dynamic_site *site)
+{
+    return (struct wake_place){site->block.block ? &site->block : NULL, 0};
+}
+
+__attribute__((noinline)) static void deliver_dynamic(struct dynamic_site *site, unsigned flags,
+                                                      const char *format, va_list arguments)
+{
+    struct wake_site_info info =
+        dynamic_info(site->level, site->module, site->format, site->is_shared);
+    struct wake_hit hit = {&site->slot, flags, wake_stack_pointer(), NULL, &info};
+    if (!(site->slot.id & WAKE_SLOT_BOUND))
+        wake_slot_bind(&site->slot, &info, place_of(site));
+    va_list copy;
+    va_copy(copy, arguments);
+    (site->is_shared ? deliver_as_text : wake_deliver_call)(&hit, format, copy);
+    va_end(copy);
 }
 
 void wake_vlog(int level, const char *module, const char *format, va_list arguments)
 {
     struct wake_runtime *runtime = wake_the_runtime;
-    if (!runtime) {
+    if (WAKE_UNLIKELY(!runtime)) {
         WAKE_KEEP_ERRNO;
         runtime = wake_started_runtime();
     }
     if (!runtime || !format)
         return;
-    struct dynamic_key key;
     level = level < WAKE_LEVEL_ERROR ? WAKE_LEVEL_ERROR : level;
-    make_key(&key, level < WAKE_LEVEL_TRACE ? level : WAKE_LEVEL_TRACE,
-             module && *module ? module : "vlog", format, false);
-    struct dynamic_site *site = choose_dynamic_site(runtime, &key);
-    if (!site) {
+    level = level > WAKE_LEVEL_TRACE ? WAKE_LEVEL_TRACE : level;
+    struct dynamic_site *site =
+        recent_dynamic_site(runtime, level, module && *module ? module : "vlog", format);
+    if (WAKE_UNLIKELY(!site)) {
         runtime->image.header->dropped++;
         return;
     }
-
-    struct wake_place place = {site->block.block ? &site->block : NULL, 0};
-    if (*site->its_switch & WAKE_FLAG_ASK && !wake_gate_opens(runtime, site->its_switch, place))
+    if (WAKE_UNLIKELY(*site->its_switch & WAKE_FLAG_ASK) &&
+        !wake_gate_opens(runtime, site->its_switch, place_of(site)))
         return;
-    struct wake_hit hit = {&site->slot, *site->its_switch, wake_stack_pointer(), NULL, &key.info};
-    if (!(hit.flags & (runtime->recording ? WAKE_FLAGS_ON : WAKE_FLAG_PRINT)))
+    unsigned flags = *site->its_switch;
+    if (!(flags & (runtime->recording ? WAKE_FLAGS_ON : WAKE_FLAG_PRINT)))
         return;
-    if (!(site->slot.id & WAKE_SLOT_BOUND))
-        wake_slot_bind(&site->slot, &key.info, place);
-    va_list copy;
-    va_copy(copy, arguments);
-    (site->is_shared ? deliver_as_text : wake_record_call)(&hit, format, copy);
-    va_end(copy);
+    if (site->is_shared || !wake_record_by_moves(&site->slot, flags, NULL, arguments))
+        deliver_dynamic(site, flags, format, arguments);
 }
