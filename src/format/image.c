@@ -56,11 +56,11 @@ bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint
         lay_out(geometry, pool_size, front, heap_size);
         if (geometry->file_size <= size_limit)
             return true;
-        if (heap_size > pool_size / 4)
+        if (heap_size > pool_size / 4 || (heap_size && front <= least))
             heap_size /= 2;
-        else if (pool_size > least && pool_size > front)
+        else if (pool_size > least && (pool_size > front || front <= least))
             pool_size -= pool_size / 4;
-        else if (front > least / 2)
+        else if (front > least / 4)
             front /= 2;
         else
             return false;

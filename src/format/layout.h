@@ -72,7 +72,8 @@ struct wake_recorder_link {
     _Atomic uint32_t waiting;    /* set by a writer that sleeps on `progress` */
 };
 
-struct wake_header {
+/* Fields that different threads write lie in different cache lines. */
+struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     struct wake_identity identity;
 
     /* The pool: see chunk.h. */

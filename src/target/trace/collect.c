@@ -17,6 +17,7 @@ void trace_position_free(struct trace_position *position)
         free(position->streams[i].fragments);
     free(position->streams);
     free(position->pending);
+    free(position->backlog);
     *position = (struct trace_position){0};
 }
 

@@ -38,6 +38,9 @@ struct trace_position {
     size_t stream_capacity;
     struct pending_chunk *pending;
     size_t pending_count, pending_capacity;
+    struct pending_chunk *backlog; /* the `chunks_left` of a recorder's last scan, latest first */
+    size_t backlog_capacity;
+    uint64_t backlog_until;
     uint64_t until;                 /* a counter: where reading stops unless it follows */
     uint64_t last_counter, last_ns; /* of the latest record so far */
     uint64_t batch_start_ns;

@@ -136,10 +136,46 @@ static void sort_pending(struct trace_position *position,
         qsort(position->pending, position->pending_count, sizeof *position->pending, compare);
 }
 
+static void keep_backlog(struct trace_position *position, size_t taken, uint64_t until)
+{
+    position->chunks_left = position->pending_count - taken;
+    position->backlog = must_grow(position->backlog, &position->backlog_capacity,
+                                  position->chunks_left, sizeof *position->backlog);
+    for (size_t i = 0; i < position->chunks_left; i++)
+        position->backlog[i] = position->pending[position->pending_count - 1 - i];
+    position->backlog_until = until;
+}
+
+/* A recorder that is behind would spend more time on scanning and sorting than on records. */
+static uint64_t scan_backlog(struct trace *trace, size_t most)
+{
+    struct trace_position *position = &trace->position;
+    uint64_t cutoff = position->backlog[position->chunks_left - most - 1].counter;
+    cutoff = cutoff < position->backlog_until ? cutoff : position->backlog_until;
+    size_t unfinished = position->pending_count;
+    position->pending_count = 0;
+    for (size_t i = 0; i < unfinished; i++)
+        consider_chunk(trace, position->pending[i].index, cutoff);
+    /* One is left, so that this never counts as a whole pass. */
+    while (position->chunks_left > 1 &&
+           position->backlog[position->chunks_left - 1].counter <= cutoff)
+        consider_chunk(trace, position->backlog[--position->chunks_left].index, cutoff);
+    sort_pending(position, compare_by_stream);
+    return cutoff;
+}
+
 uint64_t trace_scan_pool(struct trace *trace, uint64_t until, size_t max_bytes)
 {
     struct trace_position *position = &trace->position;
+    /* Each stream may have a chunk that was begun in an earlier batch, and must not starve the
+     * rest. */
+    size_t most =
+        max_bytes / trace->image.geometry.chunk_size + wake_writers_used(&trace->image) + 1;
+    if (trace->is_recorder && position->backlog_until && position->chunks_left > most + 1)
+        return scan_backlog(trace, most);
+
     uint32_t used = wake_chunks_used(&trace->image);
+    position->backlog_until = 0;
     position->pending_count = 0;
     for (uint32_t index = 0; index < used; index++)
         consider_chunk(trace, index, until);
@@ -147,10 +183,6 @@ uint64_t trace_scan_pool(struct trace *trace, uint64_t until, size_t max_bytes)
     if (!position->begun)
         choose_beginnings(trace);
 
-    /* Each stream may have a chunk that was begun in an earlier batch, and must not starve the
-     * rest. */
-    size_t most =
-        max_bytes / trace->image.geometry.chunk_size + wake_writers_used(&trace->image) + 1;
     position->chunks_left = position->pending_count > most ? position->pending_count - most : 0;
     if (!position->chunks_left)
         return until;
@@ -158,6 +190,8 @@ uint64_t trace_scan_pool(struct trace *trace, uint64_t until, size_t max_bytes)
     uint64_t cutoff = position->pending[most].counter;
     while (most < position->pending_count && position->pending[most].counter == cutoff)
         most++;
+    if (trace->is_recorder && most < position->pending_count)
+        keep_backlog(position, most, until);
     position->pending_count = most;
     sort_pending(position, compare_by_stream);
     return cutoff < until ? cutoff : until;
