@@ -59,3 +59,15 @@ eventually() {
         sleep 0.02
     done
 }
+
+# sanitized [NAME]: whether the build has a sanitizer, or that one.
+sanitized() { [[ ${WAKELOG_TEST_CFLAGS:-} == *-fsanitize=*${1:-}* ]]; }
+
+# state_of TRACE: running, exited or died.
+state_of() { wakelog ps --json | jq -r --arg path "$1" 'select(.path == $path).state'; }
+
+# calls_in TARGET: the records shown, lost and limited, added up.
+calls_in() {
+    wakelog show --json "$1" |
+        jq -n 'reduce inputs as $e (0; . + ($e.count // if $e.level then 1 else 0 end))'
+}

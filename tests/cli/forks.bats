@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# A program and the children it forks share one trace.
+load helpers
+
+only_trace() { echo "$WAKELOG_DIR"/forks-*.wake; }
+has_line() { wakelog show --bare "$1" | grep -q "$2"; }
+
+@test "200 forks while four threads trace: each record once, under its own pid and tid" {
+    ! sanitized thread || skip "ThreadSanitizer does not follow _Fork"
+    "$(program forks)" many
+    wakelog show --json --match 'level info' | jq -c 'select(.kind == "log")' >records
+    [ "$(jq -s 'map(select(.args[1:] == [.pid, .tid])) | length' records)" = 400 ]
+    [ "$(jq -s 'map(select(.args[0] == "child").pid) | unique | length' records)" = 200 ]
+    [ "$(wc -l <records)" = 400 ]
+}
+
+@test "a daemon keeps its trace running, can be switched by its own pid, and ends it" {
+    "$(program forks)" daemon 3>&-
+    eventually has_line forks '^daemon'
+    pid=$(wakelog show --json | jq 'select(.args[0] == "daemon").pid')
+    STARTED+=("$pid")
+    [ "$(state_of "$(only_trace)")" = running ]
+    wakelog set "$pid" 'format waiting +r'
+    eventually has_line "$pid" 'waiting for stop'
+    touch stop
+    has_exited() { [ "$(state_of "$(only_trace)")" = exited ]; }
+    eventually has_exited
+}
+
+@test "a child that execs starts a trace of its own" {
+    "$(program forks)" exec
+    [ "$(wakelog show --bare execed | cut -d' ' -f1)" = spoken ]
+    [ "$(wakelog show --bare "$(only_trace)" | cut -d' ' -f1 | xargs)" = "before-exec parent" ]
+    [ "$(state_of "$(only_trace)")" = exited ]
+}
+
+@test "a program that closes every descriptor goes on, and its data file stays its own" {
+    start "$(program forks)" close-everything
+    eventually has_line "$PID" '^closed'
+    [ "$(state_of "$(only_trace)")" = running ]
+    wakelog set "$PID" 'format waiting +r'
+    eventually has_line "$PID" 'waiting for stop'
+    [ "$(<data)" = mine ]
+}
+
+@test "the last records of a killed worker stay while the others flood" {
+    WAKELOG_SIZE=512K "$(program forks)" lose-a-worker
+    wakelog show --bare --match 'format victim' >victim
+    [ "$(tail -n 100 victim)" = "$(seq -f 'victim %g' 200 299)" ]
+    [ "$(calls_in forks)" = 4000300 ]
+    [ "$(state_of "$(only_trace)")" = exited ]
+}
+
+@test "a trace has died if the last to record did" {
+    "$(program forks)" child-dies-last
+    [ "$(state_of "$(only_trace)")" = died ]
+}
+
+@test "wake_detach gives a child its own trace and switches, as they were" {
+    run -0 "$(program forks)" detach
+    [ "${lines[0]}" != "${lines[1]}" ]
+    [ "$(wakelog show --bare "${lines[0]}" | cut -d' ' -f1 | xargs)" = "before attached after" ]
+    [ "$(wakelog show --bare "${lines[1]}" | cut -d' ' -f1 | xargs)" = "detached switched" ]
+    [ "$(state_of "${lines[1]}")" = exited ]
+}

@@ -1,0 +1,161 @@
+/* Programs that fork. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <wakelog.h>
+
+#include "scenario.h"
+
+static atomic_bool stop;
+
+static void *chatter(void *unused)
+{
+    for (long i = 0; !stop; i++) {
+        WAKE_DEBUG("chatter %ld", i);
+        if (i % 64 == 0)
+            usleep(1000);
+    }
+    return unused;
+}
+
+static void say_who(const char *what)
+{
+    WAKE_INFO("%s %d %d", what, getpid(), gettid());
+}
+
+static void many(void)
+{
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++)
+        threads[i] = start_thread(chatter, i);
+    for (int i = 0; i < 200; i++) {
+        say_who("parent");
+        /* _Fork runs no atfork handler. */
+        pid_t child = i % 2 ? fork() : _Fork();
+        if (child == 0) {
+            say_who("child");
+            _exit(0);
+        }
+        REQUIRE(status_of(child) == 0);
+    }
+    stop = true;
+    for (int i = 0; i < 4; i++)
+        pthread_join(threads[i], NULL);
+}
+
+static void await_file(const char *path)
+{
+    for (int i = 0; access(path, F_OK) != 0; i++) {
+        REQUIRE(i < 10000);
+        WAKE_TRACE("waiting for %s", path);
+        usleep(5000);
+    }
+}
+
+static void become_daemon(void)
+{
+    say_who("launcher");
+    REQUIRE(daemon(1, 0) == 0);
+    say_who("daemon");
+    await_file("stop");
+}
+
+static void exec_child(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        say_who("before-exec");
+        execl("/proc/self/exe", "execed", "speak", NULL);
+    }
+    REQUIRE(status_of(child) == 0);
+    say_who("parent");
+}
+
+static void speak(void)
+{
+    say_who("spoken");
+}
+
+static void close_everything(void)
+{
+    close_range(3, ~0U, 0);
+    int data = open("data", O_WRONLY | O_CREAT, 0600);
+    REQUIRE(data == 3 && write(data, "mine", 4) == 4);
+    for (int i = 0; i < 300000; i++)
+        WAKE_DEBUG("filler %d", i);
+    say_who("closed");
+    await_file("stop");
+}
+
+static void flood_for_long(void)
+{
+    for (int i = 0; i < 100000; i++)
+        WAKE_DEBUG("flood %d", i);
+}
+
+static void lose_a_worker(void)
+{
+    pid_t victim = fork();
+    if (victim == 0) {
+        for (int i = 0; i < 300; i++)
+            WAKE_INFO("victim %d", i);
+        raise(SIGKILL);
+    }
+    REQUIRE(WIFSIGNALED(status_of(victim)));
+    /* Enough of them to crowd the table of writers, so that it is swept. */
+    for (int worker = 0; worker < 40; worker++) {
+        pid_t child = fork();
+        if (child == 0) {
+            flood_for_long();
+            exit(0);
+        }
+        REQUIRE(status_of(child) == 0);
+    }
+}
+
+static void child_dies_last(void)
+{
+    say_who("parent");
+    pid_t child = fork();
+    if (child == 0) {
+        say_who("child");
+        raise(SIGKILL);
+    }
+    status_of(child);
+}
+
+static void detach(void)
+{
+    REQUIRE(wake_control("format switched +r") == 1);
+    say_who("before");
+    puts(wake_trace_path());
+    REQUIRE(wake_detach() == 0);
+    pid_t child = fork();
+    if (child == 0) {
+        say_who("attached");
+        REQUIRE(wake_detach() == 0);
+        puts(wake_trace_path());
+        say_who("detached");
+        WAKE_TRACE("switched on before");
+        REQUIRE(wake_control("-r") > 0);
+        exit(0);
+    }
+    REQUIRE(status_of(child) == 0);
+    say_who("after");
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    return play_scenario((struct scenario[]){{"many", many},
+                                             {"daemon", become_daemon},
+                                             {"exec", exec_child},
+                                             {"speak", speak},
+                                             {"close-everything", close_everything},
+                                             {"lose-a-worker", lose_a_worker},
+                                             {"child-dies-last", child_dies_last},
+                                             {"detach", detach},
+                                             {0}},
+                         argv);
+}
