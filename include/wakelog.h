@@ -26,6 +26,7 @@
 #define WAKELOG_H
 
 #include "wakelog/language.h"
+#include "wakelog/shield.h"
 
 #include "wakelog/abi.h" /* WAKE_LEVEL_ERROR (1), _WARN, _INFO, _DEBUG and _TRACE (5) */
 
@@ -36,6 +37,7 @@
 #include <stddef.h>
 
 #include "wakelog/statement.h"
+WAKE_UNSHIELD_
 
 /* A site: a literal printf format and its arguments. */
 #define WAKE_ERROR(...) WAKE_PLAIN_(WAKE_LEVEL_ERROR, __VA_ARGS__) /* printed and recorded */

@@ -23,7 +23,7 @@ enum { wake_class_NONE };
 
 /* The site if it is on, else NULL. The rest are detail, class name, class bit, kind and format. */
 #define WAKE_FIXED_(level, ...)                                                                    \
-    (__builtin_expect(WAKE_ROWS_(int, WAKE_TEST_, 1, level, __VA_ARGS__), 0)                       \
+    (WAKE_RARELY_(WAKE_ROWS_(int, WAKE_TEST_, 1, level, __VA_ARGS__))                              \
          ? wake_open_(WAKE_ROWS_(const struct wake_site *, WAKE_ADDRESS_, 1, level, __VA_ARGS__))  \
          : WAKE_NULL_)
 

@@ -8,6 +8,7 @@ if command -v clang++ >/dev/null; then
     COMPILERS+=(clang clang++)
 fi
 MODES=(-UWAKE_DISABLE -DWAKE_DISABLE -DWAKE_MAX_LEVEL=WAKE_LEVEL_WARN)
+SHIELDED=(on slot format file func module class_name line level detail class_bit kind)
 SUITE=$ROOT/tests/header/macros.c
 
 # build COMPILER ARGUMENT...: in that compiler's language, by default of 2011.
@@ -62,12 +63,11 @@ words() {
         grep -vxEf "$ROOT/tests/header/keywords"
 }
 
-@test "every name in it has the prefix, so a program's macros and globals cannot collide" {
+@test "every name in it has the prefix, or is shielded from the program's macros" {
     write_function 'WAKE_SCOPE();' 'WAKE_ENTER();' 'WAKE_AT(1, 1, KIND, "");' \
         'WAKE_LOG(number, "%s", WAKE_NAME(table, ONE));' 'WAKE_HEX(WAKE_ENABLED(1), "", text, 0);'
     own=(ONE costly function number text)
-    # The exception is the members of a site's row, which the library and the command read by name.
-    own+=(on slot format file func module class_name line level detail class_bit kind)
+    own+=("${SHIELDED[@]}")
     for language in c c++; do
         for mode in "${MODES[@]}"; do
             words -x "$language" -w "$mode" snippet.c >found
@@ -77,7 +77,21 @@ words() {
     done
 }
 
-@test "so has every macro and every symbol" {
+@test "plain words may be macros or globals before it, and stay what they were" {
+    common=("${SHIELDED[@]}" count size text name value next type unused packed NONE ERROR DEBUG)
+    printf '#define %s 7\n' "${common[@]}" >macros.h
+    printf 'extern int %s;\n' "${common[@]}" >globals.h
+    printf '%s\n' '#include <wakelog.h>' 'WAKE_ENUM(table, 1);' 'int function(void) {' \
+        'WAKE_SCOPE(); WAKE_AT(1, 1, NONE, "%s", WAKE_NAME(table, value));' \
+        "WAKE_LOG(level, \"%d\", $(printf '%s + ' "${common[@]}") 0); return 0; }" >snippet.c
+    for compiler in "${COMPILERS[@]}"; do
+        for before in macros.h globals.h; do
+            build "$compiler" -Wall -Wshadow -Werror -include "$before" -fsyntax-only snippet.c
+        done
+    done
+}
+
+@test "every macro and every symbol has the prefix" {
     printf '#include <std%s.h>\n' arg def int >standard.c
     echo '#include <wakelog.h>' >ours.c
     for compiler in gcc g++; do
