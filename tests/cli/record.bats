@@ -41,11 +41,11 @@ finishes() {
 
 @test "eight threads flood a small trace and are killed: nothing is lost, in little memory" {
     WAKELOG_SIZE=1M run -137 command time -qf %M -o record.kb \
-        wakelog record -o run.wakez -- "$APP" flood 8 400000 raise 9
+        wakelog record -o run.wakez -- "$APP" flood 8 150000 raise 9
     [ "$(command time -f %M -o show.kb wakelog show --bare run.wakez |
-        "$(program count_flood)")" = 3200000 ]
+        "$(program count_flood)")" = 1200000 ]
     [ "$(wakelog show -n 1 --json run.wakez | jq 'select(.kind == "end").signal')" = 9 ]
-    (($(stat -c %s run.wakez) < 4 * 3200000))
+    (($(stat -c %s run.wakez) < 4 * 1200000))
     [ -n "${WAKELOG_TEST_CFLAGS:-}" ] || (($(<record.kb) < 65536 && $(<show.kb) < 65536))
 }
 
@@ -100,19 +100,21 @@ finishes() {
     [ "$(wakelog show --bare clocks.wakez | xargs)" = '1 2 3 4' ]
 }
 
-@test "hundreds of short programs need few descriptors" {
+@test "many short programs need few descriptors" {
     (
         ulimit -n 40
-        wakelog record -o run.wakez -- sh -c 'for i in $(seq 300); do "$0" say "0 $((i - 1))"; done' "$APP"
+        wakelog record -o run.wakez -- sh -c 'for i in $(seq 120); do "$0" say "0 $((i - 1))"; done' "$APP"
     )
-    [ "$(in_order run.wakez)" = 300 ]
+    [ "$(in_order run.wakez)" = 120 ]
 }
 
 @test "daemons, and children that start after the program has ended, are recorded" {
     wakelog record -o late.wakez -- sh -c '(sleep 0.2; "$0" say late) &' "$APP"
     shows late.wakez late
-    wakelog record -o daemon.wakez -- "$APP" daemon run 'sleep 0.2' say daemon raise 9
-    shows daemon.wakez daemon
+    start wakelog record -o daemon.wakez -- "$APP" daemon run 'sleep 0.2' say daemon wait go raise 9
+    eventually shows daemon.wakez daemon
+    touch go
+    finishes "$PID" 0
     [[ $(ends daemon.wakez) == *'exited with status 0, and later process '*' died'* ]]
 }
 

@@ -34,7 +34,7 @@ bool drain_knows_process(const struct drain *drain, uint32_t pid);
 bool drain_pass(struct drain *drain);
 /* Until a writer calls, a signal arrives or the time is up. */
 void drain_sleep(struct drain *drain, unsigned milliseconds);
-/* For when the subject has just ended. */
+/* For when the subject has ended: notes whether its own trace goes on. */
 void drain_note_survivors(struct drain *drain);
 /* Takes what the traces hold now, and closes them all. */
 void drain_finish(struct drain *drain);

@@ -44,10 +44,8 @@ static void watch_subject(struct session *session, uint64_t now)
 {
     bool had_ended = session->subject.ended;
     subject_poll(&session->subject);
-    if (session->subject.ended && !had_ended) {
-        drain_note_survivors(&session->drain);
+    if (session->subject.ended && !had_ended)
         session->ended_ms = now;
-    }
     if (session->ended_ms && now - session->ended_ms > WAIT_NOTE_MS) {
         session->ended_ms = 0;
         if (isatty(STDERR_FILENO))
@@ -77,6 +75,8 @@ static bool step(struct session *session)
     uint64_t now = now_ms();
     watch_subject(session, now);
     bool news = admit_traces(session);
+    if (session->subject.ended && !drain->story.outlived)
+        drain_note_survivors(drain);
     if (is_told_to_stop(session))
         return false;
     news |= drain_pass(drain);
@@ -87,7 +87,8 @@ static bool step(struct session *session)
         archive_flush(drain->story.writer);
         session->flushed_ms = now;
     }
-    if (!drain->behind && !alone && !(news && session->subject.ended && !drain->story.outlived))
+    bool winding_up = alone || (news && session->subject.ended && !drain->story.outlived);
+    if (!drain->behind && !winding_up)
         nap(session, now);
     return news || !alone;
 }

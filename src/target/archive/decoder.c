@@ -265,15 +265,30 @@ static void add_plain_records(struct assembly *out, const struct decoder *decode
     out->ticks = ticks;
 }
 
+/* No less than the rows can cost, so that a small block does not take the memory of the largest. */
+static size_t words_at_most(const struct decoder *decoder)
+{
+    uint64_t words = 0;
+    for (size_t i = 0; i < decoder->form_count; i++) {
+        const struct form *form = decoder->forms[i];
+        uint64_t each = form->id <= FORM_NOTICE ? NOTICE_COST : form->width;
+        for (size_t cell = 1; cell < form->width; cell++)
+            each += form->kinds[cell] == CELL_NUMBER ? 0 : decoder->dictionary.longest;
+        words += each * form->rows;
+    }
+    return words < BLOCK_WORDS_MAX ? words : BLOCK_WORDS_MAX;
+}
+
 static bool assemble(struct decoder *decoder, struct batch *batch)
 {
-    uint64_t *words = batch_reserve_words(batch, BLOCK_WORDS_MAX);
+    size_t room = words_at_most(decoder);
+    uint64_t *words = batch_reserve_words(batch, room);
     struct assembly out = {.dictionary = &decoder->dictionary,
                            .order = decoder->order,
                            .row = decoder->cells + ECHO_MAX,
                            .batch = batch,
                            .next = words,
-                           .limit = words + BLOCK_WORDS_MAX};
+                           .limit = words + room};
     while (out.order < decoder->order + decoder->row_count) {
         struct form *form = decoder->forms[*out.order++];
         if (!add_row(&out, form, out.row))

@@ -21,6 +21,7 @@ static uint64_t *append(struct dictionary *dictionary, size_t words)
                                   dictionary->word_count + words, sizeof *dictionary->words);
     dictionary->starts[dictionary->count++] = (uint32_t)dictionary->word_count;
     dictionary->word_count += words;
+    dictionary->longest = words > dictionary->longest ? words : dictionary->longest;
     return dictionary->words + dictionary->word_count - words;
 }
 
@@ -107,7 +108,7 @@ bool dictionary_read(struct dictionary *dictionary, struct body_cursor *in)
 
 void dictionary_clear(struct dictionary *dictionary)
 {
-    dictionary->count = dictionary->word_count = 0;
+    dictionary->count = dictionary->word_count = dictionary->longest = 0;
 }
 
 void dictionary_free(struct dictionary *dictionary)

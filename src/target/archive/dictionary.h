@@ -11,6 +11,7 @@ struct dictionary {
     size_t word_count, word_capacity;
     uint32_t *starts;
     size_t count, capacity;
+    size_t longest;   /* words of any entry */
     uint32_t *recent; /* by hash: a place that may be stale, since it is checked before use */
 };
 
