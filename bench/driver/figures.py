@@ -209,6 +209,17 @@ def scale(shop):
     yield growth("start to exit, 3,000 then 30,000 sites", small, large)
 
 
+def switching(shop):
+    """list and set on a running program with 10,000 and 100,000 sites"""
+    shop.program("wakelog/libwakelog.so")
+    table = shop.run(ROOT / "bench/many-sites", shop.wakelog.parent, 10_000, 100_000)
+    small, large = (line.split() for line in table.splitlines()[1:])
+    for column, command in enumerate(["`list`", "`set` of every site", "`set` of one site"], 1):
+        yield Figure(
+            f"{command}, 10,000 then 100,000 sites", f"{small[column]} s, then {large[column]} s"
+        )
+
+
 GROUPS = {
     "steady": steady,
     "bursts": bursts,
@@ -221,4 +232,5 @@ GROUPS = {
     "print": printing,
     "opensm": opensm,
     "scale": scale,
+    "switching": switching,
 }
