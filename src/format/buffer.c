@@ -1,7 +1,6 @@
 #include "format/buffer.h"
 
 #include <stdint.h>
-#include <sys/mman.h>
 
 enum { FIRST_MAPPING = 16 * 1024 };
 
@@ -25,6 +24,15 @@ bool wake_buffer_grow(struct wake_buffer *buffer, size_t extra)
     if (buffer->mapped)
         munmap(buffer->data, buffer->capacity);
     *buffer = (struct wake_buffer){data, buffer->length, capacity, true, false};
+    return true;
+}
+
+bool wake_buffer_expect(struct wake_buffer *buffer, size_t extra)
+{
+    if (!wake_buffer_reserve(buffer, extra))
+        return false;
+    if (buffer->mapped)
+        madvise(buffer->data, buffer->length + extra, MADV_POPULATE_WRITE);
     return true;
 }
 

@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
 
 /* All zero is an empty buffer. `failed` stays set once growth fails, so callers check it once. */
 struct wake_buffer {
@@ -19,6 +24,8 @@ struct wake_buffer {
 #define WAKE_SCOPED_BUFFER __attribute__((cleanup(wake_buffer_free))) struct wake_buffer
 
 bool wake_buffer_grow(struct wake_buffer *buffer, size_t extra);
+/* Reserves `extra` bytes that are all about to be written, which is cheaper in one go. */
+bool wake_buffer_expect(struct wake_buffer *buffer, size_t extra);
 void wake_buffer_free(struct wake_buffer *buffer);
 
 /* Room for `extra` bytes at the end, or NULL. The caller adds what it used to `length`. */

@@ -73,15 +73,16 @@ bool wake_block_write(struct wake_image *image, struct wake_block_ref *wanted, c
                       uint64_t extra)
 {
     uint64_t size = sizeof(struct wake_block) + wake_round_up(wanted->size, 8) + extra;
-    wanted->offset = wake_image_allocate(image, size, 8);
-    if (!wanted->offset)
+    wanted->offset = wake_image_reserve(image, size, 8);
+    if (!wanted->offset ||
+        !wake_image_write(image, wanted->offset + sizeof(struct wake_block), body, wanted->size) ||
+        !wake_image_commit(image, wanted->offset, sizeof(struct wake_block)) ||
+        !wake_image_commit(image, wake_block_extra(wanted), extra))
         return false;
-    struct wake_block *block = wake_image_at(image, wanted->offset, size);
-    block->checksum = wanted->checksum;
-    block->kind = wanted->kind;
-    block->size = wanted->size;
-    memcpy((void *)(block + 1), body, wanted->size);
-    wanted->block = block;
+    wanted->block = wake_image_at(image, wanted->offset, size);
+    wanted->block->checksum = wanted->checksum;
+    wanted->block->kind = wanted->kind;
+    wanted->block->size = wanted->size;
     return true;
 }
 

@@ -17,6 +17,19 @@ static inline uint64_t wake_hash_bytes(uint64_t hash, const void *bytes, size_t 
     const unsigned char *next = bytes;
     uint64_t word = 0;
     hash = wake_hash_word(hash, length + 1);
+    /* Four chains, since each step waits for the one before. */
+    if (length >= 256) {
+        uint64_t lanes[4] = {hash, hash, hash, hash};
+        for (; length >= sizeof lanes; length -= sizeof lanes) {
+#pragma GCC unroll 4
+            for (size_t i = 0; i < 4; i++, next += sizeof word) {
+                memcpy(&word, next, sizeof word);
+                lanes[i] = wake_hash_word(lanes[i], word);
+            }
+        }
+        for (size_t i = 0; i < 4; i++)
+            hash = wake_hash_word(hash, lanes[i]);
+    }
     for (; length >= sizeof word; next += sizeof word, length -= sizeof word) {
         memcpy(&word, next, sizeof word);
         hash = wake_hash_word(hash, word);

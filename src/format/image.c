@@ -5,12 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "format/buffer.h"
 #include "format/futex.h"
 #include "format/hash.h"
-
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 
 enum {
     CHUNK_SIZE_MIN = 4096,
@@ -158,7 +155,19 @@ bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size)
     return errno != EFAULT && errno != ENOMEM && touch_pages(start, length, page);
 }
 
-uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment)
+bool wake_image_write(struct wake_image *image, uint64_t offset, const void *bytes, uint64_t size)
+{
+    void *place = wake_image_at(image, offset, size);
+    /* Half the cost, since the kernel neither clears nor maps the pages. */
+    if (place && image->fd)
+        return pwrite(image->fd, bytes, size, (off_t)offset) == (ssize_t)size;
+    if (!place || !wake_image_commit(image, offset, size))
+        return false;
+    memcpy(place, bytes, size);
+    return true;
+}
+
+uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment)
 {
     const struct wake_geometry *geometry = &image->geometry;
     uint64_t top = image->header->heap_top;
@@ -174,5 +183,11 @@ uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t a
         if (offset + size > image->size)
             return 0;
     } while (!atomic_compare_exchange_weak(&image->header->heap_top, &top, offset + size));
-    return wake_image_commit(image, offset, size) ? offset : 0;
+    return offset;
+}
+
+uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment)
+{
+    uint64_t offset = wake_image_reserve(image, size, alignment);
+    return offset && wake_image_commit(image, offset, size) ? offset : 0;
 }

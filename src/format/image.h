@@ -12,6 +12,7 @@ struct wake_image {
     struct wake_geometry geometry; /* a private, checked copy */
     uint64_t size;                 /* less than the geometry says if the file was cut */
     uint32_t counter_kind;
+    int fd; /* of the file while it is being made; else 0 */
     /*
      * A program leaves the unused end of its mappings inaccessible, so that neither mlockall nor a
      * core dump fills it. wake_image_at opens more as it is needed.
@@ -45,7 +46,11 @@ void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size);
 /* Backs these bytes with pages now, so that a full file system is an error here and not SIGBUS. */
 bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size);
 
-/* Committed, zeroed heap that is never given back. Returns its offset, or 0. */
+/* Stores these bytes, which need not have been committed. */
+bool wake_image_write(struct wake_image *image, uint64_t offset, const void *bytes, uint64_t size);
+
+/* Zeroed heap that is never given back. Each returns its offset, or 0; the second commits it. */
+uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment);
 uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment);
 
 static inline uint64_t wake_round_up(uint64_t value, uint64_t step)

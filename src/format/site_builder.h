@@ -14,7 +14,7 @@ struct wake_site_source {
     const void *context;
 };
 
-/* Sets `body->failed` if memory runs out. */
+/* `body` starts empty. Sets `body->failed` if memory runs out. */
 void wake_site_body_build(struct wake_buffer *body, const struct wake_site_source *source);
 
 #endif

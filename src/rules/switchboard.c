@@ -50,7 +50,9 @@ static void set_switches(struct wake_image *image, uint64_t version, const struc
     for (uint32_t i = 0; i < block->site_count; i++) {
         struct wake_site_info info;
         wake_site_body_info(body, i, &info);
-        struct wake_verdict verdict = wake_rules_judge(rules, &info, wake_default_flags(&info));
+        struct wake_verdict verdict = {.flags = wake_default_flags(&info)};
+        if (wake_rules_count(rules))
+            verdict = wake_rules_judge(rules, &info, verdict.flags);
         if (!store_if_current(image, version, &block->states[i].flags, (uint8_t)verdict.flags))
             return;
         if (verdict.flags & WAKE_FLAG_ASK || block->block->meters)

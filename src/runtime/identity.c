@@ -10,22 +10,34 @@
 #include "format/site.h"
 #include "runtime/thread.h"
 
+/* Each copy of the library carries this note, so that a lone one need not search for others. */
+#define COPY_NOTE_NAME "wakelog"
+__asm__(".pushsection .note.wakelog,\"aR\",@note\n.balign 4\n"
+        ".long 8,0,1\n.asciz \"" COPY_NOTE_NAME "\"\n.popsection");
+
 struct survey_walk {
     struct wake_survey *survey;
     uintptr_t address;
+    unsigned copies;
     bool past_program;
 };
 
-static void find_build_id(struct wake_survey *survey, uintptr_t notes, size_t size)
+static bool note_is_named(const ElfW(Nhdr) * note, const char *name)
+{
+    return note->n_namesz == strlen(name) + 1 && memcmp(note + 1, name, note->n_namesz) == 0;
+}
+
+static void read_notes(struct survey_walk *walk, uintptr_t notes, size_t size)
 {
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *note = (const void *)(notes + at);
-        const uint8_t *name = (const uint8_t *)(note + 1);
         at += sizeof *note + wake_round_up(note->n_namesz, 4) + wake_round_up(note->n_descsz, 4);
-        if (at <= size && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
-            memcmp(name, "GNU", 4) == 0) {
-            survey->build_id = name + 4;
-            survey->build_id_length = note->n_descsz;
+        if (at > size)
+            return;
+        walk->copies += note_is_named(note, COPY_NOTE_NAME);
+        if (!walk->past_program && note->n_type == NT_GNU_BUILD_ID && note_is_named(note, "GNU")) {
+            walk->survey->build_id = (const uint8_t *)(note + 1) + note->n_namesz;
+            walk->survey->build_id_length = note->n_descsz;
         }
     }
 }
@@ -37,8 +49,8 @@ static int survey_object(struct dl_phdr_info *object, size_t size, void *context
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_NOTE && !walk->past_program)
-            find_build_id(walk->survey, start, segment->p_memsz);
+        if (segment->p_type == PT_NOTE && segment->p_vaddr)
+            read_notes(walk, start, segment->p_memsz);
         if (segment->p_type != PT_LOAD)
             continue;
         if (!(segment->p_flags & PF_W))
@@ -46,6 +58,7 @@ static int survey_object(struct dl_phdr_info *object, size_t size, void *context
         if (walk->past_program && walk->address - start < segment->p_memsz && object->dlpi_name)
             walk->survey->object = object->dlpi_name;
     }
+    walk->survey->may_have_other_copy = walk->copies > 1 || object->dlpi_subs;
     walk->past_program = true;
     return 0;
 }
@@ -53,7 +66,7 @@ static int survey_object(struct dl_phdr_info *object, size_t size, void *context
 void wake_survey_objects(struct wake_survey *survey, const void *address)
 {
     *survey = (struct wake_survey){.object = ""};
-    dl_iterate_phdr(survey_object, &(struct survey_walk){survey, (uintptr_t)address, false});
+    dl_iterate_phdr(survey_object, &(struct survey_walk){survey, (uintptr_t)address, 0, false});
 }
 
 static void copy_cut(char *field, size_t size, const char *text)

@@ -10,6 +10,7 @@ struct wake_survey {
     uint64_t read_only_size; /* of all loaded objects: a bound on their site descriptions */
     const uint8_t *build_id; /* of the program */
     uint32_t build_id_length;
+    bool may_have_other_copy; /* of this library, now or unloaded */
 };
 
 /* `address` lies in the object to be named; it may be NULL. */

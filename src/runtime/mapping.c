@@ -81,19 +81,18 @@ static int reopen_trace(const struct wake_runtime *runtime)
     return -1;
 }
 
-bool wake_map_alias(struct wake_runtime *runtime, void *address, uint64_t offset, size_t size,
-                    int fd)
+bool wake_map_alias(struct wake_runtime *runtime, void *address, uint64_t offset, size_t size)
 {
     void *source = wake_image_at(&runtime->image, offset, size);
     if (!source)
         return false;
-    int own = fd < 0 ? reopen_trace(runtime) : -1;
+    int fd = runtime->image.fd ? runtime->image.fd : reopen_trace(runtime);
     /* mremap needs no descriptor, so it serves after chroot; but valgrind and qemu-user lack it. */
-    if (fd < 0 && own < 0)
+    if (fd < 0)
         return mremap(source, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, address) == address;
-    bool mapped = mmap(address, size, READ_WRITE, MAP_SHARED | MAP_FIXED, fd < 0 ? own : fd,
-                       (off_t)offset) == address;
-    if (own >= 0)
-        close(own);
+    bool mapped =
+        mmap(address, size, READ_WRITE, MAP_SHARED | MAP_FIXED, fd, (off_t)offset) == address;
+    if (!runtime->image.fd)
+        close(fd);
     return mapped;
 }

@@ -14,8 +14,7 @@ int wake_map_replace(struct wake_image *image, int fd);
 /* Makes core dumps hold the trace. Failing is harmless. */
 void wake_map_for_cores(struct wake_image *image, int fd);
 
-/* Shows part of the trace at `address` too. `fd` is its descriptor, or -1 if that is closed. */
-bool wake_map_alias(struct wake_runtime *runtime, void *address, uint64_t offset, size_t size,
-                    int fd);
+/* Shows part of the trace at `address` too. */
+bool wake_map_alias(struct wake_runtime *runtime, void *address, uint64_t offset, size_t size);
 
 #endif

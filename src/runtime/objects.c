@@ -94,7 +94,7 @@ static bool is_fenced(const struct wake_sections *sections, size_t page)
     return start % page == 0 && wake_round_up(end, alignment) == guard;
 }
 
-static void share_switches(struct wake_runtime *runtime, struct wake_object *object, int fd)
+static void share_switches(struct wake_runtime *runtime, struct wake_object *object)
 {
     size_t page = runtime->image.geometry.page_size;
     if (!runtime->recording || !object->block.block)
@@ -102,7 +102,7 @@ static void share_switches(struct wake_runtime *runtime, struct wake_object *obj
     object->shared =
         is_fenced(&object->sections, page) && object->block.switches_offset % page == 0 &&
         wake_map_alias(runtime, object->sections.switches, object->block.switches_offset,
-                       wake_round_up(object->block.switch_count, page), fd);
+                       wake_round_up(object->block.switch_count, page));
     if (!object->shared)
         object->block.block->private_switches = 1;
 }
@@ -141,11 +141,11 @@ void wake_objects_switch_private(struct wake_runtime *runtime)
         switch_if_private(runtime, object);
 }
 
-void wake_objects_remap(struct wake_runtime *runtime, int fd)
+void wake_objects_remap(struct wake_runtime *runtime)
 {
     for (struct wake_object *object = runtime->objects; object; object = object->next) {
         if (object->loaded)
-            share_switches(runtime, object, fd);
+            share_switches(runtime, object);
     }
     wake_objects_switch_private(runtime);
 }
@@ -180,7 +180,7 @@ static struct wake_object *object_for(struct wake_runtime *runtime,
 }
 
 void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *sections,
-                     const char *name, int fd)
+                     const char *name)
 {
     struct wake_site_block block;
     if (sections->rows == sections->rows_end || loaded_object(runtime, sections->switches))
@@ -193,7 +193,7 @@ void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *s
     object->switches = sections->switches;
     object->shared = false;
     object->loaded = true;
-    share_switches(runtime, object, fd);
+    share_switches(runtime, object);
     switch_if_private(runtime, object);
 }
 

@@ -26,12 +26,12 @@ void wake_row_info(const struct wake_site *row, struct wake_site_info *info);
 /* Takes no lock. */
 struct wake_place wake_row_place(const struct wake_runtime *runtime, const struct wake_site *row);
 
-/* The rest need the lock. `fd` is the trace's descriptor if that is still open, else -1. */
+/* The rest need the lock. */
 void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *sections,
-                     const char *name, int fd);
+                     const char *name);
 void wake_object_release(struct wake_runtime *runtime, const char *switches);
 /* After the image has become another file. */
-void wake_objects_remap(struct wake_runtime *runtime, int fd);
+void wake_objects_remap(struct wake_runtime *runtime);
 /* After the rules have changed: sets the switches that are not the trace's own pages. */
 void wake_objects_switch_private(struct wake_runtime *runtime);
 

@@ -150,10 +150,11 @@ static struct wake_runtime *make_state(void)
 }
 
 static struct wake_runtime *joined_state;
+static _Atomic bool state_may_exist;
 
 static void join_state(void)
 {
-    joined_state = find_state();
+    joined_state = state_may_exist ? find_state() : NULL;
     if (!joined_state)
         joined_state = make_state();
     if (joined_state) {
@@ -163,9 +164,10 @@ static void join_state(void)
     }
 }
 
-struct wake_runtime *wake_runtime_join(void)
+struct wake_runtime *wake_runtime_join(bool may_have_other_copy)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    state_may_exist = may_have_other_copy;
     pthread_once(&once, join_state);
     return joined_state;
 }

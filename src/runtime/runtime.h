@@ -56,7 +56,7 @@ struct wake_runtime {
 extern struct wake_runtime *_Atomic wake_the_runtime;
 
 /* Finds or makes the state, which has no image at first. NULL only if memory is short. */
-struct wake_runtime *wake_runtime_join(void);
+struct wake_runtime *wake_runtime_join(bool may_have_other_copy);
 
 /* Guards all that is rare: loading, switching, and a thread's first record. */
 struct wake_lock {

@@ -45,6 +45,7 @@ static void begin_recording(struct wake_runtime *runtime, const struct wake_new_
     runtime->process->is_creator = true;
     runtime->published = false;
     runtime->chunks_committed = 0;
+    runtime->image.fd = file->fd;
     wake_map_for_cores(&runtime->image, file->fd);
     runtime->recording = true;
 }
@@ -65,6 +66,7 @@ static void publish_trace(struct wake_runtime *runtime, struct wake_new_file *fi
                 header->recorder.attached = 0;
         }
     }
+    runtime->image.fd = 0;
     wake_file_close(file);
 }
 
@@ -73,10 +75,7 @@ static bool copy_range(struct wake_image *to, struct wake_image *from, uint64_t 
     if (end <= start)
         return true;
     const void *source = wake_image_at(from, start, end - start);
-    if (!source || !wake_image_commit(to, start, end - start))
-        return false;
-    memcpy(wake_image_at(to, start, end - start), source, end - start);
-    return true;
+    return source && wake_image_write(to, start, source, end - start);
 }
 
 /* Every site keeps its id and its offsets, so nothing that the process remembers goes stale. */
@@ -121,7 +120,7 @@ static int move_to_new_trace(struct wake_runtime *runtime, struct wake_new_file 
         return result;
     }
     begin_recording(runtime, file);
-    wake_objects_remap(runtime, file->fd);
+    wake_objects_remap(runtime);
     return 0;
 }
 
@@ -190,7 +189,7 @@ static bool start_locked(struct wake_runtime *runtime, const struct wake_section
         wake_apply_settings(runtime);
     wake_the_runtime = runtime;
     if (sections)
-        wake_object_add(runtime, sections, survey->object, made ? file.fd : -1);
+        wake_object_add(runtime, sections, survey->object);
     /* Last, so that whoever sees the file sees its sites. */
     if (made)
         publish_trace(runtime, &file);
@@ -199,10 +198,10 @@ static bool start_locked(struct wake_runtime *runtime, const struct wake_section
 
 struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bool passive)
 {
-    struct wake_runtime *runtime = wake_runtime_join();
     struct wake_survey survey;
     bool first_of_copy = !wake_the_runtime;
     wake_survey_objects(&survey, sections ? sections->switches : NULL);
+    struct wake_runtime *runtime = wake_runtime_join(survey.may_have_other_copy);
     {
         WAKE_SCOPED_LOCK lock = {0};
         if (!runtime || !wake_lock(runtime, &lock) ||
