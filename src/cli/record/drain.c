@@ -220,6 +220,7 @@ static void retire_ended(struct drain *drain)
 bool drain_pass(struct drain *drain)
 {
     bool news = collect_all(drain);
+    archive_hurry(drain->story.writer, drain->behind != 0);
     store_all(drain);
     retire_ended(drain);
     return news;

@@ -18,11 +18,29 @@ static void tune(ZSTD_CCtx *zstd, enum texture texture)
         ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, NOISE_STRIDE);
 }
 
+/* A frame of raw blocks (RFC 8878), which libzstd writes only after it has tried for better. */
+static void add_raw_frame(struct wake_buffer *out, const struct wake_buffer *bytes)
+{
+    static const uint8_t magic_and_window[] = {0x28, 0xb5, 0x2f, 0xfd, 0, 0x38};
+    put_bytes(out, magic_and_window, sizeof magic_and_window);
+    for (size_t at = 0, length; at < bytes->length; at += length) {
+        size_t left = bytes->length - at;
+        length = left < ZSTD_BLOCKSIZE_MAX ? left : ZSTD_BLOCKSIZE_MAX;
+        uint32_t header = (uint32_t)length << 3 | (length == left);
+        put_bytes(out, &header, 3);
+        put_bytes(out, bytes->data + at, length);
+    }
+}
+
 static bool add_frame(struct packed_block *block, const struct wake_buffer *bytes,
                       enum texture texture)
 {
     if (!bytes->length)
         return true;
+    if (texture == TEXTURE_AS_IT_IS) {
+        add_raw_frame(&block->bytes, bytes);
+        return true;
+    }
     size_t room = ZSTD_compressBound(bytes->length);
     uint8_t *frame = put_space(&block->bytes, room);
     tune(block->zstd, texture);

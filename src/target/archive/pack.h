@@ -16,7 +16,7 @@ struct packed_block {
 };
 
 /* What a part of a body is like, which decides how hard zstd looks for repeats in it. */
-enum texture { TEXTURE_TEXT, TEXTURE_NUMBERS, TEXTURE_NOISE };
+enum texture { TEXTURE_TEXT, TEXTURE_NUMBERS, TEXTURE_NOISE, TEXTURE_AS_IT_IS };
 
 struct body_part {
     const struct wake_buffer *bytes;

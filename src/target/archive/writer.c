@@ -12,7 +12,7 @@ struct archive_writer {
     struct encoder encoder;
     struct packed_block records, other;
     struct wake_buffer program, scratch;
-    bool program_is_stored, failed;
+    bool program_is_stored, failed, hurried;
     uint64_t last_counter;
     uint64_t dropped; /* records in blocks that could not be written */
 };
@@ -112,10 +112,10 @@ static bool store_with_catalog(struct archive_writer *writer, struct packed_bloc
            succeeded(writer, archive_output_append(&writer->output, block));
 }
 
-static enum texture texture_of(size_t section)
+static enum texture texture_of(size_t section, bool hurried)
 {
     if (section == SECTION_TICKS_LOW)
-        return TEXTURE_NOISE;
+        return hurried ? TEXTURE_AS_IT_IS : TEXTURE_NOISE;
     return section <= SECTION_DICTIONARY ? TEXTURE_TEXT : TEXTURE_NUMBERS;
 }
 
@@ -123,7 +123,8 @@ static struct block_totals pack_records(struct archive_writer *writer)
 {
     struct body_part parts[1 + SECTION_COUNT] = {{&writer->scratch, TEXTURE_TEXT}};
     for (size_t i = 0; i < SECTION_COUNT; i++)
-        parts[1 + i] = (struct body_part){&writer->encoder.columns.sections[i], texture_of(i)};
+        parts[1 + i] = (struct body_part){&writer->encoder.columns.sections[i],
+                                          texture_of(i, writer->hurried)};
     writer->scratch.length = 0;
     struct block_totals totals = encoder_seal(&writer->encoder, &writer->scratch);
     block_pack(&writer->records, BLOCK_RECORDS, parts, 1 + SECTION_COUNT);
@@ -183,6 +184,11 @@ size_t archive_batch_size(const struct archive_writer *writer)
 {
     size_t size = writer->encoder.word_limit / 4 * sizeof(uint64_t);
     return size < BATCH_SIZE_MAX ? size : BATCH_SIZE_MAX;
+}
+
+void archive_hurry(struct archive_writer *writer, bool hurried)
+{
+    writer->hurried = hurried;
 }
 
 static struct encoder *encoder_with_room(struct archive_writer *writer)

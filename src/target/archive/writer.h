@@ -26,6 +26,9 @@ void archive_add_crash(struct archive_writer *writer, const void *body, size_t s
 size_t archive_batch_size(const struct archive_writer *writer);
 void archive_add_batch(struct archive_writer *writer, struct feed *feed, const struct batch *batch);
 
+/* While writers may be waiting, time is worth more than the last byte of each record. */
+void archive_hurry(struct archive_writer *writer, bool hurried);
+
 /* Puts all that was added into the file. */
 void archive_flush(struct archive_writer *writer);
 /* Marks it as complete, after a last notice, which gets a counter beyond all others. */
