@@ -178,6 +178,12 @@ static bool add_outlier(struct window *window, size_t row, uint64_t offset)
     return window->outliers_left-- != 0;
 }
 
+static void put_outliers(struct column_writer *writer)
+{
+    put_number(&writer->outliers, 0);
+    put_bytes(&writer->sections[SECTION_HEADS], writer->outliers.data, writer->outliers.length);
+}
+
 /* Inlined once for each kind of predictor. False if there are too many outliers. */
 __attribute__((always_inline)) static inline bool fill_window(uint8_t *restrict plane,
                                                               struct column column,
@@ -247,10 +253,8 @@ static bool write_narrow(struct column_writer *writer, const struct column *colu
     put_packing(writer, bits, 0, window.base, window.last_outlier != 0);
     if (bits)
         put_bytes(&writer->sections[plane_section(column->role, 0, bits)], plane, column->count);
-    if (window.last_outlier) {
-        put_number(window.outliers, 0);
-        put_bytes(&writer->sections[SECTION_HEADS], window.outliers->data, window.outliers->length);
-    }
+    if (window.last_outlier)
+        put_outliers(writer);
     return true;
 }
 
@@ -273,11 +277,29 @@ static void cut_order_plane(uint8_t *restrict plane, const uint32_t *restrict pl
         plane[i] = (uint8_t)(places[i] >> shift);
 }
 
+/* For a block that one site nearly fills: the rows of others are outliers. */
+static bool write_steady_order(struct column_writer *writer, const uint32_t *places, size_t count)
+{
+    const uint32_t usual = places[count / 2];
+    struct window window = {.outliers = &writer->outliers,
+                            .outliers_left = count / ROWS_FOR_AN_OUTLIER};
+    writer->outliers.length = 0;
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++)
+        if (places[row] != usual && !add_outlier(&window, row, (uint64_t)places[row] - usual))
+            return false;
+    put_packing(writer, 0, 0, usual, true);
+    put_outliers(writer);
+    return true;
+}
+
 void column_write_order(struct column_writer *writer, const uint32_t *places, size_t count,
                         size_t form_count)
 {
     unsigned bits = bit_length(form_count - 1);
     put_method(writer, NULL, PREDICT_NOTHING, 0);
+    if (write_steady_order(writer, places, count))
+        return;
     put_packing(writer, bits, 0, 0, false);
     for (unsigned shift = 0; shift < bits; shift += 8)
         cut_order_plane(put_space(&writer->sections[SECTION_ORDER], count), places, count, shift);
