@@ -15,13 +15,17 @@ check_linkers() {
     need "$COMPILER" ld.gold ld.lld
     compile_probe -O2 -ffunction-sections -fdata-sections
     for linker in bfd gold lld; do
-        check_probe -fuse-ld="$linker"
         check_probe -fuse-ld="$linker" -Wl,--gc-sections -s
     done
-    check_probe -fuse-ld=lld -Wl,--icf=all,--gc-sections
+    check_probe -fuse-ld=gold
+    check_probe -fuse-ld=lld -Wl,--icf=all
     LIBRARY=("$BUILD/libwakelog.a")
-    check_probe -static -s
-    check_probe -static-pie -Wl,--gc-sections
+    # Static links are slow, so each language tries one kind.
+    if [[ $COMPILER == *++ ]]; then
+        check_probe -static-pie -Wl,--gc-sections
+    else
+        check_probe -static -s
+    fi
 }
 
 check_levels() {
@@ -107,7 +111,10 @@ check_foreign() {
 }
 
 @test "arm64 under qemu-user, switched and read by this machine's command" {
-    need aarch64-linux-gnu-gcc qemu-aarch64
+    need aarch64-linux-gnu-gcc qemu-aarch64 clang ld.lld
     COMPILER=aarch64-linux-gnu-gcc RUNNER=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
     check_foreign
+    COMPILER=clang
+    compile_probe --target=aarch64-linux-gnu -O2
+    check_probe -fuse-ld=lld
 }

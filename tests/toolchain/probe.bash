@@ -39,6 +39,10 @@ link_probe() {
         "${LIBRARY[@]}" -Wl,--fatal-warnings
 }
 
+listed_sites() {
+    wakelog list "$@" | sed -En 's|^[^#]*/([a-z]+\.[ch]):[0-9]+ [^"]*"(.*)".*|\1 \2|p' | LC_ALL=C sort
+}
+
 expected_sites() {
     echo 'common.h inline %d'
     [[ $COMPILER != *++ ]] || printf 'common.h %s %%d\n' lambda method template
@@ -79,8 +83,8 @@ check_probe() {
     "${RUNNER[@]}" ./probe sh -c 'wakelog set "$WAKELOG_DIR"/*.wake "file common.h +r; format [] +r"' \
         >/dev/null 2>errors
     diff /dev/null errors
-    wakelog list | sed -En 's|^[^#]*/([a-z]+\.[ch]):[0-9]+ [^"]*"(.*)".*|\1 \2|p' | LC_ALL=C sort |
-        diff <(expected_sites) -
+    listed_sites | diff <(expected_sites) -
+    listed_sites ./probe | uniq | diff <(expected_sites | uniq) -
     wakelog show --bare >shown
     grep -v ^step shown | diff <(expected_from_main) -
     grep ^step shown | sort -k2n | diff <(expected_from_threads) -
@@ -89,7 +93,8 @@ check_probe() {
 suite_records() {
     rm -rf "$WAKELOG_DIR"
     "$@" 2>/dev/null
-    wakelog show --json | jq -c '[.kind, .level, .detail, .module, .args, .msg]' | grep -v '^\["\(control\|end\)'
+    # No lines: of a statement that spans several, gcc gives the first and clang the last.
+    wakelog show --json | jq -c 'select(.func) | [.kind, .level, .detail, .module, .args, .msg]'
 }
 
 # check_suite FLAG...: the macro suite must record what macros.bats has checked under gcc.
@@ -101,7 +106,7 @@ check_suite() {
         suite_records ./reference >"$BATS_FILE_TMPDIR/$reference.records"
     fi
     compile_source macros.o "$@" "$header/macros.c"
-    compile_source second.o "$@" "$header/second.c"
-    "$COMPILER" "$@" -o suite macros.o second.o "${LIBRARY[@]}"
+    compile_source macros2.o "$@" "$header/second.c"
+    "$COMPILER" "$@" -o suite macros.o macros2.o "${LIBRARY[@]}"
     suite_records "${RUNNER[@]}" ./suite | diff "$BATS_FILE_TMPDIR/$reference.records" -
 }
