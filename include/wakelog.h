@@ -88,7 +88,7 @@ typedef void wake_sink_fn(void * /* context */, int /* level */, const char * /*
  * has to outlive the call. Safe in signal handlers.
  */
 WAKE_API_ void wake_vlog(int /* level */, const char * /* module */, const char * /* format */,
-                         va_list) __attribute__((__format__(__printf__, 3, 0)));
+                         va_list /* arguments */) __attribute__((__format__(__printf__, 3, 0)));
 
 /*
  * Applies rules, as "file port.c line 358 +p". Returns the number of sites that they matched, or a
