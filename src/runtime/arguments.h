@@ -29,7 +29,7 @@ static inline struct wake_arguments wake_arguments_of(va_list list)
 #endif
 }
 
-static inline uint64_t wake_take_word(const char **from, size_t stride)
+static inline uint64_t wake_take_argument(const char **from, size_t stride)
 {
     uint64_t word = 0;
     memcpy(&word, *from, sizeof word);
@@ -40,16 +40,16 @@ static inline uint64_t wake_take_word(const char **from, size_t stride)
 static inline uint64_t wake_next_integer(struct wake_arguments *arguments)
 {
     if (__builtin_expect(arguments->integer < arguments->integers_end, 1))
-        return wake_take_word(&arguments->integer, 8);
-    return wake_take_word(&arguments->stack, 8);
+        return wake_take_argument(&arguments->integer, 8);
+    return wake_take_argument(&arguments->stack, 8);
 }
 
 /* The bits of a double. */
 static inline uint64_t wake_next_real(struct wake_arguments *arguments)
 {
     if (__builtin_expect(arguments->real < arguments->reals_end, 1))
-        return wake_take_word(&arguments->real, 16);
-    return wake_take_word(&arguments->stack, 8);
+        return wake_take_argument(&arguments->real, 16);
+    return wake_take_argument(&arguments->stack, 8);
 }
 
 #endif

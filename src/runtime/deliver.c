@@ -8,6 +8,25 @@
 /* Enough for most; signal handlers and small threads have little stack. */
 enum { PAYLOAD_ARRAY_WORDS = 96, LINE_ARRAY_BYTES = 768 };
 
+struct wake_buffer wake_payload_begin(struct wake_buffer array)
+{
+    struct wake_thread *thread = wake_this_thread;
+    size_t *pages = thread->spare_pages ? atomic_exchange(&thread->spare_pages, NULL) : NULL;
+    return pages ? (struct wake_buffer){(char *)pages, 0, *pages, true, false} : array;
+}
+
+void wake_payload_end(struct wake_buffer *payload)
+{
+    struct wake_thread *thread = wake_this_thread;
+    size_t *none = NULL;
+    if (!payload->mapped)
+        return;
+    size_t *pages = (void *)payload->data;
+    *pages = payload->capacity;
+    if (!thread->tid || !atomic_compare_exchange_strong(&thread->spare_pages, &none, pages))
+        wake_buffer_free(payload);
+}
+
 static bool record_payload(struct wake_thread *thread, const struct wake_hit *hit,
                            const struct wake_entry *entry, uint64_t *ns)
 {
@@ -90,7 +109,7 @@ void wake_deliver_call(const struct wake_hit *hit, const char *format, va_list a
 {
     WAKE_KEEP_ERRNO;
     uint64_t array[PAYLOAD_ARRAY_WORDS];
-    WAKE_SCOPED_BUFFER payload = WAKE_BUFFER_IN(array);
+    WAKE_SCOPED_PAYLOAD payload = wake_payload_begin(WAKE_BUFFER_IN(array));
     struct wake_call call = {.format = format, .traits = WAKE_OWN_TRAITS, .error = errno};
     if (hit->slot->id & WAKE_SLOT_NAMED)
         capture_with_names(&payload, call, hit->row, arguments);

@@ -25,6 +25,14 @@ static inline uintptr_t wake_stack_pointer(void)
     return stack;
 }
 
+/*
+ * A payload that outgrows its array leaves its pages to the thread, so that only the first long
+ * record makes system calls. A signal handler finds them taken, and maps its own.
+ */
+struct wake_buffer wake_payload_begin(struct wake_buffer array);
+void wake_payload_end(struct wake_buffer *payload);
+#define WAKE_SCOPED_PAYLOAD __attribute__((cleanup(wake_payload_end))) struct wake_buffer
+
 /* Both keep errno. */
 void wake_deliver_payload(const struct wake_hit *hit, const struct wake_buffer *payload);
 void wake_deliver_call(const struct wake_hit *hit, const char *format, va_list arguments);

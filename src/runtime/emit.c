@@ -151,7 +151,7 @@ void wake_emit_bytes(const struct wake_site *site, const void *bytes, size_t len
 {
     WAKE_KEEP_ERRNO;
     uint64_t array[64];
-    WAKE_SCOPED_BUFFER payload = WAKE_BUFFER_IN(array);
+    WAKE_SCOPED_PAYLOAD payload = wake_payload_begin(WAKE_BUFFER_IN(array));
     struct wake_hit hit;
     if (!open_hit(&hit, site, wake_stack_pointer()))
         return;

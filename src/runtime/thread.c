@@ -1,5 +1,6 @@
 #include "runtime/thread.h"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -77,6 +78,10 @@ static struct wake_thread *vacant_thread(struct wake_runtime *runtime)
             thread_at(runtime, runtime->next_reuse++ % runtime->thread_count);
         if (thread && thread->tid && wake_thread_is_gone(runtime->process->pid, thread->tid)) {
             clear_lanes(thread);
+            /* Not inherited: a race detector cannot see what orders the two threads' writes. */
+            size_t *pages = atomic_exchange(&thread->spare_pages, NULL);
+            if (pages)
+                munmap(pages, *pages);
             return thread;
         }
     }

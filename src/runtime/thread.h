@@ -43,6 +43,7 @@ struct wake_thread {
     uint32_t tid;
     bool in_sink;
     void *crash_stack;
+    size_t *_Atomic spare_pages; /* for long records; they start with their size */
     uint32_t name_count;
     struct wake_recent_name names[WAKE_NAME_SLOTS];
 };
