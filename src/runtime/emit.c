@@ -24,9 +24,8 @@ WAKE_HOT bool record_quickly(const struct wake_site *site, size_t extra,
         WAKE_UNLIKELY(atomic_load_explicit(&lane->busy, memory_order_relaxed)))
         return false;
     wake_lane_enter(lane, wake_stack_pointer());
-    uint64_t ticks = wake_cycles() - lane->context.counter;
-    if (WAKE_UNLIKELY(ticks >= lane->window) ||
-        WAKE_UNLIKELY(!wake_lane_fits(lane, 1 + WAKE_QUICK_WORDS))) {
+    uint64_t ticks = 0;
+    if (WAKE_UNLIKELY(!wake_lane_is_ready(lane, 1 + WAKE_QUICK_WORDS, &ticks))) {
         wake_lane_leave(lane);
         return false;
     }

@@ -114,7 +114,9 @@ static bool make_room(struct wake_thread *thread, struct wake_lane *lane, size_t
         return false;
     }
 
-    *ticks = wake_counter(counter_kind) - lane->context.counter;
+    uint64_t now = moved ? atomic_load_explicit(&lane->chunk->started, memory_order_relaxed)
+                         : wake_counter(counter_kind);
+    *ticks = now - lane->context.counter;
     bool stale = *ticks >= lane->window;
     if (stale) {
         renew_context(runtime, thread, lane);

@@ -3,6 +3,7 @@
 #define WAKE_RUNTIME_LANE_H
 
 #include "format/chunk.h"
+#include "format/clock.h"
 #include "runtime/thread.h"
 
 #define WAKE_HOT __attribute__((always_inline)) static inline
@@ -19,6 +20,15 @@ static inline _Atomic uint64_t *wake_lane_cursor(const struct wake_lane *lane)
 static inline bool wake_lane_fits(const struct wake_lane *lane, size_t words)
 {
     return (uint32_t)lane->fill + words * sizeof(uint64_t) <= lane->room;
+}
+
+/* Whether `words` can be stored at once, with these ticks. The dear test comes last. */
+WAKE_HOT bool wake_lane_is_ready(const struct wake_lane *lane, size_t words, uint64_t *ticks)
+{
+    if (WAKE_UNLIKELY(!wake_lane_fits(lane, words)))
+        return false;
+    *ticks = wake_cycles() - lane->context.counter;
+    return *ticks < lane->window;
 }
 
 /* Not memcpy, which a race detector would watch without seeing what orders it. */

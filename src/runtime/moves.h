@@ -91,8 +91,8 @@ WAKE_HOT _Atomic uint64_t *wake_move_arguments(_Atomic uint64_t *next, const _At
 WAKE_HOT bool wake_move_into_lane(struct wake_thread *thread, struct wake_lane *lane, uint32_t id,
                                   uint64_t moves, const struct wake_site *row, va_list list)
 {
-    uint64_t ticks = wake_cycles() - lane->context.counter;
-    if (WAKE_UNLIKELY(ticks >= lane->window || !wake_lane_fits(lane, WAKE_COMFORTABLE_WORDS))) {
+    uint64_t ticks = 0;
+    if (WAKE_UNLIKELY(!wake_lane_is_ready(lane, WAKE_COMFORTABLE_WORDS, &ticks))) {
         uint64_t prepared = 0;
         if (!thread->tid || !wake_lane_prepare(thread, lane, WAKE_COMFORTABLE_WORDS, &prepared))
             return false;
