@@ -48,7 +48,7 @@ static bool take_whole(const char **at, uint64_t *number)
 static uint64_t take_fraction(const char **at)
 {
     uint64_t fraction = 0;
-    if (**at != '.' || !isdigit((unsigned char)(*at)[1]))
+    if ((**at != '.' && **at != ',') || !isdigit((unsigned char)(*at)[1]))
         return 0;
     ++*at;
     for (uint64_t weight = SECOND / 10; isdigit((unsigned char)**at); ++*at, weight /= 10)
@@ -200,7 +200,7 @@ static const char *parse_calendar(const char *at, struct tm *typed, uint64_t *ns
 
 const char *moment_parse(const char *text, uint64_t now_ns, uint64_t *ns)
 {
-    enum { DIGITS_OF_NS = 19 }; /* as the key "ns" of show --json has, from 2001 to 2286 */
+    enum { DIGITS_OF_SECONDS = 10, DIGITS_OF_NS = 19 }; /* since 1970, from 2001 to 2286 */
     if (strcmp(text, "now") == 0) {
         *ns = now_ns;
         return NULL;
@@ -208,7 +208,10 @@ const char *moment_parse(const char *text, uint64_t now_ns, uint64_t *ns)
     if (*text == '@')
         return parse_epoch(text + 1, ns);
     const char *at = text;
-    if (take_whole(&at, ns) && !*at)
+    bool is_number = take_whole(&at, ns);
+    if (at - text == DIGITS_OF_SECONDS && !parse_epoch(text, ns))
+        return NULL;
+    if (is_number && !*at)
         return at - text == DIGITS_OF_NS
                    ? NULL
                    : "a number needs a unit, as in 30s, or an @ for seconds since 1970";

@@ -36,6 +36,8 @@ static void absolute_times_are_exact(void **state)
     assert_int_equal(parsed("2026-12-25 11:30:42 UTC"), NOW);
     assert_int_equal(parsed("@1798198242.000000001"), NOW + 1);
     assert_int_equal(parsed("1798198242000000001"), NOW + 1);
+    assert_int_equal(parsed("1798198242"), NOW);
+    assert_int_equal(parsed("1798198242.5"), parsed("2026-12-25T11:30:42,5+00:00"));
     assert_int_equal(parsed("1900-01-01Z"), 0);
     assert_int_equal(parsed("9999-01-01Z"), UINT64_MAX);
 }
@@ -67,7 +69,7 @@ static void nonsense_is_refused(void **state)
     (void)state;
     static const char *const texts[] = {"",
                                         "5",
-                                        "1798198242",
+                                        "1798198242000",
                                         "11:30",
                                         "12/25/2026",
                                         "5x",
