@@ -7,6 +7,10 @@
 #include "cli/moment.h"
 #include "cli/selector.h"
 #include "target/clock.h"
+#include "target/kernel/kernel.h"
+
+/* How late a record may come in the stream. A follower pays for its allowance by waiting. */
+enum { FOLLOWED_LATENESS_MS = 200, STORED_LATENESS_MS = 5000, NS_IN_MS = 1000000 };
 
 bool parse_count(const char *text, size_t length, uint64_t most, uint64_t *count)
 {
@@ -94,9 +98,10 @@ bool event_filter_accepts_origin(struct event_filter *filter, const struct event
     return !filter->has_selector || !has_site || accepts_site(filter, event->site);
 }
 
-bool event_filter_keeps_tail(const struct event_filter *filter)
+bool event_filter_is_over(const struct event_filter *filter, uint64_t reached_ns, bool follow)
 {
-    return !filter->has_selector && !filter->tid_count && filter->until_ns == UINT64_MAX;
+    uint64_t lateness_ms = follow ? FOLLOWED_LATENESS_MS : STORED_LATENESS_MS;
+    return reached_ns > filter->until_ns && reached_ns - filter->until_ns > lateness_ms * NS_IN_MS;
 }
 
 static bool has_matching_site(const struct event_filter *filter, struct target *target)
@@ -110,6 +115,28 @@ static bool has_matching_site(const struct event_filter *filter, struct target *
     return false;
 }
 
+static enum status report_no_site(void)
+{
+    return report(STATUS_NO_MATCH, "no site matches; `wakelog why` names the nearest");
+}
+
+/* A kernel logs from more places than it lists as sites. */
+static bool lists_every_site(const struct target *target)
+{
+    return target->kind->sites && !target_is_kernel(target);
+}
+
+enum status event_filter_check_sites(const struct event_filter *filter,
+                                     const struct targets *targets)
+{
+    if (!filter->has_selector)
+        return STATUS_DONE;
+    for (size_t i = 0; i < targets->count; i++)
+        if (!lists_every_site(targets->items[i]) || has_matching_site(filter, targets->items[i]))
+            return STATUS_DONE;
+    return targets_status(targets, STATUS_DONE) == STATUS_DONE ? report_no_site() : STATUS_DONE;
+}
+
 enum status event_filter_explain_nothing(const struct event_filter *filter,
                                          const struct targets *targets)
 {
@@ -117,7 +144,7 @@ enum status event_filter_explain_nothing(const struct event_filter *filter,
     for (size_t i = 0; i < targets->count && !has_site; i++)
         has_site = has_matching_site(filter, targets->items[i]);
     if (!has_site)
-        return report(STATUS_NO_MATCH, "no site matches; `wakelog why` names the nearest");
+        return report_no_site();
     if (filter->tid_count)
         return report(STATUS_NO_MATCH, "no record matches in that thread");
     return STATUS_DONE;

@@ -36,21 +36,32 @@ void event_filter_free(struct event_filter *filter);
 
 bool event_filter_accepts_origin(struct event_filter *filter, const struct event *event);
 
+/* Whether it drops records by their site or thread. */
+static inline bool event_filter_is_choosy(const struct event_filter *filter)
+{
+    return filter->has_selector || filter->tid_count;
+}
+
 /* A notice passes unless it is known to concern another time, thread or site. */
 static inline bool event_filter_accepts(struct event_filter *filter, const struct event *event)
 {
     uint64_t ns = event->entry.ns;
     if ((ns < filter->since_ns || ns > filter->until_ns) && (ns || event_is_record(event)))
         return false;
-    return (!filter->has_selector && !filter->tid_count) ||
-           event_filter_accepts_origin(filter, event);
+    return !event_filter_is_choosy(filter) || event_filter_accepts_origin(filter, event);
 }
 
-/* Whether the last records of a target are also the last that pass, so that it may skip ahead. */
-bool event_filter_keeps_tail(const struct event_filter *filter);
+/* How often a reader asks event_filter_is_over, and a follower that is never idle flushes. */
+enum { EVENTS_BETWEEN_PAUSES = 16384 };
 
-/* For when no record passed: reports STATUS_NO_MATCH if that is for want of the sites or threads.
- */
+/* Whether a stream that has reached this time is so far past --until that reading can stop. */
+bool event_filter_is_over(const struct event_filter *filter, uint64_t reached_ns, bool follow);
+
+/* Before reading: reports STATUS_NO_MATCH if it is certain that the selector picks no record. */
+enum status event_filter_check_sites(const struct event_filter *filter,
+                                     const struct targets *targets);
+
+/* When no record passed: reports STATUS_NO_MATCH if that is for want of the sites or threads. */
 enum status event_filter_explain_nothing(const struct event_filter *filter,
                                          const struct targets *targets);
 

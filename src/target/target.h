@@ -70,6 +70,8 @@ struct target_kind {
     enum next (*next)(struct target *target, struct event *event);
     /* How much has been read, from 0 to 1. */
     double (*progress)(struct target *target);
+    /* For a target of several programs: the one behind its last event, or NULL. */
+    const char *(*name_program)(struct target *target, const struct event *event);
     /* Calls `visit` with the body of each WAKE_BLOCK_CRASH. */
     void (*crashes)(struct target *target, void (*visit)(void *, const void *body, size_t size),
                     void *context);

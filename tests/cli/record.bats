@@ -235,8 +235,20 @@ finishes() {
     [ "$output" = $'0 999999\nlast' ]
     run -0 wakelog show --since "$time" --bare run.wakez
     [ "$output" = last ]
+    run -0 wakelog show -n 1 --match 'level info' --bare run.wakez
+    [ "$output" = last ]
     run -3 wakelog show --match 'level info' --bare run.wakez
     [[ $output == *damaged*last ]]
+}
+
+@test "-n searches further back for what a filter keeps, and --until leaves the end unread" {
+    wakelog record -o run.wakez -- "$APP" say first say second flood 1 1000000 say last
+    [ "$(wakelog show -n 2 --match 'level info' --bare run.wakez | xargs)" = 'second last' ]
+    [ "$(wakelog show -n 9 --match 'level info' --bare run.wakez | xargs)" = 'first second last' ]
+    printf 'spoilt' | dd of=run.wakez bs=1 seek=$(($(stat -c %s run.wakez) * 3 / 4)) conv=notrunc status=none
+    run -3 wakelog show --match 'level info' run.wakez
+    run -0 wakelog show --until 1h run.wakez
+    run -0 wakelog export --to journal --until 1h run.wakez
 }
 
 @test "a newer archive is refused by name" {

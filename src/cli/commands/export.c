@@ -8,13 +8,7 @@
 #include "export/exporter.h"
 #include "target/clock.h"
 
-enum {
-    WRITE_SIZE = 1 << 16,
-    /* A follower whose filter drops most of a flood is never idle, and must still pass on the rest.
-     */
-    EVENTS_BETWEEN_PAUSES = 16384,
-    STRAGGLER_NS = 200 * 1000 * 1000,
-};
+enum { WRITE_SIZE = 1 << 16 };
 
 struct export_job {
     const struct exporter *exporter;
@@ -44,6 +38,14 @@ static void run_step(struct export_job *job, void (*step)(void *, struct wake_bu
     output_write(&job->output, &job->pending);
 }
 
+static const char *program_behind(struct target *source, const struct event *event)
+{
+    const char *name =
+        source->kind->name_program ? source->kind->name_program(source, event) : NULL;
+    name = name ? name : source->program.name;
+    return *name ? name : wake_base_name(source->path);
+}
+
 static void export_event(struct export_job *job, struct event *event)
 {
     struct target *source = job->merge->source;
@@ -60,20 +62,14 @@ static void export_event(struct export_job *job, struct event *event)
     job->last_ns = event->entry.ns;
     job->found_record |= event_is_record(event);
 
-    const char *name = source->program.name;
     struct export_item item = {.event = event,
-                               .program = *name ? name : wake_base_name(source->path),
+                               .program = program_behind(source, event),
                                .message = wake_buffer_text(&job->message),
                                .length = job->message.length};
     job->exporter->add(job->state, &job->pending, &item);
     job->pending.failed |= job->message.failed;
     if (job->pending.length >= WRITE_SIZE)
         output_write(&job->output, &job->pending);
-}
-
-static bool is_past_until(const struct export_job *job, uint64_t ns)
-{
-    return ns > STRAGGLER_NS && ns - STRAGGLER_NS > job->filter->until_ns;
 }
 
 static void export_events(struct export_job *job)
@@ -88,11 +84,13 @@ static void export_events(struct export_job *job)
             if (event_filter_accepts(job->filter, &event))
                 export_event(job, &event);
         }
-        if (next == NEXT_IDLE || (job->follow && progress.events % EVENTS_BETWEEN_PAUSES == 0)) {
+        if (next == NEXT_EVENT && progress.events % EVENTS_BETWEEN_PAUSES != 0)
+            continue;
+        if (job->follow)
             run_step(job, job->exporter->pause);
-            if (is_past_until(job, next == NEXT_IDLE ? wall_clock_ns() : event.entry.ns))
-                return;
-        }
+        uint64_t reached_ns = next == NEXT_IDLE ? wall_clock_ns() : event.entry.ns;
+        if (event_filter_is_over(job->filter, reached_ns, job->follow))
+            return;
     }
 }
 
@@ -131,6 +129,8 @@ static int run_export(const struct arguments *arguments)
     if (status == STATUS_DONE)
         status = merge_start(&merge, &targets,
                              &(struct reading){.follow = job.follow, .since_ns = filter.since_ns});
+    if (status == STATUS_DONE && !job.follow)
+        status = event_filter_check_sites(&filter, &targets);
     if (status != STATUS_DONE)
         return status;
 

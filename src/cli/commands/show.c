@@ -9,12 +9,8 @@
 #include "cli/show/tail.h"
 #include "target/clock.h"
 
-enum {
-    /* A follower whose filter drops most of a flood is never idle, and must still show the rest. */
-    EVENTS_BETWEEN_FLUSHES = 16384,
-    /* How long after --until a follower waits for records from before it. */
-    STRAGGLER_NS = 200 * 1000 * 1000,
-};
+/* With --match or --tid, -n looks among this many last records, then among ever more. */
+enum { FIRST_SEARCH_RECORDS = 1 << 14, SEARCH_GROWTH = 16 };
 
 struct show {
     struct reading reading;
@@ -23,7 +19,8 @@ struct show {
     struct progress *progress;
     struct printer printer;
     bool has_count, found_record;
-    uint64_t count; /* of -n */
+    uint64_t count;        /* of -n */
+    uint64_t records_read; /* since the merge started, whether or not they passed */
 };
 
 /* Which of the records that pass the filter are shown. Notices go with the record before them. */
@@ -34,11 +31,11 @@ struct window {
 
 static const struct window whole_stream = {0, UINT64_MAX, true};
 
-static bool follower_is_done(struct show *show, uint64_t reached_ns)
+static bool is_done_at(struct show *show, uint64_t reached_ns)
 {
-    printer_flush(&show->printer);
-    uint64_t until_ns = show->filter->until_ns;
-    return reached_ns > until_ns && reached_ns - until_ns > STRAGGLER_NS;
+    if (show->reading.follow)
+        printer_flush(&show->printer);
+    return event_filter_is_over(show->filter, reached_ns, show->reading.follow);
 }
 
 /* The next event that passes the filter. */
@@ -48,11 +45,12 @@ __attribute__((always_inline)) static inline enum next next_event(struct show *s
     while (!show->printer.writer.error) {
         enum next next = merge_next(show->merge, event);
         if (next != NEXT_EVENT)
-            return next == NEXT_IDLE && follower_is_done(show, wall_clock_ns()) ? NEXT_END : next;
+            return next == NEXT_IDLE && is_done_at(show, wall_clock_ns()) ? NEXT_END : next;
         progress_step(show->progress);
-        if (show->reading.follow && show->progress->events % EVENTS_BETWEEN_FLUSHES == 0 &&
-            follower_is_done(show, event->entry.ns))
+        if (show->progress->events % EVENTS_BETWEEN_PAUSES == 0 &&
+            is_done_at(show, event->entry.ns))
             break;
+        show->records_read += event_is_record(event);
         if (event_filter_accepts(show->filter, event)) {
             show->found_record |= event_is_record(event);
             return NEXT_EVENT;
@@ -86,15 +84,42 @@ static enum next read_backlog(struct show *show, struct tail *tail, uint64_t sta
         uint64_t ns = event->entry.ns;
         if (show->reading.follow && ns > start_ns && ns <= wall_clock_ns())
             break;
-        tail_add(tail, event, show->merge->source);
+        tail_add(tail, event, show->merge->source, show->records_read);
     }
     return next;
+}
+
+static enum status read_again(struct show *show)
+{
+    show->records_read = 0;
+    return merge_start(show->merge, show->merge->targets, &show->reading);
+}
+
+/* Targets give their last `reading.tail` records for certain, and before those only some. */
+static bool needs_wider_search(const struct show *show, const struct tail *tail)
+{
+    uint64_t searched = show->reading.tail;
+    if (!searched || !tail->wanted || !event_filter_is_choosy(show->filter) ||
+        show->records_read < searched)
+        return false;
+    return tail->overflowed || tail->seen < tail->wanted ||
+           (tail->first && show->records_read - tail->first->place >= searched);
+}
+
+static enum status widen_search(struct show *show, struct tail *tail)
+{
+    uint64_t *searched = &show->reading.tail;
+    if (tail->overflowed || __builtin_mul_overflow(*searched, SEARCH_GROWTH, searched))
+        *searched = 0;
+    tail_free(tail);
+    *tail = (struct tail){.wanted = show->count};
+    return read_again(show);
 }
 
 /* For a tail that is too large to hold: now that its records are counted, reads them again. */
 static enum status print_tail_again(struct show *show, uint64_t seen)
 {
-    enum status status = merge_start(show->merge, show->merge->targets, &show->reading);
+    enum status status = read_again(show);
     struct window window = whole_stream;
     if (seen >= show->count)
         window =
@@ -109,6 +134,12 @@ static enum status print_tail(struct show *show, uint64_t start_ns)
     SCOPED_TAIL tail = {.wanted = show->count};
     struct event event;
     enum next next = read_backlog(show, &tail, start_ns, &event);
+    while (needs_wider_search(show, &tail)) {
+        enum status status = widen_search(show, &tail);
+        if (status != STATUS_DONE)
+            return status;
+        next = read_backlog(show, &tail, start_ns, &event);
+    }
     if (tail.overflowed)
         return print_tail_again(show, tail.seen);
     for (const struct held_event *held = tail.first; held; held = held->next)
@@ -151,6 +182,17 @@ static enum status choose_style(struct printer *printer, const struct arguments 
     return STATUS_DONE;
 }
 
+/* How many last records to ask the targets for at first; 0 for all. */
+static uint64_t first_tail(const struct show *show)
+{
+    if (!show->has_count || show->filter->until_ns != UINT64_MAX)
+        return 0;
+    if (!event_filter_is_choosy(show->filter) || (show->reading.follow && !show->count))
+        return show->count ? show->count : 1;
+    /* A search needs an end that stays in place. */
+    return show->reading.follow || !show->count ? 0 : FIRST_SEARCH_RECORDS;
+}
+
 static enum status parse_options(struct show *show, const struct arguments *arguments)
 {
     const char *count = option_value(arguments, "last");
@@ -162,8 +204,7 @@ static enum status parse_options(struct show *show, const struct arguments *argu
         return status;
     show->reading.follow = option_given(arguments, "follow");
     show->reading.since_ns = show->filter->since_ns;
-    if (count && event_filter_keeps_tail(show->filter))
-        show->reading.tail = show->count ? show->count : 1;
+    show->reading.tail = first_tail(show);
     return choose_style(&show->printer, arguments);
 }
 
@@ -198,6 +239,8 @@ static int run_show(const struct arguments *arguments)
         status = targets_add_all(&targets, arguments->operands, arguments->count);
     if (status == STATUS_DONE)
         status = merge_start(&merge, &targets, &show.reading);
+    if (status == STATUS_DONE && !show.reading.follow)
+        status = event_filter_check_sites(&filter, &targets);
     if (status != STATUS_DONE)
         return status;
 
@@ -238,7 +281,7 @@ const struct command show_command = {
                "A SELECTOR is a rule without its flags. A TIME is one of:\n"
                "\n"
                "  2026-12-25T11:30:42.5Z   as show prints it; or with an offset, as +01:00\n"
-               "  @1798198242.5            seconds since 1970\n"
+               "  @1798198242.5            seconds since 1970, with or without the @\n"
                "  90s, 1h30m, '2 days ago' that long ago (ns, us, ms, s, m, h, d, w)\n"
                "  now, +10s                now, or that long from now\n"
                "\n"

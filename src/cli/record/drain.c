@@ -83,7 +83,9 @@ void drain_add(struct drain *drain, struct target *trace, bool own, bool skip_pa
         must_grow(drain->sources, &drain->capacity, drain->count + 1, sizeof *drain->sources);
     drain->sources[drain->count++] = (struct source){
         .trace = trace,
-        .feed = {.sites = trace_site_table(trace), .first_stream = drain->serial++ << STREAM_BITS},
+        .feed = {.sites = trace_site_table(trace),
+                 .program = &trace->program,
+                 .first_stream = drain->serial++ << STREAM_BITS},
         .horizon = UINT64_MAX,
         .allowance = UINT64_MAX,
         .own = own,

@@ -35,7 +35,7 @@ static void drop_leading_notices(struct tail *tail)
         drop_first(tail);
 }
 
-void tail_add(struct tail *tail, const struct event *event, struct target *source)
+void tail_add(struct tail *tail, const struct event *event, struct target *source, uint64_t place)
 {
     bool is_record = event_is_record(event);
     tail->seen += is_record;
@@ -43,6 +43,7 @@ void tail_add(struct tail *tail, const struct event *event, struct target *sourc
         return;
 
     struct held_event *held = hold(event, source);
+    held->place = place;
     *(tail->first ? &tail->last->next : &tail->first) = held;
     tail->last = held;
     tail->size += held->size;

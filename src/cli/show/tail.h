@@ -8,6 +8,7 @@ struct held_event {
     struct held_event *next;
     struct target *source;
     size_t size;
+    uint64_t place; /* as given to tail_add */
     struct event event;
     uint64_t contents[]; /* its payload or text */
 };
@@ -22,7 +23,7 @@ struct tail {
 
 #define SCOPED_TAIL __attribute__((cleanup(tail_free))) struct tail
 
-void tail_add(struct tail *tail, const struct event *event, struct target *source);
+void tail_add(struct tail *tail, const struct event *event, struct target *source, uint64_t place);
 void tail_free(struct tail *tail);
 
 #endif

@@ -302,13 +302,13 @@ static bool assemble(struct decoder *decoder, struct batch *batch)
     return true;
 }
 
-bool decoder_read(struct decoder *decoder, struct body_cursor body, struct batch *batch)
+bool decoder_read(struct decoder *decoder, struct body_cursor *body, struct batch *batch)
 {
     if (!decoder->cells)
         allocate(decoder);
     struct body_cursor *sections = decoder->columns.sections;
     size_t run_count = batch->run_count, notice_count = batch->notice_count;
-    if (split_sections(&body, sections) &&
+    if (split_sections(body, sections) &&
         dictionary_read(&decoder->dictionary, &sections[SECTION_DICTIONARY]) &&
         read_forms(decoder) && read_order(decoder) && read_columns(decoder) &&
         assemble(decoder, batch))

@@ -17,7 +17,8 @@ struct decoder {
     struct column_reader columns;
 };
 
-/* Appends to `batch`. False, with `batch` as it was, if the body is malformed. */
-bool decoder_read(struct decoder *decoder, struct body_cursor body, struct batch *batch);
+/* Appends to `batch`, and leaves the roster in `body`. False, with `batch` as it was, if it is bad.
+ */
+bool decoder_read(struct decoder *decoder, struct body_cursor *body, struct batch *batch);
 
 #endif

@@ -36,6 +36,7 @@ void encoder_close(struct encoder *encoder)
     free((void *)encoder->forms);
     dictionary_free(&encoder->dictionary);
     column_writer_free(&encoder->columns);
+    roster_free(&encoder->roster);
 }
 
 static inline uint32_t count_row(struct encoder *encoder, struct form *form)
@@ -183,9 +184,11 @@ static bool at_context(const struct walk *walk)
 }
 
 /* The row takes the ticks of the next record, which are far larger than any gap between two. */
-static uint64_t *add_context(struct encoder *encoder, uint32_t id,
+static uint64_t *add_context(struct encoder *encoder, const struct feed *feed, uint32_t id,
                              const struct wake_context *context, struct walk *walk)
 {
+    if (feed->program)
+        roster_add(&encoder->roster, context->pid, feed->program->name, feed->program->start_ns);
     uint64_t *row = add_row(encoder, encoder->fixed[id], RUN_COST);
     bool has_record = walk->next < walk->end && !at_context(walk);
     row[0] = walk->ticks = has_record ? wake_head_ticks(*walk->next) : 0;
@@ -209,7 +212,7 @@ static void open_run(struct encoder *encoder, const struct feed *feed, struct ru
 {
     while (!run->lost && at_context(walk))
         take_context(&run->context, walk);
-    uint64_t *row = add_context(encoder, FORM_RUN, &run->context, walk);
+    uint64_t *row = add_context(encoder, feed, FORM_RUN, &run->context, walk);
     row[RUN_STREAM] = (uint32_t)(feed->first_stream + run->stream);
     row[RUN_LOST] = run->lost;
     encoder->totals.missing += run->lost;
@@ -239,7 +242,7 @@ static void add_records(struct encoder *encoder, struct feed *feed, struct wake_
     while (walk->next < walk->end && !encoder_is_full(encoder)) {
         if (at_context(walk)) {
             take_context(context, walk);
-            add_context(encoder, FORM_CONTEXT, context, walk);
+            add_context(encoder, feed, FORM_CONTEXT, context, walk);
             continue;
         }
         do {

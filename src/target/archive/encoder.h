@@ -5,6 +5,7 @@
 #include "target/archive/catalog.h"
 #include "target/archive/column.h"
 #include "target/archive/dictionary.h"
+#include "target/archive/roster.h"
 
 /* The most for `word_limit`: the record that reaches the limit may pass it. */
 enum { ENCODER_WORDS_MAX = BLOCK_WORDS_MAX - 2 * WAKE_RECORD_WORDS_MAX };
@@ -12,6 +13,7 @@ enum { ENCODER_WORDS_MAX = BLOCK_WORDS_MAX - 2 * WAKE_RECORD_WORDS_MAX };
 /* One trace, whose site ids and stream numbers mean nothing beside another's. */
 struct feed {
     const struct site_table *sites;
+    const struct program *program; /* may be NULL */
     uint32_t first_stream;
     struct form **forms; /* by the trace's id */
     size_t capacity;
@@ -37,6 +39,7 @@ struct encoder {
     struct form *fixed[FORM_NOTICE + 1];
     struct dictionary dictionary;
     struct column_writer columns;
+    struct roster roster;
 };
 
 void encoder_open(struct encoder *encoder, struct catalog *catalog, size_t word_limit);

@@ -66,7 +66,8 @@ static void read_records(struct archive *archive, const struct block *block)
     static struct decoder decoder;
     struct body_cursor body;
     if (block_read_body(&archive->file, block, &body) &&
-        decoder_read(&decoder, body, &archive->batch)) {
+        decoder_read(&decoder, &body, &archive->batch)) {
+        roster_read(&archive->roster, body);
         archive->at.records += block->header.records;
         return;
     }

@@ -3,6 +3,7 @@
 #define WAKE_TARGET_ARCHIVE_READER_H
 
 #include "target/archive/block.h"
+#include "target/archive/roster.h"
 #include "target/batch.h"
 
 struct offsets {
@@ -35,6 +36,7 @@ struct archive {
     unsigned bad_bodies;
     struct batch batch, held; /* held: what is not older than all of the next block */
     struct batch_reader events;
+    struct roster roster;
     enum wakefulness wakefulness;
     void *first_event; /* its payload or text, while dozing */
 };

@@ -11,7 +11,7 @@ struct archive_writer {
     struct catalog catalog;
     struct encoder encoder;
     struct packed_block records, other;
-    struct wake_buffer program, scratch;
+    struct wake_buffer program, scratch, roster;
     bool program_is_stored, failed, hurried;
     uint64_t last_counter;
     uint64_t dropped; /* records in blocks that could not be written */
@@ -53,6 +53,7 @@ enum status archive_close(struct archive_writer *writer)
     packed_block_free(&writer->other);
     wake_buffer_free(&writer->program);
     wake_buffer_free(&writer->scratch);
+    wake_buffer_free(&writer->roster);
     free(writer);
     return status;
 }
@@ -121,13 +122,15 @@ static enum texture texture_of(size_t section, bool hurried)
 
 static struct block_totals pack_records(struct archive_writer *writer)
 {
-    struct body_part parts[1 + SECTION_COUNT] = {{&writer->scratch, TEXTURE_TEXT}};
+    struct body_part parts[2 + SECTION_COUNT] = {{&writer->scratch, TEXTURE_TEXT}};
     for (size_t i = 0; i < SECTION_COUNT; i++)
         parts[1 + i] = (struct body_part){&writer->encoder.columns.sections[i],
                                           texture_of(i, writer->hurried)};
-    writer->scratch.length = 0;
+    parts[1 + SECTION_COUNT] = (struct body_part){&writer->roster, TEXTURE_TEXT};
+    writer->scratch.length = writer->roster.length = 0;
+    roster_write(&writer->encoder.roster, &writer->roster);
     struct block_totals totals = encoder_seal(&writer->encoder, &writer->scratch);
-    block_pack(&writer->records, BLOCK_RECORDS, parts, 1 + SECTION_COUNT);
+    block_pack(&writer->records, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
     writer->records.header.records = (uint32_t)totals.records;
     writer->records.header.first_counter = totals.first_counter;
     writer->records.header.latest_ns = totals.latest_ns;

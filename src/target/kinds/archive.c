@@ -74,6 +74,7 @@ static void close_archive(struct target *target)
     struct archive *archive = archive_of(target);
     rest(archive);
     free(archive->first_event);
+    roster_free(&archive->roster);
     site_table_free(&archive->sites);
     block_file_close(&archive->file);
     free(archive->crashes.items);
@@ -165,6 +166,11 @@ static double progress(struct target *target)
                : 1;
 }
 
+static const char *name_program(struct target *target, const struct event *event)
+{
+    return roster_name(&archive_of(target)->roster, event->entry.pid, event->entry.ns);
+}
+
 static void visit_crashes(struct target *target, void (*visit)(void *, const void *, size_t),
                           void *context)
 {
@@ -187,5 +193,6 @@ const struct target_kind archive_kind = {
     .start = start,
     .next = next_event,
     .progress = progress,
+    .name_program = name_program,
     .crashes = visit_crashes,
 };
