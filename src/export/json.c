@@ -86,8 +86,11 @@ void json_add_double(struct wake_buffer *out, double value)
         wake_add_double(out, value, 'g', &(struct wake_shape){.precision = digits});
         wake_buffer_text(out);
         if (out->failed || strtod(out->data + start, NULL) == value)
-            return;
+            break;
     }
+    /* Or a reader would make it an integer, and -0 lose its sign. */
+    if (!out->failed && !strpbrk(out->data + start, ".e"))
+        wake_buffer_add_text(out, ".0");
 }
 
 static void add_comma_unless_after(struct wake_buffer *out, char opening)

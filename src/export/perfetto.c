@@ -11,13 +11,14 @@
 
 #include "export/exporter.h"
 #include "export/json.h"
+#include "format/hash.h"
+#include "target/calls.h"
 #include "target/report.h"
 
 enum {
     /* Perfetto knows a thread by its id alone. Both of these lie above any real one. */
     HOST_STRIDE = 10000000,
     KERNEL_OFFSET = 5000000, /* for a thread's kernel records, which belong to no process */
-    DEPTH_MAX = 4096,        /* bounds what enters that never exit can pile up */
 };
 
 #define EXACT_IN_DOUBLE (UINT64_C(1) << 53)
@@ -25,8 +26,8 @@ enum {
 struct thread {
     uint64_t pid, tid; /* with their host's offset; tid 0 stands for the process itself */
     uint64_t last_ts;
-    const struct wake_site_info **open; /* the enters of its open slices */
-    size_t depth, capacity;
+    struct call_stack stack;
+    uint64_t name_hash; /* of the program that the process was last named for */
 };
 
 struct perfetto {
@@ -75,10 +76,9 @@ static int compare_threads(const void *left, const void *right)
     return (a->tid > b->tid) - (a->tid < b->tid);
 }
 
-static struct thread *intern_thread(struct perfetto *trace, struct thread key, bool *is_new)
+static struct thread *intern_thread(struct perfetto *trace, struct thread key)
 {
     struct thread *const *found = tfind(&key, &trace->threads, compare_threads);
-    *is_new = !found;
     if (found)
         return *found;
     struct thread *thread = must_allocate(1, sizeof *thread);
@@ -88,9 +88,14 @@ static struct thread *intern_thread(struct perfetto *trace, struct thread key, b
     return thread;
 }
 
-static void name_process(struct perfetto *trace, const struct thread *process,
+/* Again after an exec: the last name holds. */
+static void name_process(struct perfetto *trace, struct thread *process,
                          const struct export_item *item)
 {
+    uint64_t hash = wake_hash_bytes(0, item->program, strlen(item->program)) | 1;
+    if (process->name_hash == hash || (process->name_hash && !event_is_record(item->event)))
+        return;
+    process->name_hash = hash;
     char name[256];
     const char *host = item->event->host;
     snprintf(name, sizeof name, "%s%s%s", item->program, *host ? " on " : "", host);
@@ -105,15 +110,13 @@ static struct thread *thread_of(struct perfetto *trace, const struct export_item
 {
     const struct wake_entry *entry = &item->event->entry;
     uint64_t offset = host_offset(trace, item->event->host);
-    bool is_new = false;
-    struct thread *thread =
-        intern_thread(trace, (struct thread){.pid = offset + entry->pid}, &is_new);
-    if (is_new && (entry->pid || event_is_record(item->event)))
+    struct thread *thread = intern_thread(trace, (struct thread){.pid = offset + entry->pid});
+    if (entry->pid || event_is_record(item->event))
         name_process(trace, thread, item);
     offset += entry->pid ? 0 : KERNEL_OFFSET;
     if (entry->tid)
-        thread = intern_thread(
-            trace, (struct thread){.pid = thread->pid, .tid = offset + entry->tid}, &is_new);
+        thread =
+            intern_thread(trace, (struct thread){.pid = thread->pid, .tid = offset + entry->tid});
 
     uint64_t ts = entry->ns > trace->origin_ns ? entry->ns - trace->origin_ns : 0;
     thread->last_ts = ts > thread->last_ts ? ts : thread->last_ts;
@@ -184,32 +187,35 @@ static void open_slice_event(struct perfetto *trace, const char *phase, const st
 
 static void end_slice(struct perfetto *trace, struct thread *thread, bool exit_seen)
 {
-    open_slice_event(trace, "E", thread, thread->open[--thread->depth]);
+    open_slice_event(trace, "E", thread, thread->stack.calls[--thread->stack.depth].site);
     wake_buffer_add_text(trace->out, exit_seen ? "}" : ",\"args\":{\"exit\":\"not seen\"}}");
+}
+
+static void abandon_slices(struct perfetto *trace, struct thread *thread, size_t depth)
+{
+    while (thread->stack.depth > depth)
+        end_slice(trace, thread, false);
 }
 
 static void begin_slice(struct perfetto *trace, struct thread *thread, const struct event *event)
 {
-    if (thread->depth == DEPTH_MAX)
-        end_slice(trace, thread, false);
-    thread->open = (const struct wake_site_info **)must_grow(
-        (void *)thread->open, &thread->capacity, thread->depth + 1, sizeof(void *));
-    thread->open[thread->depth++] = &event->site->info;
+    abandon_slices(trace, thread, CALL_DEPTH_MAX - 1);
+    call_stack_enter(&thread->stack, event);
     open_slice_event(trace, "B", thread, &event->site->info);
     add_details(trace->out, event);
 }
 
-/* Ends the innermost slice of that function, and those inside it. False if it has none. */
-static bool leave_function(struct perfetto *trace, struct thread *thread,
-                           const struct wake_site_info *site)
+/* Ends the slices that the event shows to be over. True if it is the exit of one. */
+static bool end_slices_at(struct perfetto *trace, struct thread *thread, const struct event *event)
 {
-    size_t depth = thread->depth;
-    while (depth && (strcmp(thread->open[depth - 1]->func, site->func) != 0 ||
-                     strcmp(thread->open[depth - 1]->file, site->file) != 0))
-        depth--;
-    while (depth && thread->depth >= depth)
-        end_slice(trace, thread, thread->depth == depth);
-    return depth != 0;
+    /* Markers may be among what was lost, and would pair wrongly across the gap. */
+    struct standing standing = {.depth = event->kind == EVENT_LOST ? 0 : thread->stack.depth};
+    if (event_is_record(event))
+        standing = call_stack_locate(&thread->stack, event);
+    abandon_slices(trace, thread, standing.depth);
+    if (standing.leaves)
+        end_slice(trace, thread, true);
+    return standing.leaves;
 }
 
 static void add_item(void *state, struct wake_buffer *out, const struct export_item *item)
@@ -224,7 +230,7 @@ static void add_item(void *state, struct wake_buffer *out, const struct export_i
     struct thread *thread = thread_of(trace, item);
     if (event->kind == EVENT_ENTER)
         begin_slice(trace, thread, event);
-    else if (event->kind != EVENT_EXIT || !leave_function(trace, thread, &event->site->info))
+    else if (!end_slices_at(trace, thread, event))
         add_instant(trace, thread, item);
 }
 
@@ -241,9 +247,8 @@ static void end_open_slices(const void *node, VISIT visit, void *state)
     if (visit != postorder && visit != leaf)
         return;
     thread->last_ts = trace->last_ts;
-    while (thread->depth)
-        end_slice(trace, thread, false);
-    free((void *)thread->open);
+    abandon_slices(trace, thread, 0);
+    free(thread->stack.calls);
 }
 
 static void end_trace(void *state, struct wake_buffer *out)

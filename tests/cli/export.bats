@@ -122,6 +122,20 @@ read_journal() {
     [ "$(grep -c MESSAGE archived)" = 100 ]
 }
 
+@test "each program of an archive exports under its own name" {
+    local name
+    for name in first child second; do cp "$(program recorded)" "$name"; done
+    wakelog record -o run.wakez -- ./first say first run './child say child' say first \
+        exec ./second say second daemon say second
+    wakelog export --to otlp --match 'level info' run.wakez >requests
+    [ "$(jq -r '.resourceLogs[] | .resource.attributes[0].value.stringValue as $name |
+        .scopeLogs[].logRecords[] | select(.body.stringValue == $name) | $name' requests | xargs)" = \
+        'first child first second second' ]
+    wakelog export --to perfetto run.wakez >trace.json
+    [ "$(jq -r '.traceEvents[] | select(.ph == "M").args.name | sub(" .*"; "")' trace.json | xargs)" = \
+        'first child second second' ]
+}
+
 @test "of a damaged trace it exports what is whole, and exits 3" {
     metronome count 20000
     trace=$(echo "$WAKELOG_DIR"/*.wake)

@@ -62,8 +62,8 @@ on_terminal() {
     [ "$(shown --match 'format odd')" = "odd 1,odd 3" ]
     run -0 wakelog show --bare --match 'func leaf'
     [ -z "$output" ]
-    run -1 wakelog show --bare --match 'func nowhere'
-    [[ $output == *"no site matches"* ]]
+    run -1 --separate-stderr wakelog show --json --match 'func nowhere'
+    [[ -z $output && ${stderr:?} == *"no site matches"* ]]
 }
 
 @test "--since and --until are inclusive, absolute or relative" {
@@ -113,7 +113,7 @@ on_terminal() {
     sed -n 's/.*"args":\(.*\),"msg".*/\1/p' events | diff - <(
         cat <<'END'
 [-1,18446744073709551615,-9223372036854775808,255,99,16]
-[0.1,1e+300,"NaN","-Infinity",-3,"a",null]
+[0.1,-0.0,1e+300,"NaN","-Infinity",-3,"a",null]
 [{"value":-2,"name":"PORT_DOWN"},{"value":42,"name":"unknown(42)"}]
 ["01ff"]
 ["\"q\\\n-- 9 records lost\r\u001b[2J\ufffd\u009bé"]
@@ -161,6 +161,14 @@ calls: ] TIME (no exit seen of 1 inner call)
 switches_on_midway: ] (no entry seen)
 END
     )
+}
+
+@test "--tree knows that main is outermost, even without markers" {
+    WAKELOG=+r "$CASES" unpaired
+    local columns
+    columns=$(wakelog show --tree | awk '!/^--/ { print match($0, /[a-z_]+: /) }')
+    [ "$(head -n 1 <<<"$columns")" = "$(tail -n 1 <<<"$columns")" ]
+    [ "$(sort -u <<<"$columns" | wc -l)" = 3 ]
 }
 
 @test "--tree pairs a scope that an exception leaves" {

@@ -38,7 +38,7 @@ static void record_every_type(void)
 {
     const char *volatile nothing = NULL;
     WAKE_INFO("%d %llu %lld %hhu %c %p", -1, ~0ULL, (long long)INT64_MIN, 255, 'c', (void *)16);
-    WAKE_INFO("%f %g %f %f %*s %s", 0.1, 1e300, NAN, -INFINITY, -3, "a", nothing);
+    WAKE_INFO("%f %f %g %f %f %*s %s", 0.1, -0.0, 1e300, NAN, -INFINITY, -3, "a", nothing);
     WAKE_INFO("%s %s", WAKE_NAME(port_states, PORT_DOWN), WAKE_NAME(port_states, 42));
     WAKE_HEX(WAKE_LEVEL_INFO, "mad", "\x01\xff", 2);
     WAKE_INFO("%s", "\"q\\\n-- 9 records lost\r\033[2J\xff\xc2\x9b\xc3\xa9");
@@ -110,6 +110,13 @@ static void switches_on_midway(void)
     WAKE_EXIT();
 }
 
+static int forget_exits(int count)
+{
+    for (int i = 0; i < count; i++)
+        forgets_exit();
+    return count;
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "count") == 0)
@@ -120,6 +127,8 @@ int main(int argc, char **argv)
         record_every_type();
     else if (argc == 2 && strcmp(argv[1], "calls") == 0)
         switches_on_midway();
+    else if (argc == 2 && strcmp(argv[1], "unpaired") == 0)
+        WAKE_INFO("left %d open", forget_exits(3));
     else
         return 2;
     return 0;

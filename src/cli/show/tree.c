@@ -3,28 +3,22 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "target/calls.h"
 #include "target/report.h"
 #include "text/number.h"
 
 enum {
     INDENT = 2,
     INDENTED_DEPTH_MAX = 64,
-    DEPTH_MAX = 4096, /* an enter marker without an exit, in a loop, would pile up without end */
     PLACE_COLUMN_STEP = 16,
     PLACE_COLUMN_MIN = 32,
     PLACE_COLUMN_MAX = 80,
 };
 
-struct call {
-    const struct wake_site_info *site;
-    uint64_t ns;
-};
-
 struct thread {
     const char *host;
     uint32_t pid, tid;
-    struct call *calls;
-    size_t depth, capacity;
+    struct call_stack stack;
 };
 
 /* Where a record stands among its thread's calls. */
@@ -47,7 +41,7 @@ static int compare_threads(const void *left, const void *right)
 
 static void free_thread(void *thread)
 {
-    free(((struct thread *)thread)->calls);
+    free(((struct thread *)thread)->stack.calls);
     free(thread);
 }
 
@@ -78,43 +72,27 @@ void tree_free(struct tree *tree)
     tree->threads = NULL;
 }
 
-static struct position enter_call(struct thread *thread, const struct event *event)
+static struct position enter_call(struct call_stack *stack, const struct event *event)
 {
-    if (thread->depth == DEPTH_MAX) {
-        thread->depth /= 2;
-        memcpy(thread->calls, thread->calls + thread->depth, thread->depth * sizeof *thread->calls);
+    if (stack->depth == CALL_DEPTH_MAX) {
+        stack->depth /= 2;
+        memcpy(stack->calls, stack->calls + stack->depth, stack->depth * sizeof *stack->calls);
     }
-    thread->calls =
-        must_grow(thread->calls, &thread->capacity, thread->depth + 1, sizeof *thread->calls);
-    thread->calls[thread->depth] = (struct call){&event->site->info, event->entry.ns};
-    return (struct position){.depth = thread->depth++};
+    call_stack_enter(stack, event);
+    return (struct position){.depth = stack->depth - 1};
 }
 
-static bool belongs_to(const struct event *event, const struct call *call)
+static struct position continue_call(struct call_stack *stack, const struct event *event)
 {
-    const struct wake_site_info *site = &event->site->info;
-    if (event->kind == EVENT_EXIT &&
-        (site->kind == WAKE_KIND_SCOPE_ || call->site->kind == WAKE_KIND_SCOPE_))
-        return wake_site_equal(site, call->site);
-    return strcmp(site->func, call->site->func) == 0 && strcmp(site->file, call->site->file) == 0;
-}
-
-/* A record from a function that is further out proves that the calls inside it have ended. */
-static struct position continue_call(struct thread *thread, const struct event *event)
-{
-    size_t depth = thread->depth;
-    while (depth > 0 && !belongs_to(event, &thread->calls[depth - 1]))
-        depth--;
-    if (depth == 0)
-        return (struct position){.depth = thread->depth};
-
-    struct position position = {.depth = depth, .abandoned = thread->depth - depth};
-    if (event->kind == EVENT_EXIT) {
-        uint64_t start_ns = thread->calls[--position.depth].ns;
-        position.paired = true;
+    struct standing standing = call_stack_locate(stack, event);
+    struct position position = {.depth = standing.depth,
+                                .abandoned = stack->depth - standing.depth,
+                                .paired = standing.leaves};
+    if (standing.leaves) {
+        uint64_t start_ns = stack->calls[--position.depth].ns;
         position.duration_ns = event->entry.ns > start_ns ? event->entry.ns - start_ns : 0;
     }
-    thread->depth = position.depth;
+    stack->depth = position.depth;
     return position;
 }
 
@@ -124,9 +102,9 @@ static struct position place_record(struct tree *tree, const struct event *event
     if (!thread)
         return (struct position){0};
     if (event->kind == EVENT_ENTER)
-        return enter_call(thread, event);
-    struct position position = continue_call(thread, event);
-    if (!thread->depth)
+        return enter_call(&thread->stack, event);
+    struct position position = continue_call(&thread->stack, event);
+    if (!thread->stack.depth)
         forget_thread(tree, thread);
     return position;
 }
