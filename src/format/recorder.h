@@ -14,8 +14,8 @@
 #include "format/layout.h"
 
 /*
- * Names a folder. A program that finds it set starts with the recorder attached, and gives its
- * trace a second name there: a hard link, or failing that a symbolic one.
+ * Names a folder, which the recorder keeps locked. A program that finds it so starts with the
+ * recorder attached, and gives its trace a second name there: a hard link, or else a symbolic one.
  */
 #define WAKE_RECORDER_VARIABLE "WAKELOG_RECORDER"
 #define WAKE_RECORDER_ATTACHED UINT64_C(0x726564726f636572)

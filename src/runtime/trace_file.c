@@ -164,12 +164,14 @@ int wake_file_publish(struct wake_new_file *file, const struct wake_identity *id
 
 bool wake_file_announce(const struct wake_new_file *file, const char *recorder_folder)
 {
-    int folder = open(recorder_folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int folder = open(recorder_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return false;
     const char *name = wake_base_name(file->path);
-    bool linked = linkat(file->folder, name, folder, name, 0) == 0 ||
-                  symlinkat(file->path, folder, name) == 0;
+    /* A killed recorder leaves its folder, but not its lock. A link there would never be pruned. */
+    bool linked =
+        wake_trace_is_running(folder) && (linkat(file->folder, name, folder, name, 0) == 0 ||
+                                          symlinkat(file->path, folder, name) == 0);
     close(folder);
     return linked;
 }

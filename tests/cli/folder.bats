@@ -171,3 +171,11 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
     done
     [ "$(wakelog show --bare -n 1)" = "last words" ]
 }
+
+@test "the folder of a recorder gets a link only while that recorder lives" {
+    mkdir mailbox
+    WAKELOG_RECORDER=$PWD/mailbox "$CRASHER" note
+    [ -z "$(ls mailbox)" ]
+    WAKELOG_RECORDER=$PWD/mailbox flock mailbox "$CRASHER" note
+    [ "$(wakelog show --bare mailbox/*.wake)" = "last words" ]
+}
