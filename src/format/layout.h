@@ -89,7 +89,7 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t clock_claims;
     /* Hints that spare `ps` and the pruner a walk through the records. */
     _Atomic uint64_t active_ns;  /* last sign of life, within a clock segment */
-    _Atomic uint32_t clean_exit; /* that sign was a process that exited */
+    _Atomic uint32_t clean_exit; /* the last process to record has exited */
     _Alignas(64) _Atomic uint64_t clock[WAKE_CLOCK_SLOTS][8]; /* struct wake_clock_segment */
 
     /* The heap: see catalog.h. */

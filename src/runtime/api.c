@@ -35,8 +35,10 @@ __attribute__((destructor(101))) static void leave_runtime(void)
     if (!runtime)
         return;
     wake_crash_unload();
-    if (--runtime->copies == 0)
+    if (--runtime->copies == 0) {
         wake_process_mark_exit(runtime, true);
+        wake_objects_outlive_exit(runtime);
+    }
 }
 
 static int change_rules(struct wake_runtime *runtime, const struct wake_rules *batch,

@@ -204,6 +204,14 @@ void wake_object_release(struct wake_runtime *runtime, const char *switches)
         return;
     object->loaded = false;
     /* A child that exits must not make its parent's objects look unloaded. */
-    if (object->block.block && runtime->process->is_creator)
+    if (object->block.block && runtime->process->is_creator && !runtime->process->exited)
         object->block.block->unloaded_by = runtime->process->pid;
+}
+
+void wake_objects_outlive_exit(const struct wake_runtime *runtime)
+{
+    for (const struct wake_object *object = runtime->objects; object; object = object->next) {
+        if (object->block.block && runtime->process->is_creator)
+            object->block.block->unloaded_by = 0;
+    }
 }

@@ -25,6 +25,8 @@ static inline unsigned wake_row_flags(const struct wake_site *row)
 void wake_row_info(const struct wake_site *row, struct wake_site_info *info);
 /* Takes no lock. */
 struct wake_place wake_row_place(const struct wake_runtime *runtime, const struct wake_site *row);
+/* Exit releases every object as dlclose would, but a daemon still has them. Takes no lock. */
+void wake_objects_outlive_exit(const struct wake_runtime *runtime);
 
 /* The rest need the lock. */
 void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *sections,

@@ -1,7 +1,7 @@
 #include "runtime/writers.h"
 
 #include "format/chunk.h"
-#include "format/clock.h"
+#include "format/ending.h"
 
 enum { CROWD_MIN = 8, CROWD_SHARE = 16, ADOPTION_PROBES = 8 };
 
@@ -141,7 +141,10 @@ bool wake_writer_claim(struct wake_runtime *runtime, struct wake_lane *lane, uin
     runtime->process->recorded = true;
     writer->death = 0;
     writer->pid_namespace = runtime->process->pid_namespace;
-    writer->exited = runtime->process->exited;
+    /* Not one assignment, which could undo the mark of a thread that is in exit just now. */
+    writer->exited = false;
+    if (runtime->process->exited)
+        writer->exited = true;
     lane->writer_index = index;
     lane->writer = writer;
     return true;
@@ -180,6 +183,20 @@ void wake_writers_mark_exit(struct wake_runtime *runtime, bool exited)
     }
 }
 
+/* The pruner's hint must agree with `ps`, where a worker that died after all others fell silent
+ * makes the trace a death. */
+static bool last_to_record_has_exited(struct wake_image *image)
+{
+    for (uint32_t index = wake_writers_used(image); index-- > 0;) {
+        const struct wake_writer *writer = wake_writer_at(image, index);
+        if (writer->owner && !writer->exited) {
+            const struct wake_writer *last = wake_last_writer(image);
+            return !last || last->exited;
+        }
+    }
+    return true;
+}
+
 void wake_process_mark_exit(struct wake_runtime *runtime, bool exited)
 {
     struct wake_process *process = runtime->process;
@@ -188,5 +205,5 @@ void wake_process_mark_exit(struct wake_runtime *runtime, bool exited)
         return;
     wake_writers_mark_exit(runtime, exited);
     runtime->image.header->active_ns = wake_clock_now(&runtime->image).ns;
-    runtime->image.header->clean_exit = exited;
+    runtime->image.header->clean_exit = exited && last_to_record_has_exited(&runtime->image);
 }

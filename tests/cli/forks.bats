@@ -27,6 +27,14 @@ has_line() { wakelog show --bare "$1" | grep -q "$2"; }
     eventually has_exited
 }
 
+@test "the sites of a daemon are still loaded after its launcher has called exit" {
+    "$(program forks)" leave-a-child 3>&-
+    eventually has_line forks '^daemon'
+    STARTED+=("$(wakelog show --json | jq 'select(.args[0] == "daemon").pid')")
+    run -0 wakelog why forks 'format waiting'
+    [[ $output == *"format waiting +p"* && $output != *unloaded* ]]
+}
+
 @test "a child that execs starts a trace of its own" {
     "$(program forks)" exec
     [ "$(wakelog show --bare execed | cut -d' ' -f1)" = spoken ]
@@ -51,9 +59,12 @@ has_line() { wakelog show --bare "$1" | grep -q "$2"; }
     [ "$(state_of "$(only_trace)")" = exited ]
 }
 
-@test "a trace has died if the last to record did" {
-    "$(program forks)" child-dies-last
-    [ "$(state_of "$(only_trace)")" = died ]
+@test "a trace has died if the last to record did, and outlasts clean exits" {
+    forks=$(program forks)
+    "$forks" child-dies-last
+    trace=$(only_trace)
+    for _ in {1..66}; do "$forks" speak; done
+    [ "$(state_of "$trace")" = died ]
 }
 
 @test "wake_detach gives a child its own trace and switches, as they were" {

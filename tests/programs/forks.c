@@ -61,6 +61,17 @@ static void become_daemon(void)
     await_file("stop");
 }
 
+static void leave_a_child(void)
+{
+    pid_t launcher = getpid();
+    if (fork() > 0)
+        exit(0);
+    while (getppid() == launcher)
+        usleep(1000);
+    say_who("daemon");
+    await_file("stop");
+}
+
 static void exec_child(void)
 {
     pid_t child = fork();
@@ -150,6 +161,7 @@ int main(int argc, char **argv)
     (void)argc;
     return play_scenario((struct scenario[]){{"many", many},
                                              {"daemon", become_daemon},
+                                             {"leave-a-child", leave_a_child},
                                              {"exec", exec_child},
                                              {"speak", speak},
                                              {"close-everything", close_everything},

@@ -76,8 +76,7 @@ void trace_load_sites(struct trace *trace)
 static void merge_states(struct trace *trace, const struct wake_site_block *parts)
 {
     const struct wake_meter *meters = wake_site_meters(&trace->image, parts, false);
-    bool unloaded = parts->block->unloaded_by && trace->target.program.state == STATE_RUNNING &&
-                    !trace->image.header->clean_exit;
+    bool unloaded = parts->block->unloaded_by && trace->target.program.state == STATE_RUNNING;
     for (uint32_t i = 0; i < parts->site_count; i++) {
         struct site *site = site_table_find(&trace->sites, parts->first_id + i);
         site->flags = parts->states[i].flags & WAKE_FLAGS_ALL;
