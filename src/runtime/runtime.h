@@ -37,6 +37,7 @@ struct wake_runtime {
 
     struct wake_process *process;
     uint32_t ancestor_pid, ancestor_namespace; /* of the last process of this line that recorded */
+    pid_t ancestor_session;
 
     struct wake_thread *thread_slabs[WAKE_THREAD_SLABS];
     uint32_t thread_count, next_reuse;

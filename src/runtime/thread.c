@@ -30,7 +30,9 @@ static uint32_t own_pid_namespace(const struct wake_runtime *runtime)
     struct stat status;
     if (stat("/proc/self/ns/pid", &status) == 0)
         return (uint32_t)status.st_ino;
-    if (runtime->ancestor_pid > 1 && (uint32_t)getppid() == runtime->ancestor_pid)
+    /* As after chroot. From a new namespace a parent or a session outside it has the number 0. */
+    if ((runtime->ancestor_pid > 1 && (uint32_t)getppid() == runtime->ancestor_pid) ||
+        (runtime->ancestor_session > 1 && getsid(0) == runtime->ancestor_session))
         return runtime->ancestor_namespace;
     /* One that no other process claims, so that none judges whether this one lives. */
     return (uint32_t)wake_hash_word(wake_clock_ns(CLOCK_MONOTONIC), (uint64_t)getpid()) >> 1 | 1;
@@ -42,7 +44,10 @@ void wake_process_identify(struct wake_runtime *runtime)
     if (process->pid)
         return;
     runtime->ancestor_namespace = process->pid_namespace = own_pid_namespace(runtime);
+    runtime->ancestor_session = getsid(0);
     runtime->ancestor_pid = process->pid = (uint32_t)getpid();
+    /* Or every child would look at the same few writers for one to take over. */
+    runtime->next_probe = (uint32_t)wake_hash_word(wake_clock_ns(CLOCK_MONOTONIC), process->pid);
 }
 
 /* Each slab is twice the size of the one before. */

@@ -31,16 +31,49 @@ static bool is_recent_death(struct wake_runtime *runtime, struct wake_writer *wr
     return header->death_serial - writer->death < crowd_size(&runtime->image) / 2;
 }
 
-/* Makes this thread the owner of a writer whose thread is surely gone. */
-static bool seize_writer(struct wake_runtime *runtime, struct wake_writer *writer, uint32_t tid,
+/*
+ * The writer passes through an owner without a pid, whom nobody judges, so that the old namespace
+ * and mark are never taken for the new owner's. Owners of different namespaces may look alike, so a
+ * verdict that rests on the mark holds only if that is still there.
+ */
+static bool change_owner(struct wake_runtime *runtime, struct wake_writer *writer, uint64_t owner,
+                         uint32_t tid, bool needs_mark)
+{
+    if (!atomic_compare_exchange_strong(&writer->owner, &owner, tid))
+        return false;
+    bool changed = atomic_exchange(&writer->exited, false) || !needs_mark;
+    if (changed)
+        writer->pid_namespace = 0;
+    writer->owner = changed ? owner_word(runtime, tid) : owner;
+    return changed;
+}
+
+/* Threads may trace on while their process exits, so the mark alone is not enough. */
+static bool has_exited_and_is_silent(struct wake_image *image, uint32_t index)
+{
+    return wake_writer_at(image, index)->exited &&
+           wake_last_record(image, index).ns + WAKE_NS_PER_S < wake_clock_ns(CLOCK_REALTIME);
+}
+
+/* Makes this thread the owner of a writer whose thread is gone. */
+static bool seize_writer(struct wake_runtime *runtime, uint32_t index, uint32_t tid,
                          bool spare_deaths)
 {
+    struct wake_writer *writer = wake_writer_at(&runtime->image, index);
+    const struct wake_process *process = runtime->process;
     uint64_t owner = writer->owner;
     uint32_t pid = (uint32_t)(owner >> 32);
-    return pid > 0 && pid <= INT_MAX && writer->pid_namespace == runtime->process->pid_namespace &&
-           wake_thread_is_gone(pid, (uint32_t)owner) &&
+    uint32_t pid_namespace = writer->pid_namespace;
+    if (pid == 0 || pid > INT_MAX || !pid_namespace)
+        return false;
+    /* The kernel knows no pid of another namespace, and gives an ended one's number to the next. */
+    if (pid_namespace != process->pid_namespace ||
+        (pid == process->pid && writer->exited && !process->exited))
+        return has_exited_and_is_silent(&runtime->image, index) &&
+               change_owner(runtime, writer, owner, tid, true);
+    return wake_thread_is_gone(pid, (uint32_t)owner) &&
            !(spare_deaths && is_recent_death(runtime, writer, pid)) &&
-           atomic_compare_exchange_strong(&writer->owner, &owner, owner_word(runtime, tid));
+           change_owner(runtime, writer, owner, tid, false);
 }
 
 /* The chunk that a writer last began, if it is still there. */
@@ -80,7 +113,7 @@ void wake_writers_sweep(struct wake_runtime *runtime, uint32_t tid)
     if (!used || image->header->writers_active <= crowd_size(image))
         return;
     uint32_t index = runtime->next_probe++ % used;
-    if (seize_writer(runtime, wake_writer_at(image, index), tid, true))
+    if (seize_writer(runtime, index, tid, true))
         free_writer(image, index);
 }
 
@@ -88,7 +121,7 @@ void wake_writers_purge(struct wake_runtime *runtime, uint32_t tid)
 {
     struct wake_image *image = &runtime->image;
     for (uint32_t index = wake_writers_used(image); index-- > 0;) {
-        if (seize_writer(runtime, wake_writer_at(image, index), tid, false))
+        if (seize_writer(runtime, index, tid, false))
             free_writer(image, index);
     }
 }
@@ -101,7 +134,7 @@ static bool adopt_writer(struct wake_runtime *runtime, uint32_t tid, uint32_t *i
         return false;
     for (int probe = 0; probe < ADOPTION_PROBES; probe++) {
         *index = runtime->next_probe++ % used;
-        if (seize_writer(runtime, wake_writer_at(image, *index), tid, true))
+        if (seize_writer(runtime, *index, tid, true))
             return true;
     }
     return false;
@@ -140,9 +173,9 @@ bool wake_writer_claim(struct wake_runtime *runtime, struct wake_lane *lane, uin
     struct wake_writer *writer = wake_writer_at(&runtime->image, index);
     runtime->process->recorded = true;
     writer->death = 0;
-    writer->pid_namespace = runtime->process->pid_namespace;
     /* Not one assignment, which could undo the mark of a thread that is in exit just now. */
     writer->exited = false;
+    writer->pid_namespace = runtime->process->pid_namespace;
     if (runtime->process->exited)
         writer->exited = true;
     lane->writer_index = index;

@@ -59,6 +59,21 @@ has_line() { wakelog show --bare "$1" | grep -q "$2"; }
     [ "$(state_of "$(only_trace)")" = exited ]
 }
 
+@test "they also stay while more short jobs come and go than there are chunks" {
+    ! sanitized thread || skip "ThreadSanitizer does not follow a fork among threads"
+    WAKELOG_SIZE=512K "$(program forks)" jobs-beside-threads
+    has_line forks '^victim'
+}
+
+@test "jobs in pid namespaces of their own, or under chroot, hand their chunks on" {
+    ! sanitized || skip "a sanitizer needs /proc, and its own pids there"
+    unshare -Ur --pid --fork true || skip "namespaces cannot be made here"
+    for place in in-namespaces without-proc; do
+        WAKELOG_SIZE=64K setsid -w unshare -Ur "$(program forks)" "jobs-$place"
+        [ "$(wakelog show --bare -n 1)" = "job 23" ]
+    done
+}
+
 @test "a trace has died if the last to record did, and outlasts clean exits" {
     forks=$(program forks)
     "$forks" child-dies-last

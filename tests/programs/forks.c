@@ -1,5 +1,6 @@
 /* Programs that fork. */
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -125,6 +126,62 @@ static void lose_a_worker(void)
     }
 }
 
+/* Each job is a grandchild, whose parent records nothing. */
+static void run_jobs(int first, int count, int unshared, void (*end)(int))
+{
+    for (int job = first; job < first + count; job++) {
+        pid_t child = fork();
+        if (child == 0) {
+            REQUIRE(!unshared || unshare(unshared) == 0);
+            pid_t grandchild = fork();
+            if (grandchild > 0)
+                _exit(status_of(grandchild) != 0);
+            WAKE_INFO("job %d", job);
+            end(0);
+        }
+        REQUIRE(status_of(child) == 0);
+    }
+}
+
+static void jobs_in_namespaces(void)
+{
+    run_jobs(0, 12, CLONE_NEWPID, exit);
+    usleep(1100000);
+    run_jobs(12, 12, CLONE_NEWPID, exit);
+}
+
+static void jobs_without_proc(void)
+{
+    REQUIRE(chroot(".") == 0);
+    run_jobs(0, 24, 0, _exit);
+}
+
+static void *speak_and_stay(void *barrier)
+{
+    say_who("thread");
+    pthread_barrier_wait(barrier);
+    pause();
+    return NULL;
+}
+
+static void jobs_beside_threads(void)
+{
+    enum { THREADS = 9 };
+    static pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, THREADS + 1);
+    for (int i = 0; i < THREADS; i++)
+        start_thread(speak_and_stay, (long)&barrier);
+    pthread_barrier_wait(&barrier);
+    pid_t victim = fork();
+    if (victim == 0) {
+        WAKE_INFO("victim");
+        raise(SIGKILL);
+    }
+    status_of(victim);
+    run_jobs(0, 150, 0, exit);
+    flood_for_long();
+}
+
 static void child_dies_last(void)
 {
     say_who("parent");
@@ -166,6 +223,9 @@ int main(int argc, char **argv)
                                              {"speak", speak},
                                              {"close-everything", close_everything},
                                              {"lose-a-worker", lose_a_worker},
+                                             {"jobs-in-namespaces", jobs_in_namespaces},
+                                             {"jobs-without-proc", jobs_without_proc},
+                                             {"jobs-beside-threads", jobs_beside_threads},
                                              {"child-dies-last", child_dies_last},
                                              {"detach", detach},
                                              {0}},
