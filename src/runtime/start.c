@@ -228,6 +228,8 @@ int wake_runtime_detach(struct wake_runtime *runtime)
     const struct wake_process *process = runtime->process;
     if (!runtime->recording || process->is_creator)
         return 0;
+    if (wake_other_thread_traces(runtime))
+        return -EBUSY;
     /* Its part in the old trace ends here, and that is no death. */
     wake_writers_mark_exit(runtime, true);
     int result = move_to_new_trace(runtime, &file, &survey);

@@ -134,6 +134,18 @@ struct wake_thread *wake_thread_join(void)
     return thread;
 }
 
+bool wake_other_thread_traces(struct wake_runtime *runtime)
+{
+    uint32_t tid = wake_own_tid();
+    for (uint32_t i = 0; i < runtime->thread_count; i++) {
+        const struct wake_thread *thread = thread_at(runtime, i);
+        if (thread && thread->tid && thread->tid != tid &&
+            !wake_thread_is_gone(runtime->process->pid, thread->tid))
+            return true;
+    }
+    return false;
+}
+
 void wake_threads_forget(struct wake_runtime *runtime)
 {
     for (uint32_t i = 0; i < runtime->thread_count; i++) {

@@ -85,6 +85,9 @@ static inline void wake_lane_leave(struct wake_lane *lane)
 /* Only ESRCH counts: any other failure may hide a live thread. */
 bool wake_thread_is_gone(uint32_t pid, uint32_t tid);
 
+/* Whether another live thread has joined, and so may be in mid-record. Needs the lock. */
+bool wake_other_thread_traces(struct wake_runtime *runtime);
+
 /* Makes every thread start afresh, as a fork does. */
 void wake_threads_forget(struct wake_runtime *runtime);
 

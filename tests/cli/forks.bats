@@ -89,3 +89,8 @@ has_line() { wakelog show --bare "$1" | grep -q "$2"; }
     [ "$(wakelog show --bare "${lines[1]}" | cut -d' ' -f1 | xargs)" = "detached switched" ]
     [ "$(state_of "${lines[1]}")" = exited ]
 }
+
+@test "wake_detach is refused once another thread of the child traces" {
+    "$(program forks)" detach-too-late
+    [ "$(wakelog show --bare "$(only_trace)" | cut -d' ' -f1 | xargs)" = "thread attached" ]
+}

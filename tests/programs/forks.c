@@ -1,4 +1,5 @@
 /* Programs that fork. */
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
@@ -213,6 +214,21 @@ static void detach(void)
     say_who("after");
 }
 
+static void detach_too_late(void)
+{
+    static pthread_barrier_t barrier;
+    pid_t child = fork();
+    if (child == 0) {
+        pthread_barrier_init(&barrier, NULL, 2);
+        start_thread(speak_and_stay, (long)&barrier);
+        pthread_barrier_wait(&barrier);
+        REQUIRE(wake_detach() == -EBUSY);
+        say_who("attached");
+        _exit(0);
+    }
+    REQUIRE(status_of(child) == 0);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
@@ -228,6 +244,7 @@ int main(int argc, char **argv)
                                              {"jobs-beside-threads", jobs_beside_threads},
                                              {"child-dies-last", child_dies_last},
                                              {"detach", detach},
+                                             {"detach-too-late", detach_too_late},
                                              {0}},
                          argv);
 }
