@@ -15,6 +15,9 @@ int wake_map_image(struct wake_image *image, int fd)
         return -errno;
     /* Under mlockall the whole pool would be filled at once. */
     munlock(start, image->geometry.file_size);
+    /* A mapping unlike its neighbours is not joined to them, and so begins a segment of a core. */
+    if (fd < 0)
+        madvise(start, image->geometry.file_size, MADV_RANDOM);
     image->header = start;
     image->size = image->geometry.file_size;
     image->reachable = 0;

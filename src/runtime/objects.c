@@ -70,7 +70,7 @@ static void add_block(struct wake_runtime *runtime, const struct wake_sections *
                                       describe_row,
                                       sections};
     wake_site_body_build(&body, &source);
-    if ((!runtime->recording || wake_file_has_room(runtime->path, body.length)) &&
+    if ((!runtime->has_file || wake_file_has_room(runtime->path, body.length)) &&
         wake_site_block_add(&runtime->image, &body, true, block)) {
         block->block->unloaded_by = 0;
         wake_switchboard_admit(&runtime->image, &body, block);
@@ -97,7 +97,7 @@ static bool is_fenced(const struct wake_sections *sections, size_t page)
 static void share_switches(struct wake_runtime *runtime, struct wake_object *object)
 {
     size_t page = runtime->image.geometry.page_size;
-    if (!runtime->recording || !object->block.block)
+    if (!runtime->has_file || !object->block.block)
         return;
     object->shared =
         is_fenced(&object->sections, page) && object->block.switches_offset % page == 0 &&

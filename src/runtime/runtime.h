@@ -29,8 +29,9 @@ struct wake_process {
 /* Holds no pointer into any copy of the library, which may be unloaded before the others. */
 struct wake_runtime {
     struct wake_image image; /* a file, or private memory while there is none; never moves */
-    _Atomic bool recording;  /* the image is a file */
-    bool trace_wanted;       /* a file is still to be made for the first active object */
+    _Atomic bool recording;  /* into a file or, if none could be made, for a core alone */
+    bool has_file;
+    bool trace_wanted; /* a file is still to be made for the first active object */
     _Atomic bool has_sink;
     _Atomic uint32_t copies, copies_ever;
     _Atomic uint32_t chunks_committed, next_probe;

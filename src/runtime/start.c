@@ -1,5 +1,6 @@
 #include "runtime/start.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,12 @@
 /* Room for what is loaded later and for rules. It costs address space alone until it is used. */
 #define HEAP_RESERVE (UINT64_C(12) << 20)
 #define HEAP_RESERVE_MAX (UINT64_C(256) << 20)
+#define MEMORY_POOL_SIZE (UINT64_C(1) << 20)
+
+static uint64_t smaller_size(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
 
 static int open_trace(struct wake_runtime *runtime, struct wake_new_file *file,
                       struct wake_image *image, const struct wake_survey *survey)
@@ -47,6 +54,7 @@ static void begin_recording(struct wake_runtime *runtime, const struct wake_new_
     runtime->chunks_committed = 0;
     runtime->image.fd = file->fd;
     wake_map_for_cores(&runtime->image, file->fd);
+    runtime->has_file = true;
     runtime->recording = true;
 }
 
@@ -89,7 +97,7 @@ static bool copy_catalog(struct wake_image *to, struct wake_image *from)
     to->header->site_ids = from->header->site_ids;
     to->header->has_sink = from->header->has_sink;
     memcpy(to->header->output, from->header->output, sizeof to->header->output);
-    if (!copy_range(to, from, geometry->heap, top < geometry->pool ? top : geometry->pool) ||
+    if (!copy_range(to, from, geometry->heap, smaller_size(top, geometry->pool)) ||
         !copy_range(to, from, wake_pool_end(geometry), top))
         return false;
 
@@ -127,22 +135,52 @@ static int move_to_new_trace(struct wake_runtime *runtime, struct wake_new_file 
 static void warn_of_no_trace(const struct wake_new_file *file, int error)
 {
     if (error == -EFBIG)
-        wake_warn("nothing is recorded: the limit on file size (ulimit -f) is too low", NULL);
+        wake_warn("cannot make a trace: the limit on file size (ulimit -f) is too low", NULL);
     else
-        wake_warn_failure("nothing is recorded: cannot make a trace in", file->path, error);
+        wake_warn_failure("cannot make a trace in", file->path, error);
+}
+
+/* A file is mapped twice, so this leaves the program three quarters of RLIMIT_AS. */
+static uint64_t address_space_share(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur / 8 : UINT64_MAX;
 }
 
 static void plan_image(struct wake_runtime *runtime, const struct wake_survey *survey)
 {
     struct wake_image *image = &runtime->image;
     uint64_t pool_size = wake_pool_size_setting();
-    uint64_t heap_size = HEAP_RESERVE + survey->read_only_size;
-    heap_size = heap_size < HEAP_RESERVE_MAX ? heap_size : HEAP_RESERVE_MAX;
+    uint64_t heap_size = smaller_size(HEAP_RESERVE + survey->read_only_size, HEAP_RESERVE_MAX);
+    uint64_t share = address_space_share();
     runtime->trace_wanted = pool_size != 0;
-    if (!pool_size ||
-        !wake_geometry_plan(&image->geometry, pool_size, heap_size, wake_file_size_limit()))
-        wake_geometry_plan(&image->geometry, 0, heap_size, UINT64_MAX);
+    /* Where no file fits, making one fails and says so. */
+    if (!pool_size || !wake_geometry_plan(&image->geometry, pool_size, heap_size,
+                                          smaller_size(share, wake_file_size_limit())))
+        wake_geometry_plan(&image->geometry, pool_size, heap_size, share);
     image->counter_kind = wake_counter_setting();
+}
+
+/* With no file, a core can still hold the last records. */
+static void record_in_memory(struct wake_runtime *runtime, const struct wake_survey *survey)
+{
+    struct wake_image *image = &runtime->image;
+    wake_geometry_plan(&image->geometry, MEMORY_POOL_SIZE, HEAP_RESERVE, address_space_share());
+    if (wake_map_image(image, -1) == 0) {
+        wake_identity_write(runtime, image, survey);
+        runtime->recording = true;
+    }
+}
+
+static int make_trace(struct wake_runtime *runtime, struct wake_new_file *file,
+                      const struct wake_survey *survey)
+{
+    if (runtime->image.header)
+        return move_to_new_trace(runtime, file, survey);
+    int result = open_trace(runtime, file, &runtime->image, survey);
+    if (result == 0)
+        begin_recording(runtime, file);
+    return result;
 }
 
 /* Returns whether it has left `file` open, to be published. */
@@ -152,21 +190,15 @@ static bool make_image(struct wake_runtime *runtime, struct wake_new_file *file,
     struct wake_image *image = &runtime->image;
     if (active && runtime->trace_wanted) {
         runtime->trace_wanted = false;
-        int result = -EFBIG;
-        if (image->geometry.chunk_count && image->header)
-            result = move_to_new_trace(runtime, file, survey);
-        else if (image->geometry.chunk_count &&
-                 (result = open_trace(runtime, file, image, survey)) == 0)
-            begin_recording(runtime, file);
+        int result = make_trace(runtime, file, survey);
         if (result == 0)
             return true;
         warn_of_no_trace(file, result);
+        if (!image->header)
+            record_in_memory(runtime, survey);
     }
-    if (!image->header) {
-        if (!runtime->trace_wanted)
-            wake_geometry_plan(&image->geometry, 0, HEAP_RESERVE, UINT64_MAX);
+    if (!image->header)
         wake_map_image(image, -1);
-    }
     return false;
 }
 
@@ -226,7 +258,7 @@ int wake_runtime_detach(struct wake_runtime *runtime)
         return -EDEADLK;
     wake_process_identify(runtime);
     const struct wake_process *process = runtime->process;
-    if (!runtime->recording || process->is_creator)
+    if (!runtime->has_file || process->is_creator)
         return 0;
     if (wake_other_thread_traces(runtime))
         return -EBUSY;

@@ -7,8 +7,8 @@
 
 /*
  * Starts the runtime if need be, and adds an object's sites unless `sections` is NULL. Where no
- * file can be made it warns once, and the program goes on with sites that only print. NULL if even
- * that is impossible.
+ * file can be made it warns once, and the program goes on with records that only a core shows. NULL
+ * if even that is impossible.
  */
 struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bool passive);
 

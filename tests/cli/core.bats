@@ -165,3 +165,10 @@ trace_offset() {
     wait "$PID" || [ $? = 139 ]
     [ "$(wakelog show --bare -n 1 ./core*)" = "about to fault" ]
 }
+
+@test "where no trace can be made the core still holds the last record" {
+    touch file
+    WAKELOG_DIR=$PWD/file/traces dump "$CRASHER" catch flood fault
+    [ "$(wakelog show --bare -n 1 ./core)" = "about to fault" ]
+    [ "$(end_signal ./core)" = 11 ]
+}

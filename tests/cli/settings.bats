@@ -46,3 +46,11 @@ END
     [ "$(wakelog show --bare | awk '$2 == $4' | wc -l)" = 18000 ]
     [ "$(wakelog list --json | wc -l)" = 8193 ]
 }
+
+@test "under RLIMIT_AS a trace takes at most a quarter of the address space" {
+    ! sanitized || skip "a sanitizer needs all of the address space"
+    run -0 prlimit --as=$((16 << 20)) "$(program forks)" speak
+    [ -z "$output" ]
+    (($(stat -c %s "$WAKELOG_DIR"/*.wake) <= 2 << 20))
+    wakelog show --bare | grep -q spoken
+}
