@@ -78,8 +78,15 @@ WAKE_LOCAL_ const char *wake_index_(const struct wake_names_ *wake_names)
 WAKE_LOCAL_ void wake_append_(struct wake_text_ *wake_text, const char *wake_bytes,
                               size_t wake_length)
 {
+    char *wake_to = wake_text->wake_next;
+    size_t wake_done = 0;
     wake_length = WAKE_LEAST_(wake_length, wake_text->wake_room);
-    __builtin_memcpy(wake_text->wake_next, wake_bytes, wake_length);
+    /* Not one memcpy: in a site's rarely run code that becomes a string instruction, and is slow.
+     */
+    for (; wake_done + 8 <= wake_length; wake_done += 8)
+        __builtin_memcpy(wake_to + wake_done, wake_bytes + wake_done, 8);
+    for (; wake_done < wake_length; wake_done++)
+        wake_to[wake_done] = wake_bytes[wake_done];
     wake_text->wake_next += wake_length;
     wake_text->wake_room -= wake_length;
 }
