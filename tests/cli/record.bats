@@ -111,11 +111,21 @@ finishes() {
 @test "daemons, and children that start after the program has ended, are recorded" {
     wakelog record -o late.wakez -- sh -c '(sleep 0.2; "$0" say late) &' "$APP"
     shows late.wakez late
-    start wakelog record -o daemon.wakez -- "$APP" daemon run 'sleep 0.2' say daemon wait go raise 9
+    start wakelog record -o daemon.wakez -- "$APP" daemon say daemon wait orphaned say heir \
+        wait go raise 9
     eventually shows daemon.wakez daemon
+    eventually test ! -e "/proc/$(wakelog ps --json | jq 'select(.state == "running").pid')"
+    touch orphaned
+    eventually shows daemon.wakez heir
     touch go
     finishes "$PID" 0
     [[ $(ends daemon.wakez) == *'exited with status 0, and later process '*' died'* ]]
+}
+
+@test "a forked child's crash is told, though its parent then exits" {
+    ulimit -c 0
+    WAKELOG_CRASH=1 wakelog record -o run.wakez -- "$APP" child say child raise 6
+    [[ $(ends run.wakez) == *'SIGABRT",6]'$'\n'*'exited with status 0",null]' ]]
 }
 
 @test "SIGTERM reaches the program and finishes the archive" {

@@ -7,6 +7,7 @@
  *   say TEXT              one record
  *   mark FILE, wait FILE  creates a file, or waits for it
  *   daemon                the parent exits, and a child goes on
+ *   child                 a child goes on, and the parent exits when that has ended
  *   run COMMAND           through the shell
  *   exec WORD...          becomes that program
  *   raise SIGNAL, exit STATUS
@@ -18,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <wakelog.h>
 
@@ -95,9 +97,16 @@ static int obey(char **words)
     const char *verb = words[0];
     if (strcmp(verb, "daemon") == 0)
         return daemon(1, 1) == 0;
-    long number = words[1] ? atol(words[1]) : 0;
-    if (strcmp(verb, "flood") == 0) {
-        flood(number, atol(words[2]));
+    if (strcmp(verb, "child") == 0) {
+        if (fork() != 0)
+            exit(wait(NULL) < 0);
+        return 1;
+    }
+    if (!words[1])
+        return 0;
+    long number = strtol(words[1], NULL, 10);
+    if (strcmp(verb, "flood") == 0 && words[2]) {
+        flood(number, strtol(words[2], NULL, 10));
         return 3;
     }
     if (strcmp(verb, "endless") == 0)
@@ -113,7 +122,7 @@ static int obey(char **words)
         for (int tries = 0; access(words[1], F_OK) != 0 && tries < 30000; tries++)
             usleep(2000);
     else if (strcmp(verb, "run") == 0)
-        return system(words[1]) == 0 ? 2 : 0;
+        return system(words[1]) == 0 ? 2 : 0; /* NOLINT(cert-env33-c): the test wrote it */
     else if (strcmp(verb, "exec") == 0)
         return execvp(words[1], words + 1) == 0;
     else if (strcmp(verb, "raise") == 0)

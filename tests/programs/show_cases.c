@@ -37,7 +37,8 @@ static void echo_input(void)
 static void record_every_type(void)
 {
     const char *volatile nothing = NULL;
-    WAKE_INFO("%d %llu %lld %hhu %c %p", -1, ~0ULL, (long long)INT64_MIN, 255, 'c', (void *)16);
+    WAKE_INFO("%d %llu %lld %hhu %c %p", -1, ~0ULL, (long long)INT64_MIN, (uint8_t)255, 'c',
+              (void *)16);
     WAKE_INFO("%f %f %g %f %f %*s %s", 0.1, -0.0, 1e300, NAN, -INFINITY, -3, "a", nothing);
     WAKE_INFO("%s %s", WAKE_NAME(port_states, PORT_DOWN), WAKE_NAME(port_states, 42));
     WAKE_HEX(WAKE_LEVEL_INFO, "mad", "\x01\xff", 2);

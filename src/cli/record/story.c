@@ -67,14 +67,24 @@ void story_meet(struct story *story, const struct target *trace, bool own)
     publish(story);
 }
 
-/* A trace closes with an end, and has another for each process that crashed before that. */
+/*
+ * A trace closes with an end, and has another for each process that crashed before that. The crash
+ * of a child stays too, unless the archive's last word will tell of it.
+ */
+static bool is_own_end(const struct story *story, const struct notice *notice, pid_t pid)
+{
+    if (notice->kind != EVENT_END)
+        return false;
+    bool closes = notice->counter == UINT64_MAX;
+    return notice->pid == (uint32_t)pid || (closes && (!notice->signal || story->outlived));
+}
+
 void story_take_end(struct story *story, struct batch *batch, const struct subject *subject)
 {
     size_t kept = 0;
     for (size_t i = 0; i < batch->notice_count; i++) {
         const struct notice *notice = &batch->notices[i];
-        bool closes = notice->counter == UINT64_MAX;
-        if (notice->kind != EVENT_END || (!closes && notice->pid != (uint32_t)subject->pid)) {
+        if (!is_own_end(story, notice, subject->pid)) {
             batch->notices[kept++] = *notice;
         } else if (!story->has_own_end || notice->ns >= story->own_end.ns) {
             story->own_end = *notice;
