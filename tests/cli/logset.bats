@@ -3,8 +3,30 @@
 load helpers
 load puppet
 
-# logset also switches a kernel module of the name that it is given, so no kernel may have this one.
 MODULE=wakelog_TEST
+
+# logset also reads and switches the kernel, so it runs where this machine's control file is hidden.
+without_kernel() {
+    local folder hidden=()
+    while read -r folder; do
+        [ ! -e "$folder/dynamic_debug" ] || hidden+=("$folder/dynamic_debug")
+    done < <(awk 'BEGIN { print "/proc" } $3 == "debugfs" { print $2 }' /proc/mounts)
+    if [ ${#hidden[@]} = 0 ]; then
+        command "$@"
+        return
+    fi
+    # shellcheck disable=SC2016
+    unshare --map-root-user --mount sh -ec \
+        'until [ "$1" = -- ]; do mount -t tmpfs none "$1"; shift; done; shift; exec "$@"' \
+        sh "${hidden[@]}" -- "$@"
+}
+
+logset() { without_kernel logset "$@"; }
+
+setup() {
+    setup_sandbox
+    without_kernel true || skip "this machine's kernel cannot be hidden from logset"
+}
 
 start_module() {
     local path=$BATS_FILE_TMPDIR/$1
@@ -20,7 +42,7 @@ start_module() {
     start_module first
     first=$PID
     start_module second
-    wakelog logset "$MODULE" error: 'debug:2 TRACE:34'
+    without_kernel wakelog logset "$MODULE" error: 'debug:2 TRACE:34'
     prints run "a warning,link detail 2,route detail 3,plain detail 4"
     same "$(wakelog list "$first")" "$(wakelog list "$PID")"
     same "$(wakelog list "$bystander")" "$before"
