@@ -71,6 +71,14 @@ END
     same "$(saved_control | grep gpu | wakelog list -)" "$(saved_control | grep gpu)"
 }
 
+@test "in a saved list of a program, a rule reaches a class without naming it" {
+    wakelog list "$(program puppet)" >saved
+    run -0 --separate-stderr wakelog set saved --dry-run 'format ^link +p'
+    [[ $output == *'=pr "link detail 2" class:LINK' ]]
+    run -0 wakelog why saved 'format ^link'
+    [[ $output != *kernel* ]]
+}
+
 @test "a control file of the 2.6 era" {
     cat >old <<'END'
 # filename:lineno [module]function flags format

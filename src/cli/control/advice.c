@@ -12,7 +12,8 @@ extern const struct target_kind control_file_kind;
 
 bool target_has_kernel_sites(const struct target *target)
 {
-    return target_is_kernel(target) || target->kind == &control_file_kind;
+    return target_is_kernel(target) ||
+           (target->kind == &control_file_kind && strcmp(target->program.name, "kernel") == 0);
 }
 
 bool target_is_switchable(const struct target *target)

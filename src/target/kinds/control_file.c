@@ -99,6 +99,19 @@ static void read_rows(struct control_file *file, FILE *stream)
     free(text);
 }
 
+/* No kernel has the flag r. The difference is that a rule reaches a program's classes unnamed. */
+static void tell_whose_it_is(struct control_file *file)
+{
+    unsigned flags = 0;
+    for (size_t i = 0; i < file->sites.count; i++)
+        flags |= file->sites.items[i]->flags;
+    if (!(flags & WAKE_FLAG_RECORD))
+        return;
+    file->target.program.name = "";
+    for (size_t i = 0; i < file->sites.count; i++)
+        file->sites.items[i]->info.traits &= (uint8_t)~WAKE_TRAIT_KERNEL;
+}
+
 static enum status open_control_file(const char *path, int fd, struct target **target)
 {
     FILE *stream = fdopen(fd, "r");
@@ -115,6 +128,7 @@ static enum status open_control_file(const char *path, int fd, struct target **t
     };
     read_rows(file, stream);
     fclose(stream);
+    tell_whose_it_is(file);
     *target = &file->target;
     return STATUS_DONE;
 }
