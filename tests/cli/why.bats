@@ -19,6 +19,8 @@ follow_advice() {
     done
     run -0 wakelog set "$PID" debug
     same "${lines[-1]}" "    -DWAKE_MAX_LEVEL=WAKE_LEVEL_DEBUG"
+    run -1 wakelog why "$PID" 'class LINK'
+    [[ $output == "Perhaps removed"* ]]
     run -1 wakelog why "$PID" 'module nett'
     [[ $output == "No such site"* && $output != *WAKE_MAX_LEVEL* ]]
 }

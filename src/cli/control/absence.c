@@ -37,18 +37,21 @@ static unsigned tell_removal(const struct advice *advice, const struct wake_rule
 {
     unsigned needed = 0;
     size_t files = 0;
-    /* A note knows no functions or formats, and in a kernel it most likely is a stranger's. */
-    bool is_certain = rule->selector.file || rule->selector.module || rule->selector.levels;
-    if (!is_certain && target_has_kernel_sites(advice->target))
+    /* A note knows no more than a file, a module and a level. In a kernel most are strangers'. */
+    const struct wake_selector *wanted = &rule->selector;
+    if (!wanted->file && !wanted->module && !wanted->levels &&
+        target_has_kernel_sites(advice->target))
         return 0;
+    bool is_guess = wanted->func || wanted->format || wanted->class_name ||
+                    (wanted->options & WAKE_OPTION_MASK);
     for (size_t i = 0; i < advice->sites.removed_count; i++) {
         const struct site *note = advice->sites.removed[i];
         unsigned level = removed_level(rules, rule, note);
         char macro[32];
         if (level && files++ < FILES_SHOWN_MAX)
             say(advice->out, "%s by the build: %s kept no sites beyond -DWAKE_MAX_LEVEL=%s.",
-                rule->selector.func || rule->selector.format ? "Perhaps removed" : "Removed",
-                note->info.file, level_macro(note->info.level, macro));
+                is_guess ? "Perhaps removed" : "Removed", note->info.file,
+                level_macro(note->info.level, macro));
         needed = level > needed ? level : needed;
     }
     if (files > FILES_SHOWN_MAX)
