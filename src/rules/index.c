@@ -5,6 +5,7 @@
 #include "rules/index.h"
 
 #include "format/hash.h"
+#include "rules/list.h"
 
 enum { INDEXED_RULES_MIN = 32 };
 #define END_OF_RULE_CHAIN UINT32_MAX
@@ -14,23 +15,18 @@ static size_t bucket_of_key(enum wake_key key, const char *name, uint32_t line, 
     return wake_hash_text((uint64_t)line << 8 | key, name) % count;
 }
 
-static bool is_literal_pattern(const struct wake_rules *rules, uint32_t pattern)
-{
-    return pattern && !strpbrk(wake_rules_string(rules, pattern), "*?");
-}
-
 static size_t bucket_of_selector(const struct wake_rules *rules,
                                  const struct wake_selector *selector)
 {
     size_t count = wake_rules_count(rules);
-    if (is_literal_pattern(rules, selector->func))
+    if (wake_rules_is_literal(rules, selector->func))
         return bucket_of_key(WAKE_KEY_FUNC, wake_rules_string(rules, selector->func), 0, count);
     if (selector->last_line && selector->first_line == selector->last_line)
         return bucket_of_key(WAKE_KEY_LINE, "", selector->last_line, count);
-    if (is_literal_pattern(rules, selector->file))
+    if (wake_rules_is_literal(rules, selector->file))
         return bucket_of_key(WAKE_KEY_FILE,
                              wake_base_name(wake_rules_string(rules, selector->file)), 0, count);
-    if (is_literal_pattern(rules, selector->module))
+    if (wake_rules_is_literal(rules, selector->module))
         return bucket_of_key(WAKE_KEY_MODULE, wake_rules_string(rules, selector->module), 0, count);
     return bucket_of_key(WAKE_KEY_NONE, "", 0, count);
 }

@@ -6,8 +6,8 @@
 #include "rules/list.h"
 
 /*
- * A rule is compared with each later one of the same selector, and with this many of the newest
- * whatever theirs. Comparing every pair would take minutes on a large file of rules.
+ * A rule is compared with each later one of the same selector, and with this many from the end of
+ * each batch whatever theirs. Comparing every pair would take minutes on a large file of rules.
  */
 enum { NEWEST_RULES_COMPARED = 64 };
 
@@ -24,7 +24,19 @@ static bool string_covers(const struct wake_rules *rules, uint32_t wide, uint32_
 
 static bool pattern_covers(const struct wake_rules *rules, uint32_t wide, uint32_t narrow)
 {
-    return string_covers(rules, wide, narrow) || strcmp(wake_rules_string(rules, wide), "*") == 0;
+    const char *pattern = wake_rules_string(rules, wide), *name = wake_rules_string(rules, narrow);
+    return string_covers(rules, wide, narrow) || strcmp(pattern, "*") == 0 ||
+           (wake_rules_is_literal(rules, narrow) && wake_wildcard_match(pattern, name));
+}
+
+/* A pattern without a slash meets a path by its last part alone. */
+static bool file_covers(const struct wake_rules *rules, uint32_t wide, uint32_t narrow)
+{
+    const char *path = wake_rules_string(rules, narrow);
+    if (!strchr(path, '/') || !wake_rules_is_literal(rules, narrow))
+        return pattern_covers(rules, wide, narrow);
+    return string_covers(rules, wide, narrow) ||
+           wake_wildcard_match(wake_rules_string(rules, wide), wake_base_name(path));
 }
 
 static bool bits_cover(uint32_t wide, uint32_t narrow)
@@ -47,7 +59,7 @@ static bool selector_covers(const struct wake_rules *rules, const struct wake_se
 {
     return numbers_cover(wide, narrow) && pattern_covers(rules, wide->func, narrow->func) &&
            pattern_covers(rules, wide->module, narrow->module) &&
-           pattern_covers(rules, wide->file, narrow->file) &&
+           file_covers(rules, wide->file, narrow->file) &&
            string_covers(rules, wide->format, narrow->format) &&
            string_covers(rules, wide->class_name, narrow->class_name);
 }
@@ -86,9 +98,11 @@ static bool rule_has_effect(const struct wake_rule *rule, uint64_t unused)
 }
 
 /* `heads` and `links` chain the later rules by selector. Each holds an index plus one, or 0. */
-static void strip_overridden_rules(struct wake_rules *rules, uint32_t *heads, uint32_t *links)
+static void strip_overridden_rules(struct wake_rules *rules, size_t added, uint32_t *heads,
+                                   uint32_t *links)
 {
     size_t count = wake_rules_count(rules);
+    size_t newest = added < NEWEST_RULES_COMPARED ? added : NEWEST_RULES_COMPARED;
     for (size_t i = count; i-- > 0;) {
         struct wake_rule *rule = wake_rules_at(rules, i);
         if (rule_is_from_start(rule))
@@ -96,7 +110,7 @@ static void strip_overridden_rules(struct wake_rules *rules, uint32_t *heads, ui
         uint32_t *head = &heads[hash_of_selector(rules, &rule->selector) % count];
         for (uint32_t later = *head; later; later = links[later - 1])
             yield_to_rule(rules, rule, wake_rules_at(rules, later - 1));
-        for (size_t later = count - 1; later > i && count - later <= NEWEST_RULES_COMPARED; later--)
+        for (size_t later = count - 1; later > i && count - later <= newest; later--)
             yield_to_rule(rules, rule, wake_rules_at(rules, later));
         if (rule_has_effect(rule, 0)) {
             links[i] = *head;
@@ -145,7 +159,7 @@ int wake_rules_remember(struct wake_rules *rules, const struct wake_rules *batch
     if (!wake_rules_commit(rules, &before))
         return -ENOMEM;
 
-    strip_overridden_rules(rules, heads, heads + count);
+    strip_overridden_rules(rules, wake_rules_count(batch), heads, heads + count);
     if (keep_rules(rules, rule_has_effect, 0))
         drop_unused_rule_strings(rules);
     return 0;

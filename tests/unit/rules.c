@@ -196,11 +196,27 @@ static unsigned pick(unsigned *seed, size_t count)
 static void add_random_rule(struct wake_rules *all, struct wake_rules *remembered, unsigned *seed,
                             uint64_t now)
 {
-    static const char *const selectors[] = {
-        "",         "module *",    "module net",      "file mad.c",
-        "line 20",  "line 15-35",  "line -30",        "mask 0x9",
-        "mask 1",   "level debug", "detail 12",       "func receive line 30",
-        "class IO", "format port", "level info-trace"};
+    static const char *const selectors[] = {"",
+                                            "module *",
+                                            "module net",
+                                            "file mad.c",
+                                            "line 20",
+                                            "line 15-35",
+                                            "line -30",
+                                            "mask 0x9",
+                                            "mask 1",
+                                            "level debug",
+                                            "detail 12",
+                                            "func receive line 30",
+                                            "class IO",
+                                            "format port",
+                                            "level info-trace",
+                                            "module n*",
+                                            "func r?ceive",
+                                            "file *.c",
+                                            "file c*",
+                                            "file core/mad.c",
+                                            "file core/*"};
     static const char *const flags[] = {"+p", "-p", "=_", "+rf", "-rl", "=pl", "+_", "-f"};
     static const char *const short_forms[] = {
         "debug", "warn", "off", "all", "net=info", "debug:2", "trace:13 info:", "net_trace:3"};
@@ -266,6 +282,21 @@ static void forgetting_changes_no_verdict_and_bounds_the_list(void **state)
     }
 }
 
+static void a_wildcard_overrides_the_names_that_it_matches(void **state)
+{
+    WAKE_SCOPED_RULES rules = {0};
+    WAKE_SCOPED_RULES earlier = {0};
+    WAKE_SCOPED_RULES later = {0};
+    (void)state;
+    parse(&earlier, "module net1 +p; file core/mad.c +p; module disk +p; file core/mad.h +p");
+    parse(&later, "module net? -p; file *.c -p; file c* -p");
+    assert_int_equal(wake_rules_remember(&rules, &earlier), 0);
+    assert_int_equal(wake_rules_remember(&rules, &later), 0);
+    assert_int_equal(wake_rules_count(&rules), 5);
+    assert_string_equal(wake_rules_string(&rules, wake_rules_at(&rules, 0)->text),
+                        "module disk +p");
+}
+
 static void rules_from_the_start_are_never_forgotten(void **state)
 {
     WAKE_SCOPED_RULES rules = {0};
@@ -305,6 +336,7 @@ int main(void)
         cmocka_unit_test(only_the_program_names_its_output),
         cmocka_unit_test(many_stars_do_not_explode),
         cmocka_unit_test(forgetting_changes_no_verdict_and_bounds_the_list),
+        cmocka_unit_test(a_wildcard_overrides_the_names_that_it_matches),
         cmocka_unit_test(rules_from_the_start_are_never_forgotten),
         cmocka_unit_test(a_deadline_or_a_limit_makes_a_site_ask),
     };
