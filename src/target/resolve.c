@@ -131,6 +131,13 @@ static bool is_named(const struct listed_trace *trace, const char *name)
             strcmp(wake_base_name(trace->identity.executable), name) == 0);
 }
 
+static const char *how_to_find_a_program(void)
+{
+    if (geteuid() == 0 && getenv("SUDO_UID") && !getenv("WAKELOG_DIR"))
+        return "under sudo that is root's folder, so give the program's pid";
+    return "`wakelog ps` lists the traces";
+}
+
 /* All that run under the name, else the newest that did, else with `or_file` that file. */
 static enum status add_name(struct targets *targets, const char *name, bool or_file)
 {
@@ -153,9 +160,9 @@ static enum status add_name(struct targets *targets, const char *name, bool or_f
         return add_file(targets, name);
     if (listing.error)
         return refuse_folder(&listing);
-    return report(STATUS_NO_MATCH,
-                  "no program named '%s' has a trace in %s%s; `wakelog ps` lists the traces", name,
-                  listing.folder, or_file ? ", and there is no such file" : "");
+    return report(STATUS_NO_MATCH, "no program named '%s' has a trace in %s%s; %s", name,
+                  listing.folder, or_file ? ", and there is no such file" : "",
+                  how_to_find_a_program());
 }
 
 static bool has_member(const char *path, uint32_t pid)
@@ -201,18 +208,6 @@ static enum status explain_untraced(uint32_t pid, int maps_error, const char *fo
                   pid);
 }
 
-/* A trace gets its name only when it is ready. */
-static bool maps_named_trace(uint32_t pid)
-{
-    SCOPED_MAPPINGS mappings = {0};
-    char path[PATH_MAX];
-    mappings_read(&mappings, pid);
-    for (size_t i = 0; i < mappings.count; i++)
-        if (mapping_find_trace(&mappings.items[i], pid, path) && has_trace_suffix(path))
-            return true;
-    return false;
-}
-
 /* STATUS_NO_MATCH, with nothing said, if the process maps no trace. */
 static enum status add_mapped(struct targets *targets, uint32_t pid, int *maps_error)
 {
@@ -237,7 +232,7 @@ static enum status add_mapped(struct targets *targets, uint32_t pid, int *maps_e
 
 static enum status add_pid(struct targets *targets, uint32_t pid)
 {
-    while (process_is_younger(pid, maps_named_trace(pid) ? SETTLING_MS : STARTING_MS))
+    while (process_is_younger(pid, process_maps_named_trace(pid) ? SETTLING_MS : STARTING_MS))
         poll(NULL, 0, STARTING_POLL_MS);
     int maps_error = 0;
     enum status status = add_mapped(targets, pid, &maps_error);
@@ -284,20 +279,31 @@ static const char *after_prefix(const char *word, const char *prefix)
     return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
 }
 
+struct target_word target_word_read(const char *word)
+{
+    const char *pid = after_prefix(word, "pid:"), *name = after_prefix(word, "name:");
+    if (pid || is_digits(word))
+        return (struct target_word){WORD_PID, pid ? pid : word};
+    if (name)
+        return (struct target_word){WORD_NAME, name};
+    if (strcmp(word, "kernel") == 0)
+        return (struct target_word){WORD_KERNEL, word};
+    bool is_file = strchr(word, '/') || strcmp(word, "-") == 0;
+    return (struct target_word){is_file ? WORD_FILE : WORD_NAME_OR_FILE, word};
+}
+
 enum status targets_add(struct targets *targets, const char *word)
 {
     if (!word)
         return add_newest(targets, false);
-    const char *pid = after_prefix(word, "pid:"), *name = after_prefix(word, "name:");
-    if (pid || is_digits(word))
-        return add_digits(targets, pid ? pid : word);
-    if (name)
-        return add_name(targets, name, false);
-    if (strcmp(word, "kernel") == 0)
+    struct target_word meant = target_word_read(word);
+    if (meant.form == WORD_PID)
+        return add_digits(targets, meant.text);
+    if (meant.form == WORD_KERNEL)
         return add_kernel(targets);
-    if (strchr(word, '/') || strcmp(word, "-") == 0)
-        return add_file(targets, word);
-    return add_name(targets, word, true);
+    if (meant.form == WORD_FILE)
+        return add_file(targets, meant.text);
+    return add_name(targets, meant.text, meant.form == WORD_NAME_OR_FILE);
 }
 
 enum status targets_add_all(struct targets *targets, char *const *words, size_t count)

@@ -15,6 +15,14 @@ struct targets {
     bool incomplete; /* a trace in the folder could not be read */
 };
 
+/* What a TARGET word asks for, by its spelling alone. */
+struct target_word {
+    enum { WORD_PID, WORD_NAME, WORD_NAME_OR_FILE, WORD_FILE, WORD_KERNEL } form;
+    const char *text; /* without `pid:` or `name:` */
+};
+
+struct target_word target_word_read(const char *word);
+
 #define SCOPED_TARGETS __attribute__((cleanup(targets_close))) struct targets
 void targets_close(struct targets *targets);
 

@@ -188,6 +188,21 @@ END
     [[ $output == *WAKELOG_SIZE=0* ]]
 }
 
+@test "a live process without a trace, given by its name" {
+    mkdir bin
+    cp "$(variant passive -DWAKE_PASSIVE)" "bin/passive$$"
+    start_puppet "bin/passive$$"
+    run -1 --separate-stderr wakelog why "passive$$" 'func rare'
+    [[ $output == "No trace"*WAKE_PASSIVE* ]]
+    run -1 --separate-stderr env -C bin wakelog why "passive$$" 'func rare'
+    [[ $output == "No trace"*WAKE_PASSIVE* ]]
+
+    cp "$(program puppet)" "bin/apart$$"
+    WAKELOG_DIR=$PWD/elsewhere start_puppet "bin/apart$$"
+    run -1 --separate-stderr wakelog why "apart$$" 'func rare'
+    [[ $output == "Traced elsewhere"*" $PID" ]]
+}
+
 @test "a kernel's site with a class is reached only by naming it" {
     echo 'drm/x.c:5 [drm]f =_ "flip" class:KMS' >control
     run -1 wakelog why ./control 'module drm'

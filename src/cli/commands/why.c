@@ -52,8 +52,10 @@ static int run(const struct arguments *arguments)
     if (status != STATUS_DONE)
         return (int)status;
     status = targets_add(&targets, word);
-    if (status == STATUS_NO_MATCH)
-        explain_untraced_process(word, &selector);
+    /* A name that no trace has may have led to the file of a program that is running. */
+    bool is_traced = targets.count && targets.items[0]->program.pid;
+    if (status <= STATUS_NO_MATCH && !is_traced && explain_untraced_process(word, &selector))
+        return STATUS_NO_MATCH;
     if (status != STATUS_DONE)
         return (int)status;
 
@@ -86,8 +88,8 @@ const struct command why_command = {
                "  recorded, not printed   it has the flag r and lacks p\n"
                "  printed somewhere else  to a file, syslog, the journal, a sink or /dev/null\n"
                "\n"
-               "For a pid without a trace it looks at the executable and its libraries. The\n"
-               "exit status is 1 if no site matched.\n"
+               "For a process without a trace it looks at the executable and its libraries.\n"
+               "The exit status is 1 if no site matched.\n"
                "\n"
                "Examples:\n"
                "  wakelog why app 'file port.c line 358'\n"

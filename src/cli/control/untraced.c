@@ -1,13 +1,17 @@
 #include "cli/control/untraced.h"
 
+#include <dirent.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/control/advice.h"
 #include "target/resolve.h"
+#include "target/resolve/process.h"
 
 struct process {
+    uint32_t pid;
     char folder[32]; /* in /proc */
     char executable[PATH_MAX];
 };
@@ -76,27 +80,54 @@ static bool is_set_id(const struct process *process)
            (file.st_mode & (S_ISUID | S_ISGID));
 }
 
-static bool find_process(struct process *process, const char *word)
+static bool find_by_pid(struct process *process, const char *digits)
 {
     char path[PATH_MAX];
-    const char *digits = strncmp(word, "pid:", strlen("pid:")) == 0 ? word + strlen("pid:") : word;
-    if (digits[strspn(digits, "0123456789")])
-        return false;
-    snprintf(process->folder, sizeof process->folder, "/proc/%lu", strtoul(digits, NULL, 10));
+    *process = (struct process){.pid = (uint32_t)strtoul(digits, NULL, 10)};
+    snprintf(process->folder, sizeof process->folder, "/proc/%" PRIu32, process->pid);
     return readlink(process_file(process, "exe", path), process->executable, PATH_MAX - 1) > 0;
 }
 
-void explain_untraced_process(const char *word, const struct wake_rules *selector)
+/* Where a file has the name too, only a process that runs that file is meant. */
+static bool find_by_name(struct process *process, const char *name)
 {
-    struct process process = {0};
+    char file[PATH_MAX];
+    bool is_file = realpath(name, file), found = false;
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return false;
+    for (const struct dirent *entry; !found && (entry = readdir(processes));)
+        found = find_by_pid(process, entry->d_name) &&
+                (is_file ? strcmp(process->executable, file)
+                         : strcmp(wake_base_name(process->executable), name)) == 0;
+    closedir(processes);
+    return found;
+}
+
+static bool find_process(struct process *process, const char *word)
+{
+    struct target_word meant = target_word_read(word);
+    if (meant.form == WORD_PID)
+        return find_by_pid(process, meant.text);
+    return (meant.form == WORD_NAME || meant.form == WORD_NAME_OR_FILE) &&
+           find_by_name(process, meant.text);
+}
+
+bool explain_untraced_process(const char *word, const struct wake_rules *selector)
+{
+    struct process process;
     char path[PATH_MAX];
     if (!find_process(&process, word))
-        return;
+        return false;
     WAKE_SCOPED_BUFFER rules = {0};
     add_selection(&rules, selector, "+p");
 
-    if (!binary_has_sites(process_file(&process, "exe", path)) &&
-        !any_entry(&process, "maps", '\n', maps_code_with_sites)) {
+    if (process_maps_named_trace(process.pid)) {
+        say(stdout, "Traced elsewhere: the trace of %s is in another folder.", process.executable);
+        say(stdout, "  Its pid finds it there:");
+        say(stdout, "    wakelog list %" PRIu32, process.pid);
+    } else if (!binary_has_sites(process_file(&process, "exe", path)) &&
+               !any_entry(&process, "maps", '\n', maps_code_with_sites)) {
         say(stdout, "No sites: neither %s nor its libraries have any.", process.executable);
         say(stdout, "  If its source uses wakelog, -DWAKE_DISABLE removed them. Rebuild with:");
         say(stdout, "    -UWAKE_DISABLE $(pkg-config --cflags --libs wakelog)");
@@ -119,4 +150,5 @@ void explain_untraced_process(const char *word, const struct wake_rules *selecto
         say(stdout, "  Passive sites make a trace only when WAKELOG is set:");
         advise_restart(stdout, process.executable, "", &rules);
     }
+    return true;
 }

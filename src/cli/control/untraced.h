@@ -4,7 +4,7 @@
 
 #include "rules/rules.h"
 
-/* Looks at its executable and libraries. Says nothing unless `word` is such a process's pid. */
-void explain_untraced_process(const char *word, const struct wake_rules *selector);
+/* Looks at its executable and libraries. False unless `word` is such a process's pid or name. */
+bool explain_untraced_process(const char *word, const struct wake_rules *selector);
 
 #endif

@@ -152,6 +152,17 @@ bool mapping_looks_like_trace(const struct mapping *mapping)
            (name[0] == '#' && strstr(mapping->path, "wakelog"));
 }
 
+bool process_maps_named_trace(uint32_t pid)
+{
+    SCOPED_MAPPINGS mappings = {0};
+    char path[PATH_MAX];
+    mappings_read(&mappings, pid);
+    for (size_t i = 0; i < mappings.count; i++)
+        if (mapping_find_trace(&mappings.items[i], pid, path) && has_trace_suffix(path))
+            return true;
+    return false;
+}
+
 bool process_is_wakelog(uint32_t pid)
 {
     char name[64];

@@ -34,6 +34,8 @@ bool mapping_find_trace(const struct mapping *mapping, uint32_t pid, char path[P
 /* Whether its name is one that only a trace would have. */
 bool mapping_looks_like_trace(const struct mapping *mapping);
 
+/* A trace gets its name only when it is ready. */
+bool process_maps_named_trace(uint32_t pid);
 /* Whether it runs this very command, which maps traces too. */
 bool process_is_wakelog(uint32_t pid);
 /* Whether it is alive, and began less than `ms` ago. */
