@@ -81,10 +81,10 @@ static void print_kernel_modules(const struct site_list *list)
     free(chosen.sites);
 }
 
-static enum status find_targets(struct targets *targets, const char *module)
+static enum status find_targets(struct targets *targets, bool with_kernel)
 {
     enum status status = targets_add_folder(targets, true);
-    if (status == STATUS_DONE && kernel_has_module(module))
+    if (status == STATUS_DONE && with_kernel)
         status = targets_add(targets, "kernel");
     if (status == STATUS_DONE && !targets->count)
         return report(STATUS_NO_MATCH, "none of your running programs has a trace; MTL_LOG takes "
@@ -95,7 +95,7 @@ static enum status find_targets(struct targets *targets, const char *module)
 static enum status print_settings(void)
 {
     SCOPED_TARGETS targets = {0};
-    enum status status = find_targets(&targets, "*");
+    enum status status = find_targets(&targets, kernel_is_writable());
     for (size_t i = 0; i < targets.count && status == STATUS_DONE; i++) {
         struct target *target = targets.items[i];
         struct site_list list;
@@ -150,6 +150,16 @@ static enum status qualify(struct wake_buffer *text, const char *module, const c
                                                  "after the module, or the one word 'print'");
 }
 
+static bool can_switch_in_kernel(const char *module)
+{
+    if (!kernel_has_module(module))
+        return false;
+    if (kernel_is_writable())
+        return true;
+    report(STATUS_DONE, "note: the kernel has a module %s, which only root can switch", module);
+    return false;
+}
+
 static enum status set_module(const struct arguments *arguments)
 {
     const char *module = arguments->operands[0];
@@ -171,7 +181,7 @@ static enum status set_module(const struct arguments *arguments)
     snprintf(notice, sizeof notice, "logset: %.240s", rules);
     const struct switching switching = {.change = {&batch, notice, false},
                                         .pending = option_given(arguments, "pending")};
-    status = find_targets(&targets, module);
+    status = find_targets(&targets, can_switch_in_kernel(module));
     return status == STATUS_DONE ? switch_targets(&targets, &switching) : status;
 }
 

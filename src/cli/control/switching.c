@@ -28,8 +28,10 @@ void join_operands(struct wake_buffer *text, const struct arguments *arguments, 
 
 static enum status check_target(struct target *target, const struct switching *switching)
 {
+    /* Unless the kernel was named, --pending is meant for the programs beside it. */
     if (target_is_kernel(target))
-        return kernel_check_change(target, &switching->change, switching->pending);
+        return kernel_check_change(target, &switching->change,
+                                   switching->pending && switching->typed);
     if (switching->dry_run || target_is_switchable(target))
         return STATUS_DONE;
     if (target->kind->change)
@@ -118,13 +120,15 @@ static void tell_counts(const struct plan *plan, const struct switching *switchi
         snprintf(name, sizeof name, "%s: ", program->name);
 
     const char *changed = switching->dry_run ? "would change" : "changed";
+    bool is_pending =
+        !plan->is_touched && !switching->dry_run && !target_is_kernel(plan->advice.target);
     if (switching->change.reset && !wake_rules_count(switching->change.batch))
         say(plan->advice.out, "%sas at start: %zu site%s %s", name, plan->changed,
             plan->changed == 1 ? "" : "s", changed);
     else
         say(plan->advice.out, "%s%zu site%s matched, %zu %s%s", name, plan->matched,
             plan->matched == 1 ? "" : "s", plan->changed, changed,
-            plan->is_touched || switching->dry_run ? "" : "; pending for code that loads later");
+            is_pending ? "; pending for code that loads later" : "");
 }
 
 /* Whatever would keep the user waiting for a line that does not come. */

@@ -16,15 +16,15 @@ bool target_is_kernel(const struct target *target);
  */
 enum status kernel_check_change(struct target *target, const struct change *change, bool pending);
 
-/* Whether this user can switch sites of that module in the kernel. Never prints. */
+/* As far as this user can read the control file, or write it. Neither prints. */
 bool kernel_has_module(const char *module);
+bool kernel_is_writable(void);
 
 /* Answers for `why`. Each ends with what fixes it. */
 
 /* If the control file cannot be read, says why and returns true. Notes if it is read-only. */
 bool kernel_why_unreadable(FILE *out);
-/* For a selector that matched nothing: true if it names a module that is missing or has no sites.
- */
+/* For a selector that matched nothing: true if its module is missing or has no sites. */
 bool kernel_why_no_sites(FILE *out, const struct wake_rules *selector);
 /* For a site that has `p`: where its lines go, and whether the console's level hides them. */
 void kernel_why_printed(FILE *out, const struct site *site);

@@ -17,7 +17,7 @@ bool kernel_why_unreadable(FILE *out)
         fprintf(out, "%s\n", kernel_control_explain(error));
         return true;
     }
-    if (kernel_control_try(O_WRONLY))
+    if (!kernel_is_writable())
         fputs("You have no permission to write the kernel's control file, so run any command that "
               "switches\nits sites as root, with sudo.\n",
               out);

@@ -87,12 +87,17 @@ enum status kernel_check_change(struct target *target, const struct change *chan
 bool kernel_has_module(const char *module)
 {
     SCOPED_KERNEL_ROWS rows = {0};
-    if (kernel_control_try(O_WRONLY) != 0 || kernel_rows_read(&rows) != 0)
+    if (kernel_rows_read(&rows) != 0)
         return false;
     for (size_t i = 0; i < rows.sites.count; i++)
         if (wake_wildcard_match(module, rows.sites.items[i]->info.module))
             return true;
     return false;
+}
+
+bool kernel_is_writable(void)
+{
+    return kernel_control_try(O_WRONLY) == 0;
 }
 
 static enum status start_reading(struct target *target, const struct reading *reading)
