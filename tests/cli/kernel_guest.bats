@@ -17,10 +17,11 @@ why_no_guest() {
 
 # Gives each recorded query a file, whose name says whether the kernel took it.
 write_cases() {
-    local number=0 verdict query
+    local number=0 verdict query name
     mkdir "$1"
     while read -r -d '' verdict && IFS= read -r -d '' query; do
-        printf %s "$query" >"$1/$(printf %03d $((++number))).$verdict"
+        printf -v name %03d $((++number))
+        printf %s "$query" >"$1/$name.$verdict"
     done < <(jq -j '(if .ok then "ok" else "bad" end), "\u0000", .query, "\u0000"' "$CASES")
 }
 
@@ -55,6 +56,7 @@ passed() {
 @test "the recorded queries leave the kernel's flags as --dry-run foretold" {
     [ -f "$CASES" ] || skip "the recorded queries are not beside the checkout"
     passed foretold
+    grep -qx "$(grep -c . "$CASES") queries" "$BATS_FILE_TMPDIR/results"
 }
 
 @test "a batch with a bad rule changes nothing" {

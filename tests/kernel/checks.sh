@@ -36,7 +36,7 @@ in_order() {
 
 eventually() {
     for _ in $(seq 600); do
-        grep -q -e "$1" "$2" && return
+        grep -q -F -e "$1" "$2" && return
         usleep 100000
     done
     false
@@ -65,23 +65,37 @@ fire() {
     echo "$1" >/sys/module/macros/parameters/fire
 }
 
+# The flags that are set are those in the file `foretold`. Formats are left out: the kernel lists an
+# escape character bare, and wakelog does not.
+ended_as_foretold() {
+    grep -v -F ' =_ "' $CONTROL >ended
+    awk -F'"' 'FILENAME == "foretold" { left[$1]++; next } FNR > 1 { left[$1]-- }
+        END { for (site in left) if (left[site]) { print site; exit 1 } }' foretold ended
+}
+
+# Reading the control file is slow under emulation. A flag that a query sets unforetold stays, so
+# the next reading finds it.
 check_foretold() {
     [ -d /cases ]
     clear_flags
     set +x
+    count=0
     for query in /cases/*; do
         echo "$query"
-        rules=$(cat "$query" && echo .) foretold=0 status=0
-        wakelog set kernel --dry-run -- "${rules%.}" >foretold 2>out || foretold=$?
-        wakelog set kernel -- "${rules%.}" >out 2>&1 || status=$?
+        count=$((count + 1)) foretold=0 status=0
+        # shellcheck disable=SC3045 # the guest's shell is busybox
+        IFS= read -r -d '' rules <"$query" || true
+        wakelog set kernel --dry-run -- "$rules" >foretold 2>out || foretold=$?
+        wakelog set kernel -- "$rules" >out 2>&1 || status=$?
         [ $status = $foretold ]
         case $query in *.ok) [ $status -le 1 ] ;; *) [ $status = 2 ] ;; esac
-        # Formats are left out: the kernel lists an escape character bare, and wakelog does not.
-        grep -v -F ' =_ "' $CONTROL >ended
-        awk -F'"' 'FILENAME == "foretold" { left[$1]++; next } FNR > 1 { left[$1]-- }
-            END { for (site in left) if (left[site]) { print site; exit 1 } }' foretold ended
-        [ ! -s foretold ] || clear_flags
+        [ -s foretold ] || continue
+        ended_as_foretold
+        clear_flags
     done
+    : >foretold
+    ended_as_foretold
+    echo "$count queries" >&5
 }
 
 check_bad_batch() {
@@ -162,6 +176,8 @@ check_one_line() {
     in_order 'sent "before"' 'sending "first"' 'debug demo driver.c:[0-9]* demo_write: accepted "first"' \
         'sent "first"' 'sending "second"' 'accepted "second"' 'sent "second"' 'sent "after"'
     lacks 'accepted "before"\|accepted "after"\|wall clock'
+    exits 1 env -u WAKELOG_DIR SUDO_UID=1000 wakelog show kernel sender
+    has "root's folder"
 }
 
 check_severity() {
@@ -170,7 +186,7 @@ check_severity() {
     has '^<7>.* demo: packet_check: \[$' log
     has ' demo: claims checksum 0xdd$' log
     lacks 'summed\|accepted' log
-    exits 0 wakelog logset demo trace:5
+    exits 0 wakelog logset --pending demo trace:5
     said_during sender on
     has ' demo: summed 2 bytes' log
     lacks 'claims\|packet_check' log
@@ -251,6 +267,8 @@ check_no_permission() {
     echo 'nobody:x:65534:65534::/:/bin/sh' >/etc/passwd
     exits 2 as_nobody "wakelog set kernel 'module demo +p'"
     has 'no permission'
+    exits 1 as_nobody 'WAKELOG_DIR=/tmp/nobody wakelog logset demo all'
+    has 'only root can switch'
     exits 2 as_nobody 'wakelog show kernel'
     has sudo
     as_nobody "wakelog why kernel 'module demo level trace'" >out 2>&1 || true
@@ -276,14 +294,15 @@ check_follow_and_overrun() {
     follower=$!
     trap 'kill -KILL $follower' EXIT
     sender followed
-    eventually 'accepted ..followed' followed
+    eventually 'accepted \"followed' followed
     kill -STOP $follower
     echo 2000 >/sys/module/ddtest/parameters/burst
     kill -CONT $follower
     eventually 'burst 1999,' followed
-    lost=$(sed -n '/accepted ..followed/,$ s/.*"count": *\([0-9]*\).*/\1/p' followed)
+    lost=$(grep -F -e 'accepted \"followed' -e '"count"' followed |
+        sed -n '/accepted/,$ s/.*"count": *\([0-9]*\).*/\1/p')
     [ "$lost" -gt 0 ]
-    [ $((lost + $(grep -c 'ddtest: burst' followed))) = 2000 ]
+    [ $((lost + $(grep -c -F 'ddtest: burst' followed))) = 2000 ]
 }
 
 check_no_warnings() {
@@ -301,7 +320,7 @@ sed -n 's/^check_\([a-z_]*\)() {$/\1/p' /main | while read -r name; do
     (
         set -ex
         "check_$name"
-    ) </dev/null >transcript 2>&1
+    ) </dev/null 5>&1 >transcript 2>&1
     status=$?
     [ $status = 0 ] || tail -n 80 transcript
     echo "== $name: status $status at $(cut -d' ' -f1 /proc/uptime) s"
