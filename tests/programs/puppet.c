@@ -73,7 +73,7 @@ static int obey(char *command)
         plugin = dlopen(argument, RTLD_NOW);
         return plugin ? 0 : -1;
     } else if (strcmp(verb, "unload") == 0) {
-        return dlclose(plugin);
+        return plugin ? dlclose(plugin) : -1;
     }
     return 0;
 }
