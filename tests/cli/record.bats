@@ -128,6 +128,15 @@ finishes() {
     [[ $(ends run.wakez) == *'SIGABRT",6]'$'\n'*'exited with status 0",null]' ]]
 }
 
+@test "a descendant whose environment was cleared is recorded, and no stranger" {
+    start wakelog record -o run.wakez -- "$APP" say parent mark up wait go \
+        run "exec env -u WAKELOG_RECORDER $APP say child" exec env -u WAKELOG_RECORDER "$APP" say heir
+    eventually test -e up
+    "$APP" say stranger mark go
+    finishes "$PID" 0
+    [ "$(wakelog show --bare run.wakez | xargs)" = 'parent child heir' ]
+}
+
 @test "SIGTERM reaches the program and finishes the archive" {
     start wakelog record -o run.wakez -- "$APP" say up wait never
     eventually shows run.wakez up

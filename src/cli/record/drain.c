@@ -95,10 +95,13 @@ void drain_add(struct drain *drain, struct target *trace, bool own, bool skip_pa
 void drain_add_file(struct drain *drain, const char *path, bool skip_past)
 {
     struct target *trace = NULL;
-    if (target_open_file(path, &trace) == STATUS_DONE)
-        drain_add(drain, trace, trace->program.pid == (uint32_t)drain->subject->pid, skip_past);
-    else
+    if (target_open_file(path, &trace) != STATUS_DONE)
         drain->failed = true;
+    else if (trace->kind == &trace_kind && drain_knows_trace(drain, trace_identity(trace)->id))
+        trace->kind->close(
+            trace); /* it was seen in the folder just before it wrote to the mailbox */
+    else
+        drain_add(drain, trace, trace->program.pid == (uint32_t)drain->subject->pid, skip_past);
 }
 
 bool drain_knows_trace(const struct drain *drain, uint64_t id)

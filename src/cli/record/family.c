@@ -11,10 +11,11 @@
 
 enum { GENERATIONS_MAX = 256, TIMESTAMP_GRAIN_MS = 20 };
 
-void family_open(struct family *family, const char *trace)
+void family_open(struct family *family, const char *neighbour)
 {
     *family = (struct family){.start_ns = wake_clock_ns(CLOCK_REALTIME)};
-    snprintf(family->folder, PATH_MAX, "%.*s.", (int)(wake_base_name(trace) - trace), trace);
+    snprintf(family->folder, PATH_MAX, "%.*s.", (int)(wake_base_name(neighbour) - neighbour),
+             neighbour);
     family->fd = open(family->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
@@ -47,9 +48,18 @@ static bool descends(const struct drain *drain, const struct wake_identity *iden
         return true;
     pid_t pid = (pid_t)identity->parent_pid;
     for (int i = 0; pid > 0 && i < GENERATIONS_MAX; i++, pid = parent_of(pid))
-        if (drain_knows_process(drain, (uint32_t)pid))
+        if (drain_knows_process(drain, (uint32_t)pid) || pid == getpid())
             return true;
     return false;
+}
+
+/* It comes by the mailbox, of this recorder or of one among its descendants. */
+static bool has_met_a_recorder(int fd)
+{
+    struct wake_recorder_link link;
+    return pread(fd, &link, sizeof link, offsetof(struct wake_header, recorder)) ==
+               (ssize_t)sizeof link &&
+           (link.attached || link.progress);
 }
 
 static bool consider(const struct family *family, const char *name, struct drain *drain)
@@ -61,9 +71,10 @@ static bool consider(const struct family *family, const char *name, struct drain
     bool is_trace = read(fd, &identity, sizeof identity) == (ssize_t)sizeof identity &&
                     wake_identity_check(&identity) == WAKE_IDENTITY_GOOD;
     bool is_new = is_trace && identity.start_ns >= family->start_ns;
-    bool is_current = is_new || (is_trace && wake_trace_is_running(fd));
+    bool is_wanted = drain->subject->is_child ? is_new && !has_met_a_recorder(fd)
+                                              : is_new || (is_trace && wake_trace_is_running(fd));
     close(fd);
-    if (!is_current || drain_knows_trace(drain, identity.id) || !descends(drain, &identity))
+    if (!is_wanted || drain_knows_trace(drain, identity.id) || !descends(drain, &identity))
         return false;
     char path[PATH_MAX + NAME_MAX + 2];
     snprintf(path, sizeof path, "%s/%s", family->folder, name);

@@ -1,6 +1,6 @@
 /*
- * The descendants of a program that was running before its recorder. They know nothing of the
- * recorder, so it watches the program's trace folder, and asks of each new trace who its parent is.
+ * Descendants that know nothing of the recorder: it came later, or their environment was cleared.
+ * It watches the program's trace folder, and asks of each new trace who its parent is.
  */
 #ifndef WAKE_CLI_RECORD_FAMILY_H
 #define WAKE_CLI_RECORD_FAMILY_H
@@ -20,8 +20,8 @@ struct family {
     uint64_t start_ns;
 };
 
-/* `trace` is the path of the program's own trace. */
-void family_open(struct family *family, const char *trace);
+/* `neighbour` is the path of anything in the trace folder. */
+void family_open(struct family *family, const char *neighbour);
 /* Hands the traces of descendants to the drain. Returns whether it found any. */
 bool family_deliver(struct family *family, struct drain *drain);
 void family_close(struct family *family);

@@ -20,7 +20,7 @@ enum {
     WAIT_NOTE_MS = 2000,
 };
 
-/* New traces come through the one of `mailbox` and `family` that is not NULL. */
+/* New traces come through `family`, and for a program that the recorder started `mailbox`. */
 struct session {
     struct subject subject;
     struct drain drain;
@@ -36,8 +36,8 @@ static uint64_t now_ms(void)
 
 static bool admit_traces(struct session *session)
 {
-    return session->mailbox ? mailbox_deliver(session->mailbox, &session->drain)
-                            : family_deliver(session->family, &session->drain);
+    bool delivered = session->mailbox && mailbox_deliver(session->mailbox, &session->drain);
+    return family_deliver(session->family, &session->drain) || delivered;
 }
 
 static void watch_subject(struct session *session, uint64_t now)
@@ -110,9 +110,9 @@ static int run(struct session *session)
 }
 
 static int run_command_line(struct archive_writer *writer, struct mailbox *mailbox,
-                            char *const *words)
+                            struct family *family, char *const *words)
 {
-    struct session session = {.mailbox = mailbox};
+    struct session session = {.mailbox = mailbox, .family = family};
     int status = subject_start(&session.subject, words);
     if (status)
         return status;
@@ -134,7 +134,10 @@ int record_command_line(const struct archive_options *options, char *const *word
         return status;
     signals_catch();
     if (mailbox_open(&mailbox) == STATUS_DONE) {
-        status = run_command_line(writer, &mailbox, words);
+        struct family family;
+        family_open(&family, mailbox.path);
+        status = run_command_line(writer, &mailbox, &family, words);
+        family_close(&family);
         mailbox_close(&mailbox);
     }
     return archive_close(writer) == STATUS_DONE ? status : EXIT_RECORDER_FAILED;
