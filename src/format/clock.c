@@ -152,18 +152,19 @@ void wake_clock_current(struct wake_image *image, struct wake_clock_segment *seg
     *segment = stored.segment;
 }
 
-uint64_t wake_clock_ticks(uint64_t start, uint64_t counter)
+uint64_t wake_clock_ticks(uint64_t start, uint64_t window, uint64_t counter)
 {
     if (counter < start)
         return 0;
-    return counter - start < WAKE_TICKS_MAX ? counter - start : WAKE_TICKS_MAX;
+    return counter - start < window ? counter - start : window;
 }
 
 struct wake_moment wake_clock_now(struct wake_image *image)
 {
     struct wake_clock_segment segment;
     wake_clock_current(image, &segment);
-    uint64_t ticks = wake_clock_ticks(segment.counter, wake_counter_fenced(image->counter_kind));
+    uint64_t ticks =
+        wake_clock_ticks(segment.counter, segment.window, wake_counter_fenced(image->counter_kind));
     return (struct wake_moment){segment.counter + ticks,
                                 segment.ns + (ticks * segment.scale >> 32)};
 }

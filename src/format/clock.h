@@ -44,8 +44,11 @@ uint64_t wake_counter_fenced(uint32_t kind);
 /* The segment that holds now. */
 void wake_clock_current(struct wake_image *image, struct wake_clock_segment *segment);
 
-/* The ticks from the start of a segment to `counter`, as far as a record's head can hold them. */
-uint64_t wake_clock_ticks(uint64_t start, uint64_t counter);
+/*
+ * The ticks from the start of a segment to `counter`, kept inside its window. A thread that was
+ * preempted since it found the segment current must not stretch a young, rough scale.
+ */
+uint64_t wake_clock_ticks(uint64_t start, uint64_t window, uint64_t counter);
 
 struct wake_moment {
     uint64_t counter, ns;

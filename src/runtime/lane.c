@@ -120,7 +120,7 @@ static bool make_room(struct wake_thread *thread, struct wake_lane *lane, size_t
     bool stale = *ticks >= lane->window;
     if (stale) {
         renew_context(runtime, thread, lane);
-        *ticks = wake_clock_ticks(lane->context.counter, wake_counter(counter_kind));
+        *ticks = wake_clock_ticks(lane->context.counter, lane->window, wake_counter(counter_kind));
     }
     if (stale || moved)
         write_context(lane);
