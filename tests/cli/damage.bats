@@ -53,6 +53,20 @@ show_damaged() {
     [[ $stderr == *"byte $((POOL + 3 * 4096)) "* && $stderr == *"byte $((POOL + 5 * 4096 + 48)) "* ]]
 }
 
+@test "junk that begins inside a record, or runs over a chunk's end, garbles nothing and is told" {
+    make_trace
+    for junk in '\0' '\377' A; do
+        for length in 100 3999; do
+            cp whole.wake damaged.wake
+            start=$((POOL + 4096 + (length == 100 ? 1009 : 4096 - length)))
+            head -c "$length" /dev/zero | tr '\0' "$junk" |
+                dd of=damaged.wake oflag=seek_bytes seek="$start" conv=notrunc status=none
+            show_damaged
+            ((SHOWN > 3800))
+        done
+    done
+}
+
 @test "a damaged description is not used" {
     make_trace
     overwrite "$(grep -abo 'n %ld %ld %lx' damaged.wake | cut -d: -f1 | head -n 1)" N

@@ -6,12 +6,17 @@
 
 enum { FRAGMENT_HEAD = 2 };
 
+/* Days of one thread's flood. A later number costs only a false report on a copy of a live trace.
+ */
+#define CHUNK_NUMBER_BELIEVED (UINT64_C(1) << 38)
+
 struct chunk_reading {
     struct trace *trace;
     struct batch *batch;
     struct stream *stream;
     const struct pending_chunk *pending;
     uint64_t cutoff;
+    bool is_cut; /* the file ends inside the chunk */
 };
 
 enum stop { AT_END, AT_FRAGMENT, AT_CUTOFF, AT_DAMAGE };
@@ -46,11 +51,20 @@ static void note_latest(struct trace_position *position, const struct wake_conte
     }
 }
 
+static size_t start_of_last_record(const uint64_t *words, size_t end)
+{
+    size_t at = 0;
+    while (at + wake_head_words(words[at]) < end)
+        at += wake_head_words(words[at]);
+    return at;
+}
+
 /* Takes records from the `count` words that have been copied to the end of the batch. */
 static enum stop take_records(struct chunk_reading *reading, const uint64_t *words, size_t count)
 {
     struct stream *stream = reading->stream;
     struct wake_context before = stream->context;
+    uint32_t site_ids = reading->trace->image.header->site_ids & WAKE_SITE_ID_MAX;
     uint64_t records = 0;
     uint64_t ticks = 0;
     size_t at = 0;
@@ -67,7 +81,7 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
         } else if (counter > reading->cutoff) {
             stream->next_counter = counter;
             stop = AT_CUTOFF;
-        } else if (wake_head_id(head) < WAKE_ID_FIRST_SITE) {
+        } else if (wake_head_id(head) - WAKE_ID_FIRST_SITE >= site_ids) {
             stop = wake_head_id(head) == WAKE_ID_FRAGMENT && length > FRAGMENT_HEAD ? AT_FRAGMENT
                                                                                     : AT_DAMAGE;
         } else {
@@ -78,7 +92,13 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
             break;
         at += length;
     }
-    note_latest(&reading->trace->position, &stream->context, ticks);
+    if (stop == AT_DAMAGE && at && !reading->is_cut) {
+        /* Whatever spoilt this head most likely began in the arguments before it. */
+        at = start_of_last_record(words, at);
+        records -= wake_head_id(words[at]) != WAKE_ID_CONTEXT;
+    } else {
+        note_latest(&reading->trace->position, &stream->context, ticks);
+    }
     extend_run(reading, &before, at, records);
     stream->offset += (uint32_t)(at * sizeof *words);
     return stop;
@@ -131,6 +151,20 @@ static void enter_chunk(struct chunk_reading *reading)
     stream->offset = sizeof(struct wake_chunk);
 }
 
+/* Whether the chunk's last word is junk, and not the state that a recycler left there. */
+static bool has_bad_end(const struct chunk_reading *reading, struct wake_chunk *chunk)
+{
+    const struct wake_geometry *geometry = &reading->trace->identity.geometry;
+    uint64_t end = *wake_chunk_word(chunk, wake_chunk_room(geometry));
+    bool is_state = end & WAKE_CHUNK_READY && wake_chunk_writer(end) < geometry->writer_count &&
+                    wake_chunk_number(end) - 1 < CHUNK_NUMBER_BELIEVED;
+    if (is_state || chunk->state != reading->pending->state)
+        return false;
+    report_damage(&reading->trace->target, "the chunk at byte %" PRIu64 " has a bad end",
+                  wake_chunk_offset(geometry, reading->pending->index));
+    return true;
+}
+
 /* Copies what is unread to the end of the batch. False if the chunk has been recycled. */
 static bool copy_unread(struct chunk_reading *reading, struct wake_chunk *chunk, uint32_t end,
                         size_t *count)
@@ -146,7 +180,9 @@ static bool copy_unread(struct chunk_reading *reading, struct wake_chunk *chunk,
     *count = end > start ? (end - start) / sizeof(uint64_t) : 0;
     memcpy(batch_reserve_words(reading->batch, *count), (char *)chunk + start,
            *count * sizeof(uint64_t));
-    return present < image->geometry.chunk_size || wake_chunk_unchanged(chunk, room, state);
+    reading->is_cut = present < image->geometry.chunk_size;
+    return reading->is_cut || wake_chunk_unchanged(chunk, room, state) ||
+           has_bad_end(reading, chunk);
 }
 
 static enum stop read_up_to(struct chunk_reading *reading, struct wake_chunk *chunk, uint32_t end)
@@ -173,7 +209,8 @@ void trace_read_chunk(struct trace *trace, struct batch *batch, const struct pen
     struct wake_image *image = &trace->image;
     uint32_t index = wake_chunk_writer(pending->state);
     uint64_t number = wake_chunk_number(pending->state);
-    struct chunk_reading reading = {trace, batch, trace_stream(trace, index), pending, cutoff};
+    struct chunk_reading reading = {trace,   batch,  trace_stream(trace, index),
+                                    pending, cutoff, false};
     struct wake_chunk *chunk = wake_chunk_at(image, pending->index);
     struct wake_writer *writer = trace->is_recorder && index < wake_writers_used(image)
                                      ? wake_writer_at(image, index)
