@@ -26,12 +26,10 @@ struct clock_reading {
 
 uint64_t wake_counter_fenced(uint32_t kind)
 {
+    uint64_t counter = wake_counter(kind);
 #ifdef __x86_64__
     __asm__ __volatile__("lfence" ::: "memory");
-    uint64_t counter = wake_counter(kind);
-    __asm__ __volatile__("lfence" ::: "memory");
 #else
-    uint64_t counter = wake_counter(kind);
     __asm__ __volatile__("isb" ::: "memory");
 #endif
     return counter;

@@ -33,9 +33,19 @@ static inline uint64_t wake_cycles(void)
 #endif
 }
 
+/* On x86-64 a bare read may run a cache miss ahead of the code before it. This takes twice as long.
+ */
+static inline uint64_t wake_cycles_in_order(void)
+{
+#ifdef __x86_64__
+    __asm__ __volatile__("lfence" ::: "memory");
+#endif
+    return wake_cycles();
+}
+
 static inline uint64_t wake_counter(uint32_t kind)
 {
-    return kind == WAKE_COUNTER_CYCLES ? wake_cycles() : wake_clock_ns(CLOCK_MONOTONIC);
+    return kind == WAKE_COUNTER_CYCLES ? wake_cycles_in_order() : wake_clock_ns(CLOCK_MONOTONIC);
 }
 
 /* The counter, read after every earlier instruction and before every later one. */

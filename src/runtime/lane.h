@@ -11,6 +11,8 @@
 
 /* Between bursts the lines ahead of the cursor have left the cache. */
 enum { WAKE_PREFETCH_BYTES = 256 };
+/* More than a record takes, and less than getting a lock from another core. */
+enum { WAKE_PAUSE_CYCLES = 96 };
 
 static inline _Atomic uint64_t *wake_lane_cursor(const struct wake_lane *lane)
 {
@@ -22,12 +24,37 @@ static inline bool wake_lane_fits(const struct wake_lane *lane, size_t words)
     return (uint32_t)lane->fill + words * sizeof(uint64_t) <= lane->room;
 }
 
-/* Whether `words` can be stored at once, with these ticks. The dear test comes last. */
-WAKE_HOT bool wake_lane_is_ready(const struct wake_lane *lane, size_t words, uint64_t *ticks)
+static inline bool wake_is_only_writer(const struct wake_thread *thread)
 {
+    uint32_t writers = wake_the_runtime->image.header->writers_active;
+    return writers == 1 || (writers == 2 && thread->lanes[WAKE_LANE_SEVERE].writer);
+}
+
+/*
+ * A read that runs ahead of a lock could stamp an effect before its cause in another thread. To
+ * read in order every time would nearly double the cost, so only a thread that has paused does.
+ */
+WAKE_HOT uint64_t wake_main_lane_cycles(struct wake_thread *thread)
+{
+    uint64_t cycles = wake_cycles();
+#ifdef __x86_64__
+    struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
+    if (WAKE_UNLIKELY(cycles >= lane->paused_from) && !wake_is_only_writer(thread))
+        cycles = wake_cycles_in_order();
+    lane->paused_from = cycles + WAKE_PAUSE_CYCLES;
+#else
+    (void)thread;
+#endif
+    return cycles;
+}
+
+/* Whether `words` fit the main lane at once, with these ticks. The dear test comes last. */
+WAKE_HOT bool wake_lane_is_ready(struct wake_thread *thread, size_t words, uint64_t *ticks)
+{
+    const struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
     if (WAKE_UNLIKELY(!wake_lane_fits(lane, words)))
         return false;
-    *ticks = wake_cycles() - lane->context.counter;
+    *ticks = wake_main_lane_cycles(thread) - lane->context.counter;
     return *ticks < lane->window;
 }
 

@@ -92,7 +92,7 @@ WAKE_HOT bool wake_move_into_lane(struct wake_thread *thread, struct wake_lane *
                                   uint64_t moves, const struct wake_site *row, va_list list)
 {
     uint64_t ticks = 0;
-    if (WAKE_UNLIKELY(!wake_lane_is_ready(lane, WAKE_COMFORTABLE_WORDS, &ticks))) {
+    if (WAKE_UNLIKELY(!wake_lane_is_ready(thread, WAKE_COMFORTABLE_WORDS, &ticks))) {
         uint64_t prepared = 0;
         if (!thread->tid || !wake_lane_prepare(thread, lane, WAKE_COMFORTABLE_WORDS, &prepared))
             return false;

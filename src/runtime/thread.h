@@ -15,7 +15,8 @@ struct wake_lane {
     uint64_t fill;
     struct wake_chunk *chunk;
     uint32_t room;
-    bool unsettled; /* its previous chunk is still kept */
+    bool unsettled;       /* its previous chunk is still kept */
+    uint64_t paused_from; /* a counter value, soon after its last record */
     struct wake_context context;
 
     struct wake_writer *writer;
