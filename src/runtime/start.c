@@ -101,6 +101,7 @@ static bool copy_catalog(struct wake_image *to, struct wake_image *from)
         !copy_range(to, from, wake_pool_end(geometry), top))
         return false;
 
+    wake_catalog_drop(to, WAKE_BLOCK_CRASH);
     struct wake_catalog_walk walk = {0};
     for (struct wake_block_ref found; wake_catalog_next(to, &walk, &found);)
         found.block->meters = 0;

@@ -94,3 +94,13 @@ has_line() { wakelog show --bare "$1" | grep -q "$2"; }
     "$(program forks)" detach-too-late
     [ "$(wakelog show --bare "$(only_trace)" | cut -d' ' -f1 | xargs)" = "thread attached" ]
 }
+
+@test "a detached child leaves the crashes of its siblings behind" {
+    ulimit -Sc 0
+    run -0 "$(program forks)" detach-after-a-crash
+    traces=("${lines[@]}")
+    run -0 wakelog postmortem "${traces[0]}"
+    [[ $output == *SIGABRT*abort* ]]
+    run -0 wakelog postmortem "${traces[1]}"
+    [[ $output != *SIGABRT* ]]
+}

@@ -214,6 +214,16 @@ static void detach(void)
     say_who("after");
 }
 
+static void detach_after_a_crash(void)
+{
+    REQUIRE(wake_catch_crashes() == 0);
+    pid_t child = fork();
+    if (child == 0)
+        abort();
+    status_of(child);
+    detach();
+}
+
 static void detach_too_late(void)
 {
     static pthread_barrier_t barrier;
@@ -244,6 +254,7 @@ int main(int argc, char **argv)
                                              {"jobs-beside-threads", jobs_beside_threads},
                                              {"child-dies-last", child_dies_last},
                                              {"detach", detach},
+                                             {"detach-after-a-crash", detach_after_a_crash},
                                              {"detach-too-late", detach_too_late},
                                              {0}},
                          argv);
