@@ -79,6 +79,8 @@ static void merge_states(struct trace *trace, const struct wake_site_block *part
     bool unloaded = parts->block->unloaded_by && trace->target.program.state == STATE_RUNNING;
     for (uint32_t i = 0; i < parts->site_count; i++) {
         struct site *site = site_table_find(&trace->sites, parts->first_id + i);
+        if (!site)
+            continue;
         site->flags = parts->states[i].flags & WAKE_FLAGS_ALL;
         site->reached |= parts->states[i].reached;
         site->unloaded &= unloaded;
