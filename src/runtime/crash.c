@@ -231,10 +231,10 @@ static void *crash_map(size_t size)
     return pages == MAP_FAILED ? NULL : pages;
 }
 
-void wake_crash_prepare_thread(void **stack)
+static void crash_give_stack(void **stack)
 {
     stack_t current;
-    if (!crash_state.body || sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
+    if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
         return;
     if (!*stack) {
         *stack = crash_map(CRASH_GUARD_SIZE + CRASH_STACK_SIZE);
@@ -244,6 +244,14 @@ void wake_crash_prepare_thread(void **stack)
     }
     stack_t ours = {.ss_sp = (char *)*stack + CRASH_GUARD_SIZE, .ss_size = CRASH_STACK_SIZE};
     sigaltstack(&ours, NULL);
+}
+
+bool wake_crash_prepare_thread(void **stack)
+{
+    if (!crash_state.body)
+        return false;
+    crash_give_stack(stack);
+    return true;
 }
 
 static int crash_install(void)

@@ -1,6 +1,7 @@
 #include "runtime/lane.h"
 
 #include "format/clock.h"
+#include "runtime/crash.h"
 #include "runtime/pool.h"
 #include "runtime/writers.h"
 
@@ -104,6 +105,8 @@ static bool make_room(struct wake_thread *thread, struct wake_lane *lane, size_t
     uint32_t counter_kind = runtime->image.counter_kind;
     if (lane->retry_ns && wake_clock_ns(CLOCK_MONOTONIC) < lane->retry_ns)
         return false;
+    if (!thread->crash_prepared)
+        thread->crash_prepared = wake_crash_prepare_thread(&thread->crash_stack);
     bool ready = lane->chunk || find_writer(runtime, thread, lane);
     bool moved = ready && (!lane->chunk || !wake_lane_fits(lane, words + WAKE_CONTEXT_WORDS));
     if (moved)

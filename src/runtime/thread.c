@@ -7,7 +7,6 @@
 
 #include "format/clock.h"
 #include "format/hash.h"
-#include "runtime/crash.h"
 
 enum {
     FIRST_SLAB = 16,
@@ -73,6 +72,7 @@ static void clear_lanes(struct wake_thread *thread)
     for (size_t i = 0; i < WAKE_LANES; i++)
         thread->lanes[i] = (struct wake_lane){0};
     thread->in_sink = false;
+    thread->crash_prepared = false;
 }
 
 /* One that a fork has wiped has no tid, and is left alone: the forking thread may point to it. */
@@ -130,7 +130,6 @@ struct wake_thread *wake_thread_join(void)
         return NULL;
     thread->tid = wake_own_tid();
     wake_this_thread = thread;
-    wake_crash_prepare_thread(&thread->crash_stack);
     return thread;
 }
 

@@ -42,7 +42,7 @@ struct wake_recent_name {
 struct wake_thread {
     struct wake_lane lanes[WAKE_LANES];
     uint32_t tid;
-    bool in_sink;
+    bool in_sink, crash_prepared;
     void *crash_stack;
     size_t *_Atomic spare_pages; /* for long records; they start with their size */
     uint32_t name_count;

@@ -50,6 +50,13 @@ same_with_catching() {
     done
 }
 
+@test "so is that of a thread which was recording before catching began" {
+    ! sanitized || skip "a sanitizer gives each thread a stack, and takes the signal"
+    run -139 "$CRASHER" note late-catch chatter overflow
+    run -0 wakelog postmortem
+    [[ $output == *"stack overflow"*" recurse at "* ]]
+}
+
 @test "a call through a null pointer shows its caller" {
     run -139 "$CRASHER" catch null
     run -0 wakelog postmortem

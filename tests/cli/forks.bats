@@ -5,6 +5,13 @@ load helpers
 only_trace() { echo "$WAKELOG_DIR"/forks-*.wake; }
 has_line() { wakelog show --bare "$1" | grep -q "$2"; }
 
+# Sets PID.
+await_daemon() {
+    eventually has_line forks '^daemon'
+    PID=$(wakelog show --json | jq 'select(.args[0] == "daemon").pid')
+    STARTED+=("$PID")
+}
+
 @test "200 forks while four threads trace: each record once, under its own pid and tid" {
     ! sanitized thread || skip "ThreadSanitizer does not follow _Fork"
     "$(program forks)" many
@@ -16,12 +23,10 @@ has_line() { wakelog show --bare "$1" | grep -q "$2"; }
 
 @test "a daemon keeps its trace running, can be switched by its own pid, and ends it" {
     "$(program forks)" daemon 3>&-
-    eventually has_line forks '^daemon'
-    pid=$(wakelog show --json | jq 'select(.args[0] == "daemon").pid')
-    STARTED+=("$pid")
+    await_daemon
     [ "$(state_of "$(only_trace)")" = running ]
-    wakelog set "$pid" 'format waiting +r'
-    eventually has_line "$pid" 'waiting for stop'
+    wakelog set "$PID" 'format waiting +r'
+    eventually has_line "$PID" 'waiting for stop'
     touch stop
     has_exited() { [ "$(state_of "$(only_trace)")" = exited ]; }
     eventually has_exited
@@ -29,8 +34,7 @@ has_line() { wakelog show --bare "$1" | grep -q "$2"; }
 
 @test "the sites of a daemon are still loaded after its launcher has called exit" {
     "$(program forks)" leave-a-child 3>&-
-    eventually has_line forks '^daemon'
-    STARTED+=("$(wakelog show --json | jq 'select(.args[0] == "daemon").pid')")
+    await_daemon
     run -0 wakelog why forks 'format waiting'
     [[ $output == *"format waiting +p"* && $output != *unloaded* ]]
 }

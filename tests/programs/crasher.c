@@ -250,6 +250,19 @@ static void go_on_in_thread(void)
     exit(0);
 }
 
+static void *catch_crashes_once(void *unused)
+{
+    wake_catch_crashes();
+    return unused;
+}
+
+static void catch_from_another_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, catch_crashes_once, NULL);
+    pthread_join(thread, NULL);
+}
+
 static void go_on_in_child(void)
 {
     if (fork() == 0)
@@ -282,6 +295,7 @@ static const struct {
     {"kill", kill_self},
     {"lock", lock_memory},
     {"note", note},
+    {"late-catch", catch_from_another_thread},
     {"null", call_null},
     {"overflow", overflow},
     {"path", print_path},
