@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,7 +72,16 @@ static int finish_output(int status)
                   error ? strerror(error) : "");
 }
 
+/* Or a file would take the number of a closed one, and get our messages. Writes still fail. */
+static void hold_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
+    hold_standard_descriptors();
     return finish_output(dispatch(argc, argv));
 }

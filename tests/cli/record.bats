@@ -65,6 +65,11 @@ finishes() {
     [ "$(wakelog record -o run.wakez -- bash -c "$probe")" = "$(bash -c "$probe")" ]
 }
 
+@test "a closed standard error stays closed for the program, and is not the archive" {
+    wakelog record -o run.wakez -- sh -c '! test -e /proc/$$/fd/2' 2>&-
+    run -0 wakelog show run.wakez
+}
+
 @test "its own failures exit with 125 to 127, and leave files as they were" {
     local words
     for words in '' '-- true' '-o a' '-o a --keep 2 -- true' '-o a --rotate 1 -- true' \
