@@ -209,9 +209,11 @@ static void begin_slice(struct perfetto *trace, struct thread *thread, const str
 static bool end_slices_at(struct perfetto *trace, struct thread *thread, const struct event *event)
 {
     /* Markers may be among what was lost, and would pair wrongly across the gap. */
-    struct standing standing = {.depth = event->kind == EVENT_LOST ? 0 : thread->stack.depth};
-    if (event_is_record(event))
-        standing = call_stack_locate(&thread->stack, event);
+    if (event->kind == EVENT_LOST)
+        abandon_slices(trace, thread, 0);
+    if (!event_is_record(event))
+        return false;
+    struct standing standing = call_stack_locate(&thread->stack, event);
     abandon_slices(trace, thread, standing.depth);
     if (standing.leaves)
         end_slice(trace, thread, true);
