@@ -12,11 +12,8 @@ static inline uint32_t quick_head_of(const struct wake_site *site)
     return atomic_load_explicit(&slot->quick_head, memory_order_relaxed);
 }
 
-/*
- * Appends the record of a site that has a quick head, made `extra` words longer, if that needs
- * nothing but plain stores.
- */
-WAKE_HOT bool record_quickly(const struct wake_site *site, size_t extra,
+/* Appends a head and the first of `values`, if that needs nothing but plain stores. */
+WAKE_HOT bool record_quickly(const struct wake_site *site, uint64_t head,
                              const uint64_t values[WAKE_QUICK_WORDS])
 {
     struct wake_thread *thread = wake_this_thread;
@@ -36,7 +33,6 @@ WAKE_HOT bool record_quickly(const struct wake_site *site, size_t extra,
     wake_store_word(cursor + 2, values[1]);
     wake_store_word(cursor + 3, values[2]);
     wake_store_word(cursor + 4, values[3]);
-    uint32_t head = quick_head_of(site) + (uint32_t)wake_head(0, extra, 0);
     wake_store_word(cursor, head | wake_head(0, 0, ticks));
     __builtin_prefetch((const char *)cursor + WAKE_PREFETCH_BYTES, 1);
     wake_lane_publish(lane, WAKE_ONE_RECORD + wake_head_words(head) * sizeof(uint64_t));
@@ -51,8 +47,7 @@ __attribute__((noinline)) static void bind_row(const struct wake_site *site)
     wake_slot_bind(wake_relative(&site->slot), &info, wake_row_place(wake_the_runtime, site));
 }
 
-/* False if this copy of the library never started, so that only a stray byte switched the site on.
- */
+/* False if this copy of the library never started, so that a stray byte switched the site on. */
 static inline bool open_hit(struct wake_hit *hit, const struct wake_site *site, uintptr_t stack)
 {
     *hit = (struct wake_hit){wake_relative(&site->slot), wake_row_flags(site), stack, site, NULL};
@@ -65,40 +60,39 @@ static inline bool open_hit(struct wake_hit *hit, const struct wake_site *site, 
     return true;
 }
 
-/* These two take the arguments of wake_emit, which chooses between them. */
+/* wake_emit chooses between these two, and passes the site's quick head in place of its format. */
 #define ENTRY_POINT __attribute__((used, noinline, visibility("hidden")))
-ENTRY_POINT void wake_emit_any(const struct wake_site *site, const char *format, ...);
-ENTRY_POINT void wake_emit_words(const struct wake_site *site, const char *format, uint64_t a,
+ENTRY_POINT void wake_emit_any(const struct wake_site *site, uint64_t head, ...);
+ENTRY_POINT void wake_emit_words(const struct wake_site *site, uint64_t head, uint64_t a,
                                  uint64_t b, uint64_t c, uint64_t d);
 
-__attribute__((noinline)) static void emit_slowly(const struct wake_site *site, const char *format,
-                                                  va_list arguments)
+__attribute__((noinline)) static void emit_slowly(const struct wake_site *site, va_list arguments)
 {
     struct wake_hit hit;
     if (open_hit(&hit, site, wake_stack_pointer()))
-        wake_deliver_call(&hit, format, arguments);
+        wake_deliver_call(&hit, wake_relative(&site->format), arguments);
 }
 
-WAKE_HOT void emit_list(const struct wake_site *site, const char *format, va_list arguments)
+WAKE_HOT void emit_list(const struct wake_site *site, va_list arguments)
 {
     if (!wake_record_by_moves(wake_relative(&site->slot), wake_row_flags(site), site, arguments))
-        emit_slowly(site, format, arguments);
+        emit_slowly(site, arguments);
 }
 
-void wake_emit_any(const struct wake_site *site, const char *format, ...)
+void wake_emit_any(const struct wake_site *site, uint64_t head, ...)
 {
     va_list arguments;
-    va_start(arguments, format);
-    emit_list(site, format, arguments);
+    va_start(arguments, head);
+    emit_list(site, arguments);
     va_end(arguments);
 }
 
 /* Registers that hold no argument may be read all the same. */
-void wake_emit_words(const struct wake_site *site, const char *format, uint64_t a, uint64_t b,
+void wake_emit_words(const struct wake_site *site, uint64_t head, uint64_t a, uint64_t b,
                      uint64_t c, uint64_t d)
 {
-    if (WAKE_UNLIKELY(!record_quickly(site, 0, (const uint64_t[]){a, b, c, d})))
-        wake_emit_any(site, format, a, b, c, d);
+    if (WAKE_UNLIKELY(!record_quickly(site, (uint32_t)head, (const uint64_t[]){a, b, c, d})))
+        wake_emit_any(site, 0, a, b, c, d);
 }
 
 #ifdef __x86_64__
@@ -107,8 +101,9 @@ __asm__(".pushsection .text.wake_emit,\"ax\",@progbits\n"
         ".p2align 5\n.globl wake_emit\n.type wake_emit,@function\n"
         "wake_emit:\n.cfi_startproc\n"
         "endbr64\n"
-        "movslq 4(%rdi),%r11\n"
-        "cmpl $0,4(%rdi,%r11)\n" /* quick_head_of(site) */
+        "movslq 4(%rdi),%rsi\n"
+        "mov 4(%rdi,%rsi),%esi\n" /* quick_head_of(site) */
+        "test %esi,%esi\n"
         "jne wake_emit_words\n"
         "jmp wake_emit_any\n"
         ".cfi_endproc\n.size wake_emit,.-wake_emit\n.popsection");
@@ -118,14 +113,15 @@ _Static_assert(offsetof(struct wake_site, slot) == 4 && offsetof(struct wake_slo
 void wake_emit(const struct wake_site *site, const char *format, ...)
 {
     va_list arguments;
+    uint32_t head = quick_head_of(site);
     va_start(arguments, format);
-    if (quick_head_of(site)) {
+    if (head) {
         uint64_t values[WAKE_QUICK_WORDS];
         for (size_t i = 0; i < WAKE_QUICK_WORDS; i++)
             values[i] = va_arg(arguments, uint64_t);
-        wake_emit_words(site, format, values[0], values[1], values[2], values[3]);
+        wake_emit_words(site, head, values[0], values[1], values[2], values[3]);
     } else {
-        emit_list(site, format, arguments);
+        emit_list(site, arguments);
     }
     va_end(arguments);
 }
@@ -143,7 +139,8 @@ __attribute__((noinline)) static void emit_mark_slowly(const struct wake_site *s
 void wake_emit_mark(const struct wake_site *site, int leaving)
 {
     static const uint64_t zeros[WAKE_QUICK_WORDS];
-    if (WAKE_UNLIKELY(!quick_head_of(site) || !record_quickly(site, leaving != 0, zeros)))
+    uint32_t head = quick_head_of(site);
+    if (WAKE_UNLIKELY(!head || !record_quickly(site, head + wake_head(0, leaving != 0, 0), zeros)))
         emit_mark_slowly(site, leaving);
 }
 
