@@ -4,6 +4,7 @@
  *
  *   the last sign of life, to 100 microseconds | a check of that time and the inode | clean exit
  *
+ * and sets the access time one second later, since the check alone is met by chance now and then.
  * Later ones need only a stat. A stamp is a hint: a file is opened and judged again before it goes.
  */
 #include "runtime/prune.h"
@@ -61,7 +62,8 @@ static uint64_t prune_stamp(const struct stat *status, uint64_t ns, bool clean)
 static bool prune_is_stamped(const struct stat *status)
 {
     uint64_t ns = prune_ns(status->st_mtim);
-    return ns == prune_stamp(status, ns, ns & 1);
+    return ns == prune_stamp(status, ns, ns & 1) &&
+           prune_ns(status->st_atim) == ns + PRUNE_SECOND_NS;
 }
 
 /* Returns a descriptor with the header read, or a negative errno if it is no ended trace. */
@@ -135,7 +137,8 @@ static bool prune_judge(int folder, const char *name, struct stat *status)
     ns = prune_stamp(status, ns, clean);
     status->st_mtim =
         (struct timespec){(time_t)(ns / PRUNE_SECOND_NS), (long)(ns % PRUNE_SECOND_NS)};
-    futimens(fd, (struct timespec[]){{0, UTIME_OMIT}, status->st_mtim});
+    status->st_atim = (struct timespec){status->st_mtim.tv_sec + 1, status->st_mtim.tv_nsec};
+    futimens(fd, (struct timespec[]){status->st_atim, status->st_mtim});
     close(fd);
     return true;
 }
