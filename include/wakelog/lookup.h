@@ -81,8 +81,9 @@ WAKE_LOCAL_ void wake_append_(struct wake_text_ *wake_text, const char *wake_byt
     char *wake_to = wake_text->wake_next;
     size_t wake_done = 0;
     wake_length = WAKE_LEAST_(wake_length, wake_text->wake_room);
-    /* Not one memcpy: in a site's rarely run code that becomes a string instruction, and is slow.
-     */
+    /* Hides both from gcc, which would warn of the loop below for a short literal or buffer. */
+    __asm__("" : "+r"(wake_bytes), "+r"(wake_to));
+    /* In a site's rarely run code, one memcpy would become a slow string instruction. */
     for (; wake_done + 8 <= wake_length; wake_done += 8)
         __builtin_memcpy(wake_to + wake_done, wake_bytes + wake_done, 8);
     for (; wake_done < wake_length; wake_done++)

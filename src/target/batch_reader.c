@@ -147,10 +147,11 @@ static bool cursor_event(const struct batch_reader *reader, struct run_cursor *c
 bool batch_reader_next(struct batch_reader *reader, struct event *event)
 {
     const struct batch *batch = reader->batch;
+    if (!batch)
+        return false;
     for (bool given = false; !given;) {
-        const struct notice *notice = batch && reader->next_notice < batch->notice_count
-                                          ? &batch->notices[reader->next_notice]
-                                          : NULL;
+        const struct notice *notice =
+            reader->next_notice < batch->notice_count ? &batch->notices[reader->next_notice] : NULL;
         if (notice && (!reader->count || notice->counter < reader->heap->counter)) {
             reader->next_notice++;
             given = notice_event(reader, notice, event);
