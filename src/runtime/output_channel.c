@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdint.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -21,7 +20,6 @@ enum {
     CHANNEL_FD_FLOOR = 200,
     READER_PATIENCE_NS = 250 * 1000 * 1000,
     KERNEL_SIGSET_BYTES = 8,
-    ASK_FOR_INODE = 0x100, /* STATX_INO */
 };
 
 static int result_or_errno(long result)
@@ -84,30 +82,11 @@ int wake_channel_open_file(struct wake_channel *channel, const char *path)
     return adopt_into_channel(channel, open_for_lines(path));
 }
 
-/* The kernel's struct statx, which musl does not declare. */
-struct inode_status {
-    uint64_t before_inode[4], inode, before_device[12], device, rest[14];
-};
-
-/* Not stat: once a file's times have been asked for, the next write stores them, at four times the
- * cost. */
-static bool find_inode(int folder, const char *path, struct inode_status *status)
-{
-    int flags = *path ? 0 : AT_EMPTY_PATH;
-    struct stat whole;
-    if (syscall(SYS_statx, folder, path, flags, ASK_FOR_INODE, status) == 0)
-        return true;
-    if (fstatat(folder, path, &whole, flags) != 0)
-        return false;
-    *status = (struct inode_status){.inode = whole.st_ino, .device = whole.st_dev};
-    return true;
-}
-
 static bool path_names_descriptor(const char *path, int fd)
 {
-    struct inode_status named, held;
-    return find_inode(AT_FDCWD, path, &named) && find_inode(fd, "", &held) &&
-           named.device == held.device && named.inode == held.inode;
+    struct stat named, held;
+    return stat(path, &named) == 0 && fstat(fd, &held) == 0 && named.st_dev == held.st_dev &&
+           named.st_ino == held.st_ino;
 }
 
 int wake_channel_file(struct wake_channel *channel, const char *path)
