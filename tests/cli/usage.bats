@@ -81,6 +81,7 @@ complete_in_bash() {
     [ "$(complete_in_bash show --ba)" = --bare ]
     [ "$(complete_in_bash export --to p)" = perfetto ]
     [ "$(complete_in_bash export --to = j)" = journal ]
+    [ "$(complete_in_bash completion z)" = zsh ]
 
     mkdir elsewhere
     compile elsewhere/watcher "$ROOT/examples/demo/demo.c"
@@ -101,9 +102,10 @@ complete_in_bash() {
         zpty -w shell 'wakelog() { print -r -- "$*" >>typed }'
         zpty -w shell $'wakelog expo\t--to pe\t'
         zpty -w shell $'wakelog show --ba\t'
+        zpty -w shell $'wakelog completion z\t'
         zpty -w shell exit
         zpty -r shell >/dev/null
         cat typed
 SCRIPT
-    [ "$output" = $'export --to perfetto\nshow --bare' ]
+    [ "$output" = $'export --to perfetto\nshow --bare\ncompletion zsh' ]
 }

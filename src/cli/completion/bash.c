@@ -7,10 +7,21 @@ static void print_value_case(const struct command_option *option)
         printf(" | -%c", option->letter);
     if (option_has_choices(option)) {
         fputs(") words='", stdout);
-        print_choices(option);
+        print_choices(option->value);
         puts("' ;;");
     } else {
         puts(names_a_file(option) ? ") files=1 ;;" : ") ;;");
+    }
+}
+
+static void print_operands(const struct command *command)
+{
+    if (operand_has_choices(command)) {
+        fputs("words='", stdout);
+        print_choices(command->operands);
+        putchar('\'');
+    } else {
+        fputs(takes_targets(command) ? "files=1 words=$(_wakelog_targets)" : "files=1", stdout);
     }
 }
 
@@ -24,9 +35,9 @@ static void print_command_case(const struct command *command)
     fputs("        *)\n            if [[ $current == -* ]]; then\n                words='", stdout);
     for (size_t i = 0; i < option_count(command); i++)
         printf("--%s ", command->options[i].name);
-    printf("--help'\n            else\n                files=1%s\n            fi\n",
-           takes_targets(command) ? " words=$(_wakelog_targets)" : "");
-    puts("            ;;\n        esac\n        ;;");
+    fputs("--help'\n            else\n                ", stdout);
+    print_operands(command);
+    puts("\n            fi\n            ;;\n        esac\n        ;;");
 }
 
 void print_bash_completion(void)

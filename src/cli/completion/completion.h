@@ -26,9 +26,15 @@ static inline bool names_a_file(const struct command_option *option)
     return option->value && (strstr(option->value, "FILE") || strstr(option->value, "DIR"));
 }
 
-static inline void print_choices(const struct command_option *option)
+/* As in "bash|zsh". */
+static inline bool operand_has_choices(const struct command *command)
 {
-    for (const char *c = option->value; *c; c++)
+    return command->operands && strchr(command->operands, '|') && !strchr(command->operands, ' ');
+}
+
+static inline void print_choices(const char *choices)
+{
+    for (const char *c = choices; *c; c++)
         putchar(*c == '|' ? ' ' : *c);
 }
 

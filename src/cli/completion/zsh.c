@@ -19,7 +19,7 @@ static void print_value(const struct command_option *option)
     print_quoted(option->value, "\\:");
     if (option_has_choices(option)) {
         fputs(":(", stdout);
-        print_choices(option);
+        print_choices(option->value);
         putchar(')');
     } else {
         fputs(names_a_file(option) ? ":_files" : ": ", stdout);
@@ -41,13 +41,25 @@ static void print_option(const struct command_option *option)
     puts("' \\");
 }
 
+static void print_operands(const struct command *command)
+{
+    if (operand_has_choices(command)) {
+        putchar('(');
+        print_choices(command->operands);
+        putchar(')');
+    } else {
+        fputs(takes_targets(command) ? "_wakelog_targets" : "_files", stdout);
+    }
+}
+
 static void print_command_case(const struct command *command)
 {
     printf("    %s)\n        _arguments -s -S \\\n", command->name);
     for (size_t i = 0; i < option_count(command); i++)
         print_option(&command->options[i]);
-    printf("            '--help[print help]' '*: :%s'\n        ;;\n",
-           takes_targets(command) ? "_wakelog_targets" : "_files");
+    fputs("            '--help[print help]' '*: :", stdout);
+    print_operands(command);
+    puts("'\n        ;;");
 }
 
 void print_zsh_completion(void)
