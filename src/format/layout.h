@@ -162,16 +162,14 @@ struct wake_block {
 
 /*
  * The body of WAKE_BLOCK_SITES: this, the sites, for each switch the index of its site (uint32_t),
- * then strings. After the body comes a struct wake_site_state for each site.
+ * then strings, each named by its offset from the first. After the body comes a struct
+ * wake_site_state for each site.
  */
 struct wake_sites_body {
     uint32_t site_count, switch_count;
-    uint32_t
-        object; /* its path, or "" for the program; a string is an offset from the first string */
+    uint32_t object; /* its path, or "" for the program */
     uint32_t traits;
 };
-
-#define WAKE_NO_SITE UINT32_MAX
 
 struct wake_stored_site {
     uint32_t format, file, func, module, class_name, line;

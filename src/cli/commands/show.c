@@ -269,8 +269,8 @@ const struct command show_command = {
     .operands = "[TARGET...]",
     .summary = "show records in time order",
     .details = "A TARGET is a pid, a program's name, a trace, an archive, a core file, 'kernel'\n"
-               "or a saved copy of /dev/kmsg. With none, show takes the newest trace. The records\n"
-               "of several are merged by time. A line is the same that the program would print:\n"
+               "or a saved copy of /dev/kmsg. With none, show takes the newest trace. Several\n"
+               "are merged by time. A line is the same that the program would print:\n"
                "\n"
                "  TIME PID/TID LEVEL MODULE FILE:LINE FUNCTION: MESSAGE\n"
                "\n"
