@@ -102,6 +102,9 @@ Set-id programs ignore all of these, and make no trace.
 *WAKELOG_CRASH=1*
 	As *wake_catch_crashes*().
 
+*WAKELOG_CLOCK*
+	cycles or monotonic; cycles by default where the kernel's own clock uses them.
+
 # SEE ALSO
 
 *wakelog*(1), *wakelog-rules*(7)
