@@ -34,7 +34,7 @@ WAKE_HOT bool record_quickly(const struct wake_site *site, uint64_t head,
     wake_store_word(cursor + 3, values[2]);
     wake_store_word(cursor + 4, values[3]);
     wake_store_word(cursor, head | wake_head(0, 0, ticks));
-    __builtin_prefetch((const char *)cursor + WAKE_PREFETCH_BYTES, 1);
+    __builtin_prefetch((const char *)cursor + lane->prefetch, 1);
     wake_lane_publish(lane, WAKE_ONE_RECORD + wake_head_words(head) * sizeof(uint64_t));
     wake_lane_leave(lane);
     return true;

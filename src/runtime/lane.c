@@ -9,6 +9,8 @@ enum {
     WHOLE_RECORD_WORDS = 64, /* a longer record is split rather than leave a chunk's end empty */
     FRAGMENT_HEAD_WORDS = 2,
     FRAGMENT_WORDS_MIN = 8,
+    PREFETCH_NEAR = 256,
+    PREFETCH_FAR = 4096 + PREFETCH_NEAR,
     RETRY_MS = 10, /* a search that fails looks at every chunk and writer, so it must be rare */
 };
 
@@ -78,6 +80,8 @@ static bool next_chunk(struct wake_runtime *runtime, const struct wake_thread *t
     atomic_store_explicit(&chunk->severe, severe, memory_order_relaxed);
     wake_chunk_begin(chunk, lane->room, wake_chunk_state(lane->writer_index, lane->number),
                      lane->first, wake_counter(image->counter_kind));
+    /* A page ahead halves the cost of a new chunk, but only if no other thread will be there. */
+    lane->prefetch = index == writer->chunk + 1 ? PREFETCH_FAR : PREFETCH_NEAR;
     atomic_store_explicit(&writer->chunk, index, memory_order_release);
     lane->fill = sizeof *chunk;
     lane->unsettled = true;

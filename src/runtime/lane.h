@@ -9,8 +9,6 @@
 #define WAKE_HOT __attribute__((always_inline)) static inline
 #define WAKE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* Between bursts the lines ahead of the cursor have left the cache. */
-enum { WAKE_PREFETCH_BYTES = 256 };
 /* More than a record takes, and less than getting a lock from another core. */
 enum { WAKE_PAUSE_CYCLES = 96 };
 

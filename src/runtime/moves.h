@@ -99,7 +99,7 @@ WAKE_HOT bool wake_move_into_lane(struct wake_thread *thread, struct wake_lane *
         ticks = prepared;
     }
     _Atomic uint64_t *head = wake_lane_cursor(lane);
-    __builtin_prefetch((const char *)head + WAKE_PREFETCH_BYTES, 1);
+    __builtin_prefetch((const char *)head + lane->prefetch, 1);
     wake_store_word(head, wake_head(id & WAKE_SITE_ID_MAX, 0, ticks));
     const _Atomic uint64_t *end = wake_chunk_word(lane->chunk, lane->room) - WAKE_UNCHECKED_WORDS;
     _Atomic uint64_t *next = wake_move_arguments(

@@ -147,11 +147,5 @@ bool wake_pool_take(struct wake_runtime *runtime, uint64_t claim, uint32_t tid, 
         return false;
     if (image->header->recorder.attached && *index % (image->geometry.chunk_count / 4) == 0)
         wake_recorder_call(&image->header->recorder);
-    if (*index + 1 < image->geometry.chunk_count) {
-        /* Likely the next to be taken: its two ends are all that taking it touches. */
-        const char *next = (const char *)wake_chunk_at(image, *index + 1);
-        __builtin_prefetch(next, 1);
-        __builtin_prefetch(next + wake_chunk_room(&image->geometry), 1);
-    }
     return true;
 }

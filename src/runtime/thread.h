@@ -16,6 +16,7 @@ struct wake_lane {
     struct wake_chunk *chunk;
     uint32_t room;
     bool unsettled;       /* its previous chunk is still kept */
+    uint16_t prefetch;    /* bytes ahead of the cursor, where the lines have left the cache */
     uint64_t paused_from; /* a counter value, soon after its last record */
     struct wake_context context;
 
