@@ -23,11 +23,18 @@ extern "C" {
 
 #define WAKE_API_ __attribute__((__visibility__("default")))
 
+/* Saves a jump on every record. */
+#if __has_attribute(__noplt__)
+#define WAKE_DIRECT_ __attribute__((__noplt__))
+#else
+#define WAKE_DIRECT_
+#endif
+
 /* Variadic, so that the compiler promotes bit-fields, arrays and floats exactly as for printf. */
-WAKE_API_ void wake_emit(const struct wake_site *, const char *, ...)
+WAKE_API_ WAKE_DIRECT_ void wake_emit(const struct wake_site *, const char *, ...)
     __attribute__((__format__(__printf__, 2, 3)));
 WAKE_API_ void wake_emit_bytes(const struct wake_site *, const void *, size_t);
-WAKE_API_ void wake_emit_mark(const struct wake_site *, int /* leaving a scope */);
+WAKE_API_ WAKE_DIRECT_ void wake_emit_mark(const struct wake_site *, int /* leaving a scope */);
 /* Returns the site, or NULL if a deadline has switched it off or a limit holds it back. */
 WAKE_API_ const struct wake_site *wake_gate(const struct wake_site *);
 /* Returns the text, and remembers its number for the record that the site is about to make. */
