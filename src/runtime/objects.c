@@ -5,7 +5,6 @@
 #include "runtime/mapping.h"
 #include "runtime/output.h"
 #include "runtime/public.h"
-#include "runtime/trace_file.h"
 
 /* Never freed, and used again only for the same block, so lookups need no lock. */
 struct wake_object {
@@ -70,7 +69,7 @@ static void add_block(struct wake_runtime *runtime, const struct wake_sections *
                                       describe_row,
                                       sections};
     wake_site_body_build(&body, &source);
-    if ((!runtime->has_file || wake_file_has_room(runtime->path, body.length)) &&
+    if (wake_may_grow(runtime, body.length) &&
         wake_site_block_add(&runtime->image, &body, true, block)) {
         block->block->unloaded_by = 0;
         wake_switchboard_admit(&runtime->image, &body, block);

@@ -4,7 +4,6 @@
 #include "format/clock.h"
 #include "format/recorder.h"
 #include "runtime/output.h"
-#include "runtime/trace_file.h"
 #include "runtime/writers.h"
 
 enum {
@@ -21,7 +20,7 @@ static bool commit_chunks(struct wake_runtime *runtime, uint32_t first, uint32_t
 {
     struct wake_image *image = &runtime->image;
     uint64_t bytes = (uint64_t)count * image->geometry.chunk_size;
-    if ((runtime->has_file && !wake_file_has_room(runtime->path, bytes)) ||
+    if (!wake_may_grow(runtime, bytes) ||
         !wake_image_commit(image, wake_chunk_offset(&image->geometry, first), bytes))
         return false;
     runtime->chunks_committed = first + count;

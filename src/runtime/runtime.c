@@ -62,6 +62,11 @@ void *wake_allocate(struct wake_runtime *runtime, size_t size)
     return runtime->arena + runtime->arena_left;
 }
 
+bool wake_may_grow(const struct wake_runtime *runtime, uint64_t bytes)
+{
+    return !runtime->has_file || wake_file_has_room(runtime->path, bytes);
+}
+
 bool wake_lock(struct wake_runtime *runtime, struct wake_lock *lock)
 {
     uint32_t tid = wake_own_tid();

@@ -77,6 +77,9 @@ void *wake_allocate(struct wake_runtime *runtime, size_t size);
 /* Zeroed pages that a forked child finds zeroed again, or NULL. */
 void *wake_map_unshared(size_t size);
 
+/* Whether the image may take this much more: a file stops before it fills its file system. */
+bool wake_may_grow(const struct wake_runtime *runtime, uint64_t bytes);
+
 uint32_t wake_own_tid(void);
 
 static inline void wake_restore_errno(const int *saved)

@@ -6,7 +6,6 @@
 #include "runtime/moves.h"
 #include "runtime/public.h"
 #include "runtime/start.h"
-#include "runtime/trace_file.h"
 #include "text/line.h"
 
 enum {
@@ -100,7 +99,7 @@ static void place_dynamic_site(struct wake_runtime *runtime, struct dynamic_site
     WAKE_SCOPED_BUFFER body = WAKE_BUFFER_IN(array);
     wake_site_body_build(
         &body, &(struct wake_site_source){"", WAKE_OWN_TRAITS, 1, 1, describe_dynamic_site, info});
-    if ((!runtime->recording || wake_file_has_room(runtime->path, body.length)) &&
+    if (wake_may_grow(runtime, body.length) &&
         wake_site_block_add(&runtime->image, &body, false, &site->block)) {
         wake_switchboard_admit(&runtime->image, &body, &site->block);
         site->its_switch = site->block.switches;
