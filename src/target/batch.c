@@ -1,6 +1,18 @@
 #include "target/batch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+void notice_describe_death(struct notice *notice, uint32_t pid, bool dumped_core)
+{
+    const char *name = sigabbrev_np(notice->signal);
+    if (name)
+        snprintf(notice->text, sizeof notice->text, "process %u died of SIG%s%s", pid, name,
+                 dumped_core ? " (core dumped)" : "");
+    else
+        snprintf(notice->text, sizeof notice->text, "process %u died of signal %d", pid,
+                 notice->signal);
+}
 
 void batch_clear(struct batch *batch)
 {

@@ -23,6 +23,9 @@ struct notice {
     char text[224];
 };
 
+/* Sets the text of a notice whose `signal` is set. */
+void notice_describe_death(struct notice *notice, uint32_t pid, bool dumped_core);
+
 /* All zero is an empty batch. A stream's runs stand together, in order. */
 struct batch {
     uint64_t *words;

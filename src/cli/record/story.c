@@ -138,16 +138,11 @@ void story_add_crashes(struct story *story, struct target *trace)
 static void describe_status(struct notice *end, const struct subject *subject)
 {
     end->signal = subject_signal(subject);
-    const char *name = sigabbrev_np(end->signal);
-    if (!end->signal)
+    if (end->signal)
+        notice_describe_death(end, (uint32_t)subject->pid, WCOREDUMP(subject->status));
+    else
         snprintf(end->text, sizeof end->text, "process %d exited with status %d", subject->pid,
                  subject_exit_status(subject));
-    else if (name)
-        snprintf(end->text, sizeof end->text, "process %d died of SIG%s%s", subject->pid, name,
-                 WCOREDUMP(subject->status) ? " (core dumped)" : "");
-    else
-        snprintf(end->text, sizeof end->text, "process %d died of signal %d", subject->pid,
-                 end->signal);
 }
 
 /* A daemon's parent exits at once, and says nothing of the daemon's fate. */

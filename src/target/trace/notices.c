@@ -8,15 +8,6 @@
 #include "format/notes.h"
 #include "target/trace/private.h"
 
-static void describe_signal(char *text, size_t size, uint32_t pid, int signal)
-{
-    const char *name = sigabbrev_np(signal);
-    if (name)
-        snprintf(text, size, "process %u died of SIG%s", pid, name);
-    else
-        snprintf(text, size, "process %u died of signal %d", pid, signal);
-}
-
 static struct notice *add_notice_at(struct trace_position *position, struct batch *batch,
                                     enum event_kind kind, uint64_t counter, uint64_t ns)
 {
@@ -44,7 +35,7 @@ static void add_note(struct trace *trace, struct batch *batch, const struct wake
     if (is_signal) {
         notice->pid = note->pid;
         notice->signal = note->signal;
-        describe_signal(notice->text, sizeof notice->text, note->pid, note->signal);
+        notice_describe_death(notice, note->pid, false);
     } else {
         memcpy(notice->text, note->text, sizeof notice->text);
     }
@@ -131,7 +122,7 @@ static void add_end(struct trace *trace, struct batch *batch)
     notice->pid = trace->last_pid;
     notice->signal = program->signal;
     if (program->signal)
-        describe_signal(notice->text, sizeof notice->text, notice->pid, program->signal);
+        notice_describe_death(notice, notice->pid, false);
     else
         snprintf(notice->text, sizeof notice->text, "process %u %s", notice->pid,
                  program->state == STATE_EXITED ? "exited" : "died: it was not seen to exit");
