@@ -8,9 +8,9 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "format/clock.h"
 #include "format/image.h"
 
 enum {
@@ -263,13 +263,11 @@ static size_t snapshot_objects(struct wake_crash *crash, size_t size)
 size_t wake_crash_snapshot(struct wake_crash *body, const struct wake_signal *caught,
                            uint32_t flags)
 {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
     memset(body, 0, sizeof *body);
     body->signal = caught->number;
     body->pid = (uint32_t)getpid();
     body->tid = (uint32_t)syscall(SYS_gettid);
-    body->ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    body->ns = wake_clock_ns(CLOCK_REALTIME);
     body->flags = flags | (wake_crash_is_overflow(caught) ? WAKE_CRASH_OVERFLOW : 0);
     if (!caught->info)
         return sizeof *body;

@@ -15,6 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "format/clock.h"
 #include "format/folder.h"
 #include "format/hash.h"
 #include "format/layout.h"
@@ -43,13 +44,6 @@ struct prune_trace {
 static uint64_t prune_ns(struct timespec time)
 {
     return (uint64_t)time.tv_sec * PRUNE_SECOND_NS + (uint64_t)time.tv_nsec;
-}
-
-static uint64_t prune_now(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    return prune_ns(now);
 }
 
 static uint64_t prune_stamp(const struct stat *status, uint64_t ns, bool clean)
@@ -125,7 +119,7 @@ static bool prune_judge(int folder, const char *name, struct stat *status)
     bool clean = false;
     if (header.identity.version == WAKE_TRACE_VERSION) {
         uint64_t active_ns = header.active_ns;
-        uint64_t now = prune_now();
+        uint64_t now = wake_clock_ns(CLOCK_REALTIME);
         ns = active_ns > header.identity.start_ns ? active_ns : header.identity.start_ns;
         ns = ns < now ? ns : now;
         clean = header.clean_exit != 0;

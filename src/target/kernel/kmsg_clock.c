@@ -169,7 +169,6 @@ void kmsg_clock_measure(struct kmsg_clock *clock)
 
 void kmsg_clock_estimate(struct kmsg_clock *clock)
 {
-    struct timespec up;
-    clock_gettime(CLOCK_MONOTONIC, &up);
-    clock->rough_offset_ns = (int64_t)wall_clock_ns() - (up.tv_sec * NS_PER_SECOND + up.tv_nsec);
+    uint64_t up_ns = wake_clock_ns(CLOCK_MONOTONIC);
+    clock->rough_offset_ns = (int64_t)wall_clock_ns() - (int64_t)up_ns;
 }
