@@ -30,6 +30,7 @@ enum {
     WAKE_STRING_MAX = 4096,   /* bytes kept of one string */
     WAKE_STRINGS_MAX = 16384, /* of all strings in a record */
     WAKE_RECORD_WORDS_MAX = 4095,
+    WAKE_FRAGMENT_HEAD_WORDS = 2,
     WAKE_SITE_ID_MAX = (1 << 24) - 1,
     WAKE_TICKS_MAX = (1 << 28) - 1,
 };

@@ -7,7 +7,6 @@
 
 enum {
     WHOLE_RECORD_WORDS = 64, /* a longer record is split rather than leave a chunk's end empty */
-    FRAGMENT_HEAD_WORDS = 2,
     FRAGMENT_WORDS_MIN = 8,
     PREFETCH_NEAR = 256,
     PREFETCH_FAR = 4096 + PREFETCH_NEAR,
@@ -162,21 +161,23 @@ static bool append_fragments(struct wake_thread *thread, struct wake_lane *lane,
     size_t total = words + 1;
     uint64_t began = 0;
     for (size_t done = 0; done < total;) {
-        if (!make_room(thread, lane, FRAGMENT_HEAD_WORDS + FRAGMENT_WORDS_MIN, began, ticks))
+        if (!make_room(thread, lane, WAKE_FRAGMENT_HEAD_WORDS + FRAGMENT_WORDS_MIN, began, ticks))
             return false;
         began = began ? began : lane->number;
-        size_t room = (lane->room - (uint32_t)lane->fill) / sizeof(uint64_t) - FRAGMENT_HEAD_WORDS;
-        room = room < WAKE_RECORD_WORDS_MAX - FRAGMENT_HEAD_WORDS
+        size_t room =
+            (lane->room - (uint32_t)lane->fill) / sizeof(uint64_t) - WAKE_FRAGMENT_HEAD_WORDS;
+        room = room < WAKE_RECORD_WORDS_MAX - WAKE_FRAGMENT_HEAD_WORDS
                    ? room
-                   : WAKE_RECORD_WORDS_MAX - FRAGMENT_HEAD_WORDS;
+                   : WAKE_RECORD_WORDS_MAX - WAKE_FRAGMENT_HEAD_WORDS;
         size_t count = total - done < room ? total - done : room;
         _Atomic uint64_t *cursor = wake_lane_cursor(lane);
-        wake_store_word(cursor++, wake_head(WAKE_ID_FRAGMENT, FRAGMENT_HEAD_WORDS + count, *ticks));
+        wake_store_word(cursor++,
+                        wake_head(WAKE_ID_FRAGMENT, WAKE_FRAGMENT_HEAD_WORDS + count, *ticks));
         wake_store_word(cursor++, (uint64_t)total << 32 | done);
         for (size_t end = done + count; done < end; done++)
             wake_store_word(cursor++, done ? payload[done - 1] : wake_head(id, total, 0));
         wake_lane_publish(lane, (done == total ? WAKE_ONE_RECORD : 0) +
-                                    (FRAGMENT_HEAD_WORDS + count) * sizeof(uint64_t));
+                                    (WAKE_FRAGMENT_HEAD_WORDS + count) * sizeof(uint64_t));
     }
     wake_lane_settle(lane, began);
     return true;

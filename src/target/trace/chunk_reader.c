@@ -4,8 +4,6 @@
 #include "format/chunk.h"
 #include "target/trace/private.h"
 
-enum { FRAGMENT_HEAD = 2 };
-
 /* Days of one thread's flood. A later number costs only a false report on a copy of a live trace.
  */
 #define CHUNK_NUMBER_BELIEVED (UINT64_C(1) << 38)
@@ -82,8 +80,9 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
             stream->next_counter = counter;
             stop = AT_CUTOFF;
         } else if (wake_head_id(head) - WAKE_ID_FIRST_SITE >= site_ids) {
-            stop = wake_head_id(head) == WAKE_ID_FRAGMENT && length > FRAGMENT_HEAD ? AT_FRAGMENT
-                                                                                    : AT_DAMAGE;
+            stop = wake_head_id(head) == WAKE_ID_FRAGMENT && length > WAKE_FRAGMENT_HEAD_WORDS
+                       ? AT_FRAGMENT
+                       : AT_DAMAGE;
         } else {
             ticks = wake_head_ticks(head);
             records++;
@@ -110,17 +109,18 @@ static void take_fragment(struct chunk_reading *reading, const uint64_t *fragmen
 {
     struct stream *stream = reading->stream;
     uint64_t ticks = wake_head_ticks(fragment[0]);
-    size_t count = wake_head_words(fragment[0]) - FRAGMENT_HEAD;
+    size_t count = wake_head_words(fragment[0]) - WAKE_FRAGMENT_HEAD_WORDS;
     size_t offset = (uint32_t)fragment[1];
     size_t total = fragment[1] >> 32;
-    stream->offset += (uint32_t)((FRAGMENT_HEAD + count) * sizeof *fragment);
+    stream->offset += (uint32_t)((WAKE_FRAGMENT_HEAD_WORDS + count) * sizeof *fragment);
     if (!stream->fragments)
         stream->fragments = must_allocate(WAKE_RECORD_WORDS_MAX, sizeof *stream->fragments);
     bool follows = (offset == 0 || offset == stream->fragment_words) &&
                    offset + count <= WAKE_RECORD_WORDS_MAX;
     stream->fragment_words = follows ? offset + count : 0;
     if (follows)
-        memcpy(stream->fragments + offset, fragment + FRAGMENT_HEAD, count * sizeof *fragment);
+        memcpy(stream->fragments + offset, fragment + WAKE_FRAGMENT_HEAD_WORDS,
+               count * sizeof *fragment);
     if (offset + count != total)
         return;
     stream->fragment_words = 0;
