@@ -25,7 +25,7 @@ if(WAKELOG_FUZZ)
 endif()
 
 add_library(wakelog_internal INTERFACE)
-target_include_directories(wakelog_internal INTERFACE include src ${generated})
+target_include_directories(wakelog_internal INTERFACE include . ${generated})
 target_compile_definitions(wakelog_internal INTERFACE _GNU_SOURCE
                                                       WAKELOG_VERSION="${PROJECT_VERSION}")
 

@@ -1,9 +1,9 @@
 # libwakelog, shared and static. It links libc alone.
-wakelog_sources(common_sources src/format src/text src/rules)
-wakelog_sources(runtime_sources src/runtime)
+wakelog_sources(common_sources lib/base lib/format lib/printf lib/rules)
+wakelog_sources(runtime_sources lib/runtime)
 
 add_library(wakelog_common OBJECT ${common_sources})
-add_library(wakelog_runtime OBJECT ${runtime_sources} src/format/buffer.h)
+add_library(wakelog_runtime OBJECT ${runtime_sources} lib/base/buffer.h)
 foreach(part wakelog_common wakelog_runtime)
   target_link_libraries(${part} PRIVATE wakelog_internal)
   target_compile_options(${part} PRIVATE -ffunction-sections -fno-plt)

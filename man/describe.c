@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/command.h"
-#include "cli/help.h"
+#include "tool/cli/command.h"
+#include "tool/cli/help.h"
 
 static void print_escaped(const char *text, size_t length, const char *special)
 {

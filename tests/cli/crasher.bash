@@ -14,8 +14,8 @@ build_crasher() {
 # build_crasher_from_sources COMPILER OUTPUT FLAG...
 build_crasher_from_sources() {
     "$1" -o "$2" "${@:3}" -g -D_GNU_SOURCE -DWAKELOG_VERSION='"test"' -pthread \
-        -I"$ROOT/include" -I"$ROOT/src" \
-        "$ROOT/tests/programs/crasher.c" "$ROOT"/src/{format,text,rules,runtime}/*.c
+        -I"$ROOT/include" -I"$ROOT" \
+        "$ROOT/tests/programs/crasher.c" "$ROOT"/lib/*/*.c "$ROOT"/lib/*/*/*.c
 }
 
 need_cores() {

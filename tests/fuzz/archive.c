@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "target/archive/block.h"
-#include "target/target.h"
+#include "tool/archive/block.h"
+#include "tool/model/target.h"
 
 enum { EVENTS_MAX = 2000 };
 

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "target/core/core.h"
-#include "target/stack/unwind.h"
+#include "tool/sources/core/core.h"
+#include "tool/unwind/unwind.h"
 
 enum { THREADS_MAX = 4, FRAMES_MAX = 16 };
 

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "target/kernel/tag.h"
-#include "target/target.h"
+#include "tool/model/target.h"
+#include "tool/sources/kernel/tag.h"
 
 extern const struct target_kind kmsg_kind;
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,9 +1,9 @@
 /* Input: a byte for the site's kind and traits, a format, a zero byte, and a payload. */
 #include <stdlib.h>
 
-#include "cli/show/tree.h"
-#include "export/json.h"
-#include "target/report.h"
+#include "tool/base/report.h"
+#include "tool/commands/show/tree.h"
+#include "tool/export/json.h"
 
 static void require(bool condition)
 {

@@ -1,7 +1,7 @@
 /* Any text is refused with a word that lies within it, or gives rules that survive being stored. */
 #include <stdlib.h>
 
-#include "rules/rules.h"
+#include "lib/rules/rules.h"
 
 static const struct wake_site_info site = {"src/port.c",     "up", "net", "port %d\n", "LINK", 40,
                                            WAKE_LEVEL_DEBUG, 2,    3,     0,           0};

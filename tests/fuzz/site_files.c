@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "target/control/line.h"
-#include "target/target.h"
+#include "tool/model/control_line.h"
+#include "tool/model/target.h"
 
 extern const struct target_kind binary_kind, control_file_kind;
 

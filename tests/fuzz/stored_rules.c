@@ -1,7 +1,7 @@
 /* The rules in a trace may be any bytes. What loads must be safe to use and to store again. */
 #include <stdlib.h>
 
-#include "rules/rules.h"
+#include "lib/rules/rules.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 /* The trace reader. Checksums are put right first, so that changes reach the code behind them. */
 #include <stdlib.h>
 
-#include "format/chunk.h"
-#include "target/trace.h"
+#include "lib/format/chunk.h"
+#include "tool/sources/trace/trace.h"
 
 static void mend_checksums(char *bytes, size_t size)
 {

@@ -1,5 +1,5 @@
 /*
- * The chunk protocol of src/format/chunk.h: two writers that recycle a pool, a live reader, and a
+ * The chunk protocol of lib/format/chunk.h: two writers that recycle a pool, a live reader, and a
  * death at any step. Each statement is one load or store, in the order that the barriers enforce.
  *
  * A record is two words that both name its writer and its number, so a torn or misplaced one shows.

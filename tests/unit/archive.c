@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "format/hash.h"
-#include "target/archive/writer.h"
-#include "target/resolve.h"
+#include "lib/base/hash.h"
+#include "tool/archive/writer.h"
+#include "tool/targets/resolve.h"
 
 enum { STREAMS = 3, SITES = 300, RECORDS_MAX = 150000, PAYLOAD_MAX = 600 };
 #define START_NS UINT64_C(1700000000000000000)

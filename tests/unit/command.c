@@ -5,9 +5,9 @@
 
 #include <cmocka.h>
 
-#include "cli/command.h"
-#include "cli/spelling.h"
-#include "format/buffer.h"
+#include "lib/base/buffer.h"
+#include "tool/base/spelling.h"
+#include "tool/cli/command.h"
 
 enum { RAN = 77, MISUSED = 125 };
 

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "target/clock.h"
-#include "target/merge.h"
+#include "tool/base/clock.h"
+#include "tool/targets/merge.h"
 
 enum { SCRIPTS_MAX = 9, TIMES_MAX = 64 };
 #define HOUR_NS (UINT64_C(3600) * 1000000000)

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "cli/moment.h"
+#include "tool/base/time_parse.h"
 
 #define SECOND UINT64_C(1000000000)
 #define NOW (1798198242 * SECOND) /* 2026-12-25T11:30:42Z */

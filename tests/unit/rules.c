@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "rules/rules.h"
+#include "lib/rules/rules.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

@@ -11,8 +11,8 @@
 #include <cmocka.h>
 
 #include "../programs/random_format.h"
-#include "text/capture.h"
-#include "text/field.h"
+#include "lib/printf/capture.h"
+#include "lib/printf/field.h"
 
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# One stored rule, "func up +p", as src/rules/list.c lays it out.
+# One stored rule, "func up +p", as lib/rules/list.c lays it out.
 set -euo pipefail
 
 # words NUMBER...: each as 32 bits. None is over 255.

@@ -1,0 +1,49 @@
+/*
+ * The catalog: blocks in the heap, found through hashed lists. A block is written whole and then
+ * linked in with one swap, so adding takes no lock and a death leaves nothing half done.
+ */
+#ifndef WAKE_FORMAT_CATALOG_H
+#define WAKE_FORMAT_CATALOG_H
+
+#include "lib/base/buffer.h"
+#include "lib/format/image.h"
+
+/* A block whose body lies inside the image, with private copies of the fields that say so. */
+struct wake_block_ref {
+    struct wake_block *block;
+    uint64_t offset, checksum;
+    uint32_t kind, size;
+};
+
+/* All zero is the start. */
+struct wake_catalog_walk {
+    uint32_t bucket; /* the one after that being walked */
+    uint64_t next;
+    uint64_t landmark, steps; /* to notice a list that runs in a circle */
+    uint64_t damage;          /* an offset that led nowhere, or 0 */
+};
+
+bool wake_catalog_next(struct wake_image *image, struct wake_catalog_walk *walk,
+                       struct wake_block_ref *found);
+
+/* Fills in `kind`, `size` and `checksum` for a body. */
+struct wake_block_ref wake_block_describe(enum wake_block_kind kind, const void *body, size_t size);
+/* Finds the block that `wanted` describes, and fills in the rest. */
+bool wake_catalog_find(struct wake_image *image, struct wake_block_ref *wanted);
+/* Writes it, with `extra` zero bytes behind, for the caller to finish and then link. */
+bool wake_block_write(struct wake_image *image, struct wake_block_ref *wanted, const void *body,
+                      uint64_t extra);
+void wake_catalog_link(struct wake_image *image, const struct wake_block_ref *written);
+/* Takes the blocks of one kind out of the lists of an image that nobody else uses yet. */
+void wake_catalog_drop(struct wake_image *image, enum wake_block_kind kind);
+
+/* Replaces `body` with a private copy; false if that fails its checksum. */
+bool wake_block_read(const struct wake_block_ref *found, struct wake_buffer *body);
+
+/* The offset of the extra bytes. */
+static inline uint64_t wake_block_extra(const struct wake_block_ref *found)
+{
+    return found->offset + sizeof(struct wake_block) + wake_round_up(found->size, 8);
+}
+
+#endif

@@ -1,0 +1,193 @@
+#include "lib/format/image.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "lib/base/buffer.h"
+#include "lib/base/hash.h"
+#include "lib/format/futex.h"
+
+enum {
+    CHUNK_SIZE_MIN = 4096,
+    CHUNK_SIZE_MAX = 65536,
+    CHUNK_COUNT_MIN = 16,
+    CHUNK_COUNT_AIM = 4096, /* chunks grow once there would be more */
+    WRITER_COUNT_MAX = 32768,
+    FRONT_HEAP_SIZE = 1 << 20,
+    REACH_SLACK = 1 << 20,
+};
+
+static void lay_out(struct wake_geometry *geometry, uint64_t pool_size, uint64_t front,
+                    uint64_t back)
+{
+    uint64_t page = geometry->page_size;
+    uint32_t chunk = CHUNK_SIZE_MIN;
+    while (chunk < CHUNK_SIZE_MAX && pool_size / chunk > CHUNK_COUNT_AIM)
+        chunk *= 2;
+    uint32_t count = (uint32_t)(pool_size / chunk);
+    geometry->chunk_size = chunk;
+    geometry->chunk_count = pool_size && count < CHUNK_COUNT_MIN ? CHUNK_COUNT_MIN : count;
+    geometry->writer_count =
+        geometry->chunk_count < WRITER_COUNT_MAX ? geometry->chunk_count : WRITER_COUNT_MAX;
+
+    uint64_t writers_size = geometry->writer_count * sizeof(struct wake_writer);
+    geometry->writers = wake_round_up(sizeof(struct wake_header), sizeof(struct wake_writer));
+    geometry->notes = wake_round_up(geometry->writers + writers_size, page);
+    geometry->note_count = front < FRONT_HEAP_SIZE ? WAKE_NOTE_SLOTS / 64 : WAKE_NOTE_SLOTS;
+    geometry->heap =
+        wake_round_up(geometry->notes + geometry->note_count * sizeof(struct wake_note), page) +
+        page;
+    geometry->pool = geometry->heap + wake_round_up(front, page);
+    geometry->file_size = wake_round_up(wake_pool_end(geometry) + back, page);
+}
+
+bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint64_t heap_size,
+                        uint64_t size_limit)
+{
+    const uint64_t least = (uint64_t)CHUNK_COUNT_MIN * CHUNK_SIZE_MIN;
+    uint64_t front = FRONT_HEAP_SIZE;
+    *geometry = (struct wake_geometry){.page_size = (uint32_t)sysconf(_SC_PAGESIZE)};
+    for (;;) {
+        lay_out(geometry, pool_size, front, heap_size);
+        if (geometry->file_size <= size_limit)
+            return true;
+        if (heap_size > pool_size / 4 || (heap_size && front <= least))
+            heap_size /= 2;
+        else if (pool_size > least && (pool_size > front || front <= least))
+            pool_size -= pool_size / 4;
+        else if (front > least / 4)
+            front /= 2;
+        else
+            return false;
+    }
+}
+
+static uint64_t identity_checksum(const struct wake_identity *identity)
+{
+    size_t start = offsetof(struct wake_identity, geometry);
+    return wake_hash_bytes(0, (const char *)identity + start, sizeof *identity - start);
+}
+
+void wake_identity_seal(struct wake_identity *identity)
+{
+    memcpy(identity->magic, WAKE_TRACE_MAGIC, sizeof identity->magic);
+    identity->version = WAKE_TRACE_VERSION;
+    identity->checksum = identity_checksum(identity);
+}
+
+static bool geometry_is_sound(const struct wake_geometry *g)
+{
+    return g->file_size < UINT64_C(1) << 46 && g->pool <= g->file_size && g->heap <= g->pool &&
+           g->notes <= g->heap && g->writers <= g->notes &&
+           g->writers >= sizeof(struct wake_header) &&
+           (g->writers | g->notes | g->heap | g->pool | g->chunk_size) % 64 == 0 &&
+           g->writer_count <= WRITER_COUNT_MAX &&
+           g->writer_count * sizeof(struct wake_writer) <= g->notes - g->writers && g->note_count &&
+           g->note_count * sizeof(struct wake_note) <= g->heap - g->notes &&
+           g->chunk_size >= CHUNK_SIZE_MIN && g->chunk_size <= CHUNK_SIZE_MAX &&
+           wake_pool_end(g) <= g->file_size;
+}
+
+enum wake_identity_verdict wake_identity_check(const struct wake_identity *identity)
+{
+    if (memcmp(identity->magic, WAKE_TRACE_MAGIC, sizeof identity->magic) != 0)
+        return WAKE_IDENTITY_NO_TRACE;
+    if (identity->version > WAKE_TRACE_VERSION || identity->features)
+        return WAKE_IDENTITY_NEWER;
+    bool whole = identity->version && identity->checksum == identity_checksum(identity) &&
+                 geometry_is_sound(&identity->geometry) &&
+                 identity->build_id_length <= sizeof identity->build_id &&
+                 memchr(identity->name, 0, sizeof identity->name) &&
+                 memchr(identity->host, 0, sizeof identity->host) &&
+                 memchr(identity->executable, 0, sizeof identity->executable);
+    return whole ? WAKE_IDENTITY_GOOD : WAKE_IDENTITY_DAMAGED;
+}
+
+/* The slack lets a core hold what other processes of the family have added since. */
+static bool reach_further(struct wake_image *image, uint64_t end)
+{
+    uint64_t from = image->reachable;
+    uint64_t to = wake_round_up(end + REACH_SLACK, image->geometry.page_size);
+    to = to < image->size ? to : image->size;
+    if (to <= from)
+        return true;
+    if (mprotect((char *)image->header + from, to - from, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    if (image->core_view && mprotect(image->core_view + from, to - from, PROT_READ) == 0)
+        madvise(image->core_view + from, to - from, MADV_DODUMP);
+    atomic_compare_exchange_strong(&image->reachable, &from, to);
+    return true;
+}
+
+void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size)
+{
+    if (offset % 8 || offset > image->size || size > image->size - offset)
+        return NULL;
+    if (offset + size > image->reachable && !reach_further(image, offset + size))
+        return NULL;
+    return (char *)image->header + offset;
+}
+
+/* For kernels before 5.14, which cannot populate. */
+static bool touch_pages(char *start, size_t length, size_t page)
+{
+    for (size_t at = 0; at < length; at += page) {
+        if (wake_futex_touch(start + at) < 0 && errno == EFAULT)
+            return false;
+    }
+    return true;
+}
+
+bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size)
+{
+    uint64_t page = image->geometry.page_size;
+    if (!page)
+        return false;
+    uint64_t first = offset / page * page;
+    uint64_t length = wake_round_up(offset + size, page) - first;
+    char *start = wake_image_at(image, first, length);
+    if (!start)
+        return false;
+    if (madvise(start, length, MADV_POPULATE_WRITE) == 0)
+        return true;
+    return errno != EFAULT && errno != ENOMEM && touch_pages(start, length, page);
+}
+
+bool wake_image_write(struct wake_image *image, uint64_t offset, const void *bytes, uint64_t size)
+{
+    void *place = wake_image_at(image, offset, size);
+    /* Half the cost, since the kernel neither clears nor maps the pages. */
+    if (place && image->fd)
+        return pwrite(image->fd, bytes, size, (off_t)offset) == (ssize_t)size;
+    if (!place || !wake_image_commit(image, offset, size))
+        return false;
+    memcpy(place, bytes, size);
+    return true;
+}
+
+uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment)
+{
+    const struct wake_geometry *geometry = &image->geometry;
+    uint64_t top = image->header->heap_top;
+    uint64_t offset = 0;
+    if (size > image->size)
+        return 0;
+    do {
+        if (top > image->size)
+            return 0;
+        offset = wake_round_up(top > geometry->heap ? top : geometry->heap, alignment);
+        if (offset + size > geometry->pool && offset < wake_pool_end(geometry))
+            offset = wake_round_up(wake_pool_end(geometry), alignment);
+        if (offset + size > image->size)
+            return 0;
+    } while (!atomic_compare_exchange_weak(&image->header->heap_top, &top, offset + size));
+    return offset;
+}
+
+uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment)
+{
+    uint64_t offset = wake_image_reserve(image, size, alignment);
+    return offset && wake_image_commit(image, offset, size) ? offset : 0;
+}

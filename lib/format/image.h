@@ -1,0 +1,61 @@
+/* A trace in memory, and the one bounds check through which every offset found in it passes. */
+#ifndef WAKE_FORMAT_IMAGE_H
+#define WAKE_FORMAT_IMAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "lib/format/layout.h"
+
+struct wake_image {
+    struct wake_header *header;
+    struct wake_geometry geometry; /* a private, checked copy */
+    uint64_t size;                 /* less than the geometry says if the file was cut */
+    uint32_t counter_kind;
+    int fd; /* of the file while it is being made; else 0 */
+    /*
+     * A program leaves the unused end of its mappings inaccessible, so that neither mlockall nor a
+     * core dump fills it. wake_image_at opens more as it is needed.
+     */
+    _Atomic uint64_t reachable;
+    char *core_view; /* a second, read-only mapping to open alike; or NULL */
+};
+
+enum wake_identity_verdict {
+    WAKE_IDENTITY_GOOD,
+    WAKE_IDENTITY_NO_TRACE,
+    WAKE_IDENTITY_NEWER,
+    WAKE_IDENTITY_DAMAGED,
+};
+
+/* Lays out a file with `pool_size` for records, no longer than `size_limit`. False if none fits. */
+bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint64_t heap_size,
+                        uint64_t size_limit);
+static inline uint64_t wake_pool_end(const struct wake_geometry *geometry)
+{
+    return geometry->pool + (uint64_t)geometry->chunk_size * geometry->chunk_count;
+}
+
+/* Fills in the magic, the version and the checksum. */
+void wake_identity_seal(struct wake_identity *identity);
+enum wake_identity_verdict wake_identity_check(const struct wake_identity *identity);
+
+/* The `size` bytes at `offset`, which must be a multiple of 8; NULL if they are not all there. */
+void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size);
+
+/* Backs these bytes with pages now, so that a full file system is an error here and not SIGBUS. */
+bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size);
+
+/* Stores these bytes, which need not have been committed. */
+bool wake_image_write(struct wake_image *image, uint64_t offset, const void *bytes, uint64_t size);
+
+/* Zeroed heap that is never given back. Each returns its offset, or 0; the second commits it. */
+uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment);
+uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment);
+
+static inline uint64_t wake_round_up(uint64_t value, uint64_t step)
+{
+    return (value + step - 1) / step * step;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/*
+ * Writers wait for `wakelog record`, but only while it makes progress.
+ *
+ * While a recorder is attached, a chunk is recycled only once `drained` of its writer has passed
+ * it. A writer that finds no such chunk sleeps until `progress` moves. If it does not move for a
+ * second the writer notes that in `stalled_at`, and all writers overwrite as usual until it does.
+ * The recorder then finds a gap in the stream's numbers, and counts it as lost.
+ */
+#ifndef WAKE_FORMAT_RECORDER_H
+#define WAKE_FORMAT_RECORDER_H
+
+#include <stdbool.h>
+
+#include "lib/format/layout.h"
+
+/*
+ * Names a folder, which the recorder keeps locked. A program that finds it so starts with the
+ * recorder attached, and gives its trace a second name there: a hard link, or else a symbolic one.
+ */
+#define WAKE_RECORDER_VARIABLE "WAKELOG_RECORDER"
+#define WAKE_RECORDER_ATTACHED UINT64_C(0x726564726f636572)
+
+/* For writers. */
+bool wake_recorder_holds_chunks(struct wake_recorder_link *link);
+void wake_recorder_call(struct wake_recorder_link *link);
+void wake_recorder_await(struct wake_recorder_link *link, uint32_t seen_progress);
+void wake_recorder_give_up(struct wake_recorder_link *link, uint32_t seen_progress);
+
+/* For the recorder, which reports progress after each pass, also an empty one. */
+void wake_recorder_attach(struct wake_recorder_link *link);
+void wake_recorder_detach(struct wake_recorder_link *link);
+void wake_recorder_report_progress(struct wake_recorder_link *link);
+/* Returns early when a writer calls, which it does for each quarter of the pool that it fills. */
+void wake_recorder_sleep(struct wake_recorder_link *link, unsigned milliseconds);
+
+#endif

@@ -1,0 +1,32 @@
+/* Arguments to payload, for any format: see lib/format/record.h. Calls no malloc and takes no lock.
+ */
+#ifndef WAKE_PRINTF_CAPTURE_H
+#define WAKE_PRINTF_CAPTURE_H
+
+#include <stdarg.h>
+#include <stdint.h>
+
+#include "lib/base/buffer.h"
+
+/* A string that WAKE_NAME made, and the number behind it. */
+struct wake_named {
+    const char *text;
+    uint64_t number;
+    bool is_signed;
+};
+
+struct wake_call {
+    const char *format;
+    unsigned traits;
+    int error; /* the caller's errno */
+    const struct wake_named *names;
+    size_t name_count;
+};
+
+/* Each appends whole words to `payload`, always fewer than WAKE_RECORD_WORDS_MAX. */
+void wake_capture(struct wake_buffer *payload, const struct wake_call *call, va_list arguments);
+void wake_capture_bytes(struct wake_buffer *payload, const void *bytes, size_t length);
+/* The payload for the format "%s", with up to WAKE_STRINGS_MAX bytes of `text`. */
+void wake_capture_text(struct wake_buffer *payload, const char *text, size_t length);
+
+#endif

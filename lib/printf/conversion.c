@@ -1,0 +1,192 @@
+#include "lib/printf/conversion.h"
+
+#include <string.h>
+
+#include "lib/format/site.h"
+
+enum { POSITION_MAX = 4096, EXTENT_MAX = WAKE_MESSAGE_MAX + 1 };
+
+static int take_extent_digits(const char **at)
+{
+    int number = 0;
+    for (; **at >= '0' && **at <= '9'; ++*at)
+        if (number < EXTENT_MAX)
+            number = number * 10 + (**at - '0');
+    return number < EXTENT_MAX ? number : EXTENT_MAX;
+}
+
+/* The n of "n$"; or 0, with nothing taken. */
+static uint16_t take_position(const char **at)
+{
+    const char *end = *at;
+    int position = take_extent_digits(&end);
+    if (*end != '$' || position == 0 || position > POSITION_MAX)
+        return 0;
+    *at = end + 1;
+    return (uint16_t)position;
+}
+
+static uint8_t take_format_flags(const char **at)
+{
+    static const char letters[] = WAKE_FORMAT_FLAGS;
+    unsigned flags = 0;
+    for (const char *found; **at && **at <= 'I' && (found = strchr(letters, **at)); ++*at)
+        flags |= 1U << (found - letters);
+    return (uint8_t)flags;
+}
+
+static int take_extent(const char **at, uint16_t *position, int fallback)
+{
+    if (**at == '*') {
+        ++*at;
+        *position = take_position(at);
+        return WAKE_FROM_ARGUMENT;
+    }
+    return **at >= '0' && **at <= '9' ? take_extent_digits(at) : fallback;
+}
+
+/* C23's w32 and wf32. glibc makes every fast type but the smallest a long. */
+static enum wake_size take_size_in_bits(const char **at)
+{
+    bool fast = (*at)[1] == 'f';
+    const char *end = *at + (fast ? 2 : 1);
+    int bits = take_extent_digits(&end);
+    if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
+        return WAKE_SIZE_PLAIN;
+    *at = end;
+    if (bits == 8)
+        return WAKE_SIZE_CHAR;
+    if (fast || bits == 64)
+        return WAKE_SIZE_LONG;
+    return bits == 16 ? WAKE_SIZE_SHORT : WAKE_SIZE_PLAIN;
+}
+
+static enum wake_size take_size(const char **at)
+{
+    char letter = **at;
+    bool doubled = letter && (*at)[1] == letter;
+    switch (letter) {
+    case 'h':
+        *at += doubled ? 2 : 1;
+        return doubled ? WAKE_SIZE_CHAR : WAKE_SIZE_SHORT;
+    case 'l':
+        *at += doubled ? 2 : 1;
+        return doubled ? WAKE_SIZE_LONGEST : WAKE_SIZE_LONG;
+    case 'L':
+    case 'q':
+        ++*at;
+        return WAKE_SIZE_LONGEST;
+    case 'j':
+    case 'z':
+    case 'Z':
+    case 't':
+        ++*at;
+        return WAKE_SIZE_LONG;
+    case 'w':
+        return take_size_in_bits(at);
+    default:
+        return WAKE_SIZE_PLAIN;
+    }
+}
+
+static enum wake_storage storage_of(const struct wake_conversion *conversion, unsigned traits)
+{
+    bool wide = conversion->size >= WAKE_SIZE_LONG;
+    bool longest = conversion->size == WAKE_SIZE_LONGEST;
+    bool alternate = conversion->flags & WAKE_ALTERNATE;
+    bool other_libc = traits & WAKE_TRAIT_OTHER_LIBC;
+    switch (conversion->letter) {
+    case 'd':
+    case 'i':
+    case 'u':
+    case 'o':
+    case 'x':
+    case 'X':
+    case 'b':
+    case 'B':
+        return wide ? WAKE_STORE_LONG : WAKE_STORE_INT;
+    case 'c':
+        return wide ? WAKE_STORE_TEXT : WAKE_STORE_INT;
+    case 's':
+        return wide ? WAKE_STORE_TEXT : WAKE_STORE_STRING;
+    case 'p':
+        return other_libc ? WAKE_STORE_TEXT : WAKE_STORE_LONG;
+    case 'm':
+        return other_libc || alternate ? WAKE_STORE_TEXT : WAKE_STORE_ERRNO;
+    case 'e':
+    case 'E':
+    case 'f':
+    case 'F':
+        return longest ? WAKE_STORE_TEXT : WAKE_STORE_DOUBLE;
+    case 'g':
+    case 'G': /* C libraries disagree on the zeros that %#g keeps after it rounds up. */
+        return longest || alternate ? WAKE_STORE_TEXT : WAKE_STORE_DOUBLE;
+    case 'a':
+    case 'A':
+        return WAKE_STORE_TEXT;
+    case 'n':
+        return WAKE_STORE_SKIP;
+    default:
+        return WAKE_STORE_NOTHING;
+    }
+}
+
+/* Reads what follows a '%', and returns its end; NULL if the format ends first. */
+static const char *take_specification(const char *at, struct wake_conversion *conversion)
+{
+    conversion->position = take_position(&at);
+    conversion->flags = take_format_flags(&at);
+    conversion->width = take_extent(&at, &conversion->width_position, WAKE_ABSENT);
+    if (*at == '.') {
+        at++;
+        conversion->precision = take_extent(&at, &conversion->precision_position, 0);
+    }
+    conversion->size = (uint8_t)take_size(&at);
+    conversion->letter = *at;
+    if (*at == 'C' || *at == 'S') {
+        conversion->letter = *at == 'C' ? 'c' : 's';
+        conversion->size = WAKE_SIZE_LONG;
+    }
+    return *at ? at + 1 : NULL;
+}
+
+static struct wake_conversion text_alone(const char *text, size_t length)
+{
+    return (struct wake_conversion){
+        .text = text, .text_length = length, .width = WAKE_ABSENT, .precision = WAKE_ABSENT};
+}
+
+bool wake_conversion_next(const char **format, unsigned traits, struct wake_conversion *conversion)
+{
+    const char *text = *format;
+    if (!*text)
+        return false;
+    const char *percent = strchrnul(text, '%');
+    *conversion = text_alone(text, (size_t)(percent - text));
+    *format = *percent ? take_specification(percent + 1, conversion) : percent;
+    if (!*format) {
+        /* printf fails on a conversion without a letter; keep it as text, so that it is seen. */
+        *conversion = text_alone(text, strlen(text));
+        *format = text + conversion->text_length;
+    }
+    conversion->storage = (uint8_t)storage_of(conversion, traits);
+    return true;
+}
+
+void wake_shape_set_width(struct wake_shape *shape, int argument)
+{
+    int64_t width = argument;
+    if (width < 0) {
+        shape->flags |= WAKE_LEFT;
+        width = -width;
+    }
+    shape->width = (size_t)(width < EXTENT_MAX ? width : EXTENT_MAX);
+}
+
+void wake_shape_set_precision(struct wake_shape *shape, int argument)
+{
+    if (argument < 0)
+        shape->precision = WAKE_ABSENT;
+    else
+        shape->precision = argument < EXTENT_MAX ? argument : EXTENT_MAX;
+}

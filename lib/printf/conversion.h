@@ -1,0 +1,74 @@
+/* Splits a printf format into conversions, and says how each one's argument is stored. */
+#ifndef WAKE_PRINTF_CONVERSION_H
+#define WAKE_PRINTF_CONVERSION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum wake_storage {
+    WAKE_STORE_NOTHING, /* text alone, %%, or a conversion that printf does not know */
+    WAKE_STORE_INT,     /* one word, of which at most the low 32 bits count */
+    WAKE_STORE_LONG,    /* one word: a 64-bit integer or a pointer */
+    WAKE_STORE_DOUBLE,
+    WAKE_STORE_STRING,
+    WAKE_STORE_ERRNO, /* one word; takes no argument */
+    WAKE_STORE_TEXT,  /* formatted at the call, and stored as a string */
+    WAKE_STORE_SKIP,  /* %n: takes an argument, stores nothing, writes nothing */
+};
+
+enum { WAKE_ABSENT = -1, WAKE_FROM_ARGUMENT = -2 };
+
+/* Bit n of a conversion's flags stands for character n. */
+#define WAKE_FORMAT_FLAGS "#'+ -0I"
+enum wake_format_flag {
+    WAKE_ALTERNATE = 1 << 0,
+    WAKE_PLUS = 1 << 2,
+    WAKE_SPACE = 1 << 3,
+    WAKE_LEFT = 1 << 4,
+    WAKE_ZEROS = 1 << 5,
+};
+
+enum wake_size {
+    WAKE_SIZE_PLAIN,
+    WAKE_SIZE_CHAR,
+    WAKE_SIZE_SHORT,
+    WAKE_SIZE_LONG,    /* l, j, z, t; also what %C and %S imply */
+    WAKE_SIZE_LONGEST, /* ll, L, q */
+};
+
+/* Plain text, and the conversion after it. */
+struct wake_conversion {
+    const char *text;
+    size_t text_length;
+    int width, precision; /* or WAKE_ABSENT, or WAKE_FROM_ARGUMENT */
+    uint16_t position, width_position, precision_position; /* the n of n$, or 0 */
+    uint8_t storage;
+    uint8_t flags, size;
+    char letter; /* 0 for text alone */
+};
+
+/* Takes the next one from `*format`; false at its end. `traits` are the site's. */
+bool wake_conversion_next(const char **format, unsigned traits, struct wake_conversion *conversion);
+
+/* A conversion's flags, width and precision, once the arguments for its stars are known. */
+struct wake_shape {
+    unsigned flags;
+    size_t width;
+    int precision; /* or WAKE_ABSENT */
+};
+
+/* Widths and precisions can ask for gigabytes; a message is cut at this many bytes. */
+enum { WAKE_MESSAGE_MAX = 1 << 20 };
+
+static inline struct wake_shape wake_shape_of(const struct wake_conversion *conversion)
+{
+    return (struct wake_shape){conversion->flags,
+                               conversion->width > 0 ? (size_t)conversion->width : 0,
+                               conversion->precision};
+}
+
+void wake_shape_set_width(struct wake_shape *shape, int argument);
+void wake_shape_set_precision(struct wake_shape *shape, int argument);
+
+#endif

@@ -1,0 +1,103 @@
+#include "lib/printf/escape.h"
+
+#include "lib/printf/digits.h"
+#include "lib/printf/number.h"
+
+static bool word_is_printable(const char *text)
+{
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    /* A byte below ' ' borrows into its top bit, and one above '~' has it or carries into it. */
+    return !(((word - WAKE_EACH_BYTE(' ')) | (word + WAKE_EACH_BYTE(1)) | word) &
+             WAKE_EACH_BYTE(0x80));
+}
+
+size_t wake_printable_span(const char *text, size_t length)
+{
+    size_t span = 0;
+    while (length - span >= sizeof(uint64_t) && word_is_printable(text + span))
+        span += sizeof(uint64_t);
+    while (span < length && text[span] >= ' ' && text[span] <= '~')
+        span++;
+    return span;
+}
+
+size_t wake_decode_utf8(const char *text, size_t length, uint32_t *code)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *code = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    size_t size = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || size > length)
+        return 0;
+    *code &= 0x7fU >> size;
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3fU);
+    }
+    bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code >= least[size] && *code <= 0x10ffff && !is_surrogate ? size : 0;
+}
+
+bool wake_is_control(uint32_t code)
+{
+    /* The last two ranges hold Unicode's line separators and its overrides of direction. */
+    return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+static void add_escaped_byte(struct wake_buffer *out, char byte, const char *newline)
+{
+    if (byte == '\n') {
+        wake_buffer_add_text(out, newline);
+    } else if (byte == '\t' || byte == '\r') {
+        wake_buffer_add_text(out, byte == '\t' ? "\\t" : "\\r");
+    } else {
+        wake_buffer_add_text(out, "\\x");
+        wake_add_integer(out, (unsigned char)byte, 'x', &(struct wake_shape){.precision = 2});
+    }
+}
+
+static void add_with_escapes(struct wake_buffer *out, const char *text, size_t length,
+                             const char *newline)
+{
+    while (length > 0) {
+        uint32_t code = ' ';
+        size_t size = wake_printable_span(text, length);
+        if (!size)
+            size = wake_decode_utf8(text, length, &code);
+        if (size && !wake_is_control(code)) {
+            wake_buffer_add(out, text, size);
+        } else {
+            add_escaped_byte(out, *text, newline);
+            size = 1;
+        }
+        text += size;
+        length -= size;
+    }
+}
+
+void wake_add_escaped(struct wake_buffer *out, const char *text, size_t length)
+{
+    add_with_escapes(out, text, length, "\\n");
+}
+
+void wake_escape_lines(struct wake_buffer *out, size_t start)
+{
+    if (start >= out->length)
+        return;
+    start += wake_printable_span(out->data + start, out->length - start);
+    size_t length = out->length - start;
+    if (!length)
+        return;
+    /* The rest moves beyond where its escaped form can reach: a byte grows to five at most. */
+    size_t distance = 5 * length;
+    bool has_room = wake_buffer_reserve(out, distance) != NULL;
+    out->length = start;
+    if (has_room)
+        add_with_escapes(out, memcpy(out->data + start + distance, out->data + start, length),
+                         length, "\n    ");
+}

@@ -1,0 +1,148 @@
+#include "lib/printf/libc_format.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <wchar.h>
+
+#include "lib/format/site.h"
+#include "lib/printf/number.h"
+
+void wake_add_specification(struct wake_buffer *out, const struct wake_shape *shape)
+{
+    unsigned flags = shape->flags;
+    if (flags & WAKE_PLUS)
+        flags &= ~(unsigned)WAKE_SPACE;
+    if (flags & WAKE_LEFT)
+        flags &= ~(unsigned)WAKE_ZEROS;
+    wake_buffer_add_char(out, '%');
+    for (unsigned bit = 0; bit < sizeof WAKE_FORMAT_FLAGS - 1; bit++)
+        if (flags & 1U << bit)
+            wake_buffer_add_char(out, WAKE_FORMAT_FLAGS[bit]);
+    if (shape->width)
+        wake_add_decimal(out, shape->width);
+    if (shape->precision != WAKE_ABSENT) {
+        wake_buffer_add_char(out, '.');
+        wake_add_decimal(out, (uint64_t)shape->precision);
+    }
+}
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* it is built from a parsed conversion */
+static int print_in_c_locale(char *to, size_t room, int error, const char *format, va_list value)
+{
+    /* glibc and musl hand out the C locale without allocating. */
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t previous = uselocale(c_locale);
+    int saved = errno;
+    errno = error;
+    int length = vsnprintf(to, room, format, value);
+    errno = saved;
+    uselocale(previous);
+    if (c_locale)
+        freelocale(c_locale);
+    return length;
+}
+#pragma GCC diagnostic pop
+
+/* `letters` are the size and the conversion, and its argument follows `error`. */
+static void add_by_libc(struct wake_buffer *out, const struct wake_shape *shape,
+                        const char *letters, int error, ...)
+{
+    char space[32];
+    WAKE_SCOPED_BUFFER format = WAKE_BUFFER_IN(space);
+    wake_add_specification(&format, shape);
+    wake_buffer_add_text(&format, letters);
+    for (size_t room = 64; wake_buffer_reserve(out, room);) {
+        va_list value;
+        va_start(value, error);
+        int length = print_in_c_locale(out->data + out->length, room, error,
+                                       wake_buffer_text(&format), value);
+        va_end(value);
+        if (length < 0)
+            return;
+        if ((size_t)length < room) {
+            out->length += (size_t)length;
+            return;
+        }
+        room = (size_t)length + 1;
+    }
+}
+
+void wake_add_error(struct wake_buffer *out, int error, const struct wake_shape *shape)
+{
+#if defined __GLIBC__ && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
+    /* Unlike printf's %m, this does not take the lock of the message catalogues. */
+    const char *text = strerrordesc_np(error);
+    if (text) {
+        size_t start = out->length;
+        wake_buffer_add(out, text, strnlen(text, (size_t)shape->precision));
+        wake_pad_text(out, start, shape);
+        return;
+    }
+#endif
+    add_by_libc(out, shape, "m", error);
+}
+
+void wake_add_null(struct wake_buffer *out, const struct wake_shape *shape, unsigned traits)
+{
+    static const char text[] = "(null)";
+    size_t length = sizeof text - 1;
+    if (shape->precision != WAKE_ABSENT && (size_t)shape->precision < length)
+        length = traits & WAKE_TRAIT_OTHER_LIBC ? (size_t)shape->precision : 0;
+    wake_buffer_add(out, text, length);
+}
+
+/* In the C locale printf fails on anything beyond ASCII. UTF-8 serves the reader better. */
+static void add_wide_character(struct wake_buffer *out, uint32_t code)
+{
+    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+        code = 0xfffd;
+    if (code < 0x80) {
+        wake_buffer_add_char(out, (char)code);
+        return;
+    }
+    int following = 1 + (code >= 0x800) + (code >= 0x10000);
+    wake_buffer_add_char(out, (char)(0xff80U >> following | code >> 6 * following));
+    while (following-- > 0)
+        wake_buffer_add_char(out, (char)(0x80 | (code >> 6 * following & 0x3f)));
+}
+
+static void add_wide_string(struct wake_buffer *out, const wchar_t *text,
+                            const struct wake_shape *shape, size_t limit)
+{
+    size_t start = out->length;
+    size_t most = shape->precision == WAKE_ABSENT ? SIZE_MAX : (size_t)shape->precision;
+    for (size_t used = 0; used < most && used <= limit && *text && !out->failed; text++) {
+        add_wide_character(out, (uint32_t)*text);
+        if (out->length - start > most) {
+            out->length = start + used;
+            return;
+        }
+        used = out->length - start;
+    }
+}
+
+void wake_add_rare(struct wake_buffer *out, const struct wake_conversion *conversion,
+                   const struct wake_shape *shape, const union wake_argument *argument,
+                   size_t limit)
+{
+    const char long_letters[] = {'L', conversion->letter, '\0'}, *letters = long_letters + 1;
+    size_t start = out->length;
+    if (conversion->letter == 'c')
+        add_wide_character(out, (uint32_t)argument->integer);
+    else if (conversion->letter == 's' && argument->pointer)
+        add_wide_string(out, argument->pointer, shape, limit);
+    else if (conversion->letter == 's')
+        wake_add_null(out, shape, 0);
+    else if (conversion->letter == 'm')
+        add_by_libc(out, shape, letters, (int)argument->integer);
+    else if (conversion->letter == 'p')
+        add_by_libc(out, shape, letters, 0, argument->pointer);
+    else if (conversion->size == WAKE_SIZE_LONGEST)
+        add_by_libc(out, shape, long_letters, 0, argument->long_real);
+    else
+        add_by_libc(out, shape, letters, 0, argument->real);
+    wake_pad_text(out, start, shape);
+}

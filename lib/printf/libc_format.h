@@ -1,0 +1,28 @@
+/* The conversions that are formatted at the call, and what only the C library can write. */
+#ifndef WAKE_PRINTF_LIBC_FORMAT_H
+#define WAKE_PRINTF_LIBC_FORMAT_H
+
+#include "lib/base/buffer.h"
+#include "lib/printf/conversion.h"
+
+union wake_argument {
+    uint64_t integer;
+    const void *pointer;
+    double real;
+    long double long_real;
+};
+
+/* Appends the text of a WAKE_STORE_TEXT conversion; for %m `argument` is the error. May stop once
+ * that is longer than `limit`. */
+void wake_add_rare(struct wake_buffer *out, const struct wake_conversion *conversion,
+                   const struct wake_shape *shape, const union wake_argument *argument,
+                   size_t limit);
+
+/* Appends what %m gives for `error`. */
+void wake_add_error(struct wake_buffer *out, int error, const struct wake_shape *shape);
+/* Appends what %s gives for NULL, less its padding. */
+void wake_add_null(struct wake_buffer *out, const struct wake_shape *shape, unsigned traits);
+/* Appends '%', flags, width and precision, in the order in which glibc repeats them. */
+void wake_add_specification(struct wake_buffer *out, const struct wake_shape *shape);
+
+#endif

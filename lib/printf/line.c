@@ -1,0 +1,150 @@
+#include "lib/printf/line.h"
+
+#include "lib/printf/digits.h"
+#include "lib/printf/escape.h"
+#include "lib/printf/number.h"
+
+enum {
+    SECOND_IN_NS = 1000000000,
+    DAY_IN_SECONDS = 86400,
+    FRACTION_OFFSET = sizeof "2026-12-25T11:30:42." - 1,
+};
+
+struct civil_date {
+    uint64_t year, month, day;
+};
+
+/* Counts years from March, so that a leap day is the last of its year. gmtime_r takes a lock. */
+static struct civil_date date_of_day(uint64_t days_since_1970)
+{
+    enum { DAYS_BEFORE_1970 = 719468, FOUR_CENTURIES = 146097, FOUR_YEARS = 1461 };
+    uint64_t quarters = 4 * (days_since_1970 + DAYS_BEFORE_1970) + 3;
+    uint64_t century = quarters / FOUR_CENTURIES;
+    quarters = quarters % FOUR_CENTURIES | 3;
+    uint64_t year = 100 * century + quarters / FOUR_YEARS;
+    uint64_t day = quarters % FOUR_YEARS / 4;
+    uint64_t month = (5 * day + 2) / 153; /* each five months from March have 153 days */
+    day -= (153 * month + 2) / 5;
+    return (struct civil_date){year + (month >= 10), (month + 2) % 12 + 1, day + 1};
+}
+
+static void write_two_digits(char *to, uint64_t value)
+{
+    to[0] = (char)('0' + value / 10);
+    to[1] = (char)('0' + value % 10);
+}
+
+static inline void write_nanoseconds(char *to, uint32_t ns)
+{
+    *to = (char)('0' + ns / WAKE_EIGHT_DIGITS);
+    wake_put_short_decimal(to + 1, ns % WAKE_EIGHT_DIGITS, 8);
+}
+
+void wake_render_time(struct wake_buffer *out, uint64_t ns)
+{
+    char text[] = "YYYY-MM-DDThh:mm:ss.nnnnnnnnnZ";
+    uint64_t second = ns / SECOND_IN_NS % DAY_IN_SECONDS;
+    struct civil_date date = date_of_day(ns / SECOND_IN_NS / DAY_IN_SECONDS);
+    write_two_digits(text, date.year / 100);
+    write_two_digits(text + 2, date.year % 100);
+    write_two_digits(text + 5, date.month);
+    write_two_digits(text + 8, date.day);
+    write_two_digits(text + 11, second / 3600);
+    write_two_digits(text + 14, second / 60 % 60);
+    write_two_digits(text + 17, second % 60);
+    write_nanoseconds(text + FRACTION_OFFSET, (uint32_t)(ns % SECOND_IN_NS));
+    wake_buffer_add(out, text, sizeof text - 1);
+}
+
+static void render_new_stamp(struct wake_buffer *out, const struct wake_entry *entry)
+{
+    wake_render_time(out, entry->ns);
+    wake_buffer_add_char(out, ' ');
+    wake_add_decimal(out, entry->pid);
+    wake_buffer_add_char(out, '/');
+    wake_add_decimal(out, entry->tid);
+    wake_buffer_add_char(out, ' ');
+}
+
+__attribute__((noinline)) static void renew_stamp(struct wake_stamp *stamp,
+                                                  const struct wake_entry *entry)
+{
+    *stamp = (struct wake_stamp){entry->ns / SECOND_IN_NS, entry->pid, entry->tid, 0, ""};
+    struct wake_buffer text = WAKE_BUFFER_IN(stamp->text); /* which no stamp outgrows */
+    render_new_stamp(&text, entry);
+    stamp->length = text.length;
+}
+
+void wake_render_stamp(struct wake_buffer *out, const struct wake_entry *entry,
+                       struct wake_stamp *last)
+{
+    uint64_t second = entry->ns / SECOND_IN_NS;
+    if (!last->length || last->second != second || last->pid != entry->pid ||
+        last->tid != entry->tid)
+        renew_stamp(last, entry);
+    char *end = wake_buffer_reserve(out, sizeof last->text);
+    if (!end)
+        return;
+    memcpy(end, last->text, sizeof last->text);
+    out->length += last->length;
+    write_nanoseconds(end + FRACTION_OFFSET, (uint32_t)(entry->ns - second * SECOND_IN_NS));
+}
+
+/* An empty name still gets a word, so that the columns stay in place. */
+static void render_name(struct wake_buffer *out, const char *name, char separator)
+{
+    wake_add_escaped(out, *name ? name : "-", *name ? strlen(name) : 1);
+    wake_buffer_add_char(out, separator);
+}
+
+void wake_render_place(struct wake_buffer *out, const struct wake_site_info *site)
+{
+    render_name(out, wake_level_name(site->level), ' ');
+    render_name(out, site->module, ' ');
+    render_name(out, wake_base_name(site->file), ':');
+    wake_add_decimal(out, site->line);
+    wake_buffer_add_char(out, ' ');
+}
+
+void wake_render_label(struct wake_buffer *out, const struct wake_site_info *site)
+{
+    wake_render_place(out, site);
+    render_name(out, site->func, ':');
+    wake_buffer_add_char(out, ' ');
+}
+
+static void render_kernel_prefix(struct wake_buffer *out, const struct wake_entry *entry,
+                                 unsigned flags)
+{
+    if (flags & WAKE_FLAG_THREAD) {
+        wake_buffer_add_char(out, '[');
+        wake_add_decimal(out, entry->tid);
+        wake_buffer_add_text(out, "] ");
+    }
+    size_t start = out->length;
+    if (flags & WAKE_FLAG_MODULE)
+        render_name(out, entry->site->module, ':');
+    if (flags & WAKE_FLAG_FUNCTION)
+        render_name(out, entry->site->func, ':');
+    if (flags & WAKE_FLAG_SOURCE)
+        render_name(out, entry->site->file, ':');
+    if (flags & WAKE_FLAG_LINE) {
+        wake_add_decimal(out, entry->site->line);
+        wake_buffer_add_char(out, ':');
+    }
+    if (out->length > start)
+        wake_buffer_add_char(out, ' ');
+}
+
+bool wake_render_line(struct wake_buffer *out, const struct wake_entry *entry, unsigned flags)
+{
+    if (flags & WAKE_FLAGS_PREFIX) {
+        render_kernel_prefix(out, entry, flags);
+    } else {
+        render_new_stamp(out, entry);
+        wake_render_label(out, entry->site);
+    }
+    bool fits = wake_render_body(out, entry, NULL);
+    wake_buffer_add_char(out, '\n');
+    return fits;
+}

@@ -1,0 +1,48 @@
+/* What the parsers of the three forms of rule share. Private to this folder. */
+#ifndef WAKE_RULES_PARSER_H
+#define WAKE_RULES_PARSER_H
+
+#include "lib/rules/list.h"
+
+struct wake_parser {
+    struct wake_rules *rules;
+    const char *batch;
+    enum wake_origin origin;
+    struct wake_rule_error *error;
+};
+
+/* One rule, not yet understood. */
+struct wake_phrase {
+    struct wake_span text; /* from its first word to its last, with their quotes */
+    struct wake_span first, last;
+    size_t count;
+};
+
+enum { WAKE_ALL_DETAILS = 0x3fe };
+
+/* Each of these appends rules, or refuses and returns false. */
+bool wake_parse_query(struct wake_parser *parser, const struct wake_phrase *phrase, bool has_flags);
+bool wake_parse_severity_list(struct wake_parser *parser, const struct wake_phrase *phrase);
+bool wake_parse_thresholds(struct wake_parser *parser, const struct wake_phrase *phrase);
+
+bool wake_is_keyword(struct wake_span word);
+bool wake_is_severity(struct wake_span word);
+
+/* Points at `word`, with the message "PROBLEM 'WORD': ADVICE". Returns false. */
+bool wake_parser_refuse(struct wake_parser *parser, const char *problem, struct wake_span word,
+                        const char *advice);
+void wake_rule_error_say(struct wake_rule_error *error, const char *problem, struct wake_span word,
+                         const char *advice);
+
+/* The level that a word names, or 0. */
+unsigned wake_parse_level(struct wake_span word);
+bool wake_parse_details(struct wake_parser *parser, struct wake_span word, uint16_t *details);
+void wake_parser_add(struct wake_parser *parser, struct wake_rule rule);
+
+/* Bit n for each level n from `first` to `last`. */
+static inline uint8_t wake_level_range(unsigned first, unsigned last)
+{
+    return (uint8_t)((2U << last) - (1U << first));
+}
+
+#endif

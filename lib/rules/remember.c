@@ -1,0 +1,187 @@
+/* What a list remembers and forgets. Forgetting never changes the verdict on any site. */
+#include <errno.h>
+
+#include "lib/base/hash.h"
+#include "lib/rules/index.h"
+#include "lib/rules/list.h"
+
+/*
+ * A rule is compared with each later one of the same selector, and with this many from the end of
+ * each batch whatever theirs. Comparing every pair would take minutes on a large file of rules.
+ */
+enum { NEWEST_RULES_COMPARED = 64 };
+
+static bool rule_is_from_start(const struct wake_rule *rule)
+{
+    return rule->origin <= WAKE_ORIGIN_WAKELOG;
+}
+
+static bool string_covers(const struct wake_rules *rules, uint32_t wide, uint32_t narrow)
+{
+    return !wide || (narrow &&
+                     strcmp(wake_rules_string(rules, wide), wake_rules_string(rules, narrow)) == 0);
+}
+
+static bool pattern_covers(const struct wake_rules *rules, uint32_t wide, uint32_t narrow)
+{
+    const char *pattern = wake_rules_string(rules, wide), *name = wake_rules_string(rules, narrow);
+    return string_covers(rules, wide, narrow) || strcmp(pattern, "*") == 0 ||
+           (wake_rules_is_literal(rules, narrow) && wake_wildcard_match(pattern, name));
+}
+
+/* A pattern without a slash meets a path by its last part alone. */
+static bool file_covers(const struct wake_rules *rules, uint32_t wide, uint32_t narrow)
+{
+    const char *path = wake_rules_string(rules, narrow);
+    if (!strchr(path, '/') || !wake_rules_is_literal(rules, narrow))
+        return pattern_covers(rules, wide, narrow);
+    return string_covers(rules, wide, narrow) ||
+           wake_wildcard_match(wake_rules_string(rules, wide), wake_base_name(path));
+}
+
+static bool bits_cover(uint32_t wide, uint32_t narrow)
+{
+    return !wide || (narrow && !(narrow & ~wide));
+}
+
+static bool numbers_cover(const struct wake_selector *wide, const struct wake_selector *narrow)
+{
+    /* One less turns a last line of 0, which is no bound, into the largest. */
+    return wide->first_line <= narrow->first_line && wide->last_line - 1 >= narrow->last_line - 1 &&
+           bits_cover(wide->levels, narrow->levels) && bits_cover(wide->details, narrow->details) &&
+           (!(wide->options & WAKE_OPTION_MASK) ||
+            ((narrow->options & WAKE_OPTION_MASK) && !(narrow->mask & ~wide->mask)));
+}
+
+/* True only if `wide` selects every site that `narrow` could ever select. */
+static bool selector_covers(const struct wake_rules *rules, const struct wake_selector *wide,
+                            const struct wake_selector *narrow)
+{
+    return numbers_cover(wide, narrow) && pattern_covers(rules, wide->func, narrow->func) &&
+           pattern_covers(rules, wide->module, narrow->module) &&
+           file_covers(rules, wide->file, narrow->file) &&
+           string_covers(rules, wide->format, narrow->format) &&
+           string_covers(rules, wide->class_name, narrow->class_name);
+}
+
+/* Takes from `rule` whatever `later` decides in its place, for as long as `rule` lasts. */
+static void yield_to_rule(const struct wake_rules *rules, struct wake_rule *rule,
+                          const struct wake_rule *later)
+{
+    bool outlasts = !later->deadline || (rule->deadline && rule->deadline <= later->deadline);
+    if (!outlasts || !selector_covers(rules, &later->selector, &rule->selector))
+        return;
+    uint8_t kept = (uint8_t) ~(later->set | later->clear);
+    rule->set &= kept;
+    rule->clear &= kept;
+    if (wake_rule_decides_limit(later))
+        rule->limit = rule->period_ms = 0;
+}
+
+static uint64_t hash_of_selector(const struct wake_rules *rules,
+                                 const struct wake_selector *selector)
+{
+    const uint32_t strings[] = {selector->file, selector->func, selector->module, selector->format,
+                                selector->class_name};
+    uint64_t hash = wake_hash_word(0, (uint64_t)selector->first_line << 32 | selector->last_line);
+    hash = wake_hash_word(hash, (uint64_t)selector->mask << 32 | (uint64_t)selector->details << 8 |
+                                    selector->levels);
+    for (size_t i = 0; i < sizeof strings / sizeof *strings; i++)
+        hash = wake_hash_text(hash, wake_rules_string(rules, strings[i]));
+    return hash;
+}
+
+static bool rule_has_effect(const struct wake_rule *rule, uint64_t unused)
+{
+    (void)unused;
+    return rule_is_from_start(rule) || rule->set || rule->clear || rule->limit;
+}
+
+/* `heads` and `links` chain the later rules by selector. Each holds an index plus one, or 0. */
+static void strip_overridden_rules(struct wake_rules *rules, size_t added, uint32_t *heads,
+                                   uint32_t *links)
+{
+    size_t count = wake_rules_count(rules);
+    size_t newest = added < NEWEST_RULES_COMPARED ? added : NEWEST_RULES_COMPARED;
+    for (size_t i = count; i-- > 0;) {
+        struct wake_rule *rule = wake_rules_at(rules, i);
+        if (rule_is_from_start(rule))
+            continue;
+        uint32_t *head = &heads[hash_of_selector(rules, &rule->selector) % count];
+        for (uint32_t later = *head; later; later = links[later - 1])
+            yield_to_rule(rules, rule, wake_rules_at(rules, later - 1));
+        for (size_t later = count - 1; later > i && count - later <= newest; later--)
+            yield_to_rule(rules, rule, wake_rules_at(rules, later));
+        if (rule_has_effect(rule, 0)) {
+            links[i] = *head;
+            *head = (uint32_t)i + 1;
+        }
+    }
+}
+
+/* Returns how many it dropped. */
+static size_t keep_rules(struct wake_rules *rules,
+                         bool (*keep)(const struct wake_rule *rule, uint64_t now), uint64_t now)
+{
+    size_t count = wake_rules_count(rules), kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (keep(wake_rules_at(rules, i), now))
+            *wake_rules_at(rules, kept++) = *wake_rules_at(rules, i);
+    rules->rules.length = kept * sizeof(struct wake_rule);
+    if (kept < count)
+        wake_rules_reindex(rules);
+    return count - kept;
+}
+
+static void drop_unused_rule_strings(struct wake_rules *rules)
+{
+    struct wake_rules packed = {0};
+    wake_rules_append(&packed, rules);
+    if (!packed.rules.failed && !packed.strings.failed) {
+        struct wake_rules loose = *rules;
+        *rules = packed;
+        packed = loose;
+        wake_rules_reindex(rules);
+    }
+    wake_rules_free(&packed);
+}
+
+int wake_rules_remember(struct wake_rules *rules, const struct wake_rules *batch)
+{
+    const struct wake_rules before = *rules;
+    size_t count = wake_rules_count(rules) + wake_rules_count(batch);
+    uint32_t room[64];
+    WAKE_SCOPED_BUFFER chains = WAKE_BUFFER_IN(room);
+    uint32_t *heads = wake_buffer_add_zeros(&chains, 2 * count * sizeof *heads);
+    if (!heads)
+        return -ENOMEM;
+    wake_rules_append(rules, batch);
+    if (!wake_rules_commit(rules, &before))
+        return -ENOMEM;
+
+    strip_overridden_rules(rules, wake_rules_count(batch), heads, heads + count);
+    if (keep_rules(rules, rule_has_effect, 0))
+        drop_unused_rule_strings(rules);
+    return 0;
+}
+
+static bool rule_survives_reset(const struct wake_rule *rule, uint64_t unused)
+{
+    (void)unused;
+    return rule_is_from_start(rule);
+}
+
+void wake_rules_reset(struct wake_rules *rules)
+{
+    keep_rules(rules, rule_survives_reset, 0);
+}
+
+static bool rule_is_in_force(const struct wake_rule *rule, uint64_t now)
+{
+    return !rule->deadline || rule->deadline > now;
+}
+
+size_t wake_rules_expire(struct wake_rules *rules, uint64_t now)
+{
+    return keep_rules(rules, rule_is_in_force, now);
+}

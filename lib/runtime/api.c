@@ -1,0 +1,121 @@
+/* The public functions that record nothing. */
+#include "lib/format/catalog.h"
+#include "lib/format/notice_ring.h"
+#include "lib/rules/apply_rules.h"
+#include "lib/runtime/crash/crash.h"
+#include "lib/runtime/print/output.h"
+#include "lib/runtime/start/identity.h"
+#include "lib/runtime/start/settings.h"
+#include "lib/runtime/start/start.h"
+#include "lib/runtime/state/public.h"
+#include "lib/runtime/write/writers.h"
+
+void wake_attach(char *switches, const char *switches_end, const char *guard,
+                 const struct wake_site *rows, const struct wake_site *rows_end, int passive)
+{
+    WAKE_KEEP_ERRNO;
+    wake_runtime_start(&(struct wake_sections){switches, switches_end, guard, rows, rows_end},
+                       passive);
+}
+
+void wake_release(const char *switches)
+{
+    WAKE_KEEP_ERRNO;
+    WAKE_SCOPED_LOCK lock = {0};
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (runtime && wake_lock(runtime, &lock))
+        wake_object_release(runtime, switches);
+}
+
+/* Runs at exit, or when a plugin that holds a copy of the static library is unloaded. */
+__attribute__((destructor(101))) static void leave_runtime(void)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (!runtime)
+        return;
+    wake_crash_unload();
+    if (--runtime->copies == 0) {
+        wake_process_mark_exit(runtime, true);
+        wake_objects_outlive_exit(runtime);
+    }
+}
+
+static int change_rules(struct wake_runtime *runtime, const struct wake_rules *batch,
+                        const char *text)
+{
+    WAKE_SCOPED_LOCK lock = {0};
+    if (!wake_lock(runtime, &lock))
+        return -EDEADLK;
+    int result =
+        batch->output ? wake_choose_output(runtime, wake_rules_string(batch, batch->output)) : 0;
+    if (result < 0 || !wake_rules_count(batch))
+        return result;
+    result = wake_switchboard_change(&runtime->image, batch, false);
+    if (result < 0)
+        return result;
+    wake_objects_switch_private(runtime);
+    if (runtime->recording)
+        wake_note_add(&runtime->image, WAKE_NOTE_CONTROL, 0, "wake_control: ", text);
+    return (int)wake_switchboard_count(&runtime->image, batch);
+}
+
+int wake_control(const char *rules)
+{
+    WAKE_KEEP_ERRNO;
+    WAKE_SCOPED_RULES batch = {0};
+    struct wake_rule_error error;
+    int result = rules ? wake_rules_parse(&batch, rules, strlen(rules), WAKE_ORIGIN_PROGRAM, &error)
+                       : -EINVAL;
+    if (result < 0)
+        return result;
+    struct wake_runtime *runtime = wake_started_runtime();
+    return runtime ? change_rules(runtime, &batch, rules) : -ENOMEM;
+}
+
+void wake_set_sink(wake_sink_fn *sink, void *context)
+{
+    WAKE_KEEP_ERRNO;
+    WAKE_SCOPED_LOCK lock = {0};
+    struct wake_runtime *runtime = wake_started_runtime();
+    if (!runtime || !wake_lock(runtime, &lock))
+        return;
+    runtime->has_sink = true;
+    wake_output_set_sink(runtime->output, sink, context);
+    runtime->has_sink = sink != NULL;
+    runtime->image.header->has_sink = sink != NULL;
+}
+
+int wake_catch_crashes(void)
+{
+    WAKE_KEEP_ERRNO;
+    return wake_started_runtime() ? wake_crash_catch() : -ENOMEM;
+}
+
+void wake_report_crash(int signal, const void *body, size_t size)
+{
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (!runtime || !runtime->recording)
+        return;
+    if (signal)
+        wake_note_add(&runtime->image, WAKE_NOTE_SIGNAL, signal, "", "");
+    struct wake_block_ref block = wake_block_describe(WAKE_BLOCK_CRASH, body, size);
+    if (wake_block_write(&runtime->image, &block, body, 0))
+        wake_catalog_link(&runtime->image, &block);
+    if (signal && runtime->process->pid)
+        wake_process_mark_exit(runtime, false);
+}
+
+int wake_detach(void)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_runtime *runtime = wake_the_runtime;
+    return runtime ? wake_runtime_detach(runtime) : 0;
+}
+
+const char *wake_trace_path(void)
+{
+    WAKE_KEEP_ERRNO;
+    const struct wake_runtime *runtime = wake_started_runtime();
+    return runtime && runtime->published ? runtime->path : NULL;
+}

@@ -1,0 +1,40 @@
+/* The programs and shared objects whose sites are in this process. */
+#ifndef WAKE_RUNTIME_START_OBJECTS_H
+#define WAKE_RUNTIME_START_OBJECTS_H
+
+#include "lib/runtime/state/runtime.h"
+#include "lib/runtime/write/site_cache.h"
+
+struct wake_sections {
+    char *switches;
+    const char *switches_end, *guard;
+    const struct wake_site *rows, *rows_end;
+};
+
+static inline void *wake_relative(const int32_t *offset)
+{
+    return (void *)((uintptr_t)offset + (uintptr_t)(intptr_t)*offset);
+}
+
+static inline unsigned wake_row_flags(const struct wake_site *row)
+{
+    return atomic_load_explicit((_Atomic uint8_t *)wake_relative(&row->on), memory_order_relaxed);
+}
+
+/* Leaves the module empty if it is the default. */
+void wake_row_info(const struct wake_site *row, struct wake_site_info *info);
+/* Takes no lock. */
+struct wake_place wake_row_place(const struct wake_runtime *runtime, const struct wake_site *row);
+/* Exit releases every object as dlclose would, but a daemon still has them. Takes no lock. */
+void wake_objects_outlive_exit(const struct wake_runtime *runtime);
+
+/* The rest need the lock. */
+void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *sections,
+                     const char *name);
+void wake_object_release(struct wake_runtime *runtime, const char *switches);
+/* After the image has become another file. */
+void wake_objects_remap(struct wake_runtime *runtime);
+/* After the rules have changed: sets the switches that are not the trace's own pages. */
+void wake_objects_switch_private(struct wake_runtime *runtime);
+
+#endif

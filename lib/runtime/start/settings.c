@@ -1,0 +1,148 @@
+#include "lib/runtime/start/settings.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "lib/printf/libc_format.h"
+#include "lib/rules/apply_rules.h"
+#include "lib/runtime/print/output.h"
+
+#define POOL_SIZE_DEFAULT (UINT64_C(8) << 20)
+#define POOL_SIZE_MAX (UINT64_C(256) << 30)
+
+#ifdef __x86_64__
+#define CYCLE_CLOCK_SOURCE "tsc\n"
+#else
+#define CYCLE_CLOCK_SOURCE "arch_sys_counter\n"
+#endif
+
+const char *wake_setting(const char *name)
+{
+    const char *value = getauxval(AT_SECURE) ? NULL : getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool parse_pool_size(const char *text, uint64_t *size)
+{
+    static const char units[] = "kKmMgG";
+    const char *next = text;
+    for (*size = 0; *next >= '0' && *next <= '9' && *size <= POOL_SIZE_MAX; next++)
+        *size = *size * 10 + (uint64_t)(*next - '0');
+    if (next == text || *size > POOL_SIZE_MAX)
+        return false;
+    const char *unit = *next ? strchr(units, *next) : NULL;
+    if (unit) {
+        long shift = ((unit - units) / 2 + 1) * 10;
+        if (*size > POOL_SIZE_MAX >> shift)
+            return false;
+        *size <<= shift;
+        next += next[1] == 'i' ? 2 : 1;
+    }
+    return !*next || ((*next == 'B' || *next == 'b') && !next[1]);
+}
+
+uint64_t wake_pool_size_setting(void)
+{
+    const char *text = wake_setting("WAKELOG_SIZE");
+    uint64_t size = 0;
+    if (getauxval(AT_SECURE) || (text && parse_pool_size(text, &size)))
+        return size;
+    if (text)
+        wake_warn("WAKELOG_SIZE: '", text,
+                  "' is not a size such as 512K or 64M, up to 256G; using 8M", NULL);
+    return POOL_SIZE_DEFAULT;
+}
+
+/* The kernel has checked that the counter is steady and agrees between processors, if it uses it.
+ */
+static bool kernel_trusts_cycles(void)
+{
+    char source[32] = "";
+    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                  O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, source, sizeof source - 1);
+    close(fd);
+    return length > 0 && strcmp(source, CYCLE_CLOCK_SOURCE) == 0;
+}
+
+enum wake_counter_kind wake_counter_setting(void)
+{
+    const char *text = wake_setting("WAKELOG_CLOCK");
+    if (text && strcmp(text, "monotonic") == 0)
+        return WAKE_COUNTER_MONOTONIC;
+    if (text && strcmp(text, "cycles") == 0)
+        return WAKE_COUNTER_CYCLES;
+    if (text)
+        wake_warn("WAKELOG_CLOCK: '", text, "' is neither 'cycles' nor 'monotonic'; ignored", NULL);
+    return kernel_trusts_cycles() ? WAKE_COUNTER_CYCLES : WAKE_COUNTER_MONOTONIC;
+}
+
+int wake_choose_output(struct wake_runtime *runtime, const char *where)
+{
+    char *shown = runtime->image.header->output;
+    int result = wake_output_choose(runtime->output, where);
+    if (result == 0) {
+        size_t length = strnlen(where, sizeof runtime->image.header->output - 1);
+        memcpy(shown, where, length);
+        shown[length] = '\0';
+    }
+    return result;
+}
+
+int wake_parse_setting(struct wake_rules *rules, const char *text, enum wake_origin origin,
+                       struct wake_rule_error *error)
+{
+    WAKE_SCOPED_BUFFER file = {0};
+    if (*text != '@' || origin == WAKE_ORIGIN_MTL_LOG)
+        return wake_rules_parse(rules, text, strlen(text), origin, error);
+    int result = wake_rules_read_file(&file, text + 1, error);
+    return result < 0
+               ? result
+               : wake_rules_parse(rules, wake_buffer_text(&file), file.length, origin, error);
+}
+
+void wake_warn_failure(const char *what, const char *path, int error)
+{
+    char array[64];
+    WAKE_SCOPED_BUFFER reason = WAKE_BUFFER_IN(array);
+    wake_add_error(&reason, -error, &(struct wake_shape){.precision = WAKE_ABSENT});
+    wake_warn(what, " '", path, "': ", wake_buffer_text(&reason), NULL);
+}
+
+static void apply_output_setting(struct wake_runtime *runtime, const char *where)
+{
+    int result = wake_choose_output(runtime, where);
+    if (result < 0)
+        wake_warn_failure("cannot print to", where, result);
+}
+
+static void apply_rules_setting(struct wake_runtime *runtime, const char *name,
+                                enum wake_origin origin)
+{
+    WAKE_SCOPED_RULES rules = {0};
+    struct wake_rule_error error;
+    const char *text = wake_setting(name);
+    if (!text)
+        return;
+    if (wake_parse_setting(&rules, text, origin, &error) < 0) {
+        wake_warn(name, " is ignored: ", error.message, NULL);
+        return;
+    }
+    if (wake_switchboard_change(&runtime->image, &rules, false) < 0)
+        wake_warn(name, " is ignored: there is no room for its rules", NULL);
+    if (rules.output)
+        apply_output_setting(runtime, wake_rules_string(&rules, rules.output));
+}
+
+void wake_apply_settings(struct wake_runtime *runtime)
+{
+    const char *where = wake_setting("WAKELOG_OUTPUT");
+    if (where)
+        apply_output_setting(runtime, where);
+    apply_rules_setting(runtime, "MTL_LOG", WAKE_ORIGIN_MTL_LOG);
+    apply_rules_setting(runtime, "WAKELOG", WAKE_ORIGIN_WAKELOG);
+}

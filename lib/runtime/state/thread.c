@@ -1,0 +1,194 @@
+#include "lib/runtime/state/thread.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/base/hash.h"
+#include "lib/format/clock.h"
+
+enum {
+    FIRST_SLAB = 16,
+    REUSE_PROBES = 3,
+    /* More than the frames of our entry points differ by, and less than any signal frame. */
+    SAME_DEPTH_BYTES = 768,
+};
+
+static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX};
+
+_Thread_local struct wake_thread *wake_this_thread WAKE_TLS_MODEL = &no_thread;
+
+bool wake_thread_is_gone(uint32_t pid, uint32_t tid)
+{
+    return syscall(SYS_tgkill, pid, tid, 0) < 0 && errno == ESRCH;
+}
+
+static uint32_t own_pid_namespace(const struct wake_runtime *runtime)
+{
+    struct stat status;
+    if (stat("/proc/self/ns/pid", &status) == 0)
+        return (uint32_t)status.st_ino;
+    /* As after chroot. From a new namespace a parent or a session outside it has the number 0. */
+    if ((runtime->ancestor_pid > 1 && (uint32_t)getppid() == runtime->ancestor_pid) ||
+        (runtime->ancestor_session > 1 && getsid(0) == runtime->ancestor_session))
+        return runtime->ancestor_namespace;
+    /* One that no other process claims, so that none judges whether this one lives. */
+    return (uint32_t)wake_hash_word(wake_clock_ns(CLOCK_MONOTONIC), (uint64_t)getpid()) >> 1 | 1;
+}
+
+void wake_process_identify(struct wake_runtime *runtime)
+{
+    struct wake_process *process = runtime->process;
+    if (process->pid)
+        return;
+    runtime->ancestor_namespace = process->pid_namespace = own_pid_namespace(runtime);
+    runtime->ancestor_session = getsid(0);
+    runtime->ancestor_pid = process->pid = (uint32_t)getpid();
+    /* Or every child would look at the same few writers for one to take over. */
+    runtime->next_probe = (uint32_t)wake_hash_word(wake_clock_ns(CLOCK_MONOTONIC), process->pid);
+}
+
+/* Each slab is twice the size of the one before. */
+static struct wake_thread *thread_at(struct wake_runtime *runtime, uint32_t index)
+{
+    for (uint32_t slab = 0; slab < WAKE_THREAD_SLABS; slab++) {
+        uint32_t size = (uint32_t)FIRST_SLAB << slab;
+        if (index < size) {
+            if (!runtime->thread_slabs[slab])
+                runtime->thread_slabs[slab] = wake_map_unshared(size * sizeof(struct wake_thread));
+            return runtime->thread_slabs[slab] ? runtime->thread_slabs[slab] + index : NULL;
+        }
+        index -= size;
+    }
+    return NULL;
+}
+
+static void clear_lanes(struct wake_thread *thread)
+{
+    /* Pairs with wake_lane_leave, for race detectors: the kernel has ordered the two threads. */
+    for (size_t i = 0; i < WAKE_LANES; i++)
+        (void)atomic_load_explicit(&thread->lanes[i].busy, memory_order_acquire);
+    for (size_t i = 0; i < WAKE_LANES; i++)
+        thread->lanes[i] = (struct wake_lane){0};
+    thread->in_sink = false;
+    thread->crash_prepared = false;
+}
+
+/* One that a fork has wiped has no tid, and is left alone: the forking thread may point to it. */
+static struct wake_thread *vacant_thread(struct wake_runtime *runtime)
+{
+    for (int probe = 0; probe < REUSE_PROBES && runtime->thread_count >= FIRST_SLAB; probe++) {
+        struct wake_thread *thread =
+            thread_at(runtime, runtime->next_reuse++ % runtime->thread_count);
+        if (thread && thread->tid && wake_thread_is_gone(runtime->process->pid, thread->tid)) {
+            clear_lanes(thread);
+            /* Not inherited: a race detector cannot see what orders the two threads' writes. */
+            size_t *pages = atomic_exchange(&thread->spare_pages, NULL);
+            if (pages)
+                munmap(pages, *pages);
+            return thread;
+        }
+    }
+    struct wake_thread *thread = thread_at(runtime, runtime->thread_count);
+    runtime->thread_count += thread != NULL;
+    return thread;
+}
+
+/* Each copy of the library, and each load of one, has its own wake_this_thread. */
+static struct wake_thread *joined_through_another_copy(struct wake_runtime *runtime)
+{
+    uint32_t tid = wake_own_tid();
+    for (uint32_t i = 0; runtime->copies_ever > 1 && i < runtime->thread_count; i++) {
+        struct wake_thread *thread = thread_at(runtime, i);
+        if (thread && thread->tid == tid)
+            return thread;
+    }
+    return NULL;
+}
+
+struct wake_thread *wake_thread_join(void)
+{
+    WAKE_KEEP_ERRNO;
+    WAKE_SCOPED_LOCK lock = {0};
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (!runtime || !wake_lock(runtime, &lock))
+        return NULL;
+    struct wake_thread *thread = wake_this_thread;
+    if (thread->tid)
+        return thread;
+    wake_process_identify(runtime);
+    /* A child of vfork must not leave its tid in the state that it shares with its parent. */
+    if (runtime->process->pid != (uint32_t)getpid())
+        return NULL;
+    struct wake_thread *joined = joined_through_another_copy(runtime);
+    if (joined)
+        thread = joined;
+    else if (thread == &no_thread)
+        thread = vacant_thread(runtime);
+    if (!thread)
+        return NULL;
+    thread->tid = wake_own_tid();
+    wake_this_thread = thread;
+    return thread;
+}
+
+bool wake_other_thread_traces(struct wake_runtime *runtime)
+{
+    uint32_t tid = wake_own_tid();
+    for (uint32_t i = 0; i < runtime->thread_count; i++) {
+        const struct wake_thread *thread = thread_at(runtime, i);
+        if (thread && thread->tid && thread->tid != tid &&
+            !wake_thread_is_gone(runtime->process->pid, thread->tid))
+            return true;
+    }
+    return false;
+}
+
+void wake_threads_forget(struct wake_runtime *runtime)
+{
+    for (uint32_t i = 0; i < runtime->thread_count; i++) {
+        struct wake_thread *thread = thread_at(runtime, i);
+        if (thread && thread->tid) {
+            thread->tid = 0;
+            clear_lanes(thread);
+        }
+    }
+}
+
+/*
+ * A handler that leaves by longjmp leaves the lane that it interrupted busy. A later call that is
+ * no deeper on the same stack proves that. The lane's own idea of its chunk may be behind, so it
+ * starts again from what was published.
+ */
+static bool recover_lane(struct wake_lane *lane, uintptr_t stack)
+{
+    WAKE_KEEP_ERRNO;
+    stack_t alternate;
+    if (stack + SAME_DEPTH_BYTES < lane->busy || sigaltstack(NULL, &alternate) != 0 ||
+        alternate.ss_flags & SS_ONSTACK)
+        return false;
+    wake_lane_enter(lane, stack);
+    lane->window = 0;
+    lane->chunk = NULL;
+    return true;
+}
+
+static bool try_lane(struct wake_lane *lane, uintptr_t stack)
+{
+    if (atomic_load_explicit(&lane->busy, memory_order_relaxed))
+        return recover_lane(lane, stack);
+    wake_lane_enter(lane, stack);
+    return true;
+}
+
+struct wake_lane *wake_thread_enter_lane(struct wake_thread *thread, bool severe, uintptr_t stack)
+{
+    struct wake_lane *lane = &thread->lanes[severe ? WAKE_LANE_SEVERE : WAKE_LANE_MAIN];
+    for (size_t next = WAKE_LANE_NESTED; !try_lane(lane, stack); next++) {
+        if (next == WAKE_LANES)
+            return NULL;
+        lane = &thread->lanes[next];
+    }
+    return lane;
+}

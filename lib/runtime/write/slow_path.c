@@ -1,0 +1,119 @@
+#include "lib/runtime/write/slow_path.h"
+
+#include "lib/format/clock.h"
+#include "lib/runtime/print/output.h"
+#include "lib/runtime/start/objects.h"
+#include "lib/runtime/write/lane.h"
+
+/* Enough for most; signal handlers and small threads have little stack. */
+enum { PAYLOAD_ARRAY_WORDS = 96, LINE_ARRAY_BYTES = 768 };
+
+struct wake_buffer wake_payload_begin(struct wake_buffer array)
+{
+    struct wake_thread *thread = wake_this_thread;
+    size_t *pages = thread->spare_pages ? atomic_exchange(&thread->spare_pages, NULL) : NULL;
+    return pages ? (struct wake_buffer){(char *)pages, 0, *pages, true, false} : array;
+}
+
+void wake_payload_end(struct wake_buffer *payload)
+{
+    struct wake_thread *thread = wake_this_thread;
+    size_t *none = NULL;
+    if (!payload->mapped)
+        return;
+    size_t *pages = (void *)payload->data;
+    *pages = payload->capacity;
+    if (!thread->tid || !atomic_compare_exchange_strong(&thread->spare_pages, &none, pages))
+        wake_buffer_free(payload);
+}
+
+static bool record_payload(struct wake_thread *thread, const struct wake_hit *hit,
+                           const struct wake_entry *entry, uint64_t *ns)
+{
+    uint32_t id = hit->slot->id;
+    if (!thread || !(id & WAKE_SITE_ID_MAX))
+        return false;
+    struct wake_lane *lane = wake_thread_enter_lane(thread, id & WAKE_SLOT_SEVERE, hit->stack);
+    if (!lane)
+        return false;
+    bool recorded =
+        wake_lane_append(thread, lane, id & WAKE_SITE_ID_MAX, entry->payload, entry->words, ns);
+    wake_lane_leave(lane);
+    return recorded;
+}
+
+__attribute__((noinline)) static void print_entry(struct wake_runtime *runtime,
+                                                  struct wake_thread *thread,
+                                                  const struct wake_hit *hit,
+                                                  struct wake_entry entry)
+{
+    char array[LINE_ARRAY_BYTES];
+    char module[WAKE_MODULE_MAX];
+    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(array);
+    struct wake_site_info info;
+    if (hit->row)
+        wake_row_info(hit->row, &info);
+    else
+        info = *hit->info;
+    if (!*info.module)
+        info.module = wake_module_of_file(info.file, module);
+    entry.site = &info;
+    entry.pid = runtime->process->pid;
+    entry.tid = thread->tid;
+    wake_render_line(&line, &entry, hit->flags);
+    const char *text = wake_buffer_text(&line);
+    if (line.failed)
+        return;
+    bool outer = thread->in_sink;
+    thread->in_sink = runtime->has_sink;
+    wake_output_write(runtime->output, &entry, text, line.length);
+    thread->in_sink = outer;
+}
+
+void wake_deliver_payload(const struct wake_hit *hit, const struct wake_buffer *payload)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_runtime *runtime = wake_the_runtime;
+    struct wake_thread *thread = wake_own_thread();
+    struct wake_entry entry = {.payload = (const void *)payload->data,
+                               .words = payload->length / sizeof(uint64_t)};
+    bool recording = runtime->recording;
+    bool recorded = recording && !payload->failed && record_payload(thread, hit, &entry, &entry.ns);
+    if (recording && !recorded)
+        runtime->image.header->dropped++;
+    if (!(hit->flags & WAKE_FLAG_PRINT) || !thread || thread->in_sink || payload->failed)
+        return;
+    if (!recorded)
+        entry.ns = wake_clock_now(&runtime->image).ns;
+    print_entry(runtime, thread, hit, entry);
+}
+
+__attribute__((noinline)) static void capture_with_names(struct wake_buffer *payload,
+                                                         struct wake_call call,
+                                                         const struct wake_site *site,
+                                                         va_list arguments)
+{
+    struct wake_named names[WAKE_NAME_SLOTS];
+    const struct wake_thread *thread = wake_this_thread;
+    call.names = names;
+    for (size_t i = 0; i < WAKE_NAME_SLOTS; i++) {
+        const struct wake_recent_name *recent = &thread->names[i];
+        if (recent->site == site &&
+            wake_recent_name(thread, site, recent->name.text) == &recent->name)
+            names[call.name_count++] = recent->name;
+    }
+    wake_capture(payload, &call, arguments);
+}
+
+void wake_deliver_call(const struct wake_hit *hit, const char *format, va_list arguments)
+{
+    WAKE_KEEP_ERRNO;
+    uint64_t array[PAYLOAD_ARRAY_WORDS];
+    WAKE_SCOPED_PAYLOAD payload = wake_payload_begin(WAKE_BUFFER_IN(array));
+    struct wake_call call = {.format = format, .traits = WAKE_OWN_TRAITS, .error = errno};
+    if (hit->slot->id & WAKE_SLOT_NAMED)
+        capture_with_names(&payload, call, hit->row, arguments);
+    else
+        wake_capture(&payload, &call, arguments);
+    wake_deliver_payload(hit, &payload);
+}

@@ -1,0 +1,53 @@
+/* The general way of a record: any format, any lane, any size, printed or not. */
+#ifndef WAKE_RUNTIME_WRITE_SLOW_PATH_H
+#define WAKE_RUNTIME_WRITE_SLOW_PATH_H
+
+#include "lib/runtime/state/thread.h"
+#include "lib/runtime/write/site_cache.h"
+
+/* One call of a site that is on. */
+struct wake_hit {
+    struct wake_slot *slot; /* bound */
+    unsigned flags;
+    uintptr_t stack;             /* of the exported function that was called */
+    const struct wake_site *row; /* NULL for wake_vlog, which has `info` instead */
+    const struct wake_site_info *info;
+};
+
+static inline uintptr_t wake_stack_pointer(void)
+{
+    uintptr_t stack = 0;
+#ifdef __x86_64__
+    __asm__("mov %%rsp, %0" : "=r"(stack));
+#else
+    __asm__("mov %0, sp" : "=r"(stack));
+#endif
+    return stack;
+}
+
+/*
+ * A payload that outgrows its array leaves its pages to the thread, so that only the first long
+ * record makes system calls. A signal handler finds them taken, and maps its own.
+ */
+struct wake_buffer wake_payload_begin(struct wake_buffer array);
+void wake_payload_end(struct wake_buffer *payload);
+#define WAKE_SCOPED_PAYLOAD __attribute__((cleanup(wake_payload_end))) struct wake_buffer
+
+/* Both keep errno. */
+void wake_deliver_payload(const struct wake_hit *hit, const struct wake_buffer *payload);
+void wake_deliver_call(const struct wake_hit *hit, const char *format, va_list arguments);
+
+/* The WAKE_NAME that made `text` for this site, or NULL. */
+static inline const struct wake_named *
+wake_recent_name(const struct wake_thread *thread, const struct wake_site *site, const char *text)
+{
+    for (uint32_t age = 1; age <= WAKE_NAME_SLOTS; age++) {
+        const struct wake_recent_name *recent =
+            &thread->names[(thread->name_count - age) % WAKE_NAME_SLOTS];
+        if (recent->name.text == text && recent->site == site)
+            return &recent->name;
+    }
+    return NULL;
+}
+
+#endif

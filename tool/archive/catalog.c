@@ -1,0 +1,218 @@
+#include "tool/archive/catalog.h"
+
+#include <stdlib.h>
+
+enum { SITES_BODY_SIZE = 1 << 20, SITE_OVERHEAD = sizeof(struct site) + 64 };
+enum { SITE_REACHED = 1, SITE_UNLOADED = 2, SITE_PRIVATE = 4 };
+
+/* It is the `cache` of its site. */
+struct catalog_entry {
+    struct site *site;
+    struct form *forms;
+    uint32_t id;
+    bool queued;
+};
+
+static struct catalog_entry **grow_list(struct catalog_entry **list, size_t *capacity, size_t count)
+{
+    return (struct catalog_entry **)must_grow((void *)list, capacity, count + 1,
+                                              sizeof(struct catalog_entry *));
+}
+
+static void enqueue(struct catalog *catalog, struct catalog_entry *entry)
+{
+    if (entry->queued)
+        return;
+    catalog->queue = grow_list(catalog->queue, &catalog->queue_capacity, catalog->queued);
+    catalog->queue[catalog->queued++] = entry;
+    entry->queued = true;
+}
+
+static struct catalog_entry *add_entry(struct catalog *catalog, struct site *site)
+{
+    struct catalog_entry *entry = site->cache = must_allocate(1, sizeof *entry);
+    entry->site = site;
+    entry->id = WAKE_ID_FIRST_SITE + (uint32_t)catalog->count;
+    catalog->entries = grow_list(catalog->entries, &catalog->capacity, catalog->count);
+    catalog->entries[catalog->count++] = entry;
+    enqueue(catalog, entry);
+    return entry;
+}
+
+static unsigned state_of(const struct site *site)
+{
+    return (site->reached ? SITE_REACHED : 0U) | (site->unloaded ? SITE_UNLOADED : 0U) |
+           (site->private_switch ? SITE_PRIVATE : 0U);
+}
+
+/* Returns whether that changed anything. */
+static bool take_state(struct site *site, const struct site *from)
+{
+    struct site before = *site;
+    site->flags = from->flags;
+    site->limit = from->limit;
+    site->period_ms = from->period_ms;
+    site->held = from->held;
+    site->reached |= from->reached;
+    site->unloaded = from->unloaded;
+    site->private_switch = from->private_switch;
+    return site->flags != before.flags || site->limit != before.limit ||
+           site->period_ms != before.period_ms || site->held != before.held ||
+           state_of(site) != state_of(&before);
+}
+
+static struct catalog_entry *enter(struct catalog *catalog, const struct site *original)
+{
+    struct site *site = site_table_intern(&catalog->table, &original->info, original->object);
+    if (!site->cache && WAKE_ID_FIRST_SITE + catalog->count == ARCHIVE_SITE_IDS)
+        return NULL;
+    struct catalog_entry *entry = site->cache ? site->cache : add_entry(catalog, site);
+    if (take_state(site, original))
+        enqueue(catalog, entry);
+    return entry;
+}
+
+void catalog_note(struct catalog *catalog, const struct site *site)
+{
+    enter(catalog, site);
+}
+
+struct form *catalog_use(struct catalog *catalog, const struct site *site)
+{
+    struct catalog_entry *entry = enter(catalog, site);
+    if (entry && !entry->forms)
+        entry->forms = forms_of_site(entry->id, &entry->site->info);
+    return entry ? entry->forms : NULL;
+}
+
+void catalog_queue_again(struct catalog *catalog, bool used_only)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (!used_only || catalog->entries[i]->forms)
+            enqueue(catalog, catalog->entries[i]);
+}
+
+static void site_write(const struct site *site, struct wake_buffer *out)
+{
+    const struct wake_site_info *info = &site->info;
+    const uint64_t numbers[] = {info->line,  info->level,     info->detail, info->class_bit,
+                                info->kind,  info->traits,    site->flags,  state_of(site),
+                                site->limit, site->period_ms, site->held};
+    const char *const texts[] = {site->object, info->class_name, info->module,
+                                 info->file,   info->func,       info->format};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        put_number(out, numbers[i]);
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        put_text(out, texts[i]);
+}
+
+static void site_read(struct site *site, struct body_cursor *in)
+{
+    struct wake_site_info *info = &site->info;
+    info->line = (uint32_t)take_at_most(in, UINT32_MAX);
+    info->level = (uint8_t)take_at_most(in, WAKE_LEVEL_TRACE);
+    info->detail = (uint8_t)take_at_most(in, 9);
+    info->class_bit = (uint8_t)take_at_most(in, 31);
+    info->kind = (uint8_t)take_at_most(in, WAKE_KIND_REMOVED_);
+    info->traits = (uint8_t)take_at_most(in, UINT8_MAX);
+    site->flags = (unsigned)take_at_most(in, WAKE_FLAGS_ALL);
+    uint64_t state = take_number(in);
+    site->reached = state & SITE_REACHED;
+    site->unloaded = state & SITE_UNLOADED;
+    site->private_switch = state & SITE_PRIVATE;
+    site->limit = (uint32_t)take_at_most(in, UINT32_MAX);
+    site->period_ms = (uint32_t)take_at_most(in, UINT32_MAX);
+    site->held = take_number(in);
+    site->object = take_text(in);
+    info->class_name = take_text(in);
+    info->module = take_text(in);
+    info->file = take_text(in);
+    info->func = take_text(in);
+    info->format = take_text(in);
+}
+
+size_t catalog_describe(const struct catalog *catalog, struct wake_buffer *out)
+{
+    size_t count = 0;
+    for (uint64_t before = 0; count < catalog->queued && out->length < SITES_BODY_SIZE; count++) {
+        const struct catalog_entry *entry = catalog->queue[count];
+        put_signed(out, entry->id - before);
+        site_write(entry->site, out);
+        before = entry->id;
+    }
+    return count;
+}
+
+void catalog_dequeue(struct catalog *catalog, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        catalog->queue[i]->queued = false;
+    catalog->queued -= count;
+    memmove((void *)catalog->queue, (void *)(catalog->queue + count),
+            catalog->queued * sizeof(struct catalog_entry *));
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        forms_free(catalog->entries[i]->forms);
+    site_table_free(&catalog->table);
+    free((void *)catalog->entries);
+    free((void *)catalog->queue);
+}
+
+bool sites_read(struct site_table *table, struct body_cursor in, uint64_t *allowance)
+{
+    for (uint64_t id = 0; in.left;) {
+        struct site read = {0};
+        size_t left = in.left;
+        id += take_signed(&in);
+        site_read(&read, &in);
+        if (in.failed || id < WAKE_ID_FIRST_SITE || id >= ARCHIVE_SITE_IDS)
+            return false;
+        struct site *site = site_table_find(table, (uint32_t)id);
+        size_t size = left - in.left + SITE_OVERHEAD;
+        if (!site && size > *allowance)
+            return false;
+        if (!site) {
+            *allowance -= size;
+            site = site_table_intern(table, &read.info, read.object);
+            site_table_bind(table, (uint32_t)id, site);
+        }
+        take_state(site, &read);
+    }
+    return true;
+}
+
+void program_write(const struct program *program, struct wake_buffer *out)
+{
+    put_text(out, program->name);
+    put_text(out, program->host);
+    put_text(out, program->executable);
+    put_text(out, program->output);
+    put_number(out, program->build_id_length);
+    put_bytes(out, program->build_id, program->build_id_length);
+    put_number(out, program->has_sink);
+    put_number(out, program->pid);
+    put_number(out, program->start_ns);
+    put_number(out, program->active_ns);
+    put_number(out, program->state);
+    put_number(out, (uint8_t)program->signal);
+}
+
+bool program_read(struct program *program, struct body_cursor in)
+{
+    program->name = take_text(&in);
+    program->host = take_text(&in);
+    program->executable = take_text(&in);
+    program->output = take_text(&in);
+    program->build_id_length = take_at_most(&in, 32);
+    program->build_id = take_bytes(&in, program->build_id_length);
+    program->has_sink = take_number(&in);
+    program->pid = (uint32_t)take_at_most(&in, UINT32_MAX);
+    program->start_ns = take_number(&in);
+    program->active_ns = take_number(&in);
+    program->state = (enum run_state)take_at_most(&in, STATE_DIED);
+    program->signal = (int)take_at_most(&in, UINT8_MAX);
+    return !in.failed;
+}

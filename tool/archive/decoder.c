@@ -1,0 +1,319 @@
+#include "tool/archive/decoder.h"
+
+#include <stdlib.h>
+
+#include "lib/format/image.h"
+
+/* A form is followed by the kinds of its cells, and then by how far back each one echoes. */
+static size_t form_size(size_t width)
+{
+    return wake_round_up(sizeof(struct form) + 2 * width, _Alignof(struct form));
+}
+
+static uint8_t *echoes_of(struct form *form)
+{
+    return form->kinds + form->width;
+}
+
+/* Room for the largest block, of which only what is used takes up memory. */
+static void allocate(struct decoder *decoder)
+{
+    decoder->cells =
+        must_allocate(ECHO_MAX + BLOCK_WORDS_MAX + QUICK_CELLS, sizeof *decoder->cells);
+    decoder->column = must_allocate(BLOCK_WORDS_MAX, sizeof *decoder->column);
+    decoder->order = must_allocate(BLOCK_WORDS_MAX, sizeof *decoder->order);
+    decoder->rows = must_allocate(BLOCK_WORDS_MAX, sizeof *decoder->rows);
+    decoder->forms = (struct form **)must_allocate(BLOCK_WORDS_MAX, sizeof(struct form *));
+    decoder->form_space = must_allocate(BLOCK_WORDS_MAX, form_size(1));
+}
+
+static bool split_sections(struct body_cursor *body, struct body_cursor sections[SECTION_COUNT])
+{
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        sections[i] = (struct body_cursor){.left = take_at_most(body, BLOCK_SIZE_MAX)};
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        sections[i].next = take_bytes(body, sections[i].left);
+    return !body->failed;
+}
+
+static bool is_sound(const struct form *form)
+{
+    if (form->id <= FORM_NOTICE)
+        return form->width == fixed_width(form->id);
+    return form->id >= WAKE_ID_FIRST_SITE && form->id < ARCHIVE_SITE_IDS;
+}
+
+static bool read_forms(struct decoder *decoder)
+{
+    struct body_cursor *heads = &decoder->columns.sections[SECTION_HEADS];
+    decoder->row_count = take_at_most(heads, BLOCK_WORDS_MAX);
+    decoder->form_count = take_at_most(heads, decoder->row_count);
+    char *space = decoder->form_space;
+    uint32_t id = 0;
+    for (size_t i = 0, widths = 0; i < decoder->form_count; i++) {
+        id += (uint32_t)take_signed(heads);
+        size_t width = take_at_most(heads, WAKE_RECORD_WORDS_MAX);
+        widths += width;
+        if (!width || widths > BLOCK_WORDS_MAX)
+            return false;
+        struct form *form = decoder->forms[i] = (struct form *)(void *)space;
+        space += form_size(width);
+        *form = (struct form){.id = id, .width = (uint32_t)width, .plain = id > FORM_NOTICE};
+        for (size_t cell = 1; cell < width; cell++) {
+            form->kinds[cell] = (uint8_t)take_at_most(heads, CELL_PAYLOAD);
+            form->plain &= form->kinds[cell] == CELL_NUMBER;
+        }
+        if (!is_sound(form))
+            return false;
+    }
+    return !heads->failed;
+}
+
+static bool read_order(struct decoder *decoder)
+{
+    uint8_t echo = 0;
+    if (!column_read(&decoder->columns, COLUMN_ORDER, decoder->column, decoder->row_count, &echo))
+        return false;
+    size_t cells = 0;
+    for (size_t row = 0, count = decoder->row_count; row < count;) {
+        uint64_t place = decoder->column[row];
+        if (place >= decoder->form_count)
+            return false;
+        size_t first = row;
+        while (row < count && decoder->column[row] == place)
+            decoder->order[row++] = (uint32_t)place;
+        decoder->forms[place]->rows += (uint32_t)(row - first);
+        cells += (row - first) * decoder->forms[place]->width;
+    }
+    return !echo && cells <= BLOCK_WORDS_MAX;
+}
+
+static bool read_columns(struct decoder *decoder)
+{
+    group_rows(decoder->forms, decoder->form_count, decoder->order, decoder->row_count,
+               decoder->rows);
+    const uint32_t *rows = decoder->rows;
+    const uint64_t *column = decoder->column;
+    for (size_t i = 0; i < decoder->form_count; i++) {
+        struct form *form = decoder->forms[i];
+        const size_t count = form->rows;
+        for (size_t cell = 0; cell < form->width; cell++) {
+            if (!column_read(&decoder->columns, role_of_cell(form->id, cell), decoder->column,
+                             count, &echoes_of(form)[cell]))
+                return false;
+            form->plain &= !echoes_of(form)[cell];
+            uint64_t *cells = decoder->cells + cell;
+#pragma GCC unroll 4
+            for (size_t row = 0; row < count; row++)
+                cells[rows[row]] = column[row];
+        }
+        rows += count;
+    }
+    return true;
+}
+
+/* The rows of a block on their way into a batch. */
+struct assembly {
+    const struct dictionary *dictionary;
+    const uint32_t *order; /* of the next row */
+    uint64_t *row;
+    struct batch *batch;
+    struct run *run;
+    uint64_t *next, *limit; /* runs and notices take their cost off the limit */
+    uint64_t ticks;
+};
+
+static bool pay(struct assembly *out, size_t cost)
+{
+    if (cost > (size_t)(out->limit - out->next))
+        return false;
+    out->limit -= cost;
+    return true;
+}
+
+static bool put_words(struct assembly *out, const uint64_t *words, size_t count)
+{
+    if (count > (size_t)(out->limit - out->next))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        out->next[i] = words[i];
+    out->next += count;
+    return true;
+}
+
+static const uint64_t *find_string(const struct dictionary *dictionary, uint64_t place)
+{
+    return place < dictionary->count ? dictionary->words + dictionary->starts[place] : NULL;
+}
+
+static bool put_cells(struct assembly *out, const struct form *form, const uint64_t *row)
+{
+    if (form->plain)
+        return put_words(out, row, form->width);
+    for (size_t cell = 0; cell < form->width; cell++) {
+        bool is_number = cell == 0 || form->kinds[cell] == CELL_NUMBER;
+        const uint64_t *words = is_number ? &row[cell] : find_string(out->dictionary, row[cell]);
+        size_t skip = !is_number && form->kinds[cell] == CELL_PAYLOAD;
+        if (!words || !put_words(out, words + skip, is_number ? 1 : string_words(*words) - skip))
+            return false;
+    }
+    return true;
+}
+
+static bool add_record(struct assembly *out, const struct form *form, const uint64_t *row)
+{
+    uint64_t *head = out->next;
+    out->ticks += row[0];
+    if (!out->run || !put_cells(out, form, row) || out->next - head > WAKE_RECORD_WORDS_MAX)
+        return false;
+    *head = wake_head(form->id, (size_t)(out->next - head), out->ticks);
+    out->run->records++;
+    return true;
+}
+
+static struct wake_context context_of(struct assembly *out, const uint64_t *row)
+{
+    out->ticks = row[0];
+    return (struct wake_context){(uint32_t)(row[CONTEXT_THREAD] >> 32),
+                                 (uint32_t)row[CONTEXT_THREAD], row[CONTEXT_COUNTER],
+                                 row[CONTEXT_NS], row[CONTEXT_SCALE]};
+}
+
+static bool add_context(struct assembly *out, const uint64_t *row)
+{
+    uint64_t words[WAKE_CONTEXT_WORDS] = {wake_head(WAKE_ID_CONTEXT, WAKE_CONTEXT_WORDS, 0)};
+    struct wake_context context = context_of(out, row);
+    memcpy(words + 1, &context, sizeof context);
+    return out->run && put_words(out, words, WAKE_CONTEXT_WORDS);
+}
+
+static size_t place_of_next(const struct assembly *out)
+{
+    return (size_t)(out->next - out->batch->words);
+}
+
+static void close_run(struct assembly *out)
+{
+    if (out->run)
+        out->run->words = place_of_next(out) - out->run->first;
+}
+
+/* A spare word goes before each run, so that even empty ones can be sorted by `first`. */
+static bool add_run(struct assembly *out, const uint64_t *row)
+{
+    close_run(out);
+    if (!pay(out, RUN_COST - 1) || !put_words(out, row, 1))
+        return false;
+    out->run = batch_add_run(out->batch);
+    *out->run = (struct run){.stream = (uint32_t)row[RUN_STREAM],
+                             .context = context_of(out, row),
+                             .lost = row[RUN_LOST],
+                             .first = place_of_next(out)};
+    return true;
+}
+
+static bool add_notice(struct assembly *out, const uint64_t *row)
+{
+    const uint64_t *text = find_string(out->dictionary, row[NOTICE_TEXT]);
+    if (!pay(out, NOTICE_COST) || !text || *text >= sizeof((struct notice *)0)->text ||
+        row[NOTICE_KIND] < EVENT_LOST || row[NOTICE_KIND] > EVENT_END)
+        return false;
+    struct notice *notice = batch_add_notice(out->batch);
+    *notice = (struct notice){.kind = (enum event_kind)row[NOTICE_KIND],
+                              .counter = row[NOTICE_COUNTER],
+                              .ns = row[NOTICE_NS],
+                              .count = row[NOTICE_COUNT],
+                              .pid = (uint32_t)row[NOTICE_PID],
+                              .site_id = (uint32_t)row[NOTICE_SITE],
+                              .signal = (uint8_t)row[NOTICE_SIGNAL]};
+    memcpy(notice->text, text + 1, *text);
+    return true;
+}
+
+static bool add_row(struct assembly *out, struct form *form, uint64_t *row)
+{
+    for (size_t cell = 0; !form->plain && cell < form->width; cell++)
+        if (echoes_of(form)[cell])
+            row[cell] += *(row + cell - echoes_of(form)[cell]);
+    if (form->id >= WAKE_ID_FIRST_SITE)
+        return add_record(out, form, row);
+    if (form->id == FORM_NOTICE)
+        return add_notice(out, row);
+    return form->id == FORM_RUN ? add_run(out, row) : add_context(out, row);
+}
+
+/* The hot path: short rows of numbers, for as long as they last. Each copy may overshoot. */
+static void add_plain_records(struct assembly *out, const struct decoder *decoder)
+{
+    const uint32_t *order = out->order, *end = decoder->order + decoder->row_count;
+    struct form *const *forms = decoder->forms;
+    uint64_t *row = out->row, *next = out->next, *limit = out->limit, ticks = out->ticks;
+    for (; order < end && limit - next >= QUICK_CELLS; order++) {
+        const uint32_t id = forms[*order]->id, width = forms[*order]->width;
+        if (!forms[*order]->plain || width > QUICK_CELLS)
+            break;
+        memcpy(next, row, QUICK_CELLS * sizeof *row);
+        ticks += *row;
+        *next = wake_head(id, width, ticks);
+        next += width;
+        row += width;
+    }
+    out->run->records += (uint64_t)(order - out->order);
+    out->order = order;
+    out->row = row;
+    out->next = next;
+    out->ticks = ticks;
+}
+
+/* No less than the rows can cost, so that a small block does not take the memory of the largest. */
+static size_t words_at_most(const struct decoder *decoder)
+{
+    uint64_t words = 0;
+    for (size_t i = 0; i < decoder->form_count; i++) {
+        const struct form *form = decoder->forms[i];
+        uint64_t each = form->id <= FORM_NOTICE ? NOTICE_COST : form->width;
+        for (size_t cell = 1; cell < form->width; cell++)
+            each += form->kinds[cell] == CELL_NUMBER ? 0 : decoder->dictionary.longest;
+        words += each * form->rows;
+    }
+    return words < BLOCK_WORDS_MAX ? words : BLOCK_WORDS_MAX;
+}
+
+static bool assemble(struct decoder *decoder, struct batch *batch)
+{
+    size_t room = words_at_most(decoder);
+    uint64_t *words = batch_reserve_words(batch, room);
+    struct assembly out = {.dictionary = &decoder->dictionary,
+                           .order = decoder->order,
+                           .row = decoder->cells + ECHO_MAX,
+                           .batch = batch,
+                           .next = words,
+                           .limit = words + room};
+    while (out.order < decoder->order + decoder->row_count) {
+        struct form *form = decoder->forms[*out.order++];
+        if (!add_row(&out, form, out.row))
+            return false;
+        out.row += form->width;
+        if (out.run)
+            add_plain_records(&out, decoder);
+    }
+    close_run(&out);
+    batch->word_count = place_of_next(&out);
+    return true;
+}
+
+bool decoder_read(struct decoder *decoder, struct body_cursor *body, struct batch *batch)
+{
+    if (!decoder->cells)
+        allocate(decoder);
+    struct body_cursor *sections = decoder->columns.sections;
+    size_t run_count = batch->run_count, notice_count = batch->notice_count;
+    if (split_sections(body, sections) &&
+        dictionary_read(&decoder->dictionary, &sections[SECTION_DICTIONARY]) &&
+        read_forms(decoder) && read_order(decoder) && read_columns(decoder) &&
+        assemble(decoder, batch))
+        return true;
+    batch->run_count = run_count;
+    batch->notice_count = notice_count;
+    return false;
+}

@@ -1,0 +1,24 @@
+/* Turns the body of a BLOCK_RECORDS back into runs and notices. */
+#ifndef WAKE_TOOL_ARCHIVE_DECODER_H
+#define WAKE_TOOL_ARCHIVE_DECODER_H
+
+#include "tool/archive/column.h"
+#include "tool/archive/dictionary.h"
+#include "tool/archive/row_schema.h"
+
+/* All zero is a new one. It keeps its memory for good. */
+struct decoder {
+    uint64_t *cells, *column;
+    uint32_t *order, *rows;
+    struct form **forms;
+    char *form_space;
+    size_t row_count, form_count;
+    struct dictionary dictionary;
+    struct column_reader columns;
+};
+
+/* Appends to `batch`, and leaves the roster in `body`. False, with `batch` as it was, if it is bad.
+ */
+bool decoder_read(struct decoder *decoder, struct body_cursor *body, struct batch *batch);
+
+#endif

@@ -1,0 +1,65 @@
+/* Turns runs and notices into the rows of one block, and those into its body. */
+#ifndef WAKE_TOOL_ARCHIVE_ENCODER_H
+#define WAKE_TOOL_ARCHIVE_ENCODER_H
+
+#include "tool/archive/catalog.h"
+#include "tool/archive/column.h"
+#include "tool/archive/dictionary.h"
+#include "tool/archive/process_names.h"
+
+/* The most for `word_limit`: the record that reaches the limit may pass it. */
+enum { ENCODER_WORDS_MAX = BLOCK_WORDS_MAX - 2 * WAKE_RECORD_WORDS_MAX };
+
+/* One trace, whose site ids and stream numbers mean nothing beside another's. */
+struct feed {
+    const struct site_table *sites;
+    const struct program *program; /* may be NULL */
+    uint32_t first_stream;
+    struct form **forms; /* by the trace's id */
+    size_t capacity;
+    uint64_t last_counter; /* of its records so far */
+};
+
+struct block_totals {
+    uint64_t records;
+    uint64_t missing; /* calls that it counts as lost or limited */
+    uint64_t first_counter, last_counter, latest_ns;
+};
+
+struct encoder {
+    struct catalog *catalog;
+    size_t words, word_limit;
+    struct block_totals totals;
+
+    uint64_t *cells;
+    uint32_t *order; /* for each row, the place of its form */
+    uint32_t *rows;  /* where each row starts in `cells`, grouped by form */
+    struct form **forms;
+    size_t cell_count, row_count, form_count;
+    struct form *fixed[FORM_NOTICE + 1];
+    struct dictionary dictionary;
+    struct column_writer columns;
+    struct roster roster;
+};
+
+void encoder_open(struct encoder *encoder, struct catalog *catalog, size_t word_limit);
+void encoder_close(struct encoder *encoder);
+
+static inline bool encoder_is_full(const struct encoder *encoder)
+{
+    return encoder->words >= encoder->word_limit;
+}
+
+/*
+ * These two need a block that is not full. The first takes from `run`, whose words are in `batch`,
+ * until the block is full, and leaves the rest in it.
+ */
+void encoder_add_run(struct encoder *encoder, struct feed *feed, const struct batch *batch,
+                     struct run *run);
+/* Without a feed the notice has no site. */
+void encoder_add_notice(struct encoder *encoder, struct feed *feed, const struct notice *notice);
+
+/* Fills `columns.sections`, whose lengths go into `lengths`, and starts an empty block. */
+struct block_totals encoder_seal(struct encoder *encoder, struct wake_buffer *lengths);
+
+#endif

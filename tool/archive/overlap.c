@@ -1,0 +1,129 @@
+#include "tool/archive/overlap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How far a run stays within a counter. */
+struct reach {
+    size_t words;
+    uint64_t records, last_counter;
+    struct wake_context context;
+};
+
+static struct reach measure(const struct batch *batch, const struct run *run, uint64_t counter)
+{
+    const uint64_t *words = run->words ? batch->words + run->first : NULL;
+    struct reach reach = {.context = run->context};
+    for (size_t length; reach.words < run->words; reach.words += length) {
+        uint64_t head = words[reach.words];
+        uint64_t at = reach.context.counter + wake_head_ticks(head);
+        length = wake_head_words(head);
+        if (!length || length > run->words - reach.words) {
+            length = run->words - reach.words;
+        } else if (wake_head_id(head) == WAKE_ID_CONTEXT && length == WAKE_CONTEXT_WORDS) {
+            memcpy(&reach.context, &words[reach.words + 1], sizeof reach.context);
+        } else if (at > counter) {
+            break;
+        } else {
+            reach.records++;
+            reach.last_counter = at;
+        }
+    }
+    return reach;
+}
+
+/* A spare word goes before each run, so that even empty ones can be sorted by `first`. */
+static void copy_run(struct batch *to, const struct batch *from, struct run run)
+{
+    uint64_t *words = batch_reserve_words(to, 1 + run.words);
+    if (run.words)
+        memcpy(words + 1, from->words + run.first, run.words * sizeof *words);
+    run.first = to->word_count + 1;
+    to->word_count += 1 + run.words;
+    *batch_add_run(to) = run;
+}
+
+static struct run cut_run(struct run *run, const struct reach *reach)
+{
+    struct run rest = {.stream = run->stream,
+                       .context = reach->context,
+                       .first = run->first + reach->words,
+                       .words = run->words - reach->words,
+                       .records =
+                           run->records > reach->records ? run->records - reach->records : 0};
+    run->words = reach->words;
+    run->records = reach->records;
+    return rest;
+}
+
+static void split_runs(struct batch *batch, uint64_t counter, struct batch *later)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->run_count; i++) {
+        struct run run = batch->runs[i];
+        bool stream_was_cut =
+            later->run_count && later->runs[later->run_count - 1].stream == run.stream;
+        struct reach reach = stream_was_cut ? (struct reach){0} : measure(batch, &run, counter);
+        if (stream_was_cut || (reach.words < run.words && !reach.records)) {
+            copy_run(later, batch, run);
+            continue;
+        }
+        if (reach.words < run.words)
+            copy_run(later, batch, cut_run(&run, &reach));
+        batch->runs[kept++] = run;
+    }
+    batch->run_count = kept;
+}
+
+void batch_split(struct batch *batch, uint64_t counter, struct batch *later)
+{
+    batch_clear(later);
+    if (counter == UINT64_MAX)
+        return;
+    split_runs(batch, counter, later);
+    size_t kept = 0;
+    while (kept < batch->notice_count && batch->notices[kept].counter <= counter)
+        kept++;
+    for (size_t i = kept; i < batch->notice_count; i++)
+        *batch_add_notice(later) = batch->notices[i];
+    batch->notice_count = kept;
+}
+
+uint64_t batch_last_counter(const struct batch *batch)
+{
+    uint64_t last = 0;
+    for (size_t i = 0; i < batch->run_count; i++) {
+        uint64_t counter = measure(batch, &batch->runs[i], UINT64_MAX).last_counter;
+        last = counter > last ? counter : last;
+    }
+    return last;
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_stream(const void *left, const void *right)
+{
+    const struct run *a = left, *b = right;
+    return a->stream != b->stream ? compare(a->stream, b->stream) : compare(a->first, b->first);
+}
+
+static int by_counter(const void *left, const void *right)
+{
+    const struct notice *a = left, *b = right;
+    return a->counter != b->counter ? compare(a->counter, b->counter) : compare(a->kind, b->kind);
+}
+
+void batch_sort_runs(struct batch *batch)
+{
+    if (batch->run_count)
+        qsort(batch->runs, batch->run_count, sizeof *batch->runs, by_stream);
+}
+
+void batch_sort_notices(struct batch *batch)
+{
+    if (batch->notice_count)
+        qsort(batch->notices, batch->notice_count, sizeof *batch->notices, by_counter);
+}

@@ -1,0 +1,101 @@
+#include "tool/archive/pack.h"
+
+/* A part of this size earns back the cost of an entropy table of its own. */
+enum { OWN_FRAME_SIZE = 1024 };
+enum { NOISE_STRIDE = 1024 };
+#define LITERAL_COMPRESSION_MODE ZSTD_c_experimentalParam5
+
+static void tune(ZSTD_CCtx *zstd, enum texture texture)
+{
+    ZSTD_CCtx_reset(zstd, ZSTD_reset_session_and_parameters);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_contentSizeFlag, 0);
+    if (texture != TEXTURE_TEXT)
+        ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
+    /* Long strides turn the entropy coder off, unless this zstd knows how to keep it on. */
+    if (texture == TEXTURE_NOISE &&
+        !ZSTD_isError(ZSTD_CCtx_setParameter(zstd, LITERAL_COMPRESSION_MODE, 1)))
+        ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, NOISE_STRIDE);
+}
+
+/* A frame of raw blocks (RFC 8878), which libzstd writes only after it has tried for better. */
+static void add_raw_frame(struct wake_buffer *out, const struct wake_buffer *bytes)
+{
+    static const uint8_t magic_and_window[] = {0x28, 0xb5, 0x2f, 0xfd, 0, 0x38};
+    put_bytes(out, magic_and_window, sizeof magic_and_window);
+    for (size_t at = 0, length; at < bytes->length; at += length) {
+        size_t left = bytes->length - at;
+        length = left < ZSTD_BLOCKSIZE_MAX ? left : ZSTD_BLOCKSIZE_MAX;
+        uint32_t header = (uint32_t)length << 3 | (length == left);
+        put_bytes(out, &header, 3);
+        put_bytes(out, bytes->data + at, length);
+    }
+}
+
+static bool add_frame(struct packed_block *block, const struct wake_buffer *bytes,
+                      enum texture texture)
+{
+    if (!bytes->length)
+        return true;
+    if (texture == TEXTURE_AS_IT_IS) {
+        add_raw_frame(&block->bytes, bytes);
+        return true;
+    }
+    size_t room = ZSTD_compressBound(bytes->length);
+    uint8_t *frame = put_space(&block->bytes, room);
+    tune(block->zstd, texture);
+    size_t size = ZSTD_compress2(block->zstd, frame, room, bytes->data, bytes->length);
+    block->bytes.length -= ZSTD_isError(size) ? room : room - size;
+    return !ZSTD_isError(size);
+}
+
+static bool add_pending(struct packed_block *block)
+{
+    bool added = add_frame(block, &block->pending, TEXTURE_TEXT);
+    block->pending.length = 0;
+    return added;
+}
+
+static bool compress_parts(struct packed_block *block, const struct body_part *parts, size_t count)
+{
+    if (!block->zstd)
+        block->zstd = ZSTD_createCCtx();
+    if (!block->zstd)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct body_part *part = &parts[i];
+        if (part->bytes->length < OWN_FRAME_SIZE)
+            put_bytes(&block->pending, part->bytes->data, part->bytes->length);
+        else if (!add_pending(block) || !add_frame(block, part->bytes, part->texture))
+            return false;
+    }
+    return add_pending(block);
+}
+
+static void start_body(struct packed_block *block)
+{
+    block->bytes.length = block->pending.length = 0;
+    put_space(&block->bytes, sizeof block->header);
+}
+
+void block_pack(struct packed_block *block, enum block_kind kind, const struct body_part *parts,
+                size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].bytes->length;
+    block->header = (struct block_header){.kind = kind, .size = (uint32_t)size};
+    start_body(block);
+    if (compress_parts(block, parts, count) && block->bytes.length - sizeof block->header < size)
+        return;
+    start_body(block);
+    for (size_t i = 0; i < count; i++)
+        put_bytes(&block->bytes, parts[i].bytes->data, parts[i].bytes->length);
+}
+
+void packed_block_free(struct packed_block *block)
+{
+    wake_buffer_free(&block->bytes);
+    wake_buffer_free(&block->pending);
+    ZSTD_freeCCtx(block->zstd);
+}

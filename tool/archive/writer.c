@@ -1,0 +1,239 @@
+#include "tool/archive/writer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* No word of a row takes up more in a file. */
+enum { BYTES_FOR_A_WORD = 12, BATCH_SIZE_MAX = 256 * 1024 };
+
+struct archive_writer {
+    struct archive_output output;
+    struct catalog catalog;
+    struct encoder encoder;
+    struct packed_block records, other;
+    struct wake_buffer program, scratch, roster;
+    bool program_is_stored, failed, hurried;
+    uint64_t last_counter;
+    uint64_t dropped; /* records in blocks that could not be written */
+};
+
+enum status archive_create(const struct archive_options *options, struct archive_writer **writer)
+{
+    struct archive_output output;
+    enum status status = archive_output_open(&output, options);
+    if (status != STATUS_DONE)
+        return status;
+    uint64_t words = options->rotate_size / BYTES_FOR_A_WORD;
+    *writer = must_allocate(1, sizeof **writer);
+    (*writer)->output = output;
+    (*writer)->program_is_stored = true;
+    encoder_open(&(*writer)->encoder, &(*writer)->catalog,
+                 words && words < ENCODER_WORDS_MAX ? words : ENCODER_WORDS_MAX);
+    return STATUS_DONE;
+}
+
+static bool succeeded(struct archive_writer *writer, int error)
+{
+    if (error && !writer->failed)
+        report(STATUS_REFUSED, "cannot write %s: %s", writer->output.options.path, strerror(error));
+    writer->failed |= error != 0;
+    return !error;
+}
+
+enum status archive_close(struct archive_writer *writer)
+{
+    succeeded(writer, archive_output_close(&writer->output));
+    if (writer->dropped)
+        report(STATUS_REFUSED, "%" PRIu64 " records are lost because they could not be written",
+               writer->dropped);
+    enum status status = writer->failed ? STATUS_REFUSED : STATUS_DONE;
+    encoder_close(&writer->encoder);
+    catalog_free(&writer->catalog);
+    packed_block_free(&writer->records);
+    packed_block_free(&writer->other);
+    wake_buffer_free(&writer->program);
+    wake_buffer_free(&writer->scratch);
+    wake_buffer_free(&writer->roster);
+    free(writer);
+    return status;
+}
+
+static void pack_other(struct archive_writer *writer, enum block_kind kind,
+                       const struct wake_buffer *body)
+{
+    block_pack(&writer->other, kind, &(struct body_part){body, TEXTURE_TEXT}, 1);
+}
+
+static bool store_other(struct archive_writer *writer)
+{
+    return succeeded(writer, archive_output_append(&writer->output, &writer->other));
+}
+
+static bool store_program(struct archive_writer *writer)
+{
+    if (!writer->program_is_stored) {
+        pack_other(writer, BLOCK_PROGRAM, &writer->program);
+        writer->program_is_stored =
+            !archive_output_is_too_full(&writer->output, &writer->other) && store_other(writer);
+    }
+    return writer->program_is_stored;
+}
+
+/* False if some of it is left, for lack of room in this file or on the disk. */
+static bool store_catalog(struct archive_writer *writer)
+{
+    if (!store_program(writer))
+        return false;
+    while (writer->catalog.queued) {
+        writer->scratch.length = 0;
+        size_t count = catalog_describe(&writer->catalog, &writer->scratch);
+        pack_other(writer, BLOCK_SITES, &writer->scratch);
+        if (archive_output_is_too_full(&writer->output, &writer->other) || !store_other(writer))
+            return false;
+        catalog_dequeue(&writer->catalog, count);
+    }
+    return true;
+}
+
+static bool rotate(struct archive_writer *writer)
+{
+    if (!writer->output.options.rotate_size || !writer->output.file.records ||
+        !succeeded(writer, archive_output_rotate(&writer->output)))
+        return false;
+    writer->program_is_stored = !writer->program.length;
+    catalog_queue_again(&writer->catalog, false);
+    return store_catalog(writer);
+}
+
+/* Sites go before the records that need them, into whichever file takes those. */
+static bool store_with_catalog(struct archive_writer *writer, struct packed_block *block)
+{
+    bool fits = store_catalog(writer) && !archive_output_is_too_full(&writer->output, block);
+    return (fits || rotate(writer)) &&
+           succeeded(writer, archive_output_append(&writer->output, block));
+}
+
+static enum texture texture_of(size_t section, bool hurried)
+{
+    if (section == SECTION_TICKS_LOW)
+        return hurried ? TEXTURE_AS_IT_IS : TEXTURE_NOISE;
+    return section <= SECTION_DICTIONARY ? TEXTURE_TEXT : TEXTURE_NUMBERS;
+}
+
+static struct block_totals pack_records(struct archive_writer *writer)
+{
+    struct body_part parts[2 + SECTION_COUNT] = {{&writer->scratch, TEXTURE_TEXT}};
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        parts[1 + i] = (struct body_part){&writer->encoder.columns.sections[i],
+                                          texture_of(i, writer->hurried)};
+    parts[1 + SECTION_COUNT] = (struct body_part){&writer->roster, TEXTURE_TEXT};
+    writer->scratch.length = writer->roster.length = 0;
+    roster_write(&writer->encoder.roster, &writer->roster);
+    struct block_totals totals = encoder_seal(&writer->encoder, &writer->scratch);
+    block_pack(&writer->records, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
+    writer->records.header.records = (uint32_t)totals.records;
+    writer->records.header.first_counter = totals.first_counter;
+    writer->records.header.latest_ns = totals.latest_ns;
+    if (totals.last_counter > writer->last_counter)
+        writer->last_counter = totals.last_counter;
+    return totals;
+}
+
+static void count_as_lost(struct archive_writer *writer, const struct block_totals *totals)
+{
+    struct notice notice = {.kind = EVENT_LOST,
+                            .counter = totals->last_counter,
+                            .ns = totals->latest_ns,
+                            .count = totals->records + totals->missing};
+    writer->dropped += totals->records;
+    if (notice.count)
+        encoder_add_notice(&writer->encoder, NULL, &notice);
+}
+
+static void store_records(struct archive_writer *writer)
+{
+    struct block_totals totals = pack_records(writer);
+    if (!store_with_catalog(writer, &writer->records))
+        count_as_lost(writer, &totals);
+}
+
+void archive_set_program(struct archive_writer *writer, const struct program *program)
+{
+    writer->program.length = 0;
+    program_write(program, &writer->program);
+    writer->program_is_stored = false;
+}
+
+void archive_add_sites(struct archive_writer *writer, const struct site_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        catalog_note(&writer->catalog, list->sites[i]);
+    for (size_t i = 0; i < list->removed_count; i++)
+        catalog_note(&writer->catalog, list->removed[i]);
+}
+
+/* It stays in the file with the records that led up to it, even if that grows too long. */
+void archive_add_crash(struct archive_writer *writer, const void *body, size_t size)
+{
+    archive_flush(writer);
+    writer->scratch.length = 0;
+    put_bytes(&writer->scratch, body, size);
+    pack_other(writer, BLOCK_CRASH, &writer->scratch);
+    store_other(writer);
+}
+
+/* A block is stored when it is half full, so a batch may take twice the room that it seems to. */
+size_t archive_batch_size(const struct archive_writer *writer)
+{
+    size_t size = writer->encoder.word_limit / 4 * sizeof(uint64_t);
+    return size < BATCH_SIZE_MAX ? size : BATCH_SIZE_MAX;
+}
+
+void archive_hurry(struct archive_writer *writer, bool hurried)
+{
+    writer->hurried = hurried;
+}
+
+static struct encoder *encoder_with_room(struct archive_writer *writer)
+{
+    if (encoder_is_full(&writer->encoder))
+        store_records(writer);
+    return &writer->encoder;
+}
+
+void archive_add_batch(struct archive_writer *writer, struct feed *feed, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->run_count; i++)
+        for (struct run run = batch->runs[i]; run.words || run.lost;)
+            encoder_add_run(encoder_with_room(writer), feed, batch, &run);
+    for (size_t i = 0; i < batch->notice_count; i++)
+        encoder_add_notice(encoder_with_room(writer), feed, &batch->notices[i]);
+    if (writer->encoder.words >= writer->encoder.word_limit / 2)
+        store_records(writer);
+}
+
+void archive_flush(struct archive_writer *writer)
+{
+    if (writer->encoder.row_count)
+        store_records(writer);
+    else
+        store_catalog(writer);
+}
+
+/* The sites that have records are repeated, so that one bad block cannot make them all unknown. */
+void archive_finish(struct archive_writer *writer, struct notice last)
+{
+    archive_flush(writer);
+    catalog_queue_again(&writer->catalog, true);
+    store_catalog(writer);
+
+    writer->output.closing = true;
+    last.counter = writer->last_counter + 1;
+    encoder_add_notice(&writer->encoder, NULL, &last);
+    pack_records(writer);
+    if (!succeeded(writer, archive_output_append(&writer->output, &writer->records)))
+        return;
+    store_program(writer);
+    block_pack(&writer->other, BLOCK_END, NULL, 0);
+    store_other(writer);
+}

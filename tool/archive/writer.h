@@ -1,0 +1,37 @@
+/*
+ * Writes an archive. A write that fails is reported once and does not stop it: what did not fit is
+ * counted, and the count goes into the next block that does.
+ */
+#ifndef WAKE_TOOL_ARCHIVE_WRITER_H
+#define WAKE_TOOL_ARCHIVE_WRITER_H
+
+#include "tool/archive/encoder.h"
+#include "tool/archive/output.h"
+
+enum { ROTATE_SIZE_MIN = 4096 };
+
+struct archive_writer;
+
+enum status archive_create(const struct archive_options *options, struct archive_writer **writer);
+/* Leaves no file behind, and an existing one as it was, if nothing was added or flushed. */
+enum status archive_close(struct archive_writer *writer);
+
+/* The last one holds. */
+void archive_set_program(struct archive_writer *writer, const struct program *program);
+/* Sites that have records need not be added. */
+void archive_add_sites(struct archive_writer *writer, const struct site_list *list);
+void archive_add_crash(struct archive_writer *writer, const void *body, size_t size);
+
+/* A batch of up to this many bytes goes into one block, and so is sure to be read in order. */
+size_t archive_batch_size(const struct archive_writer *writer);
+void archive_add_batch(struct archive_writer *writer, struct feed *feed, const struct batch *batch);
+
+/* While writers may be waiting, time is worth more than the last byte of each record. */
+void archive_hurry(struct archive_writer *writer, bool hurried);
+
+/* Puts all that was added into the file. */
+void archive_flush(struct archive_writer *writer);
+/* Marks it as complete, after a last notice, which gets a counter beyond all others. */
+void archive_finish(struct archive_writer *writer, struct notice last);
+
+#endif

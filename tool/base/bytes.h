@@ -1,0 +1,31 @@
+/* Numbers and texts in a block's body, and the one cursor through which a body is read. */
+#ifndef WAKE_TOOL_BASE_BYTES_H
+#define WAKE_TOOL_BASE_BYTES_H
+
+#include <stdint.h>
+
+#include "lib/base/buffer.h"
+
+/* Appends `length` bytes for the caller to fill. Ends the command if there is no memory. */
+__attribute__((returns_nonnull)) uint8_t *put_space(struct wake_buffer *out, size_t length);
+void put_bytes(struct wake_buffer *out, const void *bytes, size_t length);
+void put_number(struct wake_buffer *out, uint64_t number);
+void put_signed(struct wake_buffer *out, uint64_t number);
+void put_text(struct wake_buffer *out, const char *text);
+
+/* After reading past its end it is `failed`, stays so, and gives zeros and empty texts. */
+struct body_cursor {
+    const uint8_t *next;
+    size_t left;
+    bool failed;
+};
+
+/* NULL if they are not all there. */
+const uint8_t *take_bytes(struct body_cursor *in, uint64_t length);
+uint64_t take_number(struct body_cursor *in);
+uint64_t take_signed(struct body_cursor *in);
+/* A number above `limit` fails the cursor. */
+uint64_t take_at_most(struct body_cursor *in, uint64_t limit);
+const char *take_text(struct body_cursor *in);
+
+#endif

@@ -1,0 +1,12 @@
+/* The clock that paces what is drawn on a terminal. */
+#ifndef WAKE_TOOL_BASE_STOPWATCH_H
+#define WAKE_TOOL_BASE_STOPWATCH_H
+
+#include "lib/format/clock.h"
+
+static inline uint64_t monotonic_ms(void)
+{
+    return wake_clock_ns(CLOCK_MONOTONIC) / WAKE_NS_PER_MS;
+}
+
+#endif

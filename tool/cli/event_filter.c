@@ -1,0 +1,151 @@
+#include "tool/cli/event_filter.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "tool/base/clock.h"
+#include "tool/base/time_parse.h"
+#include "tool/cli/selector.h"
+#include "tool/sources/kernel/kernel.h"
+
+/* How late a record may come in the stream. A follower pays for its allowance by waiting. */
+enum { FOLLOWED_LATENESS_MS = 200, STORED_LATENESS_MS = 5000, NS_IN_MS = 1000000 };
+
+bool parse_count(const char *text, size_t length, uint64_t most, uint64_t *count)
+{
+    char *end;
+    errno = 0;
+    *count = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && end == text + length && !errno && *count <= most;
+}
+
+static enum status parse_tids(struct event_filter *filter, const char *list)
+{
+    filter->tids = must_allocate(strlen(list), sizeof *filter->tids);
+    for (const char *at = list;; at++) {
+        uint64_t tid;
+        size_t length = strcspn(at, ",");
+        if (!parse_count(at, length, UINT32_MAX, &tid))
+            return report(STATUS_REFUSED, "--tid '%s': give a thread id, or several as 12,34",
+                          list);
+        filter->tids[filter->tid_count++] = (uint32_t)tid;
+        at += length;
+        if (!*at)
+            return STATUS_DONE;
+    }
+}
+
+static bool parse_bound(const struct arguments *arguments, const char *option, uint64_t now_ns,
+                        uint64_t *ns)
+{
+    const char *text = option_value(arguments, option);
+    const char *fault = text ? moment_parse(text, now_ns, ns) : NULL;
+    if (fault)
+        report(STATUS_REFUSED, "--%s '%s': %s", option, text, fault);
+    return !fault;
+}
+
+enum status event_filter_parse(struct event_filter *filter, const struct arguments *arguments)
+{
+    uint64_t now_ns = wall_clock_ns();
+    filter->until_ns = UINT64_MAX;
+    if (!parse_bound(arguments, "since", now_ns, &filter->since_ns) ||
+        !parse_bound(arguments, "until", now_ns, &filter->until_ns))
+        return STATUS_REFUSED;
+    if (filter->since_ns > filter->until_ns)
+        return report(STATUS_REFUSED, "--since is later than --until");
+
+    const char *tids = option_value(arguments, "tid");
+    if (tids && parse_tids(filter, tids) != STATUS_DONE)
+        return STATUS_REFUSED;
+
+    const char *selector = option_value(arguments, "match");
+    filter->has_selector = selector != NULL;
+    return selector ? selector_parse(selector, &filter->selector) : STATUS_DONE;
+}
+
+void event_filter_free(struct event_filter *filter)
+{
+    free(filter->tids);
+    wake_rules_free(&filter->selector);
+}
+
+static bool accepts_thread(const struct event_filter *filter, uint32_t tid)
+{
+    for (size_t i = 0; i < filter->tid_count; i++)
+        if (filter->tids[i] == tid)
+            return true;
+    return !filter->tid_count;
+}
+
+static bool accepts_site(struct event_filter *filter, const struct site *site)
+{
+    size_t slot = (uintptr_t)site / sizeof *site % FILTER_VERDICTS;
+    if (filter->verdicts[slot].site != site) {
+        filter->verdicts[slot].site = site;
+        filter->verdicts[slot].matches = wake_rules_match(&filter->selector, &site->info);
+    }
+    return filter->verdicts[slot].matches;
+}
+
+bool event_filter_accepts_origin(struct event_filter *filter, const struct event *event)
+{
+    bool is_record = event_is_record(event);
+    if ((is_record || event->entry.tid) && !accepts_thread(filter, event->entry.tid))
+        return false;
+    bool has_site = is_record || (event->kind == EVENT_LIMITED && event->site);
+    return !filter->has_selector || !has_site || accepts_site(filter, event->site);
+}
+
+bool event_filter_is_over(const struct event_filter *filter, uint64_t reached_ns, bool follow)
+{
+    uint64_t lateness_ms = follow ? FOLLOWED_LATENESS_MS : STORED_LATENESS_MS;
+    return reached_ns > filter->until_ns && reached_ns - filter->until_ns > lateness_ms * NS_IN_MS;
+}
+
+static bool has_matching_site(const struct event_filter *filter, struct target *target)
+{
+    struct site_list list = {0};
+    if (!target->kind->sites || target->kind->sites(target, &list) != STATUS_DONE)
+        return false;
+    for (size_t i = 0; i < list.count; i++)
+        if (wake_rules_match(&filter->selector, &list.sites[i]->info))
+            return true;
+    return false;
+}
+
+static enum status report_no_site(void)
+{
+    return report(STATUS_NO_MATCH, "no site matches; `wakelog why` names the nearest");
+}
+
+/* A kernel logs from more places than it lists as sites. */
+static bool lists_every_site(const struct target *target)
+{
+    return target->kind->sites && !target_is_kernel(target);
+}
+
+enum status event_filter_check_sites(const struct event_filter *filter,
+                                     const struct targets *targets)
+{
+    if (!filter->has_selector)
+        return STATUS_DONE;
+    for (size_t i = 0; i < targets->count; i++)
+        if (!lists_every_site(targets->items[i]) || has_matching_site(filter, targets->items[i]))
+            return STATUS_DONE;
+    return targets_status(targets, STATUS_DONE) == STATUS_DONE ? report_no_site() : STATUS_DONE;
+}
+
+enum status event_filter_explain_nothing(const struct event_filter *filter,
+                                         const struct targets *targets)
+{
+    bool has_site = !filter->has_selector;
+    for (size_t i = 0; i < targets->count && !has_site; i++)
+        has_site = has_matching_site(filter, targets->items[i]);
+    if (!has_site)
+        return report_no_site();
+    if (filter->tid_count)
+        return report(STATUS_NO_MATCH, "no record matches in that thread");
+    return STATUS_DONE;
+}

@@ -1,0 +1,71 @@
+/* The options that choose among events: --match, --since, --until and --tid. */
+#ifndef WAKE_TOOL_CLI_EVENT_FILTER_H
+#define WAKE_TOOL_CLI_EVENT_FILTER_H
+
+#include "tool/cli/command.h"
+#include "tool/targets/resolve.h"
+
+/* For a command's table of options. */
+// clang-format off
+#define EVENT_FILTER_OPTIONS                                                      \
+    {"match", 0, "SELECTOR", "only records of these sites"},                      \
+    {"since", 0, "TIME", "nothing from before this time"},                        \
+    {"until", 0, "TIME", "nothing from after this time"},                         \
+    {"tid", 0, "TID", "only records of this thread, or of several as TID,TID"}
+// clang-format on
+
+enum { FILTER_VERDICTS = 1024 };
+
+struct event_filter {
+    uint64_t since_ns, until_ns;
+    uint32_t *tids;
+    size_t tid_count;
+    bool has_selector;
+    struct wake_rules selector;
+    struct {
+        const struct site *site;
+        bool matches;
+    } verdicts[FILTER_VERDICTS];
+};
+
+#define SCOPED_EVENT_FILTER __attribute__((cleanup(event_filter_free))) struct event_filter
+
+/* Fills a filter that is all zero. Reports its own error. */
+enum status event_filter_parse(struct event_filter *filter, const struct arguments *arguments);
+void event_filter_free(struct event_filter *filter);
+
+bool event_filter_accepts_origin(struct event_filter *filter, const struct event *event);
+
+/* Whether it drops records by their site or thread. */
+static inline bool event_filter_is_choosy(const struct event_filter *filter)
+{
+    return filter->has_selector || filter->tid_count;
+}
+
+/* A notice passes unless it is known to concern another time, thread or site. */
+static inline bool event_filter_accepts(struct event_filter *filter, const struct event *event)
+{
+    uint64_t ns = event->entry.ns;
+    if ((ns < filter->since_ns || ns > filter->until_ns) && (ns || event_is_record(event)))
+        return false;
+    return !event_filter_is_choosy(filter) || event_filter_accepts_origin(filter, event);
+}
+
+/* How often a reader asks event_filter_is_over, and a follower that is never idle flushes. */
+enum { EVENTS_BETWEEN_PAUSES = 16384 };
+
+/* Whether a stream that has reached this time is so far past --until that reading can stop. */
+bool event_filter_is_over(const struct event_filter *filter, uint64_t reached_ns, bool follow);
+
+/* Before reading: reports STATUS_NO_MATCH if it is certain that the selector picks no record. */
+enum status event_filter_check_sites(const struct event_filter *filter,
+                                     const struct targets *targets);
+
+/* When no record passed: reports STATUS_NO_MATCH if that is for want of the sites or threads. */
+enum status event_filter_explain_nothing(const struct event_filter *filter,
+                                         const struct targets *targets);
+
+/* A decimal number with nothing around it, from 0 to `most`. */
+bool parse_count(const char *text, size_t length, uint64_t most, uint64_t *count);
+
+#endif

@@ -1,0 +1,218 @@
+#include "tool/cli/switching.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "tool/explain/destination.h"
+#include "tool/explain/no_match.h"
+#include "tool/explain/suggestions.h"
+#include "tool/sources/kernel/kernel.h"
+
+enum { IDLE_RULES_SHOWN_MAX = 3, IDLE_RULES_SOUGHT_MAX = 200 };
+
+/* What the change will do to one target. */
+struct plan {
+    struct advice advice;
+    size_t matched, changed;
+    size_t printing, unreached, unloaded, out_of_reach; /* among the matched */
+    bool is_touched; /* if only by the "and no others" of a short form */
+};
+
+void join_operands(struct wake_buffer *text, const struct arguments *arguments, size_t first)
+{
+    for (size_t i = first; i < arguments->count; i++) {
+        wake_buffer_add_text(text, i > first ? " " : "");
+        wake_buffer_add_text(text, arguments->operands[i]);
+    }
+}
+
+static enum status check_target(struct target *target, const struct switching *switching)
+{
+    /* Unless the kernel was named, --pending is meant for the programs beside it. */
+    if (target_is_kernel(target))
+        return kernel_check_change(target, &switching->change,
+                                   switching->pending && switching->typed);
+    if (switching->dry_run || target_is_switchable(target))
+        return STATUS_DONE;
+    if (target->kind->change)
+        return report(STATUS_NO_MATCH,
+                      "%s (pid %" PRIu32 ") is no longer running, so it has nothing to switch; "
+                      "put the rules in WAKELOG for its next start",
+                      target->program.name, target->program.pid);
+    return report(STATUS_REFUSED,
+                  "%s is %s, not a running program; --dry-run shows what the rules would do",
+                  target->path, target->kind->noun);
+}
+
+static void count_match(struct plan *plan, const struct site *site, unsigned flags)
+{
+    plan->matched++;
+    plan->out_of_reach += site->private_switch;
+    if (flags & WAKE_FLAG_PRINT) {
+        plan->printing++;
+        plan->unloaded += site->unloaded;
+        plan->unreached += !site->reached;
+    }
+}
+
+static void foresee(struct plan *plan, const struct switching *switching)
+{
+    struct target *target = plan->advice.target;
+    const struct wake_rules *batch = switching->change.batch;
+    bool resets = switching->change.reset && target->kind->rules;
+    WAKE_SCOPED_RULES at_start = {0};
+    if (resets) {
+        target->kind->rules(target, &at_start);
+        wake_rules_reset(&at_start);
+    }
+
+    for (size_t i = 0; i < plan->advice.sites.count; i++) {
+        const struct site *site = plan->advice.sites.sites[i];
+        const struct wake_site_info *info = &site->info;
+        unsigned flags = resets ? wake_rules_judge(&at_start, info, wake_default_flags(info)).flags
+                                : site->flags;
+        flags = wake_rules_judge(batch, info, flags).flags & WAKE_FLAGS_ALL;
+        if (wake_rules_match(batch, info))
+            count_match(plan, site, flags);
+        if (flags == site->flags)
+            continue;
+        plan->changed++;
+        if (switching->dry_run)
+            print_list_line(info, flags);
+    }
+
+    plan->is_touched = plan->matched || (switching->change.reset && !wake_rules_count(batch));
+    for (size_t i = 0; i < wake_rules_count(batch) && !plan->is_touched; i++) {
+        const struct wake_rule *rule = wake_rules_at(batch, i);
+        plan->is_touched = (rule->selector.options & WAKE_OPTION_IMPLIED) &&
+                           rule_applies_to_any(batch, rule, &plan->advice.sites);
+    }
+}
+
+/* A slip in one rule of a batch would otherwise hide behind the matches of the rest. */
+static void warn_of_idle_rules(const struct plan *plans, size_t count,
+                               const struct wake_rules *batch)
+{
+    size_t shown = 0;
+    for (size_t i = 0; i < wake_rules_count(batch) && i < IDLE_RULES_SOUGHT_MAX; i++) {
+        const struct wake_rule *rule = wake_rules_at(batch, i);
+        const struct wake_selector *wanted = &rule->selector;
+        bool is_used = wanted->options & WAKE_OPTION_IMPLIED;
+        for (size_t j = 0; j < count && !is_used; j++)
+            is_used = rule_applies_to_any(batch, rule, &plans[j].advice.sites);
+        if (is_used || shown++ >= IDLE_RULES_SHOWN_MAX)
+            continue;
+        struct nearest nearest;
+        nearest_find(&nearest, batch, rule, &plans[0].advice.sites);
+        report(STATUS_DONE, "note: no site matches '%.200s'", wake_rules_string(batch, rule->text));
+        if (nearest.is_misspelt)
+            nearest_print(stderr, &nearest);
+    }
+}
+
+static void tell_counts(const struct plan *plan, const struct switching *switching, bool named)
+{
+    const struct program *program = &plan->advice.target->program;
+    char name[128] = "";
+    if (named && program->pid)
+        snprintf(name, sizeof name, "%s[%" PRIu32 "]: ", program->name, program->pid);
+    else if (named)
+        snprintf(name, sizeof name, "%s: ", program->name);
+
+    const char *changed = switching->dry_run ? "would change" : "changed";
+    bool is_pending =
+        !plan->is_touched && !switching->dry_run && !target_is_kernel(plan->advice.target);
+    if (switching->change.reset && !wake_rules_count(switching->change.batch))
+        say(plan->advice.out, "%sas at start: %zu site%s %s", name, plan->changed,
+            plan->changed == 1 ? "" : "s", changed);
+    else
+        say(plan->advice.out, "%s%zu site%s matched, %zu %s%s", name, plan->matched,
+            plan->matched == 1 ? "" : "s", plan->changed, changed,
+            is_pending ? "; pending for code that loads later" : "");
+}
+
+/* Whatever would keep the user waiting for a line that does not come. */
+static void tell_obstacles(const struct plan *plan)
+{
+    const struct advice *advice = &plan->advice;
+    if (target_is_kernel(advice->target) || advice->target->program.state != STATE_RUNNING)
+        return;
+    if (plan->out_of_reach)
+        say(advice->out, "note: some of them cannot be switched from outside; see `wakelog why`");
+    if (!plan->printing)
+        return;
+    if (plan->unloaded == plan->printing)
+        say(advice->out, "note: not loaded now; this applies when the code is loaded again");
+    else if (plan->unreached == plan->printing)
+        say(advice->out, "note: not reached so far while on; a line prints when its code runs");
+
+    struct destination destination;
+    destination_find(&destination, &advice->target->program);
+    if (destination.is_elsewhere)
+        say(advice->out, "note: printed lines go to %s", destination.description);
+}
+
+static enum status refuse_unmatched(struct plan *plan, const struct switching *switching)
+{
+    if (!wake_rules_count(switching->change.batch))
+        return report(STATUS_NO_MATCH, "no site matched: there is no rule in what was given");
+    report(STATUS_NO_MATCH, "no site matched, so nothing was changed");
+    plan->advice.out = stderr;
+    explain_absence(&plan->advice, switching->change.batch);
+    return STATUS_NO_MATCH;
+}
+
+static enum status carry_out(struct plan *plans, size_t count, const struct switching *switching)
+{
+    enum status worst = STATUS_DONE;
+    if (!switching->pending && plans[0].matched)
+        warn_of_idle_rules(plans, count, switching->change.batch);
+    for (struct plan *plan = plans; plan < plans + count; plan++) {
+        struct target *target = plan->advice.target;
+        enum status status =
+            switching->dry_run ? STATUS_DONE : target->kind->change(target, &switching->change);
+        if (status != STATUS_DONE) {
+            worst = status;
+            continue;
+        }
+        tell_counts(plan, switching, count > 1 || !switching->typed);
+        if (switching->dry_run || !plan->matched)
+            continue;
+        tell_obstacles(plan);
+        /* The change may have ended the life of the list. */
+        if (plan->advice.sites.removed_count &&
+            target_sites(target, &plan->advice.sites) == STATUS_DONE)
+            explain_partial_removal(&plan->advice, switching->change.batch);
+    }
+    return worst;
+}
+
+static enum status plan_and_switch(struct plan *plans, const struct targets *targets,
+                                   const struct switching *switching)
+{
+    for (size_t i = 0; i < targets->count; i++) {
+        enum status status = check_target(targets->items[i], switching);
+        if (status == STATUS_DONE)
+            status = advice_start(&plans[i].advice, switching->dry_run ? stderr : stdout,
+                                  targets->items[i], switching->typed);
+        if (status != STATUS_DONE)
+            return status;
+    }
+    bool accepted = switching->pending;
+    for (size_t i = 0; i < targets->count; i++) {
+        foresee(&plans[i], switching);
+        accepted |= plans[i].is_touched;
+    }
+    return accepted ? carry_out(plans, targets->count, switching)
+                    : refuse_unmatched(&plans[0], switching);
+}
+
+enum status switch_targets(const struct targets *targets, const struct switching *switching)
+{
+    if (!targets->count)
+        return STATUS_NO_MATCH;
+    struct plan *plans = must_allocate(targets->count, sizeof *plans);
+    enum status status = plan_and_switch(plans, targets, switching);
+    free(plans);
+    return targets_status(targets, status);
+}

@@ -1,0 +1,133 @@
+#include <unistd.h>
+
+#include "tool/cli/command.h"
+#include "tool/cli/selector.h"
+#include "tool/explain/no_match.h"
+#include "tool/export/json.h"
+#include "tool/model/control_line.h"
+#include "tool/model/site_table.h"
+#include "tool/targets/resolve.h"
+
+struct listing {
+    struct wake_rules selector;
+    struct site_table seen; /* only where several targets are listed */
+    bool json, joins;
+    size_t shown;
+};
+
+static void listing_close(struct listing *listing)
+{
+    wake_rules_free(&listing->selector);
+    site_table_free(&listing->seen);
+}
+
+static void print_json(const struct site *site)
+{
+    const struct wake_site_info *info = &site->info;
+    char room[1024], flags[WAKE_FLAGS_TEXT_MAX];
+    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
+    wake_buffer_add_char(&line, '{');
+    json_add_text_member(&line, "file", info->file);
+    json_add_number_member(&line, "line", info->line);
+    json_add_text_member(&line, "func", info->func);
+    json_add_text_member(&line, "module", info->module);
+    json_add_text_member(&line, "level", wake_level_name(info->level));
+    json_add_number_member(&line, "detail", info->detail);
+    json_add_key(&line, "class");
+    if (*info->class_name)
+        json_add_text(&line, info->class_name);
+    else
+        wake_buffer_add_text(&line, "null");
+    json_add_text_member(&line, "flags", wake_flags_text(site->flags, flags));
+    json_add_text_member(&line, "format", info->format);
+    wake_buffer_add_char(&line, '}');
+    puts(wake_buffer_text(&line));
+}
+
+/* Several programs of one name list a site once, with the flags that it has in the first. */
+static bool is_new(struct listing *listing, const struct site *site)
+{
+    size_t known = listing->seen.sites.count;
+    site_table_intern(&listing->seen, &site->info, "");
+    return listing->seen.sites.count > known;
+}
+
+static void print_sites(struct listing *listing, const struct site_list *list)
+{
+    bool selects = wake_rules_count(&listing->selector) > 0;
+    for (size_t i = 0; i < list->count && !ferror(stdout); i++) {
+        const struct site *site = list->sites[i];
+        if ((selects && !wake_rules_match(&listing->selector, &site->info)) ||
+            (listing->joins && !is_new(listing, site)))
+            continue;
+        if (listing->shown++ == 0 && !listing->json && isatty(STDOUT_FILENO))
+            puts(CONTROL_HEADER);
+        if (listing->json)
+            print_json(site);
+        else
+            print_list_line(&site->info, site->flags);
+    }
+}
+
+static enum status list_targets(struct listing *listing, const struct targets *targets,
+                                const char *word)
+{
+    struct advice advice = {0};
+    listing->joins = targets->count > 1;
+    for (size_t i = 0; i < targets->count; i++) {
+        enum status status = advice_start(&advice, stderr, targets->items[i], word);
+        if (status != STATUS_DONE)
+            return status;
+        print_sites(listing, &advice.sites);
+    }
+    enum status status = targets_status(targets, STATUS_DONE);
+    if (listing->shown || status != STATUS_DONE || !advice.target)
+        return status;
+    if (!wake_rules_count(&listing->selector))
+        return report(STATUS_NO_MATCH, "%s has no sites", advice.target->path);
+    report(STATUS_NO_MATCH, "no site matched");
+    explain_absence(&advice, &listing->selector);
+    return STATUS_NO_MATCH;
+}
+
+static int run(const struct arguments *arguments)
+{
+    __attribute__((cleanup(listing_close))) struct listing listing = {
+        .json = option_given(arguments, "json")};
+    SCOPED_TARGETS targets = {0};
+    const char *selector = option_value(arguments, "match"), *word = arguments->operands[0];
+    enum status status = selector ? selector_parse(selector, &listing.selector) : STATUS_DONE;
+    if (status == STATUS_DONE)
+        status = targets_add(&targets, word);
+    return (int)(status == STATUS_DONE ? list_targets(&listing, &targets, word) : status);
+}
+
+const struct command list_command = {
+    .name = "list",
+    .operands = "[TARGET]",
+    .summary = "list sites and their flags",
+    .details = "Each site is one line in the format of the kernel's control file:\n"
+               "\n"
+               "  FILE:LINE [MODULE]FUNCTION =FLAGS \"FORMAT\" class:NAME\n"
+               "\n"
+               "With no TARGET it lists the newest trace. An executable or a library gives its\n"
+               "own sites, with their default flags. Several running programs of one name give\n"
+               "each site once, with the flags that it has in the oldest; name a pid to see\n"
+               "another's.\n"
+               "\n"
+               "A SELECTOR is a rule without its flags; 'wakelog set --help' lists its words.\n"
+               "The JSON objects have file, line, func, module, level, detail, class (null for\n"
+               "none), flags and format. The exit status is 1 if there is no site to list.\n"
+               "\n"
+               "Examples:\n"
+               "  wakelog list app --match 'module net level debug'\n"
+               "  wakelog list ./libplugin.so --json\n",
+    .options =
+        (const struct command_option[]){
+            {"match", 'm', "SELECTOR", "only the sites that it selects"},
+            {"json", 0, NULL, "one JSON object for each site"},
+            {0},
+        },
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,214 @@
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "lib/printf/escape.h"
+#include "tool/cli/command.h"
+#include "tool/export/json.h"
+#include "tool/system/process.h"
+#include "tool/targets/resolve.h"
+
+enum { NAME_WIDTH_MAX = 24, PIDS_LISTED = 8 };
+
+struct entry {
+    const struct target *target;
+    struct stat file;
+    uint32_t *pids; /* of the live processes that share it */
+    size_t pid_count, pid_capacity;
+};
+
+static void note_process(struct entry *entries, size_t count, uint32_t pid)
+{
+    SCOPED_MAPPINGS mappings = {0};
+    mappings_read(&mappings, pid);
+    for (struct entry *entry = entries; mappings.count && entry < entries + count; entry++) {
+        if (entry->target->program.state != STATE_RUNNING ||
+            !mappings_include(&mappings, entry->target->path, &entry->file) ||
+            process_is_wakelog(pid))
+            continue;
+        entry->pids =
+            must_grow(entry->pids, &entry->pid_capacity, entry->pid_count + 1, sizeof pid);
+        entry->pids[entry->pid_count++] = pid;
+    }
+}
+
+/* A daemon's trace bears the pid of a parent that is long gone, so look for who maps it now. */
+static void find_live_processes(struct entry *entries, size_t count)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return;
+    for (const struct dirent *process; (process = readdir(processes));) {
+        uint32_t pid = (uint32_t)strtoul(process->d_name, NULL, 10);
+        if (pid)
+            note_process(entries, count, pid);
+    }
+    closedir(processes);
+}
+
+static uint64_t bytes_used(const struct entry *entry)
+{
+    return (uint64_t)entry->file.st_blocks * 512;
+}
+
+static void add_time_member(struct wake_buffer *out, const char *key, uint64_t ns)
+{
+    json_add_key(out, key);
+    wake_buffer_add_char(out, '"');
+    wake_render_time(out, ns);
+    wake_buffer_add_char(out, '"');
+}
+
+static void add_json(struct wake_buffer *out, const struct entry *entry)
+{
+    const struct program *program = &entry->target->program;
+    wake_buffer_add_char(out, '{');
+    json_add_text_member(out, "path", entry->target->path);
+    json_add_text_member(out, "name", program->name);
+    json_add_number_member(out, "pid", program->pid);
+    json_add_text_member(out, "state", run_state_name(program->state));
+    if (program->signal > 0)
+        json_add_number_member(out, "signal", (uint64_t)program->signal);
+    json_add_key(out, "pids");
+    wake_buffer_add_char(out, '[');
+    for (size_t i = 0; i < entry->pid_count; i++) {
+        wake_buffer_add_text(out, i ? "," : "");
+        json_add_unsigned(out, entry->pids[i]);
+    }
+    wake_buffer_add_char(out, ']');
+    json_add_text_member(out, "host", program->host);
+    json_add_text_member(out, "executable", program->executable);
+    add_time_member(out, "started", program->start_ns);
+    add_time_member(out, "active",
+                    program->active_ns > program->start_ns ? program->active_ns
+                                                           : program->start_ns);
+    json_add_number_member(out, "bytes", bytes_used(entry));
+    wake_buffer_add_text(out, "}\n");
+}
+
+/* Escaped, and on one line. */
+static void add_cell(struct wake_buffer *out, const char *text, size_t width)
+{
+    size_t start = out->length;
+    for (;; text++) {
+        size_t length = strcspn(text, "\n");
+        wake_add_escaped(out, text, length);
+        text += length;
+        if (!*text)
+            break;
+        wake_buffer_add_text(out, "\\n");
+    }
+    while (out->length - start < width && !out->failed)
+        wake_buffer_add_char(out, ' ');
+}
+
+/* Only where the trace's own pid does not tell all. */
+static void add_live_pids(struct wake_buffer *out, const struct entry *entry)
+{
+    if (!entry->pid_count || (entry->pid_count == 1 && *entry->pids == entry->target->program.pid))
+        return;
+    wake_buffer_add_text(out, "  (live:");
+    for (size_t i = 0; i < entry->pid_count && i < PIDS_LISTED; i++) {
+        wake_buffer_add_char(out, ' ');
+        json_add_unsigned(out, entry->pids[i]);
+    }
+    wake_buffer_add_text(out, entry->pid_count > PIDS_LISTED ? " ...)" : ")");
+}
+
+static void add_row(struct wake_buffer *out, const struct entry *entry, int name_width)
+{
+    const struct program *program = &entry->target->program;
+    time_t second = (time_t)(program->start_ns / 1000000000U);
+    struct tm calendar = {0};
+    char started[32] = "", text[128];
+    if (gmtime_r(&second, &calendar))
+        strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &calendar);
+
+    snprintf(text, sizeof text, "%7u  %-7s  ", program->pid, run_state_name(program->state));
+    wake_buffer_add_text(out, text);
+    add_cell(out, program->name, (size_t)name_width);
+    snprintf(text, sizeof text, "  %-20s  %6.1fM  ", started,
+             (double)bytes_used(entry) / (1 << 20));
+    wake_buffer_add_text(out, text);
+    add_cell(out, entry->target->path, 0);
+    add_live_pids(out, entry);
+    wake_buffer_add_char(out, '\n');
+}
+
+static int name_width_for(const struct targets *targets)
+{
+    size_t width = strlen("NAME");
+    for (size_t i = 0; i < targets->count; i++) {
+        size_t length = strnlen(targets->items[i]->program.name, NAME_WIDTH_MAX);
+        width = length > width ? length : width;
+    }
+    return (int)width;
+}
+
+static void print_traces(const struct targets *targets, bool json)
+{
+    struct entry *entries = must_allocate(targets->count, sizeof *entries);
+    bool any_running = false;
+    for (size_t i = 0; i < targets->count; i++) {
+        entries[i].target = targets->items[i];
+        stat(targets->items[i]->path, &entries[i].file);
+        any_running |= targets->items[i]->program.state == STATE_RUNNING;
+    }
+    if (any_running)
+        find_live_processes(entries, targets->count);
+
+    WAKE_SCOPED_BUFFER out = {0};
+    int name_width = name_width_for(targets);
+    if (!json)
+        printf("%7s  %-7s  %-*s  %-20s  %7s  PATH\n", "PID", "STATE", name_width, "NAME", "STARTED",
+               "SIZE");
+    for (size_t i = 0; i < targets->count; i++) {
+        if (json)
+            add_json(&out, &entries[i]);
+        else
+            add_row(&out, &entries[i], name_width);
+        free(entries[i].pids);
+    }
+    fputs(wake_buffer_text(&out), stdout);
+    free(entries);
+}
+
+static int run_ps(const struct arguments *arguments)
+{
+    SCOPED_TARGETS targets = {0};
+    enum status status = targets_add_folder(&targets, option_given(arguments, "running"));
+    if (status == STATUS_DONE)
+        print_traces(&targets, option_given(arguments, "json"));
+    return targets_status(&targets, status);
+}
+
+static const struct command_option options[] = {
+    {"json", 0, NULL, "one JSON object a line"},
+    {"running", 0, NULL, "only the traces of programs that still run"},
+    {0},
+};
+
+const struct command ps_command = {
+    .name = "ps",
+    .operands = "",
+    .summary = "list traces, and whether their programs run, exited or died",
+    .details = "Lists the traces in WAKELOG_DIR, by default /dev/shm/wakelog-UID. The last is\n"
+               "the newest, which other commands take when they are given no target.\n"
+               "\n"
+               "A program and the children it forks share one trace, under the first one's pid.\n"
+               "It is running while any of them lives, and their pids then follow the path.\n"
+               "After that it is exited if the last of them to record was seen to exit, else\n"
+               "died. SIZE is the room that the file takes now.\n"
+               "\n"
+               "--json gives path, name, pid, state, signal (where known), pids (the live ones),\n"
+               "host, executable, started, active (the last sign of life) and bytes.\n"
+               "\n"
+               "Having no traces is no error. The exit status is 3 if one could not be read.\n"
+               "\n"
+               "Examples:\n"
+               "  wakelog ps\n"
+               "  wakelog ps --json | jq -r 'select(.state == \"died\").path'\n",
+    .options = options,
+    .run = run_ps,
+};

@@ -1,0 +1,104 @@
+#include "tool/commands/show/printer.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { WRITE_SIZE = 240 * 1024 };
+
+void printer_flush(struct printer *printer)
+{
+    writer_flush(&printer->writer, &printer->pending);
+}
+
+enum status printer_finish(struct printer *printer)
+{
+    printer_flush(printer);
+    writer_free(&printer->writer);
+    wake_buffer_free(&printer->pending);
+    tree_free(&printer->tree);
+    json_sites_free(&printer->json_sites);
+    if (printer->writer.error && printer->writer.error != EPIPE)
+        return report(STATUS_REFUSED, "cannot write to standard output: %s",
+                      strerror(printer->writer.error));
+    /* Bare output has no place for notices, but a person should still hear of gaps. */
+    if (printer->style == STYLE_BARE && printer->missing && isatty(STDERR_FILENO))
+        report(STATUS_DONE, "%llu records were lost or held back; see show without --bare",
+               (unsigned long long)printer->missing);
+    return STATUS_DONE;
+}
+
+static bool add_line(struct printer *printer, struct wake_buffer *out, const struct event *event)
+{
+    return printer->style == STYLE_TREE ? tree_add_line(&printer->tree, out, event, &printer->stamp)
+                                        : event_add_line(out, event, &printer->stamp);
+}
+
+/* Each line by itself, since a pager may start its screen at any of them. */
+static void add_in_colour(struct wake_buffer *out, const char *colour, const char *text,
+                          const char *end)
+{
+    while (text < end) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        wake_buffer_add_text(out, colour);
+        wake_buffer_add(out, text, (size_t)((newline ? newline : end) - text));
+        wake_buffer_add_text(out, *colour ? "\033[m" : "");
+        wake_buffer_add_text(out, newline ? "\n" : "");
+        text = newline ? newline + 1 : end;
+    }
+}
+
+static const char *colour_of(const struct event *event)
+{
+    if (!event_is_record(event))
+        return "\033[36m";
+    static const char *const colours[] = {"", "\033[1;31m", "\033[33m", "\033[32m"};
+    unsigned level = event->site->info.level;
+    return level <= WAKE_LEVEL_INFO ? colours[level] : "";
+}
+
+__attribute__((noinline)) static bool add_coloured_line(struct printer *printer,
+                                                        const struct event *event)
+{
+    char space[8192];
+    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(space);
+    bool fits = add_line(printer, &line, event);
+    const char *rest = line.data + (event_is_record(event) ? printer->stamp.length : 0);
+    add_in_colour(&printer->pending, "\033[2m", line.data, rest);
+    add_in_colour(&printer->pending, colour_of(event), rest, line.data + line.length);
+    printer->pending.failed |= line.failed;
+    return fits;
+}
+
+__attribute__((noinline)) static bool add_bare(struct printer *printer, const struct event *event)
+{
+    if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED)
+        printer->missing += event->count;
+    if (!event_is_record(event))
+        return true;
+    bool fits = event_add_message(&printer->pending, event);
+    wake_buffer_add_char(&printer->pending, '\n');
+    return fits;
+}
+
+static bool add_in_style(struct printer *printer, const struct event *event)
+{
+    if (printer->style == STYLE_JSON)
+        return json_add_event(&printer->pending, event, &printer->json_sites);
+    if (printer->style == STYLE_BARE)
+        return add_bare(printer, event);
+    return printer->colour ? add_coloured_line(printer, event)
+                           : add_line(printer, &printer->pending, event);
+}
+
+void printer_add(struct printer *printer, const struct event *event, struct target *source)
+{
+    size_t start = printer->pending.length;
+    if (!add_in_style(printer, event)) {
+        printer->pending.length = start;
+        printer_flush(printer);
+        report_damage(source, "a record of %s:%u in thread %u does not fit its format",
+                      event->site->info.file, event->site->info.line, event->entry.tid);
+    } else if (printer->pending.length >= WRITE_SIZE) {
+        writer_send(&printer->writer, &printer->pending);
+    }
+}

@@ -1,0 +1,190 @@
+#include "tool/explain/fix_commands.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "lib/printf/escape.h"
+#include "tool/model/control_line.h"
+#include "tool/sources/kernel/kernel.h"
+
+extern const struct target_kind control_file_kind;
+
+bool target_has_kernel_sites(const struct target *target)
+{
+    return target_is_kernel(target) ||
+           (target->kind == &control_file_kind && strcmp(target->program.name, "kernel") == 0);
+}
+
+bool target_is_switchable(const struct target *target)
+{
+    return target->kind->change &&
+           (target->program.state == STATE_RUNNING || target_is_kernel(target));
+}
+
+enum status target_sites(struct target *target, struct site_list *list)
+{
+    *list = (struct site_list){0};
+    if (!target->kind->sites)
+        return report(STATUS_REFUSED, "%s is %s, which has no list of sites", target->path,
+                      target->kind->noun);
+    return target->kind->sites(target, list);
+}
+
+enum status advice_start(struct advice *advice, FILE *out, struct target *target, const char *typed)
+{
+    *advice = (struct advice){.out = out, .target = target, .typed = typed};
+    snprintf(advice->word, sizeof advice->word, "%" PRIu32, target->program.pid);
+    return target_sites(target, &advice->sites);
+}
+
+const char *advice_word(const struct advice *advice)
+{
+    if (target_has_kernel_sites(advice->target))
+        return "kernel";
+    return advice->typed ? advice->typed : advice->word;
+}
+
+static void print_buffer(FILE *out, struct wake_buffer *text)
+{
+    fputs(wake_buffer_text(text), out);
+}
+
+void say(FILE *out, const char *format, ...)
+{
+    char text[8192], room[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
+    wake_add_escaped(&line, text, strlen(text));
+    wake_buffer_add_char(&line, '\n');
+    print_buffer(out, &line);
+}
+
+/* Real kernels have formats with colour codes. Off a terminal their lines stay fit for diff. */
+void print_list_line(const struct wake_site_info *site, unsigned flags)
+{
+    if (!(site->traits & WAKE_TRAIT_KERNEL) || isatty(STDOUT_FILENO)) {
+        print_site(stdout, "", site, flags);
+        return;
+    }
+    char room[1024];
+    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
+    control_line_write_verbatim(&line, site, flags);
+    print_buffer(stdout, &line);
+}
+
+void print_site(FILE *out, const char *indent, const struct wake_site_info *site, unsigned flags)
+{
+    char room[1024];
+    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
+    wake_buffer_add_text(&line, indent);
+    control_line_write(&line, site, flags);
+    print_buffer(out, &line);
+}
+
+void add_shell_word(struct wake_buffer *out, const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,";
+    if (*text && !text[strspn(text, plain)]) {
+        wake_buffer_add_text(out, text);
+        return;
+    }
+    wake_buffer_add_char(out, '\'');
+    for (; *text; text++) {
+        if (*text == '\'')
+            wake_buffer_add_text(out, "'\\'");
+        wake_buffer_add_char(out, *text);
+    }
+    wake_buffer_add_char(out, '\'');
+}
+
+void add_name_selector(struct wake_buffer *out, const char *keyword, const char *name)
+{
+    wake_buffer_add_text(out, keyword);
+    wake_buffer_add_text(out, *name ? " " : " \"\"");
+    for (; *name; name++) {
+        bool special = (unsigned char)*name <= ' ' || strchr(":;#'\"\x7f", *name);
+        wake_buffer_add_char(out, (char)(special ? '?' : *name));
+    }
+    wake_buffer_add_char(out, ' ');
+}
+
+/* The formats of wake_vlog have no file or line of their own. */
+static void add_format_selector(struct wake_buffer *out, const char *format)
+{
+    wake_buffer_add_text(out, "format \"^");
+    for (const unsigned char *c = (const unsigned char *)format; *c; c++) {
+        char text[8];
+        bool special = *c < ' ' || *c > '~' || *c == '"' || *c == '\\';
+        snprintf(text, sizeof text, special ? "\\%03o" : "%c", *c);
+        wake_buffer_add_text(out, text);
+    }
+    wake_buffer_add_text(out, "\" ");
+}
+
+void add_site_selector(struct wake_buffer *out, const struct wake_site_info *site)
+{
+    if (site->line) {
+        char line[32];
+        snprintf(line, sizeof line, "line %" PRIu32 " ", site->line);
+        add_name_selector(out, "file", site->file);
+        wake_buffer_add_text(out, line);
+    } else {
+        add_name_selector(out, "module", site->module);
+        add_format_selector(out, site->format);
+    }
+    if ((site->traits & WAKE_TRAIT_KERNEL) && *site->class_name)
+        add_name_selector(out, "class", site->class_name);
+}
+
+void add_selection(struct wake_buffer *out, const struct wake_rules *selector, const char *flags)
+{
+    for (size_t i = 0; i < wake_rules_count(selector); i++) {
+        const struct wake_rule *rule = wake_rules_at(selector, i);
+        if (rule->selector.options & WAKE_OPTION_IMPLIED)
+            continue;
+        wake_buffer_add_text(out, out->length ? "; " : "");
+        wake_buffer_add_text(out, wake_rules_string(selector, rule->text));
+        /* A short form and a whole rule already say what they do. */
+        if (!rule->set && !rule->clear) {
+            wake_buffer_add_char(out, ' ');
+            wake_buffer_add_text(out, flags);
+        }
+    }
+}
+
+void advise_restart(FILE *out, const char *executable, const char *settings,
+                    struct wake_buffer *rules)
+{
+    WAKE_SCOPED_BUFFER command = {0};
+    wake_buffer_add_text(&command, settings);
+    if (rules) {
+        wake_buffer_add_text(&command, "WAKELOG=");
+        add_shell_word(&command, wake_buffer_text(rules));
+        wake_buffer_add_char(&command, ' ');
+    }
+    bool is_program = *executable && !strstr(wake_base_name(executable), ".so");
+    wake_buffer_add_text(&command, is_program && !strchr(executable, '/') ? "./" : "");
+    add_shell_word(&command, is_program ? executable : "PROGRAM");
+    say(out, "    %s", wake_buffer_text(&command));
+}
+
+void advise_rules(const struct advice *advice, const char *option, struct wake_buffer *rules)
+{
+    const struct target *target = advice->target;
+    if (!target_is_switchable(target) && !target_has_kernel_sites(target)) {
+        advise_restart(advice->out, target->program.executable, "", rules);
+        return;
+    }
+    WAKE_SCOPED_BUFFER command = {0};
+    add_shell_word(&command, advice_word(advice));
+    wake_buffer_add_char(&command, ' ');
+    add_shell_word(&command, wake_buffer_text(rules));
+    say(advice->out, "    wakelog set %s%s%s", wake_buffer_text(&command), *option ? " " : "",
+        option);
+}

@@ -1,0 +1,234 @@
+#include "tool/explain/no_match.h"
+
+#include <ctype.h>
+
+#include "tool/explain/suggestions.h"
+#include "tool/sources/kernel/kernel.h"
+
+enum { FILES_SHOWN_MAX = 5 };
+
+/* The chattiest level that the rule could have meant and the build removed, or 0. */
+static unsigned removed_level(const struct wake_rules *rules, const struct wake_rule *rule,
+                              const struct site *note)
+{
+    struct wake_site_info site = note->info;
+    site.kind = WAKE_KIND_LOG_;
+    site.traits = 0;
+    const struct wake_selector *wanted = &rule->selector;
+    const struct wake_rule known = {
+        .selector = {.file = wanted->file, .module = wanted->module, .levels = wanted->levels}};
+    for (site.level = WAKE_LEVEL_TRACE; site.level > note->info.level; site.level--)
+        if (wake_rule_applies(rules, &known, &site))
+            return site.level;
+    return 0;
+}
+
+static const char *level_macro(unsigned level, char name[32])
+{
+    snprintf(name, 32, level ? "WAKE_LEVEL_%s" : "0", wake_level_name(level));
+    for (char *c = name; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    return name;
+}
+
+/* Names the files that may have held what the rule means. Returns the level to rebuild at, or 0. */
+static unsigned tell_removal(const struct advice *advice, const struct wake_rules *rules,
+                             const struct wake_rule *rule)
+{
+    unsigned needed = 0;
+    size_t files = 0;
+    /* A note knows no more than a file, a module and a level. In a kernel most are strangers'. */
+    const struct wake_selector *wanted = &rule->selector;
+    if (!wanted->file && !wanted->module && !wanted->levels &&
+        target_has_kernel_sites(advice->target))
+        return 0;
+    bool is_guess = wanted->func || wanted->format || wanted->class_name ||
+                    (wanted->options & WAKE_OPTION_MASK);
+    for (size_t i = 0; i < advice->sites.removed_count; i++) {
+        const struct site *note = advice->sites.removed[i];
+        unsigned level = removed_level(rules, rule, note);
+        char macro[32];
+        if (level && files++ < FILES_SHOWN_MAX)
+            say(advice->out, "%s by the build: %s kept no sites beyond -DWAKE_MAX_LEVEL=%s.",
+                is_guess ? "Perhaps removed" : "Removed", note->info.file,
+                level_macro(note->info.level, macro));
+        needed = level > needed ? level : needed;
+    }
+    if (files > FILES_SHOWN_MAX)
+        say(advice->out, "The same goes for %zu more files.", files - FILES_SHOWN_MAX);
+    return needed;
+}
+
+static void advise_rebuild(const struct advice *advice, unsigned level)
+{
+    char macro[32];
+    say(advice->out, "  To keep the removed sites, rebuild with:");
+    say(advice->out, "    -DWAKE_MAX_LEVEL=%s", level_macro(level, macro));
+}
+
+static bool is_explicit(const struct wake_rule *rule)
+{
+    return !(rule->selector.options & WAKE_OPTION_IMPLIED);
+}
+
+void explain_partial_removal(const struct advice *advice, const struct wake_rules *selector)
+{
+    for (size_t i = 0; i < wake_rules_count(selector); i++) {
+        const struct wake_rule *rule = wake_rules_at(selector, i);
+        const struct wake_selector *wanted = &rule->selector;
+        bool is_narrow = wanted->func || wanted->format || wanted->last_line;
+        bool switches_off = rule->clear && !rule->set;
+        if (is_narrow || switches_off)
+            continue;
+        unsigned level = tell_removal(advice, selector, rule);
+        if (level) {
+            advise_rebuild(advice, level);
+            return;
+        }
+    }
+}
+
+static bool same_string(const struct wake_rules *a, uint32_t in_a, const struct wake_rules *b,
+                        uint32_t in_b)
+{
+    return in_a && in_b && strcmp(wake_rules_string(a, in_a), wake_rules_string(b, in_b)) == 0;
+}
+
+static bool name_the_same(const struct wake_rules *a, const struct wake_selector *in_a,
+                          const struct wake_rules *b, const struct wake_selector *in_b)
+{
+    return same_string(a, in_a->module, b, in_b->module) ||
+           same_string(a, in_a->file, b, in_b->file) || same_string(a, in_a->func, b, in_b->func) ||
+           same_string(a, in_a->format, b, in_b->format) ||
+           same_string(a, in_a->class_name, b, in_b->class_name);
+}
+
+/* Quotes the newest remembered rule that is about the same code and has matched nothing yet. */
+static bool tell_waiting_rule(const struct advice *advice, const struct wake_rules *rules,
+                              const struct wake_rule *rule)
+{
+    WAKE_SCOPED_RULES remembered = {0};
+    if (advice->target->kind->rules)
+        advice->target->kind->rules(advice->target, &remembered);
+    for (size_t i = wake_rules_count(&remembered); i-- > 0;) {
+        const struct wake_rule *waiting = wake_rules_at(&remembered, i);
+        if (name_the_same(&remembered, &waiting->selector, rules, &rule->selector) &&
+            !rule_applies_to_any(&remembered, waiting, &advice->sites)) {
+            say(advice->out,
+                "Not loaded yet: the rule '%s' is pending, and applies when such code is loaded.",
+                wake_rules_string(&remembered, waiting->text));
+            return true;
+        }
+    }
+    return false;
+}
+
+static void advise_pending(const struct advice *advice, const struct wake_rules *selector)
+{
+    WAKE_SCOPED_BUFFER rules = {0};
+    if (target_has_kernel_sites(advice->target)) {
+        say(advice->out, "  To see which sites there are:");
+        say(advice->out, "    wakelog list kernel");
+        return;
+    }
+    add_selection(&rules, selector, "+p");
+    say(advice->out, "  If it is in code that is not loaded yet, such as a plugin:");
+    advise_rules(advice, "--pending", &rules);
+}
+
+static void advise_nearest(const struct advice *advice, const struct nearest *nearest)
+{
+    const struct wake_rule *rule = nearest->rule;
+    WAKE_SCOPED_BUFFER rules = {0};
+    nearest_add_selector(&rules, nearest);
+    char flags[WAKE_FLAGS_TEXT_MAX];
+    if (rule->clear == WAKE_FLAGS_ALL)
+        wake_buffer_add_char(&rules, '=');
+    else
+        wake_buffer_add_char(&rules, rule->clear ? '-' : '+');
+    unsigned named = rule->clear && rule->clear != WAKE_FLAGS_ALL ? rule->clear : rule->set;
+    wake_buffer_add_text(&rules, rule->set || rule->clear ? wake_flags_text(named, flags) : "p");
+    say(advice->out, "  If you meant the nearest:");
+    advise_rules(advice, "", &rules);
+}
+
+static void explain_no_sites(const struct advice *advice, const struct wake_rules *selector)
+{
+    say(advice->out, "No such site: %s has no sites at all.", advice->target->path);
+    if (advice->target->program.pid || target_has_kernel_sites(advice->target)) {
+        advise_pending(advice, selector);
+        return;
+    }
+    say(advice->out, "  Its sites may all be in libraries, or it was built with -DWAKE_DISABLE.");
+    say(advice->out, "  Name the library or the running program, or rebuild with:");
+    say(advice->out, "    -UWAKE_DISABLE $(pkg-config --cflags --libs wakelog)");
+}
+
+/* A removal is the likeliest cause, unless a name is a slip away from one that exists. */
+static void explain_removal(const struct advice *advice, const struct nearest *nearest,
+                            unsigned level)
+{
+    if (nearest->is_plausible && !nearest->is_misspelt)
+        nearest_print(advice->out, nearest);
+    advise_rebuild(advice, level);
+    if (nearest->is_plausible && nearest->is_misspelt) {
+        nearest_print(advice->out, nearest);
+        advise_nearest(advice, nearest);
+    }
+}
+
+static void explain_waiting(const struct advice *advice, const struct nearest *nearest)
+{
+    if (nearest->is_plausible) {
+        nearest_print(advice->out, nearest);
+        advise_nearest(advice, nearest);
+        return;
+    }
+    say(advice->out, "  Nothing is left to switch. To see what is loaded:");
+    say(advice->out, "    wakelog list %s", advice_word(advice));
+}
+
+static void explain_unknown(const struct advice *advice, const struct nearest *nearest)
+{
+    const struct wake_rules *selector = nearest->rules;
+    say(advice->out, "No such site: nothing matches '%.400s'.",
+        wake_rules_string(selector, nearest->rule->text));
+    nearest_print(advice->out, nearest);
+    bool is_kernel = target_has_kernel_sites(advice->target);
+    if (!nearest->is_plausible || (nearest->lacks_a_name && !is_kernel))
+        advise_pending(advice, selector);
+    if (nearest->is_plausible)
+        advise_nearest(advice, nearest);
+}
+
+static void explain_rule(const struct advice *advice, const struct wake_rules *selector,
+                         const struct wake_rule *rule)
+{
+    struct nearest nearest;
+    nearest_find(&nearest, selector, rule, &advice->sites);
+    if (target_is_kernel(advice->target)) {
+        if (nearest.meant[NAME_MODULE])
+            say(advice->out, "The nearest module that is loaded: %s", nearest.meant[NAME_MODULE]);
+        if (kernel_why_no_sites(advice->out, selector))
+            return;
+    }
+    unsigned level = tell_removal(advice, selector, rule);
+    if (level)
+        explain_removal(advice, &nearest, level);
+    else if (tell_waiting_rule(advice, selector, rule))
+        explain_waiting(advice, &nearest);
+    else if (!advice->sites.count)
+        explain_no_sites(advice, selector);
+    else
+        explain_unknown(advice, &nearest);
+}
+
+void explain_absence(const struct advice *advice, const struct wake_rules *selector)
+{
+    for (size_t i = 0; i < wake_rules_count(selector); i++) {
+        if (is_explicit(wake_rules_at(selector, i))) {
+            explain_rule(advice, selector, wake_rules_at(selector, i));
+            return;
+        }
+    }
+}

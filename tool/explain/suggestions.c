@@ -1,0 +1,247 @@
+#include "tool/explain/suggestions.h"
+
+#include <strings.h>
+
+#include "tool/base/spelling.h"
+#include "tool/explain/fix_commands.h"
+
+enum { NAMES_SHOWN_MAX = 8, FRAGMENT_MIN = 3, NAME_MAX_TRIED = 256 };
+
+/* A site is first as far as what it gets wrong, and then as far as its line. */
+#define WRONG_LINE (UINT64_C(1) << 32)
+#define WRONG_NUMBER (2 * WRONG_LINE)
+#define WRONG_TEXT (4 * WRONG_LINE)
+
+static const char *const keywords[NAME_FIELDS] = {"module", "file", "func", "class"};
+
+static uint32_t *pattern_of(struct wake_selector *selector, enum name_field field)
+{
+    uint32_t *patterns[NAME_FIELDS] = {&selector->module, &selector->file, &selector->func,
+                                       &selector->class_name};
+    return patterns[field];
+}
+
+static uint32_t typed_offset(const struct nearest *nearest, enum name_field field)
+{
+    struct wake_selector selector = nearest->rule->selector;
+    return *pattern_of(&selector, field);
+}
+
+static const char *typed_name(const struct nearest *nearest, enum name_field field)
+{
+    const char *name = wake_rules_string(nearest->rules, typed_offset(nearest, field));
+    return field == NAME_FILE ? wake_base_name(name) : name;
+}
+
+static const char *name_of(const struct site *site, enum name_field field)
+{
+    const char *names[NAME_FIELDS] = {site->info.module, site->info.file, site->info.func,
+                                      site->info.class_name};
+    return field == NAME_FILE ? wake_base_name(names[field]) : names[field];
+}
+
+bool rule_applies_to_any(const struct wake_rules *rules, const struct wake_rule *rule,
+                         const struct site_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (wake_rule_applies(rules, rule, &list->sites[i]->info))
+            return true;
+    return false;
+}
+
+/* Whether one part of the rule holds, leaving aside that a kernel wants classes named. */
+static bool meets(const struct nearest *nearest, struct wake_selector part, const struct site *site)
+{
+    struct wake_site_info info = site->info;
+    info.traits = 0;
+    return wake_rule_applies(nearest->rules, &(struct wake_rule){.selector = part}, &info);
+}
+
+static bool has_name(const struct nearest *nearest, enum name_field field, const struct site *site)
+{
+    struct wake_selector part = {0};
+    *pattern_of(&part, field) = typed_offset(nearest, field);
+    return meets(nearest, part, site);
+}
+
+static bool is_part_of(const char *part, const char *whole)
+{
+    return strlen(part) >= FRAGMENT_MIN && strcasestr(whole, part);
+}
+
+/* The same in another letter case is best, then a near spelling, then a part of the other. */
+static const char *find_meant(const struct nearest *nearest, enum name_field field)
+{
+    struct spelling spelling = {.typed = typed_name(nearest, field)};
+    const char *overlapping = NULL, *previous = "";
+    if (strlen(spelling.typed) > NAME_MAX_TRIED)
+        return NULL;
+    for (size_t i = 0; i < nearest->list->count; i++) {
+        const char *name = name_of(nearest->list->sites[i], field);
+        if (!*name || strcmp(name, previous) == 0)
+            continue;
+        if (strcasecmp(name, spelling.typed) == 0)
+            return name;
+        spelling_offer(&spelling, name);
+        if (!overlapping && (is_part_of(name, spelling.typed) || is_part_of(spelling.typed, name)))
+            overlapping = name;
+        previous = name;
+    }
+    return spelling.nearest ? spelling.nearest : overlapping;
+}
+
+static bool is_unknown_name(const struct nearest *nearest, enum name_field field)
+{
+    for (size_t i = 0; i < nearest->list->count; i++)
+        if (has_name(nearest, field, nearest->list->sites[i]))
+            return false;
+    return typed_offset(nearest, field) != 0;
+}
+
+static bool holds_near_word(const char *format, const char *typed)
+{
+    char words[NAME_MAX_TRIED];
+    struct spelling spelling = {.typed = typed};
+    snprintf(words, sizeof words, "%s", format);
+    for (char *rest = words; rest && !spelling.nearest;)
+        spelling_offer(&spelling, strsep(&rest, " \t\n\"'.,:;=()[]"));
+    return spelling.nearest != NULL;
+}
+
+/* The more of the typed text's start that the format holds, in any letter case, the nearer. */
+static uint64_t format_distance(const struct nearest *nearest, const struct site *site)
+{
+    uint32_t offset = nearest->rule->selector.format;
+    if (meets(nearest, (struct wake_selector){.format = offset}, site))
+        return 0;
+    const char *typed = wake_rules_string(nearest->rules, offset);
+    char start[NAME_MAX_TRIED];
+    snprintf(start, sizeof start, "%s", typed + (*typed == '^'));
+    size_t length = strlen(start);
+    for (unsigned halvings = 0; halvings < 2; halvings++, start[length /= 2] = '\0')
+        if (is_part_of(start, site->info.format))
+            return WRONG_LINE + halvings;
+    return holds_near_word(site->info.format, typed) ? WRONG_LINE : WRONG_TEXT;
+}
+
+static uint64_t distance_of(const struct nearest *nearest, const struct site *site)
+{
+    const struct wake_selector *wanted = &nearest->rule->selector;
+    uint64_t distance = format_distance(nearest, site);
+    for (enum name_field field = 0; field < NAME_FIELDS; field++) {
+        const char *meant = nearest->meant[field];
+        if (meant ? strcmp(meant, name_of(site, field)) != 0 : !has_name(nearest, field, site))
+            distance += WRONG_TEXT;
+    }
+    const struct wake_selector numbers = {.levels = wanted->levels,
+                                          .details = wanted->details,
+                                          .mask = wanted->mask,
+                                          .options = wanted->options};
+    if (!meets(nearest, numbers, site))
+        distance += WRONG_NUMBER;
+    if (site->info.line < wanted->first_line)
+        distance += WRONG_LINE + wanted->first_line - site->info.line;
+    else if (wanted->last_line && site->info.line > wanted->last_line)
+        distance += WRONG_LINE + site->info.line - wanted->last_line;
+    return distance;
+}
+
+static void keep_if_near(struct nearest *nearest, struct near_site candidate)
+{
+    if (nearest->count < NEAREST_SITES_MAX)
+        nearest->count++;
+    else if (candidate.distance >= nearest->sites[NEAREST_SITES_MAX - 1].distance)
+        return;
+    size_t at = nearest->count - 1;
+    for (; at > 0 && nearest->sites[at - 1].distance > candidate.distance; at--)
+        nearest->sites[at] = nearest->sites[at - 1];
+    nearest->sites[at] = candidate;
+}
+
+void nearest_find(struct nearest *nearest, const struct wake_rules *rules,
+                  const struct wake_rule *rule, const struct site_list *list)
+{
+    *nearest = (struct nearest){.rules = rules, .rule = rule, .list = list};
+    bool all_corrected = true;
+    for (enum name_field field = 0; field < NAME_FIELDS; field++) {
+        if (!is_unknown_name(nearest, field))
+            continue;
+        nearest->is_unknown[field] = nearest->lacks_a_name = true;
+        nearest->meant[field] = find_meant(nearest, field);
+        all_corrected &= nearest->meant[field] != NULL;
+    }
+    nearest->is_misspelt = nearest->lacks_a_name && all_corrected;
+
+    for (size_t i = 0; i < list->count; i++)
+        keep_if_near(nearest,
+                     (struct near_site){list->sites[i], distance_of(nearest, list->sites[i])});
+    /* Where a level or a mask is all that was asked for, no site is nearer than another. */
+    const struct wake_selector *wanted = &rule->selector;
+    bool names_a_place = wanted->file || wanted->func || wanted->module || wanted->format;
+    nearest->is_plausible =
+        nearest->count && nearest->sites[0].distance < (names_a_place ? WRONG_TEXT : WRONG_NUMBER);
+    while (nearest->count && nearest->sites[nearest->count - 1].distance / WRONG_LINE >
+                                 nearest->sites[0].distance / WRONG_LINE)
+        nearest->count--;
+}
+
+static void print_known_names(FILE *out, const struct nearest *nearest, enum name_field field)
+{
+    WAKE_SCOPED_BUFFER text = {0};
+    const char *shown[NAMES_SHOWN_MAX + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < nearest->list->count && count <= NAMES_SHOWN_MAX; i++) {
+        const char *name = name_of(nearest->list->sites[i], field);
+        bool is_new = *name;
+        for (size_t j = 0; j < count; j++)
+            is_new &= strcmp(shown[j], name) != 0;
+        if (!is_new)
+            continue;
+        wake_buffer_add_text(&text, count ? ", " : "");
+        wake_buffer_add_text(&text, count < NAMES_SHOWN_MAX ? name : "and more");
+        shown[count++] = name;
+    }
+    say(out, "  There is no %s '%s', only: %s", keywords[field], typed_name(nearest, field),
+        count ? wake_buffer_text(&text) : "sites without one");
+}
+
+void nearest_print(FILE *out, const struct nearest *nearest)
+{
+    for (enum name_field field = 0; field < NAME_FIELDS; field++) {
+        if (nearest->meant[field])
+            say(out, "  There is no %s '%s'; did you mean '%s'?", keywords[field],
+                wake_rules_string(nearest->rules, typed_offset(nearest, field)),
+                nearest->meant[field]);
+        else if (nearest->is_unknown[field])
+            print_known_names(out, nearest, field);
+    }
+    if (!nearest->count || (nearest->lacks_a_name && !nearest->is_plausible))
+        return;
+    if (nearest->sites[0].distance == 0 && !nearest->lacks_a_name)
+        say(out, "  In the kernel a rule reaches a site that has a class only by naming it.");
+    say(out, "  The nearest sites:");
+    for (size_t i = 0; i < nearest->count; i++)
+        print_site(out, "    ", &nearest->sites[i].site->info, nearest->sites[i].site->flags);
+}
+
+void nearest_add_selector(struct wake_buffer *out, const struct nearest *nearest)
+{
+    const struct wake_selector *wanted = &nearest->rule->selector;
+    const struct site *site = nearest->sites[0].site;
+    bool names_alone = !wanted->format && !wanted->last_line && !wanted->details &&
+                       !(wanted->options & WAKE_OPTION_MASK);
+    if (!names_alone || !nearest->is_misspelt || nearest->sites[0].distance) {
+        add_site_selector(out, &site->info);
+        return;
+    }
+    for (enum name_field field = 0; field < NAME_FIELDS; field++)
+        if (typed_offset(nearest, field))
+            add_name_selector(out, keywords[field], name_of(site, field));
+    if (wanted->levels) {
+        wake_buffer_add_text(out, "level ");
+        wake_buffer_add_text(out, wake_level_name((unsigned)__builtin_ctz(wanted->levels)));
+        wake_buffer_add_char(out, '-');
+        wake_buffer_add_text(out, wake_level_name(31U - (unsigned)__builtin_clz(wanted->levels)));
+        wake_buffer_add_char(out, ' ');
+    }
+}

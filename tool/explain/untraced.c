@@ -1,0 +1,154 @@
+#include "tool/explain/untraced.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tool/explain/fix_commands.h"
+#include "tool/system/process.h"
+#include "tool/targets/resolve.h"
+
+struct process {
+    uint32_t pid;
+    char folder[32]; /* in /proc */
+    char executable[PATH_MAX];
+};
+
+static const char *process_file(const struct process *process, const char *name,
+                                char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/%.4000s", process->folder, name);
+    return path;
+}
+
+static bool binary_has_sites(const char *path)
+{
+    SCOPED_TARGETS binary = {0};
+    struct site_list list;
+    return access(path, R_OK) == 0 && targets_add(&binary, path) == STATUS_DONE &&
+           target_sites(binary.items[0], &list) == STATUS_DONE &&
+           (list.count || list.removed_count);
+}
+
+/* Calls `test` with each entry of one of its files, up to the first that passes. */
+static bool any_entry(const struct process *process, const char *name, int separator,
+                      bool (*test)(const struct process *process, char *entry))
+{
+    char path[PATH_MAX], *entry = NULL;
+    size_t capacity = 0;
+    bool found = false;
+    FILE *file = fopen(process_file(process, name, path), "re");
+    if (!file)
+        return false;
+    while (!found && getdelim(&entry, &capacity, separator, file) > 0)
+        found = test(process, entry);
+    free(entry);
+    fclose(file);
+    return found;
+}
+
+static bool maps_code_with_sites(const struct process *process, char *line)
+{
+    char *file = strchr(line, '/'), path[PATH_MAX];
+    if (!file || !strstr(line, " r-xp "))
+        return false;
+    file[strcspn(file, "\n")] = '\0';
+    snprintf(path, sizeof path, "%s/root%.4000s", process->folder, file);
+    return binary_has_sites(path);
+}
+
+static bool asks_for_no_file(const struct process *process, char *variable)
+{
+    static const char name[] = "WAKELOG_SIZE=0";
+    (void)process;
+    return strncmp(variable, name, strlen(name)) == 0 && !strpbrk(variable, "123456789");
+}
+
+static bool gives_rules(const struct process *process, char *variable)
+{
+    (void)process;
+    return variable == strstr(variable, "WAKELOG=");
+}
+
+static bool is_set_id(const struct process *process)
+{
+    char path[PATH_MAX];
+    struct stat file;
+    return stat(process_file(process, "exe", path), &file) == 0 &&
+           (file.st_mode & (S_ISUID | S_ISGID));
+}
+
+static bool find_by_pid(struct process *process, const char *digits)
+{
+    char path[PATH_MAX];
+    *process = (struct process){.pid = (uint32_t)strtoul(digits, NULL, 10)};
+    snprintf(process->folder, sizeof process->folder, "/proc/%" PRIu32, process->pid);
+    return readlink(process_file(process, "exe", path), process->executable, PATH_MAX - 1) > 0;
+}
+
+/* Where a file has the name too, only a process that runs that file is meant. */
+static bool find_by_name(struct process *process, const char *name)
+{
+    char file[PATH_MAX];
+    bool is_file = realpath(name, file), found = false;
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return false;
+    for (const struct dirent *entry; !found && (entry = readdir(processes));)
+        found = find_by_pid(process, entry->d_name) &&
+                (is_file ? strcmp(process->executable, file)
+                         : strcmp(wake_base_name(process->executable), name)) == 0;
+    closedir(processes);
+    return found;
+}
+
+static bool find_process(struct process *process, const char *word)
+{
+    struct target_word meant = target_word_read(word);
+    if (meant.form == WORD_PID)
+        return find_by_pid(process, meant.text);
+    return (meant.form == WORD_NAME || meant.form == WORD_NAME_OR_FILE) &&
+           find_by_name(process, meant.text);
+}
+
+bool explain_untraced_process(const char *word, const struct wake_rules *selector)
+{
+    struct process process;
+    char path[PATH_MAX];
+    if (!find_process(&process, word))
+        return false;
+    WAKE_SCOPED_BUFFER rules = {0};
+    add_selection(&rules, selector, "+p");
+
+    if (process_maps_named_trace(process.pid)) {
+        say(stdout, "Traced elsewhere: the trace of %s is in another folder.", process.executable);
+        say(stdout, "  Its pid finds it there:");
+        say(stdout, "    wakelog list %" PRIu32, process.pid);
+    } else if (!binary_has_sites(process_file(&process, "exe", path)) &&
+               !any_entry(&process, "maps", '\n', maps_code_with_sites)) {
+        say(stdout, "No sites: neither %s nor its libraries have any.", process.executable);
+        say(stdout, "  If its source uses wakelog, -DWAKE_DISABLE removed them. Rebuild with:");
+        say(stdout, "    -UWAKE_DISABLE $(pkg-config --cflags --libs wakelog)");
+    } else if (is_set_id(&process)) {
+        say(stdout, "No trace: %s is set-id, so it ignores WAKELOG.", process.executable);
+        say(stdout, "  Start a plain copy of it, as the user whom it should run as:");
+        advise_restart(stdout, "COPY", "", &rules);
+    } else if (any_entry(&process, "environ", '\0', asks_for_no_file)) {
+        say(stdout,
+            "No trace: it runs with WAKELOG_SIZE=0, so it cannot be switched from outside.");
+        say(stdout, "  Start it again with room for one:");
+        advise_restart(stdout, process.executable, "WAKELOG_SIZE=8M ", &rules);
+    } else if (any_entry(&process, "environ", '\0', gives_rules)) {
+        say(stdout, "No trace: it has sites, but could not make a file, and said why on stderr.");
+        say(stdout, "  Start it again with a folder that it can write to:");
+        advise_restart(stdout, process.executable, "WAKELOG_DIR=FOLDER ", &rules);
+    } else {
+        say(stdout, "No trace: it has sites, so they were built with -DWAKE_PASSIVE, unless it "
+                    "warned on stderr that it could not make a file.");
+        say(stdout, "  Passive sites make a trace only when WAKELOG is set:");
+        advise_restart(stdout, process.executable, "", &rules);
+    }
+    return true;
+}

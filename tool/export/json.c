@@ -1,0 +1,250 @@
+#include "tool/export/json.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/printf/escape.h"
+#include "lib/printf/number.h"
+#include "tool/base/report.h"
+
+static size_t plain_span(const char *text, size_t length)
+{
+    size_t span = 0;
+    while (span < length && text[span] >= ' ' && text[span] <= '~' && text[span] != '"' &&
+           text[span] != '\\')
+        span++;
+    return span;
+}
+
+/* Appends the character that `text` starts with, and returns its length. */
+__attribute__((noinline)) static size_t add_special(struct wake_buffer *out, const char *text,
+                                                    size_t length)
+{
+    static const char specials[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+    const char *special = memchr(specials, *text, sizeof specials - 1);
+    uint32_t code;
+    size_t size = wake_decode_utf8(text, length, &code);
+    if (special) {
+        wake_buffer_add_char(out, '\\');
+        wake_buffer_add_char(out, letters[special - specials]);
+    } else if (!size || wake_is_control(code)) {
+        wake_buffer_add_text(out, "\\u");
+        wake_add_integer(out, size ? code : 0xfffd, 'x', &(struct wake_shape){.precision = 4});
+    } else {
+        wake_buffer_add(out, text, size);
+    }
+    return size ? size : 1;
+}
+
+void json_add_string(struct wake_buffer *out, const char *text, size_t length)
+{
+    wake_buffer_add_char(out, '"');
+    for (size_t done = 0; done < length;) {
+        size_t span = plain_span(text + done, length - done);
+        wake_buffer_add(out, text + done, span);
+        done += span;
+        if (done < length)
+            done += add_special(out, text + done, length - done);
+    }
+    wake_buffer_add_char(out, '"');
+}
+
+void json_add_text(struct wake_buffer *out, const char *text)
+{
+    json_add_string(out, text, strlen(text));
+}
+
+void json_add_hex(struct wake_buffer *out, const char *bytes, size_t length)
+{
+    wake_buffer_add_char(out, '"');
+    for (size_t i = 0; i < length; i++)
+        wake_add_integer(out, (unsigned char)bytes[i], 'x', &(struct wake_shape){.precision = 2});
+    wake_buffer_add_char(out, '"');
+}
+
+void json_add_unsigned(struct wake_buffer *out, uint64_t value)
+{
+    wake_add_decimal(out, value);
+}
+
+void json_add_signed(struct wake_buffer *out, int64_t value)
+{
+    wake_add_integer(out, (uint64_t)value, 'd', &(struct wake_shape){.precision = WAKE_ABSENT});
+}
+
+void json_add_double(struct wake_buffer *out, double value)
+{
+    if (!isfinite(value)) {
+        const char *infinity = value < 0 ? "-Infinity" : "Infinity";
+        json_add_text(out, isnan(value) ? "NaN" : infinity);
+        return;
+    }
+    size_t start = out->length;
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        out->length = start;
+        wake_add_double(out, value, 'g', &(struct wake_shape){.precision = digits});
+        wake_buffer_text(out);
+        if (out->failed || strtod(out->data + start, NULL) == value)
+            break;
+    }
+    /* Or a reader would make it an integer, and -0 lose its sign. */
+    if (!out->failed && !strpbrk(out->data + start, ".e"))
+        wake_buffer_add_text(out, ".0");
+}
+
+static void add_comma_unless_after(struct wake_buffer *out, char opening)
+{
+    if (out->length && out->data[out->length - 1] != opening)
+        wake_buffer_add_char(out, ',');
+}
+
+void json_add_key(struct wake_buffer *out, const char *key)
+{
+    add_comma_unless_after(out, '{');
+    wake_buffer_add_char(out, '"');
+    wake_buffer_add_text(out, key);
+    wake_buffer_add_text(out, "\":");
+}
+
+void json_add_text_member(struct wake_buffer *out, const char *key, const char *text)
+{
+    json_add_key(out, key);
+    json_add_text(out, text);
+}
+
+void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t value)
+{
+    json_add_key(out, key);
+    json_add_unsigned(out, value);
+}
+
+static void add_integer(struct wake_buffer *out, const struct argument *argument)
+{
+    if (argument->text)
+        wake_buffer_add_text(out, "{\"value\":");
+    if (argument->kind == ARGUMENT_SIGNED)
+        json_add_signed(out, (int64_t)argument->number);
+    else
+        json_add_unsigned(out, argument->number);
+    if (argument->text) {
+        json_add_key(out, "name");
+        json_add_string(out, argument->text, argument->length);
+        wake_buffer_add_char(out, '}');
+    }
+}
+
+void json_add_argument(void *out, const struct argument *argument)
+{
+    add_comma_unless_after(out, '[');
+    if (argument->kind == ARGUMENT_DOUBLE)
+        json_add_double(out, argument->real);
+    else if (argument->kind == ARGUMENT_STRING)
+        json_add_string(out, argument->text, argument->length);
+    else if (argument->kind == ARGUMENT_BYTES)
+        json_add_hex(out, argument->text, argument->length);
+    else if (argument->kind == ARGUMENT_NULL)
+        wake_buffer_add_text(out, "null");
+    else
+        add_integer(out, argument);
+}
+
+bool json_add_arguments(struct wake_buffer *out, const struct event *event)
+{
+    wake_buffer_add_char(out, '[');
+    bool fits = event_arguments(event, json_add_argument, out);
+    wake_buffer_add_char(out, ']');
+    return fits;
+}
+
+/* A notice has only what is known of it. */
+static void add_origin(struct wake_buffer *out, const struct event *event)
+{
+    const struct wake_entry *entry = &event->entry;
+    bool is_record = event_is_record(event);
+    if (is_record || entry->ns) {
+        json_add_key(out, "time");
+        wake_buffer_add_char(out, '"');
+        wake_render_time(out, entry->ns);
+        wake_buffer_add_char(out, '"');
+        json_add_number_member(out, "ns", entry->ns);
+    }
+    json_add_text_member(out, "host", event->host ? event->host : "");
+    if (is_record || entry->pid)
+        json_add_number_member(out, "pid", entry->pid);
+    if (is_record || entry->tid)
+        json_add_number_member(out, "tid", entry->tid);
+}
+
+__attribute__((noinline)) static void add_site_members(struct wake_buffer *out,
+                                                       const struct wake_site_info *site)
+{
+    json_add_text_member(out, "level", wake_level_name(site->level));
+    json_add_number_member(out, "detail", site->detail);
+    json_add_text_member(out, "module", site->module);
+    if (*site->class_name)
+        json_add_text_member(out, "class", site->class_name);
+    json_add_text_member(out, "file", site->file);
+    json_add_number_member(out, "line", site->line);
+    json_add_text_member(out, "func", site->func);
+    json_add_text_member(out, "format", site->format);
+}
+
+static void add_site(struct wake_buffer *out, const struct site *site, struct json_sites *sites)
+{
+    struct json_site *slot = &sites->slots[(uintptr_t)site / sizeof *site % JSON_SITE_SLOTS];
+    if (slot->site == site) {
+        wake_buffer_add_text(out, slot->members);
+        return;
+    }
+    size_t start = out->length;
+    add_site_members(out, &site->info);
+    const char *text = wake_buffer_text(out);
+    if (!out->failed) {
+        free(slot->members);
+        *slot = (struct json_site){site, must_copy(text + start)};
+    }
+}
+
+void json_sites_free(struct json_sites *sites)
+{
+    for (size_t i = 0; i < JSON_SITE_SLOTS; i++)
+        free(sites->slots[i].members);
+    memset(sites, 0, sizeof *sites);
+}
+
+static bool add_message(struct wake_buffer *out, const struct event *event)
+{
+    char space[8192];
+    WAKE_SCOPED_BUFFER message = WAKE_BUFFER_IN(space);
+    bool fits = event_add_message(&message, event);
+    json_add_key(out, "msg");
+    json_add_string(out, message.data, message.length);
+    out->failed |= message.failed;
+    return fits;
+}
+
+/* Flattened, so that the keys are copied as constants. */
+__attribute__((flatten)) bool json_add_event(struct wake_buffer *out, const struct event *event,
+                                             struct json_sites *sites)
+{
+    bool fits = true;
+    wake_buffer_add_char(out, '{');
+    json_add_text_member(out, "kind", event_kind_name(event->kind));
+    add_origin(out, event);
+    if (event_is_record(event)) {
+        add_site(out, event->site, sites);
+        json_add_key(out, "args");
+        fits = json_add_arguments(out, event) && add_message(out, event);
+    } else if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED) {
+        if (event->kind == EVENT_LIMITED && event->site)
+            add_site(out, event->site, sites);
+        json_add_number_member(out, "count", event->count);
+    } else {
+        add_message(out, event);
+        if (event->kind == EVENT_END && event->signal > 0)
+            json_add_number_member(out, "signal", (uint64_t)event->signal);
+    }
+    wake_buffer_add_text(out, "}\n");
+    return fits;
+}

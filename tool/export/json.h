@@ -1,0 +1,44 @@
+/* JSON that is valid whatever the bytes were, with every 64-bit number exact. */
+#ifndef WAKE_TOOL_EXPORT_JSON_H
+#define WAKE_TOOL_EXPORT_JSON_H
+
+#include "tool/model/event.h"
+
+/* A quoted string. Each byte that is not UTF-8 becomes U+FFFD. */
+void json_add_string(struct wake_buffer *out, const char *text, size_t length);
+void json_add_text(struct wake_buffer *out, const char *text);
+/* The bytes as a quoted string of hex digits. */
+void json_add_hex(struct wake_buffer *out, const char *bytes, size_t length);
+void json_add_unsigned(struct wake_buffer *out, uint64_t value);
+void json_add_signed(struct wake_buffer *out, int64_t value);
+/* Reads back as the same double. JSON has no number for "NaN", "Infinity" and "-Infinity". */
+void json_add_double(struct wake_buffer *out, double value);
+
+/* Appends `"key":`, after a comma unless an object has just been opened. `key` needs no escapes. */
+void json_add_key(struct wake_buffer *out, const char *key);
+void json_add_text_member(struct wake_buffer *out, const char *key, const char *text);
+void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t value);
+
+/* Appends it to an open array in `out`, which is a wake_buffer: a visitor for event_arguments. */
+void json_add_argument(void *out, const struct argument *argument);
+
+enum { JSON_SITE_SLOTS = 512 };
+
+/* The keys and values of sites that were written lately. All zero is empty. */
+struct json_sites {
+    struct json_site {
+        const struct site *site;
+        char *members;
+    } slots[JSON_SITE_SLOTS];
+};
+
+void json_sites_free(struct json_sites *sites);
+
+/* These two are false if the payload does not fit its site; what they appended is then no JSON. */
+
+/* A record's arguments as an array. One from WAKE_NAME is {"value":N,"name":"..."}. */
+bool json_add_arguments(struct wake_buffer *out, const struct event *event);
+/* The line of show --json, with its newline. */
+bool json_add_event(struct wake_buffer *out, const struct event *event, struct json_sites *sites);
+
+#endif

@@ -1,0 +1,221 @@
+/* OpenTelemetry logs as OTLP/JSON. Each line is a whole request, as in a collector's files. */
+#include <stdio.h>
+
+#include "tool/export/exporter.h"
+#include "tool/export/json.h"
+
+/* Half of the 4 MiB that receivers take by default. */
+enum { REQUEST_BYTES = 2 << 20 };
+
+struct otlp {
+    size_t request_bytes; /* 0 while no request is open */
+    bool any_request;
+    /* The open resource. */
+    const char *host;
+    char program[64];
+    uint32_t pid;
+};
+
+static void open_attribute(struct wake_buffer *out, const char *key)
+{
+    wake_buffer_add_text(out, ",{\"key\":\"");
+    wake_buffer_add_text(out, key);
+    wake_buffer_add_text(out, "\",\"value\":{");
+}
+
+static void add_text_attribute(struct wake_buffer *out, const char *key, const char *text)
+{
+    open_attribute(out, key);
+    json_add_text_member(out, "stringValue", text);
+    wake_buffer_add_text(out, "}}");
+}
+
+/* The schema wants 64-bit integers in quotes. */
+static void add_quoted_member(struct wake_buffer *out, const char *key, uint64_t number,
+                              bool is_signed)
+{
+    json_add_key(out, key);
+    wake_buffer_add_char(out, '"');
+    if (is_signed)
+        json_add_signed(out, (int64_t)number);
+    else
+        json_add_unsigned(out, number);
+    wake_buffer_add_char(out, '"');
+}
+
+/* Its integers are signed, so the largest unsigned ones stay exact only as text. */
+static void add_integer_value(struct wake_buffer *out, uint64_t number, bool is_signed)
+{
+    add_quoted_member(out, is_signed || number <= INT64_MAX ? "intValue" : "stringValue", number,
+                      is_signed);
+}
+
+static void add_number_attribute(struct wake_buffer *out, const char *key, uint64_t number)
+{
+    open_attribute(out, key);
+    add_integer_value(out, number, false);
+    wake_buffer_add_text(out, "}}");
+}
+
+static void add_argument_value(struct wake_buffer *out, const struct argument *argument)
+{
+    if (argument->kind == ARGUMENT_DOUBLE) {
+        json_add_key(out, "doubleValue");
+        json_add_double(out, argument->real);
+    } else if (argument->kind == ARGUMENT_BYTES) {
+        json_add_key(out, "stringValue");
+        json_add_hex(out, argument->text, argument->length);
+    } else if (argument->kind == ARGUMENT_STRING) {
+        json_add_key(out, "stringValue");
+        json_add_string(out, argument->text, argument->length);
+    } else if (argument->kind != ARGUMENT_NULL) {
+        add_integer_value(out, argument->number, argument->kind == ARGUMENT_SIGNED);
+    }
+}
+
+static void add_argument(void *buffer, const struct argument *argument)
+{
+    struct wake_buffer *out = buffer;
+    bool is_first = out->length && out->data[out->length - 1] == '[';
+    wake_buffer_add_text(out, is_first ? "{" : ",{");
+    add_argument_value(out, argument);
+    wake_buffer_add_char(out, '}');
+}
+
+static void add_arguments(struct wake_buffer *out, const struct event *event)
+{
+    open_attribute(out, "wakelog.args");
+    wake_buffer_add_text(out, "\"arrayValue\":{\"values\":[");
+    event_arguments(event, add_argument, out);
+    wake_buffer_add_text(out, "]}}}");
+}
+
+static void add_site(struct wake_buffer *out, const struct wake_site_info *site)
+{
+    add_text_attribute(out, "code.file.path", site->file);
+    add_number_attribute(out, "code.line.number", site->line);
+    add_text_attribute(out, "code.function.name", site->func);
+    add_text_attribute(out, "wakelog.module", site->module);
+    add_number_attribute(out, "wakelog.detail", site->detail);
+    if (*site->class_name)
+        add_text_attribute(out, "wakelog.class", site->class_name);
+    add_text_attribute(out, "wakelog.format", site->format);
+}
+
+static void add_attributes(struct wake_buffer *out, const struct event *event)
+{
+    wake_buffer_add_text(out, ",\"attributes\":[{\"key\":\"wakelog.kind\",\"value\":{");
+    json_add_text_member(out, "stringValue", event_kind_name(event->kind));
+    wake_buffer_add_text(out, "}}");
+    if (event->entry.tid)
+        add_number_attribute(out, "thread.id", event->entry.tid);
+    if (event->site)
+        add_site(out, &event->site->info);
+    if (event->kind == EVENT_LOG)
+        add_arguments(out, event);
+    if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED)
+        add_number_attribute(out, "wakelog.count", event->count);
+    if (event->kind == EVENT_END && event->signal > 0)
+        add_number_attribute(out, "wakelog.signal", (uint64_t)event->signal);
+    wake_buffer_add_char(out, ']');
+}
+
+static unsigned severity_number(unsigned level)
+{
+    static const uint8_t numbers[] = {[WAKE_LEVEL_ERROR] = 17,
+                                      [WAKE_LEVEL_WARN] = 13,
+                                      [WAKE_LEVEL_INFO] = 9,
+                                      [WAKE_LEVEL_DEBUG] = 5,
+                                      [WAKE_LEVEL_TRACE] = 1};
+    return level < sizeof numbers ? numbers[level] : 0;
+}
+
+static void add_log_record(struct wake_buffer *out, const struct export_item *item)
+{
+    unsigned level = export_level(item->event);
+    wake_buffer_add_char(out, '{');
+    add_quoted_member(out, "timeUnixNano", item->event->entry.ns, false);
+    add_quoted_member(out, "observedTimeUnixNano", item->event->entry.ns, false);
+    json_add_number_member(out, "severityNumber", severity_number(level));
+    json_add_text_member(out, "severityText", wake_level_name(level));
+    wake_buffer_add_text(out, ",\"body\":{\"stringValue\":");
+    json_add_string(out, item->message, item->length);
+    wake_buffer_add_char(out, '}');
+    add_attributes(out, item->event);
+    wake_buffer_add_char(out, '}');
+}
+
+static void open_resource(struct otlp *otlp, struct wake_buffer *out,
+                          const struct export_item *item)
+{
+    otlp->host = item->event->host;
+    otlp->pid = item->event->entry.pid;
+    snprintf(otlp->program, sizeof otlp->program, "%s", item->program);
+
+    wake_buffer_add_text(out,
+                         "{\"resource\":{\"attributes\":[{\"key\":\"service.name\",\"value\":{");
+    json_add_text_member(out, "stringValue", item->program);
+    wake_buffer_add_text(out, "}}");
+    if (*otlp->host)
+        add_text_attribute(out, "host.name", otlp->host);
+    if (otlp->pid)
+        add_number_attribute(out, "process.pid", otlp->pid);
+    wake_buffer_add_text(out, "]},\"scopeLogs\":[{\"scope\":{\"name\":\"wakelog\","
+                              "\"version\":\"" WAKELOG_VERSION "\"},\"logRecords\":[");
+}
+
+static void close_resource(struct wake_buffer *out)
+{
+    wake_buffer_add_text(out, "]}]}");
+}
+
+static bool is_same_resource(const struct otlp *otlp, const struct export_item *item)
+{
+    return otlp->pid == item->event->entry.pid && strcmp(otlp->host, item->event->host) == 0 &&
+           strcmp(otlp->program, item->program) == 0;
+}
+
+static void close_request(void *state, struct wake_buffer *out)
+{
+    struct otlp *otlp = state;
+    if (!otlp->request_bytes)
+        return;
+    close_resource(out);
+    wake_buffer_add_text(out, "]}\n");
+    otlp->request_bytes = 0;
+}
+
+static void add_item(void *state, struct wake_buffer *out, const struct export_item *item)
+{
+    struct otlp *otlp = state;
+    size_t start = out->length;
+    if (!otlp->request_bytes) {
+        wake_buffer_add_text(out, "{\"resourceLogs\":[");
+        open_resource(otlp, out, item);
+    } else if (is_same_resource(otlp, item)) {
+        wake_buffer_add_char(out, ',');
+    } else {
+        close_resource(out);
+        wake_buffer_add_char(out, ',');
+        open_resource(otlp, out, item);
+    }
+    add_log_record(out, item);
+    otlp->any_request = true;
+    otlp->request_bytes += out->length - start;
+    if (otlp->request_bytes >= REQUEST_BYTES)
+        close_request(otlp, out);
+}
+
+static void end_logs(void *state, struct wake_buffer *out)
+{
+    const struct otlp *otlp = state;
+    close_request(state, out);
+    if (!otlp->any_request)
+        wake_buffer_add_text(out, "{\"resourceLogs\":[]}\n");
+}
+
+const struct exporter otlp_exporter = {.name = "otlp",
+                                       .state_size = sizeof(struct otlp),
+                                       .add = add_item,
+                                       .pause = close_request,
+                                       .end = end_logs};

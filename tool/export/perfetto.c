@@ -1,0 +1,270 @@
+/*
+ * The JSON trace event format, which Perfetto opens: markers as slices, the rest as instants.
+ *
+ * Its readers keep times and other numbers in doubles. So times count from the first event, which
+ * keeps their nanoseconds, and an integer too wide for a double is written as text.
+ */
+#include <inttypes.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/base/hash.h"
+#include "tool/base/report.h"
+#include "tool/export/exporter.h"
+#include "tool/export/json.h"
+#include "tool/model/calls.h"
+
+enum {
+    /* Perfetto knows a thread by its id alone. Both of these lie above any real one. */
+    HOST_STRIDE = 10000000,
+    KERNEL_OFFSET = 5000000, /* for a thread's kernel records, which belong to no process */
+};
+
+#define EXACT_IN_DOUBLE (UINT64_C(1) << 53)
+
+struct thread {
+    uint64_t pid, tid; /* with their host's offset; tid 0 stands for the process itself */
+    uint64_t last_ts;
+    struct call_stack stack;
+    uint64_t name_hash; /* of the program that the process was last named for */
+};
+
+struct perfetto {
+    void *threads; /* for tsearch */
+    const char **hosts;
+    size_t host_count, host_capacity;
+    uint64_t origin_ns, last_ts;
+    bool has_origin, any_event;
+    struct wake_buffer *out;
+};
+
+static void open_event(struct perfetto *trace, const char *phase, const struct thread *thread)
+{
+    wake_buffer_add_text(trace->out, trace->any_event ? ",\n{" : "\n{");
+    trace->any_event = true;
+    json_add_text_member(trace->out, "ph", phase);
+    json_add_number_member(trace->out, "pid", thread->pid);
+    json_add_number_member(trace->out, "tid", thread->tid ? thread->tid : thread->pid);
+    json_add_number_member(trace->out, "ts", thread->last_ts / 1000);
+    unsigned ns = (unsigned)(thread->last_ts % 1000);
+    char fraction[] = {'.', (char)('0' + ns / 100), (char)('0' + ns / 10 % 10),
+                       (char)('0' + ns % 10)};
+    wake_buffer_add(trace->out, fraction, sizeof fraction);
+}
+
+static uint64_t host_offset(struct perfetto *trace, const char *host)
+{
+    if (!*host)
+        return 0;
+    size_t index = 0;
+    while (index < trace->host_count && strcmp(trace->hosts[index], host) != 0)
+        index++;
+    if (index == trace->host_count) {
+        trace->hosts = (const char **)must_grow((void *)trace->hosts, &trace->host_capacity,
+                                                index + 1, sizeof host);
+        trace->hosts[trace->host_count++] = host;
+    }
+    return index * HOST_STRIDE;
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct thread *a = left, *b = right;
+    if (a->pid != b->pid)
+        return a->pid < b->pid ? -1 : 1;
+    return (a->tid > b->tid) - (a->tid < b->tid);
+}
+
+static struct thread *intern_thread(struct perfetto *trace, struct thread key)
+{
+    struct thread *const *found = tfind(&key, &trace->threads, compare_threads);
+    if (found)
+        return *found;
+    struct thread *thread = must_allocate(1, sizeof *thread);
+    *thread = key;
+    if (!tsearch(thread, &trace->threads, compare_threads))
+        exit((int)report(STATUS_REFUSED, "out of memory"));
+    return thread;
+}
+
+/* Again after an exec: the last name holds. */
+static void name_process(struct perfetto *trace, struct thread *process,
+                         const struct export_item *item)
+{
+    uint64_t hash = wake_hash_bytes(0, item->program, strlen(item->program)) | 1;
+    if (process->name_hash == hash || (process->name_hash && !event_is_record(item->event)))
+        return;
+    process->name_hash = hash;
+    char name[256];
+    const char *host = item->event->host;
+    snprintf(name, sizeof name, "%s%s%s", item->program, *host ? " on " : "", host);
+    open_event(trace, "M", process);
+    wake_buffer_add_text(trace->out, ",\"name\":\"process_name\",\"args\":{");
+    json_add_text_member(trace->out, "name", name);
+    wake_buffer_add_text(trace->out, "}}");
+}
+
+/* Also moves its time on. That never goes back, or a step of the clock would tangle its slices. */
+static struct thread *thread_of(struct perfetto *trace, const struct export_item *item)
+{
+    const struct wake_entry *entry = &item->event->entry;
+    uint64_t offset = host_offset(trace, item->event->host);
+    struct thread *thread = intern_thread(trace, (struct thread){.pid = offset + entry->pid});
+    if (entry->pid || event_is_record(item->event))
+        name_process(trace, thread, item);
+    offset += entry->pid ? 0 : KERNEL_OFFSET;
+    if (entry->tid)
+        thread =
+            intern_thread(trace, (struct thread){.pid = thread->pid, .tid = offset + entry->tid});
+
+    uint64_t ts = entry->ns > trace->origin_ns ? entry->ns - trace->origin_ns : 0;
+    thread->last_ts = ts > thread->last_ts ? ts : thread->last_ts;
+    trace->last_ts = ts > trace->last_ts ? ts : trace->last_ts;
+    return thread;
+}
+
+static void add_argument(void *buffer, const struct argument *argument)
+{
+    struct wake_buffer *out = buffer;
+    bool negative = argument->kind == ARGUMENT_SIGNED && (int64_t)argument->number < 0;
+    bool wide = (negative ? -argument->number : argument->number) >= EXACT_IN_DOUBLE;
+    struct argument plain = *argument;
+    char digits[24];
+    if (argument->kind <= ARGUMENT_POINTER && wide) {
+        int length = snprintf(digits, sizeof digits, "%s%" PRIu64, negative ? "-" : "",
+                              negative ? -argument->number : argument->number);
+        plain =
+            (struct argument){.kind = ARGUMENT_STRING, .text = digits, .length = (size_t)length};
+    }
+    json_add_argument(out, &plain);
+}
+
+static void add_details(struct wake_buffer *out, const struct event *event)
+{
+    wake_buffer_add_text(out, ",\"args\":{\"time\":\"");
+    wake_render_time(out, event->entry.ns);
+    wake_buffer_add_char(out, '"');
+    json_add_text_member(out, "level", wake_level_name(export_level(event)));
+    if (event->site) {
+        json_add_text_member(out, "file", event->site->info.file);
+        json_add_number_member(out, "line", event->site->info.line);
+        json_add_text_member(out, "func", event->site->info.func);
+    }
+    if (event->kind == EVENT_LOG) {
+        json_add_text_member(out, "format", event->site->info.format);
+        wake_buffer_add_text(out, ",\"values\":[");
+        event_arguments(event, add_argument, out);
+        wake_buffer_add_char(out, ']');
+    } else {
+        json_add_text_member(out, "kind", event_kind_name(event->kind));
+    }
+    if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED)
+        json_add_number_member(out, "count", event->count);
+    wake_buffer_add_text(out, "}}");
+}
+
+static void add_instant(struct perfetto *trace, const struct thread *thread,
+                        const struct export_item *item)
+{
+    const struct event *event = item->event;
+    const char *scope = event->entry.pid ? "p" : "g";
+    open_event(trace, "i", thread);
+    json_add_text_member(trace->out, "s", thread->tid || event_is_record(event) ? "t" : scope);
+    json_add_text_member(trace->out, "cat", event->site ? event->site->info.module : "wakelog");
+    json_add_key(trace->out, "name");
+    json_add_string(trace->out, item->message, item->length);
+    add_details(trace->out, event);
+}
+
+static void open_slice_event(struct perfetto *trace, const char *phase, const struct thread *thread,
+                             const struct wake_site_info *enter)
+{
+    open_event(trace, phase, thread);
+    json_add_text_member(trace->out, "cat", enter->module);
+    json_add_text_member(trace->out, "name", enter->func);
+}
+
+static void end_slice(struct perfetto *trace, struct thread *thread, bool exit_seen)
+{
+    open_slice_event(trace, "E", thread, thread->stack.calls[--thread->stack.depth].site);
+    wake_buffer_add_text(trace->out, exit_seen ? "}" : ",\"args\":{\"exit\":\"not seen\"}}");
+}
+
+static void abandon_slices(struct perfetto *trace, struct thread *thread, size_t depth)
+{
+    while (thread->stack.depth > depth)
+        end_slice(trace, thread, false);
+}
+
+static void begin_slice(struct perfetto *trace, struct thread *thread, const struct event *event)
+{
+    abandon_slices(trace, thread, CALL_DEPTH_MAX - 1);
+    call_stack_enter(&thread->stack, event);
+    open_slice_event(trace, "B", thread, &event->site->info);
+    add_details(trace->out, event);
+}
+
+/* Ends the slices that the event shows to be over. True if it is the exit of one. */
+static bool end_slices_at(struct perfetto *trace, struct thread *thread, const struct event *event)
+{
+    /* Markers may be among what was lost, and would pair wrongly across the gap. */
+    if (event->kind == EVENT_LOST)
+        abandon_slices(trace, thread, 0);
+    if (!event_is_record(event))
+        return false;
+    struct standing standing = call_stack_locate(&thread->stack, event);
+    abandon_slices(trace, thread, standing.depth);
+    if (standing.leaves)
+        end_slice(trace, thread, true);
+    return standing.leaves;
+}
+
+static void add_item(void *state, struct wake_buffer *out, const struct export_item *item)
+{
+    struct perfetto *trace = state;
+    const struct event *event = item->event;
+    trace->out = out;
+    if (!trace->has_origin)
+        trace->origin_ns = event->entry.ns;
+    trace->has_origin = true;
+
+    struct thread *thread = thread_of(trace, item);
+    if (event->kind == EVENT_ENTER)
+        begin_slice(trace, thread, event);
+    else if (!end_slices_at(trace, thread, event))
+        add_instant(trace, thread, item);
+}
+
+static void begin_trace(void *state, struct wake_buffer *out)
+{
+    (void)state;
+    wake_buffer_add_text(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+}
+
+static void end_open_slices(const void *node, VISIT visit, void *state)
+{
+    struct perfetto *trace = state;
+    struct thread *thread = *(struct thread *const *)node;
+    if (visit != postorder && visit != leaf)
+        return;
+    thread->last_ts = trace->last_ts;
+    abandon_slices(trace, thread, 0);
+    free(thread->stack.calls);
+}
+
+static void end_trace(void *state, struct wake_buffer *out)
+{
+    struct perfetto *trace = state;
+    trace->out = out;
+    twalk_r(trace->threads, end_open_slices, trace);
+    wake_buffer_add_text(out, "\n]}\n");
+    tdestroy(trace->threads, free);
+    free((void *)trace->hosts);
+}
+
+const struct exporter perfetto_exporter = {.name = "perfetto",
+                                           .state_size = sizeof(struct perfetto),
+                                           .begin = begin_trace,
+                                           .add = add_item,
+                                           .end = end_trace};

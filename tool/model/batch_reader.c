@@ -1,0 +1,174 @@
+/* Merges the streams of a batch, with a heap that has the earliest on top. */
+#include <stdlib.h>
+
+#include "tool/model/batch.h"
+
+struct run_cursor {
+    uint64_t counter; /* of its next event */
+    const uint64_t *next, *end;
+    const struct run *run;
+    uint64_t lost; /* still to be told, before `next` */
+    struct wake_context context;
+};
+
+static void enter_run(const struct batch *batch, struct run_cursor *cursor, const struct run *run)
+{
+    cursor->run = run;
+    cursor->next = run->words ? batch->words + run->first : NULL;
+    cursor->end = run->words ? cursor->next + run->words : NULL;
+    cursor->context = run->context;
+    cursor->lost += run->lost;
+}
+
+static bool enter_next_run(const struct batch *batch, struct run_cursor *cursor)
+{
+    const struct run *run = cursor->run + 1;
+    if (run == batch->runs + batch->run_count || run->stream != cursor->run->stream)
+        return false;
+    enter_run(batch, cursor, run);
+    return true;
+}
+
+/* Moves to a site's record, or to a loss at the stream's end. False if there is neither. */
+static bool seek_event(struct batch_reader *reader, struct run_cursor *cursor)
+{
+    while (cursor->next != cursor->end || enter_next_run(reader->batch, cursor)) {
+        if (cursor->next == cursor->end)
+            continue;
+        uint64_t head = *cursor->next;
+        size_t words = wake_head_words(head);
+        if (!words || words > (size_t)(cursor->end - cursor->next)) {
+            report_damage(reader->target, "a record of thread %u has an impossible length",
+                          cursor->context.tid);
+            cursor->next = cursor->end;
+        } else if (wake_head_id(head) == WAKE_ID_CONTEXT && words == WAKE_CONTEXT_WORDS) {
+            memcpy(&cursor->context, cursor->next + 1, sizeof cursor->context);
+            cursor->next += words;
+        } else {
+            cursor->counter = cursor->context.counter + wake_head_ticks(head);
+            return true;
+        }
+    }
+    return cursor->lost != 0;
+}
+
+static void sift_down(struct run_cursor *heap, size_t count, size_t at)
+{
+    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && heap[child + 1].counter < heap[child].counter;
+        if (heap[at].counter <= heap[child].counter)
+            return;
+        struct run_cursor parent = heap[at];
+        heap[at] = heap[child];
+        heap[child] = parent;
+    }
+}
+
+void batch_reader_start(struct batch_reader *reader, const struct batch *batch,
+                        const struct site_table *sites, struct target *target)
+{
+    *reader = (struct batch_reader){batch, sites, target, reader->heap, 0, reader->capacity, 0};
+    for (size_t i = 0; i < batch->run_count; i++) {
+        if (i && batch->runs[i].stream == batch->runs[i - 1].stream)
+            continue;
+        struct run_cursor cursor = {.counter = batch->runs[i].context.counter};
+        enter_run(batch, &cursor, &batch->runs[i]);
+        if (!seek_event(reader, &cursor))
+            continue;
+        reader->heap = must_grow(reader->heap, &reader->capacity, reader->count + 1, sizeof cursor);
+        reader->heap[reader->count++] = cursor;
+    }
+    for (size_t at = reader->count / 2; at-- > 0;)
+        sift_down(reader->heap, reader->count, at);
+}
+
+static bool notice_event(const struct batch_reader *reader, const struct notice *notice,
+                         struct event *event)
+{
+    struct site *site =
+        notice->kind == EVENT_LIMITED ? site_table_find(reader->sites, notice->site_id) : NULL;
+    *event = (struct event){
+        .kind = notice->kind,
+        .entry = {.site = site ? &site->info : NULL, .ns = notice->ns, .pid = notice->pid},
+        .site = site,
+        .host = reader->target->program.host,
+        .count = notice->count,
+        .text = notice->text,
+        .signal = notice->signal,
+    };
+    return site || notice->kind != EVENT_LIMITED;
+}
+
+static enum event_kind kind_of_record(const struct site *site, size_t payload_words)
+{
+    switch (site->info.kind) {
+    case WAKE_KIND_ENTER_:
+        return EVENT_ENTER;
+    case WAKE_KIND_EXIT_:
+        return EVENT_EXIT;
+    case WAKE_KIND_SCOPE_:
+        return payload_words ? EVENT_EXIT : EVENT_ENTER;
+    default:
+        return EVENT_LOG;
+    }
+}
+
+static bool cursor_event(const struct batch_reader *reader, struct run_cursor *cursor,
+                         struct event *event)
+{
+    uint64_t ticks = (cursor->counter - cursor->context.counter) & WAKE_TICKS_MAX;
+    *event = (struct event){
+        .kind = EVENT_LOST,
+        .entry = {.ns = wake_context_ns(&cursor->context, ticks),
+                  .pid = cursor->context.pid,
+                  .tid = cursor->context.tid},
+        .host = reader->target->program.host,
+        .count = cursor->lost,
+    };
+    if (cursor->lost) {
+        cursor->lost = 0;
+        return true;
+    }
+    uint64_t head = *cursor->next;
+    event->site = site_table_find(reader->sites, wake_head_id(head));
+    event->entry.payload = cursor->next + 1;
+    event->entry.words = wake_head_words(head) - 1;
+    cursor->next += wake_head_words(head);
+    if (!event->site) {
+        report_damage(reader->target, "a record of thread %u names site %u, which is not described",
+                      cursor->context.tid, wake_head_id(head));
+        return false;
+    }
+    event->entry.site = &event->site->info;
+    event->kind = kind_of_record(event->site, event->entry.words);
+    return true;
+}
+
+bool batch_reader_next(struct batch_reader *reader, struct event *event)
+{
+    const struct batch *batch = reader->batch;
+    if (!batch)
+        return false;
+    for (bool given = false; !given;) {
+        const struct notice *notice =
+            reader->next_notice < batch->notice_count ? &batch->notices[reader->next_notice] : NULL;
+        if (notice && (!reader->count || notice->counter < reader->heap->counter)) {
+            reader->next_notice++;
+            given = notice_event(reader, notice, event);
+        } else if (reader->count) {
+            given = cursor_event(reader, reader->heap, event);
+            if (!seek_event(reader, reader->heap))
+                reader->heap[0] = reader->heap[--reader->count];
+            sift_down(reader->heap, reader->count, 0);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+void batch_reader_free(struct batch_reader *reader)
+{
+    free(reader->heap);
+    *reader = (struct batch_reader){0};
+}

@@ -1,0 +1,87 @@
+/* The one stream that every reading command consumes. */
+#ifndef WAKE_TOOL_MODEL_EVENT_H
+#define WAKE_TOOL_MODEL_EVENT_H
+
+#include "lib/format/site.h"
+#include "lib/printf/line.h"
+
+struct site {
+    struct wake_site_info info;
+    const char *object; /* the ELF object that holds it; "" if unknown */
+    unsigned flags;     /* WAKE_FLAGS_ALL at most */
+    uint32_t limit, period_ms;
+    uint64_t held; /* calls that a limit held back */
+    bool reached, unloaded, private_switch;
+    void *cache; /* of event.c: one block from malloc, freed with the site */
+};
+
+enum event_kind {
+    EVENT_LOG,
+    EVENT_ENTER,
+    EVENT_EXIT,
+    EVENT_LOST,
+    EVENT_LIMITED,
+    EVENT_CONTROL,
+    EVENT_END,
+};
+
+/* The site and the host last as long as their target; payload and text until its next event. */
+struct event {
+    enum event_kind kind;
+    struct wake_entry entry; /* a notice has its time here, and pid and tid where known, else 0 */
+    struct site *site;       /* for records and EVENT_LIMITED */
+    const char *host;
+    uint64_t count;   /* EVENT_LOST, EVENT_LIMITED */
+    const char *text; /* EVENT_CONTROL, EVENT_END */
+    int signal;       /* EVENT_END; 0 if none is known */
+};
+
+static inline bool event_is_record(const struct event *event)
+{
+    return event->kind <= EVENT_EXIT;
+}
+
+/* As in the key "kind" of show --json. */
+const char *event_kind_name(enum event_kind kind);
+
+/* What all lines of a site have in common. It is made at first use, and lasts as long as the site.
+ */
+struct site_text {
+    struct wake_plan plan;
+    const char *label;
+    size_t label_length;
+};
+
+const struct site_text *site_text(struct site *site);
+
+/* Each of the following is false if the payload does not fit its site, which is damage. */
+
+/* Appends a record's message, or what a notice says; unescaped. */
+bool event_add_message(struct wake_buffer *out, const struct event *event);
+/* Appends the line that `show` gives, with its newline. `stamp` is kept between calls. */
+bool event_add_line(struct wake_buffer *out, const struct event *event, struct wake_stamp *stamp);
+
+enum argument_kind {
+    ARGUMENT_SIGNED, /* `number` is an int64_t */
+    ARGUMENT_UNSIGNED,
+    ARGUMENT_POINTER,
+    ARGUMENT_DOUBLE,
+    ARGUMENT_STRING, /* also the text of a conversion that was formatted at the call */
+    ARGUMENT_NULL,
+    ARGUMENT_BYTES, /* of WAKE_HEX */
+};
+
+/* An integer that has `text` came from WAKE_NAME. No text has a terminator. */
+struct argument {
+    enum argument_kind kind;
+    uint64_t number;
+    double real;
+    const char *text;
+    size_t length;
+};
+
+/* Visits a record's arguments in the order of its conversions, with those of `*` but not %m. */
+bool event_arguments(const struct event *event,
+                     void (*visit)(void *context, const struct argument *argument), void *context);
+
+#endif

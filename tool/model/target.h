@@ -1,0 +1,80 @@
+/* Every kind of target behind one interface: its sites, its switches and its events. */
+#ifndef WAKE_TOOL_MODEL_TARGET_H
+#define WAKE_TOOL_MODEL_TARGET_H
+
+#include "lib/rules/rules.h"
+#include "tool/base/report.h"
+#include "tool/model/event.h"
+
+enum run_state { STATE_NONE, STATE_RUNNING, STATE_EXITED, STATE_DIED };
+
+/* What is known of the program behind a target. No string is NULL. */
+struct program {
+    const char *name, *host, *executable;
+    const char *output; /* where `p` prints, spelt as in WAKELOG_OUTPUT */
+    bool has_sink;
+    const uint8_t *build_id;
+    size_t build_id_length;
+    uint32_t pid;
+    uint64_t start_ns, active_ns;
+    enum run_state state;
+    int signal; /* that ended it; 0 if none is known */
+};
+
+/* Each site once, in the target's own order. Notes of WAKE_MAX_LEVEL stand apart. */
+struct site_list {
+    struct site **sites, **removed;
+    size_t count, removed_count;
+};
+
+struct change {
+    const struct wake_rules *batch; /* with their deadlines and limits; may be empty */
+    const char *text;               /* for the notice in the trace */
+    bool reset;                     /* return to the state at start first */
+};
+
+/* `since_ns` and `tail` let a target skip work; it may give more, so the caller still filters. */
+struct reading {
+    bool follow;
+    uint64_t since_ns;
+    uint64_t tail; /* only this many last records are wanted; 0 for all */
+};
+
+enum next { NEXT_EVENT, NEXT_IDLE, NEXT_END }; /* idle: following, and nothing new yet */
+
+/* A kind embeds this as the first member of its own struct. */
+struct target {
+    const struct target_kind *kind;
+    const char *path;
+    struct program program;
+    bool damaged; /* set by report_damage */
+};
+
+/* A job that a kind cannot do is NULL. Each reports its own errors. */
+struct target_kind {
+    const char *noun; /* with its article: "an archive" */
+    /* `head` is the file's first 4,096 bytes, or all of it. */
+    bool (*recognise)(const unsigned char *head, size_t length);
+    /* Owns `fd`, which is read-only, whether it succeeds or not. */
+    enum status (*open)(const char *path, int fd, struct target **target);
+    void (*close)(struct target *target);
+
+    /* As they are now. The list lasts until the next call; its sites as long as the target. */
+    enum status (*sites)(struct target *target, struct site_list *list);
+    /* The rules that it remembers, oldest first. */
+    void (*rules)(struct target *target, struct wake_rules *rules);
+    enum status (*change)(struct target *target, const struct change *change);
+
+    /* `next` never blocks. `start` may be called again, to read from the beginning. */
+    enum status (*start)(struct target *target, const struct reading *reading);
+    enum next (*next)(struct target *target, struct event *event);
+    /* How much has been read, from 0 to 1. */
+    double (*progress)(struct target *target);
+    /* For a target of several programs: the one behind its last event, or NULL. */
+    const char *(*name_program)(struct target *target, const struct event *event);
+    /* Calls `visit` with the body of each WAKE_BLOCK_CRASH. */
+    void (*crashes)(struct target *target, void (*visit)(void *, const void *body, size_t size),
+                    void *context);
+};
+
+#endif

@@ -1,0 +1,107 @@
+#include "tool/recorder/announce_dir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/format/folder.h"
+#include "lib/format/recorder.h"
+#include "tool/system/trace_folder.h"
+
+#define MAILBOX_PREFIX "recorder-"
+
+enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC, ATTEMPTS = 8 };
+
+static void remove_mailbox(int parent, const char *name, int fd)
+{
+    char space[2048];
+    WAKE_SCOPED_BUFFER names = WAKE_BUFFER_IN(space);
+    lseek(fd, 0, SEEK_SET);
+    wake_folder_list(fd, &names);
+    for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1)
+        if (has_trace_suffix(names.data + at))
+            unlinkat(fd, names.data + at, 0);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+/* A recorder holds a lock on its mailbox. One that was killed leaves the mailbox, but no lock. */
+static void remove_abandoned(int folder)
+{
+    WAKE_SCOPED_BUFFER names = {0};
+    wake_folder_list(folder, &names);
+    for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1) {
+        const char *name = names.data + at;
+        bool is_mailbox = strncmp(name, MAILBOX_PREFIX, strlen(MAILBOX_PREFIX)) == 0 &&
+                          strlen(name) == strlen(MAILBOX_PREFIX "XXXXXX");
+        int fd = is_mailbox ? openat(folder, name, FOLDER_FLAGS) : -1;
+        if (fd < 0)
+            continue;
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+            remove_mailbox(folder, name, fd);
+        close(fd);
+    }
+}
+
+/* ENOENT if another recorder took it for abandoned before it was locked. */
+static int make_locked(struct mailbox *mailbox, const char *folder)
+{
+    if (snprintf(mailbox->path, PATH_MAX, "%s/" MAILBOX_PREFIX "XXXXXX", folder) >= PATH_MAX)
+        return ENAMETOOLONG;
+    if (!mkdtemp(mailbox->path) || chmod(mailbox->path, S_IRWXU) != 0)
+        return errno;
+    mailbox->fd = open(mailbox->path, FOLDER_FLAGS);
+    if (mailbox->fd < 0)
+        return errno;
+    flock(mailbox->fd, LOCK_EX);
+    if (access(mailbox->path, F_OK) == 0)
+        return 0;
+    close(mailbox->fd);
+    return ENOENT;
+}
+
+enum status mailbox_open(struct mailbox *mailbox)
+{
+    char folder[PATH_MAX];
+    int fd = wake_folder_open(folder, true), error = fd < 0 ? -fd : ENOENT;
+    if (fd >= 0) {
+        remove_abandoned(fd);
+        close(fd);
+    }
+    for (int attempt = 0; fd >= 0 && error == ENOENT && attempt < ATTEMPTS; attempt++)
+        error = make_locked(mailbox, folder);
+    if (error)
+        return report(STATUS_REFUSED, "cannot use the trace folder %s: %s", folder,
+                      strerror(error));
+    setenv(WAKE_RECORDER_VARIABLE, mailbox->path, 1);
+    return STATUS_DONE;
+}
+
+bool mailbox_deliver(struct mailbox *mailbox, struct drain *drain)
+{
+    char space[2048], path[PATH_MAX + NAME_MAX + 2];
+    WAKE_SCOPED_BUFFER names = WAKE_BUFFER_IN(space);
+    bool found = false;
+    lseek(mailbox->fd, 0, SEEK_SET);
+    wake_folder_list(mailbox->fd, &names);
+    for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1) {
+        const char *name = names.data + at;
+        if (!has_trace_suffix(name))
+            continue;
+        if (!drain_has_room(drain))
+            return true;
+        snprintf(path, sizeof path, "%s/%s", mailbox->path, name);
+        drain_add_file(drain, path, false);
+        found |= unlinkat(mailbox->fd, name, 0) == 0;
+    }
+    return found;
+}
+
+void mailbox_close(struct mailbox *mailbox)
+{
+    remove_mailbox(AT_FDCWD, mailbox->path, mailbox->fd);
+    close(mailbox->fd);
+}

@@ -1,0 +1,104 @@
+#include "tool/recorder/descendants.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/format/clock.h"
+#include "lib/format/folder.h"
+#include "tool/system/trace_folder.h"
+
+enum { GENERATIONS_MAX = 256, TIMESTAMP_GRAIN_MS = 20 };
+
+void family_open(struct family *family, const char *neighbour)
+{
+    *family = (struct family){.start_ns = wake_clock_ns(CLOCK_REALTIME)};
+    snprintf(family->folder, PATH_MAX, "%.*s.", (int)(wake_base_name(neighbour) - neighbour),
+             neighbour);
+    family->fd = open(family->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+void family_close(struct family *family)
+{
+    if (family->fd >= 0)
+        close(family->fd);
+    wake_buffer_free(&family->seen);
+}
+
+static bool may_have_changed(struct family *family)
+{
+    struct stat folder;
+    if (family->fd < 0 || fstat(family->fd, &folder) != 0)
+        return false;
+    uint64_t now = wake_clock_ns(CLOCK_MONOTONIC);
+    if (memcmp(&folder.st_mtim, &family->changed, sizeof family->changed) != 0) {
+        family->changed = folder.st_mtim;
+        family->settled_ns = now + TIMESTAMP_GRAIN_MS * WAKE_NS_PER_MS;
+    }
+    bool unsettled = family->settled_ns != 0;
+    if (now > family->settled_ns)
+        family->settled_ns = 0;
+    return unsettled;
+}
+
+static bool descends(const struct drain *drain, const struct wake_identity *identity)
+{
+    if (drain_knows_process(drain, identity->pid))
+        return true;
+    pid_t pid = (pid_t)identity->parent_pid;
+    for (int i = 0; pid > 0 && i < GENERATIONS_MAX; i++, pid = parent_of(pid))
+        if (drain_knows_process(drain, (uint32_t)pid) || pid == getpid())
+            return true;
+    return false;
+}
+
+/* It comes by the mailbox, of this recorder or of one among its descendants. */
+static bool has_met_a_recorder(int fd)
+{
+    struct wake_recorder_link link;
+    return pread(fd, &link, sizeof link, offsetof(struct wake_header, recorder)) ==
+               (ssize_t)sizeof link &&
+           (link.attached || link.progress);
+}
+
+static bool consider(const struct family *family, const char *name, struct drain *drain)
+{
+    int fd = openat(family->fd, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct wake_identity identity;
+    bool is_trace = read(fd, &identity, sizeof identity) == (ssize_t)sizeof identity &&
+                    wake_identity_check(&identity) == WAKE_IDENTITY_GOOD;
+    bool is_new = is_trace && identity.start_ns >= family->start_ns;
+    bool is_wanted = drain->subject->is_child ? is_new && !has_met_a_recorder(fd)
+                                              : is_new || (is_trace && wake_trace_is_running(fd));
+    close(fd);
+    if (!is_wanted || drain_knows_trace(drain, identity.id) || !descends(drain, &identity))
+        return false;
+    char path[PATH_MAX + NAME_MAX + 2];
+    snprintf(path, sizeof path, "%s/%s", family->folder, name);
+    drain_add_file(drain, path, !is_new);
+    return true;
+}
+
+bool family_deliver(struct family *family, struct drain *drain)
+{
+    if (!drain_has_room(drain) || !may_have_changed(family))
+        return false;
+    struct wake_buffer names = {0};
+    wake_buffer_add_char(&names, '\0');
+    lseek(family->fd, 0, SEEK_SET);
+    wake_folder_list(family->fd, &names);
+    bool found = false;
+    for (size_t at = 1; at < names.length; at += strlen(names.data + at) + 1) {
+        const char *name = names.data + at;
+        bool seen = family->seen.length &&
+                    memmem(family->seen.data, family->seen.length, name - 1, strlen(name) + 2);
+        if (!seen && has_trace_suffix(name))
+            found |= consider(family, name, drain);
+    }
+    wake_buffer_free(&family->seen);
+    family->seen = names;
+    return found;
+}

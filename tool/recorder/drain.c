@@ -1,0 +1,264 @@
+#include "tool/recorder/drain.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "lib/format/recorder.h"
+#include "tool/archive/overlap.h"
+#include "tool/sources/trace/trace.h"
+#include "tool/targets/resolve.h"
+
+enum {
+    SPARE_DESCRIPTORS = 16,
+    DESCRIPTORS_FOR_A_TRACE = 2,
+    SOURCES_MAX = 4096,
+    MEMBERS_MAX = 1024,
+    SHARES_MAX = 16,
+    STREAM_BITS = 16,
+};
+
+struct source {
+    struct target *trace;
+    struct feed feed;
+    struct batch batch; /* collected, and waiting for traces that are further behind */
+    uint64_t horizon;   /* all that is older has been collected; UINT64_MAX if it has caught up */
+    size_t last_bytes;
+    uint64_t allowance; /* bytes that it may still give */
+    bool own, introduced, ended;
+};
+
+void drain_open(struct drain *drain, const struct subject *subject)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    getrlimit(RLIMIT_NOFILE, &files);
+    rlim_t usable = files.rlim_cur > SPARE_DESCRIPTORS ? files.rlim_cur - SPARE_DESCRIPTORS : 0;
+    rlim_t limit = 1 + usable / DESCRIPTORS_FOR_A_TRACE;
+    *drain = (struct drain){.subject = subject, .limit = limit < SOURCES_MAX ? limit : SOURCES_MAX};
+    drain->sources = must_grow(NULL, &drain->capacity, 1, sizeof *drain->sources);
+}
+
+static void release(struct source *source)
+{
+    source->trace->kind->close(source->trace);
+    free((void *)source->feed.forms);
+    batch_free(&source->batch);
+}
+
+void drain_close(struct drain *drain)
+{
+    for (size_t i = 0; i < drain->count; i++)
+        release(&drain->sources[i]);
+    free(drain->sources);
+    batch_free(&drain->spare);
+}
+
+bool drain_has_room(const struct drain *drain)
+{
+    return drain->count < drain->limit;
+}
+
+static enum status attach(struct target *trace, bool skip_past)
+{
+    if (trace->kind != &trace_kind)
+        return report(STATUS_REFUSED, "%s is %s; only a running program can be recorded",
+                      trace->path, trace->kind->noun);
+    enum status status = trace->kind->start(trace, &(struct reading){.follow = true});
+    return status == STATUS_DONE ? trace_attach_recorder(trace, skip_past) : status;
+}
+
+void drain_add(struct drain *drain, struct target *trace, bool own, bool skip_past)
+{
+    if (attach(trace, skip_past) != STATUS_DONE) {
+        trace->kind->close(trace);
+        drain->failed = true;
+        return;
+    }
+    if (!drain->serial)
+        drain->time_base = time_base_read(trace_identity(trace)->counter_kind);
+    drain->sources =
+        must_grow(drain->sources, &drain->capacity, drain->count + 1, sizeof *drain->sources);
+    drain->sources[drain->count++] = (struct source){
+        .trace = trace,
+        .feed = {.sites = trace_site_table(trace),
+                 .program = &trace->program,
+                 .first_stream = drain->serial++ << STREAM_BITS},
+        .horizon = UINT64_MAX,
+        .allowance = UINT64_MAX,
+        .own = own,
+    };
+}
+
+void drain_add_file(struct drain *drain, const char *path, bool skip_past)
+{
+    struct target *trace = NULL;
+    if (target_open_file(path, &trace) != STATUS_DONE)
+        drain->failed = true;
+    else if (trace->kind == &trace_kind && drain_knows_trace(drain, trace_identity(trace)->id))
+        trace->kind->close(
+            trace); /* it was seen in the folder just before it wrote to the mailbox */
+    else
+        drain_add(drain, trace, trace->program.pid == (uint32_t)drain->subject->pid, skip_past);
+}
+
+bool drain_knows_trace(const struct drain *drain, uint64_t id)
+{
+    for (size_t i = 0; i < drain->count; i++)
+        if (trace_identity(drain->sources[i].trace)->id == id)
+            return true;
+    return false;
+}
+
+static bool has_member(struct target *trace, uint32_t pid)
+{
+    uint32_t members[MEMBERS_MAX];
+    for (size_t count = trace_members(trace, members, MEMBERS_MAX); count--;)
+        if (members[count] == pid)
+            return true;
+    return trace->program.pid == pid;
+}
+
+/* All who write a trace count, because a daemon has lost its line to the subject. */
+bool drain_knows_process(const struct drain *drain, uint32_t pid)
+{
+    for (size_t i = 0; i < drain->count; i++)
+        if (has_member(drain->sources[i].trace, pid))
+            return true;
+    return pid && pid == (uint32_t)drain->subject->pid;
+}
+
+static void describe(struct drain *drain, struct source *source)
+{
+    struct site_list list = {0};
+    if (source->trace->kind->sites(source->trace, &list) == STATUS_DONE)
+        archive_add_sites(drain->story.writer, &list);
+    story_meet(&drain->story, source->trace, source->own);
+    source->introduced = true;
+}
+
+/* Makes a trace's batch fit in among those of the others. */
+static void adapt(struct drain *drain, struct source *source)
+{
+    if (trace_identity(source->trace)->counter_kind != drain->time_base.counter_kind) {
+        batch_rebase(&source->batch, &drain->time_base, &drain->spare);
+        batch_swap(&source->batch, &drain->spare);
+    }
+    if (source->own)
+        story_take_end(&drain->story, &source->batch, drain->subject);
+    batch_place_notices(&source->batch, &drain->time_base, source->feed.last_counter);
+}
+
+static bool collect(struct drain *drain, struct source *source, size_t wanted)
+{
+    enum next next = trace_collect(source->trace, &source->batch, wanted);
+    adapt(drain, source);
+    size_t bytes = source->last_bytes = source->batch.word_count * sizeof(uint64_t);
+    bool finishing = source->allowance != UINT64_MAX;
+    source->ended =
+        next == NEXT_END || (finishing && next == NEXT_IDLE) || bytes > source->allowance;
+    if (finishing && !source->ended)
+        source->allowance -= bytes;
+
+    bool behind = !source->ended && bytes >= wanted / 2;
+    drain->behind += behind;
+    source->horizon = behind && drain->count > 1 ? batch_last_counter(&source->batch) : UINT64_MAX;
+    return next != NEXT_IDLE;
+}
+
+/* A trace whose batch is held back is not stalled, and its writers must not think so. */
+static bool collect_all(struct drain *drain)
+{
+    size_t shares = drain->behind < SHARES_MAX ? drain->behind : SHARES_MAX;
+    size_t wanted = archive_batch_size(drain->story.writer) / (shares ? shares : 1);
+    bool news = false;
+    drain->behind = 0;
+    for (struct source *source = drain->sources; source < drain->sources + drain->count; source++) {
+        if (batch_is_empty(&source->batch)) {
+            news |= collect(drain, source, wanted);
+        } else {
+            if (trace_recorder_link(source->trace))
+                wake_recorder_report_progress(trace_recorder_link(source->trace));
+            drain->behind += source->horizon != UINT64_MAX;
+            news = true;
+        }
+    }
+    return news;
+}
+
+static void store_all(struct drain *drain)
+{
+    uint64_t horizon = UINT64_MAX;
+    for (size_t i = 0; i < drain->count; i++)
+        if (drain->sources[i].horizon < horizon)
+            horizon = drain->sources[i].horizon;
+    for (struct source *source = drain->sources; source < drain->sources + drain->count; source++) {
+        if (!source->introduced && source->trace->program.state == STATE_RUNNING)
+            describe(drain, source);
+        batch_split(&source->batch, source->horizon > horizon ? horizon : UINT64_MAX,
+                    &drain->spare);
+        archive_add_batch(drain->story.writer, &source->feed, &source->batch);
+        batch_clear(&source->batch);
+        if (!batch_is_empty(&drain->spare))
+            batch_swap(&source->batch, &drain->spare);
+    }
+}
+
+static void retire_ended(struct drain *drain)
+{
+    size_t kept = 0;
+    for (struct source *source = drain->sources; source < drain->sources + drain->count; source++) {
+        if (!source->ended || !batch_is_empty(&source->batch)) {
+            drain->sources[kept++] = *source;
+            continue;
+        }
+        trace_is_running(source->trace);
+        describe(drain, source);
+        story_add_crashes(&drain->story, source->trace);
+        release(source);
+    }
+    drain->count = kept;
+}
+
+bool drain_pass(struct drain *drain)
+{
+    bool news = collect_all(drain);
+    archive_hurry(drain->story.writer, drain->behind != 0);
+    store_all(drain);
+    retire_ended(drain);
+    return news;
+}
+
+/* Only one trace's writers can wake it, so it takes those of the busiest. */
+void drain_sleep(struct drain *drain, unsigned milliseconds)
+{
+    const struct source *busiest = NULL;
+    for (size_t i = 0; i < drain->count; i++)
+        if (trace_recorder_link(drain->sources[i].trace) &&
+            (!busiest || drain->sources[i].last_bytes >= busiest->last_bytes))
+            busiest = &drain->sources[i];
+    if (busiest)
+        wake_recorder_sleep(trace_recorder_link(busiest->trace), milliseconds);
+    else
+        poll(NULL, 0, (int)milliseconds);
+}
+
+void drain_note_survivors(struct drain *drain)
+{
+    for (size_t i = 0; i < drain->count; i++)
+        if (drain->sources[i].own && trace_is_running(drain->sources[i].trace))
+            drain->story.outlived = true;
+}
+
+/* A program that floods its trace never lets it run empty, but it holds no more than its pool. */
+void drain_finish(struct drain *drain)
+{
+    for (struct source *source = drain->sources; source < drain->sources + drain->count; source++) {
+        const struct wake_geometry *geometry = &trace_identity(source->trace)->geometry;
+        source->allowance = (uint64_t)geometry->chunk_size * geometry->chunk_count;
+    }
+    while (drain->count)
+        drain_pass(drain);
+}

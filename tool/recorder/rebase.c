@@ -1,0 +1,106 @@
+#include "tool/recorder/rebase.h"
+
+#include <string.h>
+
+#include "lib/format/clock.h"
+#include "tool/archive/overlap.h"
+
+/* The line from the wall clock to the counter, through the present. */
+struct slope {
+    uint64_t counter, ns;
+    double ticks_per_ns;
+};
+
+struct time_base time_base_read(uint32_t counter_kind)
+{
+    return (struct time_base){counter_kind, wake_counter(counter_kind),
+                              wake_clock_ns(CLOCK_MONOTONIC)};
+}
+
+static struct slope measure_slope(const struct time_base *base)
+{
+    struct time_base now = time_base_read(base->counter_kind);
+    return (struct slope){now.counter, wake_clock_ns(CLOCK_REALTIME),
+                          (double)(now.counter - base->counter) /
+                              (double)(now.monotonic_ns - base->monotonic_ns + 1)};
+}
+
+static uint64_t counter_at(const struct slope *slope, uint64_t ns)
+{
+    double ago = ns < slope->ns ? (double)(slope->ns - ns) * slope->ticks_per_ns : 0;
+    return ago < (double)slope->counter ? slope->counter - (uint64_t)ago : 0;
+}
+
+static struct wake_context context_at(const struct slope *slope, struct wake_context context,
+                                      uint64_t ticks)
+{
+    context.ns = wake_context_ns(&context, ticks);
+    context.counter = counter_at(slope, context.ns);
+    return context;
+}
+
+static void add_record(struct batch *to, const struct wake_context *context, const uint64_t *record)
+{
+    size_t words = wake_head_words(*record);
+    uint64_t *out = batch_reserve_words(to, WAKE_CONTEXT_WORDS + words);
+    out[0] = wake_head(WAKE_ID_CONTEXT, WAKE_CONTEXT_WORDS, 0);
+    memcpy(out + 1, context, sizeof *context);
+    memcpy(out + WAKE_CONTEXT_WORDS, record, words * sizeof *record);
+    out[WAKE_CONTEXT_WORDS] = wake_head(wake_head_id(*record), words, 0);
+    to->word_count += WAKE_CONTEXT_WORDS + words;
+}
+
+static void add_run(struct batch *to, const struct slope *slope, const uint64_t *words,
+                    struct run run)
+{
+    struct wake_context context = run.context;
+    size_t first = to->word_count;
+    for (size_t at = run.first, end = at + run.words, length; at < end; at += length) {
+        length = wake_head_words(words[at]);
+        if (!length || length > end - at)
+            break;
+        if (wake_head_id(words[at]) == WAKE_ID_CONTEXT && length == WAKE_CONTEXT_WORDS) {
+            memcpy(&context, &words[at + 1], sizeof context);
+        } else {
+            struct wake_context own = context_at(slope, context, wake_head_ticks(words[at]));
+            add_record(to, &own, &words[at]);
+        }
+    }
+    run.context = context_at(slope, run.context, 0);
+    run.first = first;
+    run.words = to->word_count - first;
+    *batch_add_run(to) = run;
+}
+
+void batch_rebase(const struct batch *batch, const struct time_base *base, struct batch *rebased)
+{
+    struct slope slope = measure_slope(base);
+    batch_clear(rebased);
+    for (size_t i = 0; i < batch->run_count; i++)
+        add_run(rebased, &slope, batch->words, batch->runs[i]);
+    for (size_t i = 0; i < batch->notice_count; i++) {
+        struct notice *notice = batch_add_notice(rebased);
+        *notice = batch->notices[i];
+        if (notice->counter != UINT64_MAX)
+            notice->counter = counter_at(&slope, notice->ns);
+    }
+}
+
+void batch_place_notices(struct batch *batch, const struct time_base *base, uint64_t last_counter)
+{
+    if (!batch->notice_count)
+        return;
+    struct slope slope = measure_slope(base);
+    uint64_t last = batch_last_counter(batch);
+    last = last > last_counter ? last : last_counter;
+    for (size_t i = 0; i < batch->notice_count; i++) {
+        struct notice *notice = &batch->notices[i];
+        uint64_t counter = counter_at(&slope, notice->ns);
+        if (notice->counter == UINT64_MAX)
+            notice->counter = counter > last ? counter : last;
+        else if (!notice->counter)
+            notice->counter = counter;
+        last = last > notice->counter ? last : notice->counter;
+    }
+    batch_sort_notices(batch);
+}

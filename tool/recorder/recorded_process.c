@@ -1,0 +1,163 @@
+#include "tool/recorder/recorded_process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tool/base/report.h"
+#include "tool/recorder/signals.h"
+
+enum { STAT_SIZE = 2048, FIELD_STATE = 3, FIELD_PARENT = 4, FIELD_EXIT_CODE = 52 };
+
+/* Linux 6.15's struct pidfd_info, which older headers lack. */
+struct process_facts {
+    uint64_t mask, cgroup;
+    uint32_t ids[11];
+    int32_t exit_code;
+};
+#define GET_PROCESS_FACTS _IOWR(0xff, 11, struct process_facts)
+enum { FACT_EXIT = 1 << 3 };
+
+static _Noreturn void become(char *const *words, int errors)
+{
+    signals_restore();
+    execvp(words[0], words);
+    int error = errno;
+    _exit(write(errors, &error, sizeof error) < 0 ? EXIT_RECORDER_FAILED : EXIT_CANNOT_RUN);
+}
+
+/* Closing the pipe is how a successful exec answers. */
+static int await_exec(int errors, const char *name)
+{
+    int error = 0;
+    if (read(errors, &error, sizeof error) <= 0)
+        return 0;
+    report(STATUS_REFUSED, "cannot run %s: %s", name, strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+static int cannot_start(void)
+{
+    report(STATUS_REFUSED, "cannot start a process: %s", strerror(errno));
+    return EXIT_RECORDER_FAILED;
+}
+
+int subject_start(struct subject *subject, char *const *words)
+{
+    int errors[2];
+    if (pipe2(errors, O_CLOEXEC) != 0)
+        return cannot_start();
+    /* Orphans come to the recorder, which so knows while any of them may yet make a trace. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    signals_hold();
+    pid_t pid = fork();
+    if (pid == 0)
+        become(words, errors[1]);
+    int status = pid < 0 ? cannot_start() : 0;
+    signals_forward_to(pid < 0 ? 0 : pid);
+    close(errors[1]);
+    if (!status)
+        status = await_exec(errors[0], words[0]);
+    close(errors[0]);
+    *subject = (struct subject){.pid = pid, .pidfd = -1, .is_child = true, .has_descendants = true};
+    return status;
+}
+
+void subject_watch(struct subject *subject, pid_t pid)
+{
+    *subject = (struct subject){
+        .pid = pid, .pidfd = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1, .ended = !pid};
+}
+
+/* Where field `number` of /proc/PID/stat starts in `text`; NULL if there is none. */
+static const char *stat_field(pid_t pid, int number, char text[STAT_SIZE])
+{
+    snprintf(text, STAT_SIZE, "/proc/%d/stat", (int)pid);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    ssize_t got = read(fd, text, STAT_SIZE - 1);
+    close(fd);
+    text[got > 0 ? got : 0] = '\0';
+    const char *field = strrchr(text, ')');
+    for (int at = FIELD_STATE - 1; field && at < number; at++)
+        field = strchr(field + 1, ' ');
+    return field ? field + 1 : NULL;
+}
+
+pid_t parent_of(pid_t pid)
+{
+    char text[STAT_SIZE];
+    const char *parent = stat_field(pid, FIELD_PARENT, text);
+    return parent ? (pid_t)strtol(parent, NULL, 10) : 0;
+}
+
+static bool has_ended(const struct subject *subject)
+{
+    if (subject->pidfd >= 0)
+        return poll(&(struct pollfd){.fd = subject->pidfd, .events = POLLIN}, 1, 0) == 1;
+    char text[STAT_SIZE];
+    const char *state = stat_field(subject->pid, FIELD_STATE, text);
+    return !state || *state == 'Z';
+}
+
+/* /proc has the status until the parent collects it, and the pidfd of a new kernel from then on. */
+static void learn_status(struct subject *subject)
+{
+    char text[STAT_SIZE];
+    const char *code = stat_field(subject->pid, FIELD_EXIT_CODE, text);
+    struct process_facts facts = {.mask = FACT_EXIT};
+    if (subject->pidfd >= 0 && ioctl(subject->pidfd, GET_PROCESS_FACTS, &facts) == 0 &&
+        facts.mask & FACT_EXIT) {
+        subject->status = facts.exit_code;
+        subject->has_status = true;
+    } else if (code) {
+        subject->status = (int)strtol(code, NULL, 10);
+        subject->has_status = true;
+    }
+}
+
+static void reap(struct subject *subject)
+{
+    int status;
+    pid_t pid;
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (pid == subject->pid && !subject->ended) {
+            signals_forward_to(0);
+            subject->status = status;
+            subject->ended = subject->has_status = true;
+        }
+    }
+    subject->has_descendants = pid == 0;
+}
+
+void subject_poll(struct subject *subject)
+{
+    if (subject->is_child) {
+        reap(subject);
+    } else if (!subject->ended && has_ended(subject)) {
+        subject->ended = true;
+        learn_status(subject);
+    }
+}
+
+int subject_signal(const struct subject *subject)
+{
+    return subject->has_status && WIFSIGNALED(subject->status) ? WTERMSIG(subject->status) : 0;
+}
+
+int subject_exit_status(const struct subject *subject)
+{
+    if (subject_signal(subject))
+        return 128 + subject_signal(subject);
+    return subject->has_status ? WEXITSTATUS(subject->status) : 0;
+}

@@ -1,0 +1,34 @@
+/* The process that is recorded, and how it ends. */
+#ifndef WAKE_TOOL_RECORDER_RECORDED_PROCESS_H
+#define WAKE_TOOL_RECORDER_RECORDED_PROCESS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+enum { EXIT_RECORDER_FAILED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+struct subject {
+    pid_t pid;
+    int pidfd; /* of one that is no child, where the kernel gives it; else -1 */
+    bool is_child, ended;
+    bool has_descendants; /* only known for a child */
+    bool has_status;
+    int status; /* as from wait */
+};
+
+/* Runs `words`. Returns 0, or the exit status for a failure that it has reported. */
+int subject_start(struct subject *subject, char *const *words);
+/* Takes a process that runs already; with a `pid` of 0, none. */
+void subject_watch(struct subject *subject, pid_t pid);
+/* Looks whether it has ended. Never blocks. */
+void subject_poll(struct subject *subject);
+
+/* The signal that ended it, or 0. */
+int subject_signal(const struct subject *subject);
+/* As a shell would give it; 0 if it is not known. */
+int subject_exit_status(const struct subject *subject);
+
+/* 0 if that is not known. */
+pid_t parent_of(pid_t pid);
+
+#endif

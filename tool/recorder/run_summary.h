@@ -1,0 +1,40 @@
+/* What an archive says of its program: which of the traces stands for it, and how it ended. */
+#ifndef WAKE_TOOL_RECORDER_RUN_SUMMARY_H
+#define WAKE_TOOL_RECORDER_RUN_SUMMARY_H
+
+#include "lib/format/layout.h"
+#include "tool/archive/writer.h"
+#include "tool/recorder/recorded_process.h"
+
+/* What a trace has to show for being the one that `postmortem` describes. */
+enum claim {
+    CLAIM_NONE,
+    CLAIM_RELATIVE,
+    CLAIM_RELATIVE_DIED,
+    CLAIM_OWN,
+    CLAIM_RELATIVE_CRASHED,
+    CLAIM_OWN_CRASHED
+};
+
+struct story {
+    struct archive_writer *writer;
+    struct program program;
+    struct wake_identity texts; /* what `program` points at */
+    char output[512];
+    enum claim claim;
+    struct notice own_end; /* the last word of the subject's own trace, if `has_own_end` */
+    bool has_own_end;
+    bool outlived; /* that trace went on after the subject had ended */
+};
+
+/* Until a trace is known, the program is the command as it was typed. */
+void story_begin(struct story *story, struct archive_writer *writer, const char *command,
+                 pid_t pid);
+/* `own` says that it is the subject's, and not a descendant's. */
+void story_meet(struct story *story, const struct target *trace, bool own);
+/* Takes the end out of a batch of the subject's trace: the archive has one, which comes last. */
+void story_take_end(struct story *story, struct batch *batch, const struct subject *subject);
+void story_add_crashes(struct story *story, struct target *trace);
+void story_finish(struct story *story, const struct subject *subject);
+
+#endif

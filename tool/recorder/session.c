@@ -1,0 +1,209 @@
+#include "tool/recorder/session.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "lib/format/clock.h"
+#include "tool/cli/event_filter.h"
+#include "tool/recorder/announce_dir.h"
+#include "tool/recorder/descendants.h"
+#include "tool/recorder/signals.h"
+#include "tool/system/process.h"
+#include "tool/targets/resolve.h"
+
+enum {
+    FLUSH_MS = 200,
+    NAP_MAX_MS = 20,
+    STARTUP_NAP_MS = 5,
+    STARTUP_NAPS = 200,
+    WAIT_NOTE_MS = 2000,
+};
+
+/* New traces come through `family`, and for a program that the recorder started `mailbox`. */
+struct session {
+    struct subject subject;
+    struct drain drain;
+    struct mailbox *mailbox;
+    struct family *family;
+    uint64_t news_ms, flushed_ms, ended_ms;
+};
+
+static uint64_t now_ms(void)
+{
+    return wake_clock_ns(CLOCK_MONOTONIC) / WAKE_NS_PER_MS;
+}
+
+static bool admit_traces(struct session *session)
+{
+    bool delivered = session->mailbox && mailbox_deliver(session->mailbox, &session->drain);
+    return family_deliver(session->family, &session->drain) || delivered;
+}
+
+static void watch_subject(struct session *session, uint64_t now)
+{
+    bool had_ended = session->subject.ended;
+    subject_poll(&session->subject);
+    if (session->subject.ended && !had_ended)
+        session->ended_ms = now;
+    if (session->ended_ms && now - session->ended_ms > WAIT_NOTE_MS) {
+        session->ended_ms = 0;
+        if (isatty(STDERR_FILENO))
+            report(STATUS_DONE, "the program has ended; recording what it left running, until "
+                                "that ends or Ctrl-C");
+    }
+}
+
+/* A child gets the signal too, and is recorded to its last word. */
+static bool is_told_to_stop(const struct session *session)
+{
+    const struct subject *subject = &session->subject;
+    return signals_request() && (!subject->is_child || subject->ended || signals_are_insistent());
+}
+
+/* The longer nothing has happened, the less there is to gain from looking often. */
+static void nap(struct session *session, uint64_t now)
+{
+    uint64_t milliseconds = 1 + (now - session->news_ms) / 16;
+    drain_sleep(&session->drain, milliseconds < NAP_MAX_MS ? (unsigned)milliseconds : NAP_MAX_MS);
+}
+
+/* Processes are looked at before traces: once they are gone, no trace can be yet to come. */
+static bool step(struct session *session)
+{
+    struct drain *drain = &session->drain;
+    uint64_t now = now_ms();
+    watch_subject(session, now);
+    bool news = admit_traces(session);
+    if (session->subject.ended && !drain->story.outlived)
+        drain_note_survivors(drain);
+    if (is_told_to_stop(session))
+        return false;
+    news |= drain_pass(drain);
+    bool alone = session->subject.ended && !session->subject.has_descendants && !drain->count;
+    if (news)
+        session->news_ms = now;
+    if (now - session->flushed_ms >= FLUSH_MS) {
+        archive_flush(drain->story.writer);
+        session->flushed_ms = now;
+    }
+    bool winding_up = alone || (news && session->subject.ended && !drain->story.outlived);
+    if (!drain->behind && !winding_up)
+        nap(session, now);
+    return news || !alone;
+}
+
+static int run(struct session *session)
+{
+    struct drain *drain = &session->drain;
+    archive_flush(drain->story.writer);
+    session->news_ms = session->flushed_ms = now_ms();
+    while (step(session))
+        continue;
+    drain_finish(drain);
+    story_finish(&drain->story, &session->subject);
+    if (drain->failed)
+        return EXIT_RECORDER_FAILED;
+    if (session->subject.is_child && !session->subject.ended)
+        return 128 + signals_request();
+    return subject_exit_status(&session->subject);
+}
+
+static int run_command_line(struct archive_writer *writer, struct mailbox *mailbox,
+                            struct family *family, char *const *words)
+{
+    struct session session = {.mailbox = mailbox, .family = family};
+    int status = subject_start(&session.subject, words);
+    if (status)
+        return status;
+    drain_open(&session.drain, &session.subject);
+    story_begin(&session.drain.story, writer, words[0], session.subject.pid);
+    status = run(&session);
+    if (!session.drain.serial && !session.drain.failed)
+        report(STATUS_DONE, "%s made no trace, so the archive holds no records", words[0]);
+    drain_close(&session.drain);
+    return status;
+}
+
+int record_command_line(const struct archive_options *options, char *const *words)
+{
+    struct archive_writer *writer = NULL;
+    struct mailbox mailbox;
+    int status = EXIT_RECORDER_FAILED;
+    if (archive_create(options, &writer) != STATUS_DONE)
+        return status;
+    signals_catch();
+    if (mailbox_open(&mailbox) == STATUS_DONE) {
+        struct family family;
+        family_open(&family, mailbox.path);
+        status = run_command_line(writer, &mailbox, &family, words);
+        family_close(&family);
+        mailbox_close(&mailbox);
+    }
+    return archive_close(writer) == STATUS_DONE ? status : EXIT_RECORDER_FAILED;
+}
+
+/* 0 unless `word` names a process by its number. */
+static pid_t pid_in(const char *word)
+{
+    uint64_t pid = 0;
+    const char *digits = strncmp(word, "pid:", strlen("pid:")) == 0 ? word + strlen("pid:") : word;
+    return parse_count(digits, strlen(digits), INT32_MAX, &pid) ? (pid_t)pid : 0;
+}
+
+static bool may_be_starting(pid_t pid)
+{
+    SCOPED_MAPPINGS mappings = {0};
+    char path[PATH_MAX];
+    if (mappings_read(&mappings, (uint32_t)pid) != 0)
+        return false;
+    for (size_t i = 0; i < mappings.count; i++)
+        if (mapping_find_trace(&mappings.items[i], (uint32_t)pid, path))
+            return false;
+    return true;
+}
+
+static bool attach_all(struct drain *drain, struct targets *targets)
+{
+    for (size_t i = 0; i < targets->count; i++) {
+        const struct target *target = targets->items[i];
+        if (target->program.state != STATE_RUNNING) {
+            report(STATUS_REFUSED, "%s is %s, and no program is running behind it", target->path,
+                   target->kind->noun);
+            return false;
+        }
+    }
+    for (size_t i = 0; i < targets->count; i++)
+        drain_add(drain, targets->items[i], drain->subject->pid || targets->count == 1, true);
+    targets->count = 0;
+    return !drain->failed;
+}
+
+/* The archive appears only once the writers wait for it, so that a script can wait for the file. */
+int record_running(const struct archive_options *options, const char *target)
+{
+    pid_t pid = pid_in(target);
+    for (int i = 0; pid && i < STARTUP_NAPS && may_be_starting(pid); i++)
+        poll(NULL, 0, STARTUP_NAP_MS);
+    SCOPED_TARGETS targets = {0};
+    if (targets_add(&targets, target) != STATUS_DONE)
+        return EXIT_RECORDER_FAILED;
+
+    struct family family;
+    struct session session = {.family = &family};
+    struct archive_writer *writer = NULL;
+    int status = EXIT_RECORDER_FAILED;
+    signals_catch();
+    subject_watch(&session.subject, pid);
+    family_open(&family, targets.items[0]->path);
+    drain_open(&session.drain, &session.subject);
+    if (attach_all(&session.drain, &targets) && archive_create(options, &writer) == STATUS_DONE) {
+        story_begin(&session.drain.story, writer, target, pid);
+        status = run(&session);
+        if (archive_close(writer) != STATUS_DONE)
+            status = EXIT_RECORDER_FAILED;
+    }
+    drain_close(&session.drain);
+    family_close(&family);
+    return status;
+}

@@ -1,0 +1,198 @@
+/* What `wakelog record` writes: see archive/layout.h. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tool/sources/archive/reader.h"
+
+enum { FIRST_SITE_ALLOWANCE = 32 << 20 };
+
+extern const struct target_kind archive_kind;
+
+static struct archive *archive_of(struct target *target)
+{
+    return (struct archive *)target;
+}
+
+static bool recognise(const unsigned char *head, size_t length)
+{
+    return length >= sizeof ARCHIVE_MAGIC - 1 &&
+           memcmp(head, ARCHIVE_MAGIC, sizeof ARCHIVE_MAGIC - 1) == 0;
+}
+
+static enum status check_version(const char *path, const struct archive_header *header)
+{
+    if (header->version > ARCHIVE_VERSION)
+        return report(STATUS_REFUSED,
+                      "%s: an archive of the newer format version %" PRIu32
+                      "; this wakelog reads version %d",
+                      path, header->version, ARCHIVE_VERSION);
+    if (header->features & ~(uint32_t)ARCHIVE_FEATURES)
+        return report(STATUS_REFUSED,
+                      "%s: an archive with features (0x%" PRIx32 ") that need a newer wakelog",
+                      path, header->features);
+    return STATUS_DONE;
+}
+
+static enum status open_archive(const char *path, int fd, struct target **target)
+{
+    struct archive_header header = {0};
+    bool whole = pread(fd, &header, sizeof header, 0) == (ssize_t)sizeof header;
+    enum status status = check_version(path, &header);
+    if (status != STATUS_DONE) {
+        close(fd);
+        return status;
+    }
+    struct archive *archive = must_allocate(1, sizeof *archive);
+    archive->target = (struct target){
+        .kind = &archive_kind,
+        .path = must_copy(path),
+        .program = {.name = "", .host = "", .executable = "", .output = ""},
+    };
+    archive->header = header;
+    archive->file = (struct block_file){.fd = fd, .id = header.id};
+    archive->site_allowance = FIRST_SITE_ALLOWANCE;
+    *target = &archive->target;
+    if (!whole || header.check != archive_header_check(&header))
+        report_damage(*target, "its header %s", whole ? "fails its checksum" : "is cut short");
+    archive->cut_is_reported = !whole;
+    archive_read_catalog(archive);
+    block_file_rest(&archive->file);
+    return STATUS_DONE;
+}
+
+static void rest(struct archive *archive)
+{
+    batch_reader_free(&archive->events);
+    batch_free(&archive->batch);
+    batch_free(&archive->held);
+    block_file_rest(&archive->file);
+}
+
+static void close_archive(struct target *target)
+{
+    struct archive *archive = archive_of(target);
+    rest(archive);
+    free(archive->first_event);
+    roster_free(&archive->roster);
+    site_table_free(&archive->sites);
+    block_file_close(&archive->file);
+    free(archive->crashes.items);
+    free(archive->program_body);
+    free(archive->host);
+    free((void *)target->path);
+    free(archive);
+}
+
+static enum status list_sites(struct target *target, struct site_list *list)
+{
+    archive_read_catalog(archive_of(target));
+    site_table_list(&archive_of(target)->sites, list);
+    return STATUS_DONE;
+}
+
+static void read_batch(struct archive *archive)
+{
+    batch_reader_start(&archive->events, &archive->batch, &archive->sites, &archive->target);
+}
+
+static enum status start(struct target *target, const struct reading *reading)
+{
+    archive_start(archive_of(target), reading);
+    read_batch(archive_of(target));
+    archive_of(target)->wakefulness = ARCHIVE_STARTED;
+    return STATUS_DONE;
+}
+
+static enum next read_event(struct archive *archive, struct event *event)
+{
+    while (!batch_reader_next(&archive->events, event)) {
+        enum next next = archive_next_batch(archive);
+        read_batch(archive);
+        if (next == NEXT_END)
+            rest(archive);
+        if (next != NEXT_EVENT)
+            return next;
+    }
+    return NEXT_EVENT;
+}
+
+/*
+ * A merge of a thousand rotated files takes the first event of each, and then reads them one after
+ * the other. So each lets go of its first block, and reads that again when its turn has come.
+ */
+static enum next read_first_event(struct archive *archive, struct event *event)
+{
+    struct file_position beginning = archive->at;
+    enum next next = read_event(archive, event);
+    archive->wakefulness = ARCHIVE_AWAKE;
+    if (next != NEXT_EVENT || archive->target.damaged || archive->growing ||
+        archive->reading.follow)
+        return next;
+
+    bool is_record = event_is_record(event);
+    const char *text = event->text ? event->text : "";
+    size_t size = is_record ? event->entry.words * sizeof(uint64_t) : strlen(text) + 1;
+    free(archive->first_event);
+    archive->first_event = must_allocate(size, 1);
+    memcpy(archive->first_event, is_record ? (const void *)event->entry.payload : text, size);
+    if (is_record)
+        event->entry.payload = archive->first_event;
+    else
+        event->text = archive->first_event;
+    rest(archive);
+    archive->at = beginning;
+    archive->wakefulness = ARCHIVE_DOZING;
+    return NEXT_EVENT;
+}
+
+static enum next next_event(struct target *target, struct event *event)
+{
+    struct archive *archive = archive_of(target);
+    if (archive->wakefulness == ARCHIVE_STARTED)
+        return read_first_event(archive, event);
+    if (archive->wakefulness == ARCHIVE_DOZING) {
+        archive->wakefulness = ARCHIVE_AWAKE;
+        read_event(archive, event);
+    }
+    return read_event(archive, event);
+}
+
+static double progress(struct target *target)
+{
+    const struct archive *archive = archive_of(target);
+    return archive->at.offset < archive->file.size
+               ? (double)archive->at.offset / (double)archive->file.size
+               : 1;
+}
+
+static const char *name_program(struct target *target, const struct event *event)
+{
+    return roster_name(&archive_of(target)->roster, event->entry.pid, event->entry.ns);
+}
+
+static void visit_crashes(struct target *target, void (*visit)(void *, const void *, size_t),
+                          void *context)
+{
+    struct archive *archive = archive_of(target);
+    for (size_t i = 0; i < archive->crashes.count; i++) {
+        struct block block;
+        struct body_cursor body;
+        if (block_at(&archive->file, archive->crashes.items[i], &block) == BLOCK_WHOLE &&
+            block_read_body(&archive->file, &block, &body))
+            visit(context, body.next, body.left);
+    }
+}
+
+const struct target_kind archive_kind = {
+    .noun = "an archive",
+    .recognise = recognise,
+    .open = open_archive,
+    .close = close_archive,
+    .sites = list_sites,
+    .start = start,
+    .next = next_event,
+    .progress = progress,
+    .name_program = name_program,
+    .crashes = visit_crashes,
+};

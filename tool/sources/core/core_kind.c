@@ -1,0 +1,292 @@
+/* A core file: the trace that lies inside it, ended as the core says. */
+#include "tool/sources/core/core.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tool/sources/core/unpack.h"
+#include "tool/sources/trace/trace.h"
+#include "tool/unwind/fault.h"
+
+struct core {
+    struct target target;
+    char *path;
+    struct span file;
+    uint64_t written_ns;
+    struct dump dump;
+    void *aligned_trace;
+    struct target *trace; /* NULL if it holds none */
+    char ending[FAULT_TEXT_SIZE + 64];
+    uint64_t last_ns;
+    bool gave_end;
+};
+
+static struct core *core_of(struct target *target)
+{
+    return (struct core *)target;
+}
+
+const struct dump *core_dump(const struct target *target)
+{
+    return &((const struct core *)target)->dump;
+}
+
+bool core_has_trace(const struct target *target)
+{
+    return ((const struct core *)target)->trace != NULL;
+}
+
+static bool core_recognise(const unsigned char *head, size_t length)
+{
+    struct span bytes = {head, length};
+    return dump_has_magic(bytes) || unpack_has_magic(bytes);
+}
+
+static void core_close(struct target *target)
+{
+    struct core *core = core_of(target);
+    if (core->trace)
+        core->trace->kind->close(core->trace);
+    scene_free(&core->dump.scene);
+    if (core->file.size)
+        munmap((void *)core->file.bytes, core->file.size);
+    free(core->aligned_trace);
+    free(core->path);
+    free(core);
+}
+
+static enum status map_plain(struct core *core, int fd)
+{
+    struct stat status;
+    void *bytes = fstat(fd, &status) == 0
+                      ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
+                      : MAP_FAILED;
+    if (bytes == MAP_FAILED)
+        return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
+    core->file = (struct span){bytes, (size_t)status.st_size};
+    return STATUS_DONE;
+}
+
+static enum status map_file(struct core *core, int fd)
+{
+    unsigned char magic[4] = {0};
+    struct stat status;
+    if (fstat(fd, &status) != 0 || pread(fd, magic, sizeof magic, 0) < 0)
+        return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
+    core->written_ns =
+        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    if (!unpack_has_magic((struct span){magic, sizeof magic}))
+        return map_plain(core, fd);
+
+    int plain = unpack_core(&core->target, fd);
+    if (plain < 0)
+        return STATUS_REFUSED;
+    enum status result = map_plain(core, plain);
+    close(plain);
+    return result;
+}
+
+static void report_cut(struct core *core)
+{
+    const struct dump *dump = &core->dump;
+    const char *loss = "its trace is whole";
+    if (dump->trace.size == 0)
+        loss = "no trace is in what is left";
+    else if (dump->trace.size < dump->whole_trace_size)
+        loss = "the cut goes through its trace, so the last records may be missing";
+
+    if (dump->whole_size > core->file.size)
+        report_damage(&core->target, "the core is cut short at byte %zu of %" PRIu64 "; %s",
+                      core->file.size, dump->whole_size, loss);
+    else if (dump->bad_notes)
+        report_damage(&core->target, "the core's notes are malformed, so threads may be missing");
+}
+
+static void open_trace(struct core *core)
+{
+    struct span trace = core->dump.trace;
+    if (trace.size == 0)
+        return;
+    if ((uintptr_t)trace.bytes % _Alignof(struct wake_header) != 0) {
+        /* gcore packs its segments. */
+        core->aligned_trace = must_allocate(1, trace.size + _Alignof(struct wake_header));
+        size_t skipped = -(uintptr_t)core->aligned_trace % _Alignof(struct wake_header);
+        trace.bytes = memcpy((char *)core->aligned_trace + skipped, trace.bytes, trace.size);
+    }
+    if (trace_open_memory(core->path, trace.bytes, trace.size, &core->trace) != STATUS_DONE) {
+        core->trace = NULL;
+        core->target.damaged = true;
+    } else {
+        core->target.damaged |= core->trace->damaged;
+    }
+}
+
+/* The trace knows the whole family, and the core the one process of it that was dumped. */
+static void describe_program(struct core *core)
+{
+    struct program *program = &core->target.program;
+    const struct scene *scene = &core->dump.scene;
+    struct scene_object *executable = scene_executable(scene);
+    if (core->trace) {
+        *program = core->trace->program;
+        if (executable && !executable->build_id.length)
+            executable->build_id = build_id_from(program->build_id, program->build_id_length);
+    } else {
+        *program =
+            (struct program){.name = core->dump.name, .host = "", .executable = "", .output = ""};
+    }
+    if (executable) {
+        program->executable = executable->path;
+        program->build_id = executable->build_id.bytes;
+        program->build_id_length = executable->build_id.length;
+    }
+    if (scene->pid)
+        program->pid = scene->pid;
+    if (scene->thread_count)
+        program->signal = scene->fault.signal;
+    program->state = core->dump.by_debugger && !program->signal ? STATE_NONE : STATE_DIED;
+}
+
+static void describe_ending(struct core *core)
+{
+    const struct program *program = &core->target.program;
+    struct fault fault = core->dump.scene.fault;
+    char text[FAULT_TEXT_SIZE];
+    fault.signal = program->signal;
+    if (program->signal)
+        snprintf(core->ending, sizeof core->ending, "died of %s", fault_text(&fault, text));
+    else
+        snprintf(core->ending, sizeof core->ending, "%s",
+                 program->state == STATE_DIED ? "died; the core does not say how"
+                                              : "the core was taken here, while the program ran");
+}
+
+static enum status core_open(const char *path, int fd, struct target **target)
+{
+    struct core *core = must_allocate(1, sizeof *core);
+    core->path = must_copy(path);
+    core->target = (struct target){.kind = &core_kind, .path = core->path};
+    enum status status = map_file(core, fd);
+    close(fd);
+    if (status == STATUS_DONE && !dump_read(&core->dump, core->file))
+        status = report(STATUS_REFUSED, "%s: is a core file, but not of x86-64 or arm64", path);
+    if (status != STATUS_DONE) {
+        core_close(&core->target);
+        return status;
+    }
+    report_cut(core);
+    open_trace(core);
+    describe_program(core);
+    describe_ending(core);
+    *target = &core->target;
+    return STATUS_DONE;
+}
+
+/* Damage has been reported already, and explains the absence. */
+static enum status without_trace(const struct target *target)
+{
+    if (target->damaged)
+        return STATUS_DONE;
+    return report(STATUS_NO_MATCH,
+                  "%s: this core holds no trace; `wakelog postmortem` shows what it does hold",
+                  target->path);
+}
+
+static enum status core_sites(struct target *target, struct site_list *list)
+{
+    struct target *trace = core_of(target)->trace;
+    *list = (struct site_list){0};
+    if (!trace)
+        return without_trace(target);
+    enum status status = trace->kind->sites(trace, list);
+    target->damaged |= trace->damaged;
+    return status;
+}
+
+static void core_rules(struct target *target, struct wake_rules *rules)
+{
+    struct target *trace = core_of(target)->trace;
+    if (trace) {
+        trace->kind->rules(trace, rules);
+        target->damaged |= trace->damaged;
+    }
+}
+
+static enum status core_start(struct target *target, const struct reading *reading)
+{
+    struct core *core = core_of(target);
+    core->gave_end = false;
+    core->last_ns = 0;
+    if (!core->trace)
+        return without_trace(target);
+    enum status status = core->trace->kind->start(core->trace, reading);
+    target->damaged |= core->trace->damaged;
+    return status;
+}
+
+static bool next_before_end(struct core *core, struct event *event)
+{
+    enum next next = NEXT_END;
+    while (core->trace && (next = core->trace->kind->next(core->trace, event)) == NEXT_EVENT) {
+        core->last_ns = event->entry.ns;
+        if (event->kind != EVENT_END)
+            break;
+    }
+    core->target.damaged |= core->trace && core->trace->damaged;
+    return next == NEXT_EVENT;
+}
+
+static enum next core_next(struct target *target, struct event *event)
+{
+    struct core *core = core_of(target);
+    const struct scene *scene = &core->dump.scene;
+    if (core->gave_end)
+        return NEXT_END;
+    if (next_before_end(core, event))
+        return NEXT_EVENT;
+    core->gave_end = true;
+    *event = (struct event){
+        .kind = EVENT_END,
+        .entry = {.ns = core->last_ns ? core->last_ns : core->written_ns,
+                  .pid = target->program.pid,
+                  .tid = scene->fault.signal ? scene->threads[0].tid : 0},
+        .host = target->program.host,
+        .text = core->ending,
+        .signal = target->program.signal,
+    };
+    return NEXT_EVENT;
+}
+
+static double core_progress(struct target *target)
+{
+    struct target *trace = core_of(target)->trace;
+    return trace && trace->kind->progress ? trace->kind->progress(trace) : 1;
+}
+
+static void core_crashes(struct target *target, void (*visit)(void *, const void *, size_t),
+                         void *context)
+{
+    struct target *trace = core_of(target)->trace;
+    if (trace) {
+        trace->kind->crashes(trace, visit, context);
+        target->damaged |= trace->damaged;
+    }
+}
+
+const struct target_kind core_kind = {
+    .noun = "a core file",
+    .recognise = core_recognise,
+    .open = core_open,
+    .close = core_close,
+    .sites = core_sites,
+    .rules = core_rules,
+    .start = core_start,
+    .next = core_next,
+    .progress = core_progress,
+    .crashes = core_crashes,
+};

@@ -1,0 +1,301 @@
+#include "tool/sources/core/dump.h"
+
+#include <elf.h>
+#include <signal.h>
+
+#include "lib/format/image.h"
+#include "tool/unwind/fault.h"
+
+/* The notes as Linux writes them on both machines, whichever this one is. */
+struct status_note {
+    int32_t signal_info[3];
+    int16_t signal;
+    uint64_t pending, held;
+    uint32_t tid, parent, group, session;
+    uint64_t times[8];
+};
+
+struct process_note {
+    uint64_t state, flags;
+    uint32_t user, user_group, pid, parent, group, session;
+    char name[16], command_line[80];
+};
+
+struct signal_note {
+    int32_t signal, error, code;
+    uint64_t address; /* or the sender's pid, in the low half */
+};
+
+struct file_range {
+    uint64_t start, end, page;
+};
+
+struct note {
+    uint32_t type;
+    struct span owner, body;
+};
+
+/* What the auxiliary vector says. */
+struct landmarks {
+    uint64_t program_headers, vdso;
+};
+
+static bool next_note(struct span *notes, uint64_t alignment, struct note *note)
+{
+    Elf64_Nhdr head;
+    struct span rest = *notes;
+    if (!span_read(&rest, &head, sizeof head))
+        return false;
+    uint64_t body = wake_round_up(sizeof head + (uint64_t)head.n_namesz, alignment);
+    if (body + head.n_descsz > notes->size)
+        return false;
+    *note = (struct note){head.n_type, span_part(rest, 0, head.n_namesz),
+                          span_part(*notes, body, head.n_descsz)};
+    *notes = span_part(*notes, wake_round_up(body + head.n_descsz, alignment), UINT64_MAX);
+    return true;
+}
+
+static bool note_is_from(const struct note *note, const char *owner)
+{
+    return note->owner.size == strlen(owner) + 1 &&
+           memcmp(note->owner.bytes, owner, note->owner.size) == 0;
+}
+
+static void read_registers(struct scene_thread *thread, uint32_t machine, struct span saved)
+{
+    /* Where struct user_regs_struct keeps each DWARF register. */
+    static const uint8_t x86_64[] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
+    uint64_t words[WAKE_CRASH_REGISTERS + 1] = {0};
+    memcpy(words, saved.bytes, saved.size < sizeof words ? saved.size : sizeof words);
+    if (machine == EM_AARCH64) {
+        memcpy(thread->registers, words, sizeof thread->registers);
+        thread->pc = words[WAKE_CRASH_REGISTERS];
+        return;
+    }
+    for (size_t i = 0; i < sizeof x86_64; i++)
+        thread->registers[i] = words[x86_64[i]];
+    thread->pc = thread->registers[sizeof x86_64 - 1];
+}
+
+static void read_thread(struct dump *dump, struct span body)
+{
+    struct status_note status;
+    if (!span_read(&body, &status, sizeof status))
+        return;
+    if (dump->scene.thread_count == 0)
+        dump->scene.fault.signal = status.signal;
+    struct scene_thread *thread = scene_add_thread(&dump->scene);
+    thread->tid = status.tid;
+    read_registers(thread, dump->scene.machine, body);
+}
+
+static void read_process(struct dump *dump, struct span body)
+{
+    struct process_note process;
+    if (!span_read(&body, &process, sizeof process))
+        return;
+    dump->scene.pid = process.pid;
+    memcpy(dump->name, process.name, sizeof process.name);
+    memcpy(dump->command_line, process.command_line, sizeof process.command_line);
+    for (size_t end = strlen(dump->command_line); end && dump->command_line[end - 1] == ' '; end--)
+        dump->command_line[end - 1] = '\0';
+}
+
+static void read_signal(struct fault *fault, struct span body)
+{
+    struct signal_note info;
+    if (fault->has_code || !span_read(&body, &info, sizeof info) || info.signal != fault->signal)
+        return;
+    fault->has_code = true;
+    fault->code = info.code;
+    fault->address = info.code > 0 ? info.address : (uint32_t)info.address;
+}
+
+static void read_landmarks(struct landmarks *landmarks, struct span body)
+{
+    Elf64_auxv_t entry;
+    while (span_read(&body, &entry, sizeof entry)) {
+        if (entry.a_type == AT_PHDR)
+            landmarks->program_headers = entry.a_un.a_val;
+        if (entry.a_type == AT_SYSINFO_EHDR)
+            landmarks->vdso = entry.a_un.a_val;
+    }
+}
+
+static void read_files(struct scene *scene, struct span body)
+{
+    uint64_t count_and_page_size[2];
+    struct span ranges;
+    struct file_range range;
+    if (!span_read(&body, count_and_page_size, sizeof count_and_page_size) ||
+        count_and_page_size[0] > body.size ||
+        !span_take(&body, count_and_page_size[0] * sizeof range, &ranges))
+        return;
+    struct scene_object *object = NULL;
+    const char *object_path = NULL;
+    for (const char *path; span_read(&ranges, &range, sizeof range) && (path = span_text(&body));) {
+        if (!object || strcmp(object_path, path) != 0) {
+            if (range.page != 0)
+                continue;
+            object = scene_add_object(scene, path);
+            object->start = range.start;
+            object_path = path;
+        }
+        object->end = range.end;
+    }
+}
+
+static void read_notes(struct dump *dump, struct span notes, struct landmarks *landmarks)
+{
+    struct note note;
+    while (next_note(&notes, 4, &note)) {
+        if (!note_is_from(&note, "CORE"))
+            continue;
+        if (note.type == NT_PRSTATUS)
+            read_thread(dump, note.body);
+        else if (note.type == NT_PRPSINFO)
+            read_process(dump, note.body);
+        else if (note.type == NT_SIGINFO)
+            read_signal(&dump->scene.fault, note.body);
+        else if (note.type == NT_AUXV)
+            read_landmarks(landmarks, note.body);
+        else if (note.type == NT_FILE)
+            read_files(&dump->scene, note.body);
+    }
+    dump->bad_notes |= notes.size != 0;
+}
+
+/* A core keeps the first page of each ELF file, and linkers put the build id there. */
+static struct build_id read_build_id(struct span image)
+{
+    Elf64_Ehdr head;
+    Elf64_Phdr segment;
+    struct note note;
+    image = span_part(image, 0, 4096);
+    struct span rest = image;
+    if (!span_read(&rest, &head, sizeof head) || memcmp(head.e_ident, ELFMAG, SELFMAG) != 0)
+        return (struct build_id){0};
+    struct span table = span_part(image, head.e_phoff, head.e_phnum * sizeof segment);
+    while (span_read(&table, &segment, sizeof segment)) {
+        struct span notes = span_part(image, segment.p_offset, segment.p_filesz);
+        while (segment.p_type == PT_NOTE && next_note(&notes, segment.p_align == 8 ? 8 : 4, &note))
+            if (note.type == NT_GNU_BUILD_ID && note_is_from(&note, "GNU"))
+                return build_id_from(note.body.bytes, note.body.size);
+    }
+    return (struct build_id){0};
+}
+
+static void identify_objects(struct scene *scene, const struct landmarks *landmarks)
+{
+    struct scene_region vdso = scene_memory(scene, landmarks->vdso);
+    if (vdso.size) {
+        struct scene_object *object = scene_add_object(scene, "[vdso]");
+        object->start = vdso.address;
+        object->end = vdso.address + vdso.size;
+        object->in_memory = true;
+    }
+    for (size_t i = 0; i < scene->object_count; i++) {
+        struct scene_object *object = &scene->objects[i];
+        struct scene_region first = scene_memory(scene, object->start);
+        object->build_id = read_build_id((struct span){first.bytes, first.size});
+        object->is_executable =
+            object->start <= landmarks->program_headers && landmarks->program_headers < object->end;
+    }
+}
+
+/* Other views of the trace may be there too, such as its first page alone. */
+static void consider_trace(struct dump *dump, struct span bytes, uint64_t whole_size)
+{
+    struct wake_identity identity;
+    struct span rest = bytes;
+    if (bytes.size > dump->trace.size && span_read(&rest, &identity, sizeof identity) &&
+        wake_identity_check(&identity) != WAKE_IDENTITY_NO_TRACE) {
+        dump->trace = bytes;
+        dump->whole_trace_size = whole_size;
+    }
+}
+
+static void expect_bytes(struct dump *dump, uint64_t offset, uint64_t size)
+{
+    uint64_t end = offset + size < offset ? UINT64_MAX : offset + size;
+    if (size && end > dump->whole_size)
+        dump->whole_size = end;
+}
+
+static uint64_t count_segments(struct span file, const Elf64_Ehdr *head)
+{
+    Elf64_Shdr first;
+    struct span sections = span_part(file, head->e_shoff, sizeof first);
+    if (head->e_phnum == PN_XNUM && span_read(&sections, &first, sizeof first))
+        return first.sh_info;
+    return head->e_phnum;
+}
+
+static void read_segments(struct dump *dump, struct span file, const Elf64_Ehdr *head)
+{
+    struct landmarks landmarks = {0};
+    Elf64_Phdr segment;
+    bool seen_notes = false;
+    uint64_t table_size = count_segments(file, head) * sizeof segment;
+    struct span table = span_part(file, head->e_phoff, table_size);
+    expect_bytes(dump, head->e_phoff, table_size);
+    while (span_read(&table, &segment, sizeof segment)) {
+        struct span bytes = span_part(file, segment.p_offset, segment.p_filesz);
+        expect_bytes(dump, segment.p_offset, segment.p_filesz);
+        if (segment.p_type == PT_NOTE && !seen_notes) {
+            seen_notes = true;
+            read_notes(dump, bytes, &landmarks);
+        } else if (segment.p_type == PT_LOAD && bytes.size) {
+            scene_add_region(&dump->scene,
+                             (struct scene_region){segment.p_vaddr, bytes.size, bytes.bytes});
+            consider_trace(dump, bytes, segment.p_filesz);
+        }
+    }
+    scene_sort_regions(&dump->scene);
+    identify_objects(&dump->scene, &landmarks);
+}
+
+/* With no room for a signal frame the kernel raises a SIGSEGV of its own, which has no address. */
+static bool is_overflow(const struct scene *scene)
+{
+    const uint64_t frame = 2048;
+    const uint64_t near = 64 * 1024;
+    const struct fault *fault = &scene->fault;
+    if (fault->signal != SIGSEGV || fault->code <= 0)
+        return false;
+    uint64_t top =
+        scene->threads
+            ->registers[scene->machine == EM_X86_64 ? WAKE_CRASH_X86_64_SP : WAKE_CRASH_AARCH64_SP];
+    return scene_memory(scene, top - frame).size == 0 &&
+           (fault->code == SI_KERNEL || fault->address - top + near < 2 * near);
+}
+
+bool dump_has_magic(struct span file)
+{
+    uint16_t type = 0;
+    struct span rest = span_part(file, EI_NIDENT, sizeof type);
+    return span_read(&rest, &type, sizeof type) && type == ET_CORE &&
+           memcmp(file.bytes, ELFMAG, SELFMAG) == 0;
+}
+
+bool dump_read(struct dump *dump, struct span file)
+{
+    Elf64_Ehdr head;
+    struct span rest = file;
+    *dump = (struct dump){.whole_size = sizeof head};
+    if (!span_read(&rest, &head, sizeof head))
+        return true;
+    if (head.e_ident[EI_CLASS] != ELFCLASS64 ||
+        (head.e_machine != EM_X86_64 && head.e_machine != EM_AARCH64))
+        return false;
+    dump->scene.machine = head.e_machine;
+    dump->by_debugger = head.e_shnum > 1;
+    read_segments(dump, file, &head);
+
+    /* A debugger gives the signal with which it stopped the process. */
+    int signal = dump->scene.fault.signal;
+    if (!signal_dumps_core(signal) || (dump->by_debugger && signal == SIGTRAP))
+        dump->scene.fault = (struct fault){0};
+    dump->scene.overflow = dump->whole_size <= file.size && is_overflow(&dump->scene);
+    return true;
+}

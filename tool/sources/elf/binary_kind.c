@@ -1,0 +1,188 @@
+/* An executable or library that is not running: its sites, with the flags they start with. */
+#include <gelf.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tool/model/site_table.h"
+
+extern const struct target_kind binary_kind;
+
+struct binary {
+    struct target target;
+    char *path;
+    struct site_table sites;
+};
+
+/* The file as it would lie in memory. */
+struct loaded_view {
+    const char *bytes;
+    size_t size;
+    const Elf64_Phdr *segments;
+    size_t segment_count;
+};
+
+static bool is_static_library(const unsigned char *head, size_t length)
+{
+    static const char magic[] = "!<arch>\n";
+    return length >= strlen(magic) && memcmp(head, magic, strlen(magic)) == 0;
+}
+
+static bool recognise(const unsigned char *head, size_t length)
+{
+    const size_t type = offsetof(Elf64_Ehdr, e_type);
+    if (length < type + sizeof(Elf64_Half) || memcmp(head, ELFMAG, SELFMAG) != 0)
+        return is_static_library(head, length);
+    return head[type + (head[EI_DATA] == ELFDATA2MSB)] != ET_CORE;
+}
+
+/* The string at an address, or NULL unless the file holds all of it. */
+static const char *string_at(const struct loaded_view *view, uint64_t address)
+{
+    for (size_t i = 0; i < view->segment_count; i++) {
+        const Elf64_Phdr *segment = &view->segments[i];
+        uint64_t within = address - segment->p_vaddr;
+        if (segment->p_type != PT_LOAD || within >= segment->p_filesz ||
+            segment->p_offset > view->size || within >= view->size - segment->p_offset)
+            continue;
+        size_t offset = segment->p_offset + within;
+        return memchr(view->bytes + offset, '\0', view->size - offset) ? view->bytes + offset
+                                                                       : NULL;
+    }
+    return NULL;
+}
+
+static bool add_site(struct binary *binary, const struct loaded_view *view,
+                     const struct wake_site *row, uint64_t address)
+{
+#define STRING(field) \
+    string_at(view, address + offsetof(struct wake_site, field) + (uint64_t)(int64_t)row->field)
+    struct wake_site_info site = {
+        .file = STRING(file),
+        .func = STRING(func),
+        .module = STRING(module),
+        .format = STRING(format),
+        .class_name = row->class_bit ? STRING(class_name) : "",
+        .line = row->line,
+        .level = row->level,
+        .detail = row->detail,
+        .class_bit = row->class_bit,
+        .kind = row->kind,
+    };
+#undef STRING
+    if (!site.file || !site.func || !site.module || !site.format || !site.class_name ||
+        site.level > WAKE_LEVEL_TRACE || site.kind > WAKE_KIND_REMOVED_)
+        return false;
+    char module[WAKE_MODULE_MAX];
+    if (!*site.module)
+        site.module = wake_module_of_file(site.file, module);
+    site_table_intern(&binary->sites, &site, binary->path);
+    return true;
+}
+
+static void add_rows(struct binary *binary, const struct loaded_view *view,
+                     const GElf_Shdr *section)
+{
+    struct wake_site row;
+    if (section->sh_offset > view->size || section->sh_size > view->size - section->sh_offset) {
+        report_damage(&binary->target, "its sites lie beyond its end");
+        return;
+    }
+    if (section->sh_size % sizeof row)
+        report_damage(&binary->target, "its last site is incomplete");
+    for (size_t at = 0; at + sizeof row <= section->sh_size; at += sizeof row) {
+        memcpy(&row, view->bytes + section->sh_offset + at, sizeof row);
+        if (!add_site(binary, view, &row, section->sh_addr + at))
+            report_damage(&binary->target, "the site at offset %zu makes no sense",
+                          (size_t)section->sh_offset + at);
+    }
+}
+
+/* Returns why the file cannot be used, or NULL. */
+static const char *check_header(Elf *elf)
+{
+    GElf_Ehdr header;
+    size_t sections = 0;
+    if (elf_kind(elf) == ELF_K_AR || (gelf_getehdr(elf, &header) && header.e_type == ET_REL))
+        return "is not linked yet; name a program or shared library that was built from it";
+    if (!gelf_getehdr(elf, &header))
+        return "its ELF header is damaged";
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
+        return "is not for a 64-bit little-endian machine, so it has no sites";
+    if (elf_getshdrnum(elf, &sections) != 0 || sections == 0)
+        return header.e_shoff ? "is cut short: its section table is missing"
+                              : "has no section table; run it, and name its pid";
+    return NULL;
+}
+
+static const char *read_sites(struct binary *binary, Elf *elf)
+{
+    const char *problem = check_header(elf);
+    if (problem)
+        return problem;
+    struct loaded_view view = {.segments = elf64_getphdr(elf)};
+    size_t names = 0;
+    view.bytes = elf_rawfile(elf, &view.size);
+    if (!view.bytes || !view.segments || elf_getphdrnum(elf, &view.segment_count) != 0 ||
+        elf_getshdrstrndx(elf, &names) != 0)
+        return "its ELF headers are damaged";
+
+    for (Elf_Scn *next = NULL; (next = elf_nextscn(elf, next));) {
+        GElf_Shdr section;
+        const char *name =
+            gelf_getshdr(next, &section) ? elf_strptr(elf, names, section.sh_name) : NULL;
+        if (!name || strcmp(name, "wake_sites") != 0)
+            continue;
+        if (section.sh_type == SHT_NOBITS)
+            return "holds debug information only; name the binary itself";
+        add_rows(binary, &view, &section);
+    }
+    return NULL;
+}
+
+static void close_binary(struct target *target)
+{
+    struct binary *binary = (struct binary *)target;
+    site_table_free(&binary->sites);
+    free(binary->path);
+    free(binary);
+}
+
+static enum status open_binary(const char *path, int fd, struct target **target)
+{
+    struct binary *binary = must_allocate(1, sizeof *binary);
+    binary->path = must_copy(path);
+    binary->target = (struct target){
+        .kind = &binary_kind,
+        .path = binary->path,
+        .program = {.name = wake_base_name(binary->path),
+                    .host = "",
+                    .executable = binary->path,
+                    .output = ""},
+    };
+
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    const char *problem = elf ? read_sites(binary, elf) : elf_errmsg(-1);
+    elf_end(elf);
+    close(fd);
+    if (problem) {
+        close_binary(&binary->target);
+        return report(STATUS_REFUSED, "%s: %s", path, problem);
+    }
+    *target = &binary->target;
+    return STATUS_DONE;
+}
+
+static enum status list_sites(struct target *target, struct site_list *list)
+{
+    site_table_list(&((struct binary *)target)->sites, list);
+    return STATUS_DONE;
+}
+
+const struct target_kind binary_kind = {
+    .noun = "an executable or library",
+    .recognise = recognise,
+    .open = open_binary,
+    .close = close_binary,
+    .sites = list_sites,
+};

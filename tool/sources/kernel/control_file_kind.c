@@ -1,0 +1,168 @@
+/* A saved copy of a kernel's control file, or of what `wakelog list` printed. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tool/model/control_line.h"
+#include "tool/model/site_table.h"
+#include "tool/sources/kernel/tag.h"
+
+extern const struct target_kind control_file_kind;
+
+enum { HEAD_MAX = 4096 };
+
+/* Rows are not joined as a program's are: a kernel lists each copy of an inline function. */
+struct control_file {
+    struct target target;
+    char *path;
+    struct site_array sites, removed;
+};
+
+/* A site and the text that it points into. */
+struct row {
+    struct site site;
+    char text[];
+};
+
+/* Cuts off what editors add. Returns the line, which is "" if it is blank. */
+static char *trim(char *line)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+        line += strlen(byte_order_mark);
+    for (char *end = strchr(line, '\0'); end > line && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    return line + strspn(line, " \t");
+}
+
+static bool says_nothing(const char *line)
+{
+    return !*line || *line == '#';
+}
+
+/* The header may be missing, as after grep, or stand below a line such as a shell's prompt. */
+static bool recognise(const unsigned char *head, size_t length)
+{
+    char text[HEAD_MAX + 1] = "";
+    if (length > HEAD_MAX || memchr(head, '\0', length))
+        return false;
+    memcpy(text, head, length);
+    bool is_first = true;
+    for (char *rest = text; rest;) {
+        char *line = trim(strsep(&rest, "\n"));
+        struct control_line parsed;
+        if (strcmp(line, CONTROL_HEADER) == 0)
+            return true;
+        if (says_nothing(line))
+            continue;
+        if (is_first && control_line_parse(line, &parsed))
+            return true;
+        is_first = false;
+    }
+    return false;
+}
+
+static bool add_row(struct control_file *file, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    struct row *row = must_allocate(1, sizeof *row + size);
+    struct control_line line;
+    if (!control_line_parse(memcpy(row->text, text, size), &line)) {
+        free(row);
+        return false;
+    }
+    kernel_tag_decode(line.format, &line.info);
+    row->site = (struct site){.info = line.info, .object = "", .flags = line.flags};
+
+    struct site_array *array = line.info.kind == WAKE_KIND_REMOVED_ ? &file->removed : &file->sites;
+    array->items = must_grow(array->items, &array->capacity, array->count + 1, sizeof(void *));
+    array->items[array->count++] = &row->site;
+    return true;
+}
+
+static void read_rows(struct control_file *file, FILE *stream)
+{
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t length = 0;
+    for (size_t number = 1; (length = getline(&text, &capacity, stream)) >= 0; number++) {
+        bool is_text = strlen(text) == (size_t)length;
+        const char *line = trim(text);
+        if (!is_text || (!says_nothing(line) && !add_row(file, line)))
+            report_damage(&file->target, "line %zu is not FILE:LINE [MODULE]FUNC =FLAGS \"FORMAT\"",
+                          number);
+    }
+    if (!feof(stream))
+        report_damage(&file->target, "cannot read to its end: %s", strerror(errno));
+    free(text);
+}
+
+/* No kernel has the flag r. The difference is that a rule reaches a program's classes unnamed. */
+static void tell_whose_it_is(struct control_file *file)
+{
+    unsigned flags = 0;
+    for (size_t i = 0; i < file->sites.count; i++)
+        flags |= file->sites.items[i]->flags;
+    if (!(flags & WAKE_FLAG_RECORD))
+        return;
+    file->target.program.name = "";
+    for (size_t i = 0; i < file->sites.count; i++)
+        file->sites.items[i]->info.traits &= (uint8_t)~WAKE_TRAIT_KERNEL;
+}
+
+static enum status open_control_file(const char *path, int fd, struct target **target)
+{
+    FILE *stream = fdopen(fd, "r");
+    if (!stream) {
+        close(fd);
+        return report(STATUS_REFUSED, "%s: %s", path, strerror(errno));
+    }
+    struct control_file *file = must_allocate(1, sizeof *file);
+    file->path = must_copy(path);
+    file->target = (struct target){
+        .kind = &control_file_kind,
+        .path = file->path,
+        .program = {.name = "kernel", .host = "", .executable = "", .output = ""},
+    };
+    read_rows(file, stream);
+    fclose(stream);
+    tell_whose_it_is(file);
+    *target = &file->target;
+    return STATUS_DONE;
+}
+
+static void free_rows(struct site_array *array)
+{
+    for (size_t i = 0; i < array->count; i++) {
+        free(array->items[i]->cache);
+        free(array->items[i]);
+    }
+    free(array->items);
+}
+
+static void close_control_file(struct target *target)
+{
+    struct control_file *file = (struct control_file *)target;
+    free_rows(&file->sites);
+    free_rows(&file->removed);
+    free(file->path);
+    free(file);
+}
+
+static enum status list_sites(struct target *target, struct site_list *list)
+{
+    struct control_file *file = (struct control_file *)target;
+    *list = (struct site_list){file->sites.items, file->removed.items, file->sites.count,
+                               file->removed.count};
+    return STATUS_DONE;
+}
+
+const struct target_kind control_file_kind = {
+    .noun = "a saved control file",
+    .recognise = recognise,
+    .open = open_control_file,
+    .close = close_control_file,
+    .sites = list_sites,
+};

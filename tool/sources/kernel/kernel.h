@@ -1,0 +1,32 @@
+/* The running kernel as a target: dynamic debug for its sites, /dev/kmsg for its events. */
+#ifndef WAKE_TOOL_SOURCES_KERNEL_KERNEL_H
+#define WAKE_TOOL_SOURCES_KERNEL_KERNEL_H
+
+#include <stdio.h>
+
+#include "tool/model/target.h"
+
+/* Touches nothing: each job opens what it needs, and reports why it cannot. */
+enum status kernel_open(struct target **target);
+bool target_is_kernel(const struct target *target);
+
+/*
+ * Refuses, with the reason, what `change` would refuse; writes nothing. For --dry-run, and for
+ * --pending, which a kernel cannot do.
+ */
+enum status kernel_check_change(struct target *target, const struct change *change, bool pending);
+
+/* As far as this user can read the control file, or write it. Neither prints. */
+bool kernel_has_module(const char *module);
+bool kernel_is_writable(void);
+
+/* Answers for `why`. Each ends with what fixes it. */
+
+/* If the control file cannot be read, says why and returns true. Notes if it is read-only. */
+bool kernel_why_unreadable(FILE *out);
+/* For a selector that matched nothing: true if its module is missing or has no sites. */
+bool kernel_why_no_sites(FILE *out, const struct wake_rules *selector);
+/* For a site that has `p`: where its lines go, and whether the console's level hides them. */
+void kernel_why_printed(FILE *out, const struct site *site);
+
+#endif

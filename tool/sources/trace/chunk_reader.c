@@ -1,0 +1,235 @@
+/* Copies records out of a chunk that may be changing: the reader's side of lib/format/chunk.h. */
+#include <inttypes.h>
+
+#include "lib/format/chunk.h"
+#include "tool/sources/trace/private.h"
+
+/* Days of one thread's flood. A later number costs only a false report on a copy of a live trace.
+ */
+#define CHUNK_NUMBER_BELIEVED (UINT64_C(1) << 38)
+
+struct chunk_reading {
+    struct trace *trace;
+    struct batch *batch;
+    struct stream *stream;
+    const struct pending_chunk *pending;
+    uint64_t cutoff;
+    bool is_cut; /* the file ends inside the chunk */
+};
+
+enum stop { AT_END, AT_FRAGMENT, AT_CUTOFF, AT_DAMAGE };
+
+/* Counts the `words` that lie at the end of the batch as the stream's next. */
+static void extend_run(struct chunk_reading *reading, const struct wake_context *context,
+                       size_t words, uint64_t records)
+{
+    struct batch *batch = reading->batch;
+    struct stream *stream = reading->stream;
+    uint32_t writer = wake_chunk_writer(reading->pending->state);
+    struct run *run = batch->run_count ? &batch->runs[batch->run_count - 1] : NULL;
+    if (!words)
+        return;
+    if (!run || run->stream != writer || stream->lost) {
+        run = batch_add_run(batch);
+        *run = (struct run){writer, *context, stream->lost, batch->word_count, 0, 0};
+        stream->lost = 0;
+    }
+    run->words += words;
+    run->records += records;
+    batch->word_count += words;
+    stream->records += records;
+}
+
+static void note_latest(struct trace_position *position, const struct wake_context *context,
+                        uint64_t ticks)
+{
+    if (context->counter + ticks > position->last_counter) {
+        position->last_counter = context->counter + ticks;
+        position->last_ns = wake_context_ns(context, ticks);
+    }
+}
+
+static size_t start_of_last_record(const uint64_t *words, size_t end)
+{
+    size_t at = 0;
+    while (at + wake_head_words(words[at]) < end)
+        at += wake_head_words(words[at]);
+    return at;
+}
+
+/* Takes records from the `count` words that have been copied to the end of the batch. */
+static enum stop take_records(struct chunk_reading *reading, const uint64_t *words, size_t count)
+{
+    struct stream *stream = reading->stream;
+    struct wake_context before = stream->context;
+    uint32_t site_ids = reading->trace->image.header->site_ids & WAKE_SITE_ID_MAX;
+    uint64_t records = 0;
+    uint64_t ticks = 0;
+    size_t at = 0;
+    enum stop stop = AT_END;
+    while (at < count) {
+        uint64_t head = words[at];
+        size_t length = wake_head_words(head);
+        uint64_t counter = stream->context.counter + wake_head_ticks(head);
+        if (length - 1 >= count - at) {
+            stop = AT_DAMAGE;
+        } else if (wake_head_id(head) == WAKE_ID_CONTEXT && length == WAKE_CONTEXT_WORDS) {
+            memcpy(&stream->context, words + at + 1, sizeof stream->context);
+            ticks = 0;
+        } else if (counter > reading->cutoff) {
+            stream->next_counter = counter;
+            stop = AT_CUTOFF;
+        } else if (wake_head_id(head) - WAKE_ID_FIRST_SITE >= site_ids) {
+            stop = wake_head_id(head) == WAKE_ID_FRAGMENT && length > WAKE_FRAGMENT_HEAD_WORDS
+                       ? AT_FRAGMENT
+                       : AT_DAMAGE;
+        } else {
+            ticks = wake_head_ticks(head);
+            records++;
+        }
+        if (stop != AT_END)
+            break;
+        at += length;
+    }
+    if (stop == AT_DAMAGE && at && !reading->is_cut) {
+        /* Whatever spoilt this head most likely began in the arguments before it. */
+        at = start_of_last_record(words, at);
+        records -= wake_head_id(words[at]) != WAKE_ID_CONTEXT;
+    } else {
+        note_latest(&reading->trace->position, &stream->context, ticks);
+    }
+    extend_run(reading, &before, at, records);
+    stream->offset += (uint32_t)(at * sizeof *words);
+    return stop;
+}
+
+/* A record whose beginning has been overwritten is lost; one whose end was never written is none.
+ */
+static void take_fragment(struct chunk_reading *reading, const uint64_t *fragment)
+{
+    struct stream *stream = reading->stream;
+    uint64_t ticks = wake_head_ticks(fragment[0]);
+    size_t count = wake_head_words(fragment[0]) - WAKE_FRAGMENT_HEAD_WORDS;
+    size_t offset = (uint32_t)fragment[1];
+    size_t total = fragment[1] >> 32;
+    stream->offset += (uint32_t)((WAKE_FRAGMENT_HEAD_WORDS + count) * sizeof *fragment);
+    if (!stream->fragments)
+        stream->fragments = must_allocate(WAKE_RECORD_WORDS_MAX, sizeof *stream->fragments);
+    bool follows = (offset == 0 || offset == stream->fragment_words) &&
+                   offset + count <= WAKE_RECORD_WORDS_MAX;
+    stream->fragment_words = follows ? offset + count : 0;
+    if (follows)
+        memcpy(stream->fragments + offset, fragment + WAKE_FRAGMENT_HEAD_WORDS,
+               count * sizeof *fragment);
+    if (offset + count != total)
+        return;
+    stream->fragment_words = 0;
+    if (!follows || wake_head_id(stream->fragments[0]) < WAKE_ID_FIRST_SITE) {
+        stream->lost++;
+        stream->records++;
+        return;
+    }
+    stream->fragments[0] = wake_head(wake_head_id(stream->fragments[0]), total, ticks);
+    memcpy(batch_reserve_words(reading->batch, total), stream->fragments, total * sizeof *fragment);
+    extend_run(reading, &stream->context, total, 1);
+    note_latest(&reading->trace->position, &stream->context, ticks);
+}
+
+static void enter_chunk(struct chunk_reading *reading)
+{
+    struct stream *stream = reading->stream;
+    const struct pending_chunk *pending = reading->pending;
+    uint64_t number = wake_chunk_number(pending->state);
+    if (number == stream->number && stream->offset)
+        return;
+    if (pending->first != stream->records)
+        stream->fragment_words = 0;
+    if (pending->first > stream->records)
+        stream->lost += pending->first - stream->records;
+    stream->records = pending->first;
+    stream->number = number;
+    stream->offset = sizeof(struct wake_chunk);
+}
+
+/* Whether the chunk's last word is junk, and not the state that a recycler left there. */
+static bool has_bad_end(const struct chunk_reading *reading, struct wake_chunk *chunk)
+{
+    const struct wake_geometry *geometry = &reading->trace->identity.geometry;
+    uint64_t end = *wake_chunk_word(chunk, wake_chunk_room(geometry));
+    bool is_state = end & WAKE_CHUNK_READY && wake_chunk_writer(end) < geometry->writer_count &&
+                    wake_chunk_number(end) - 1 < CHUNK_NUMBER_BELIEVED;
+    if (is_state || chunk->state != reading->pending->state)
+        return false;
+    report_damage(&reading->trace->target, "the chunk at byte %" PRIu64 " has a bad end",
+                  wake_chunk_offset(geometry, reading->pending->index));
+    return true;
+}
+
+/* Copies what is unread to the end of the batch. False if the chunk has been recycled. */
+static bool copy_unread(struct chunk_reading *reading, struct wake_chunk *chunk, uint32_t end,
+                        size_t *count)
+{
+    const struct wake_image *image = &reading->trace->image;
+    const struct stream *stream = reading->stream;
+    uint64_t state = reading->pending->state;
+    uint32_t room = wake_chunk_room(&image->geometry);
+    bool resumed = wake_chunk_number(state) == stream->number && stream->offset;
+    uint32_t start = resumed ? stream->offset : sizeof *chunk;
+    uint64_t present = image->size - wake_chunk_offset(&image->geometry, reading->pending->index);
+    end = end < present ? end : (uint32_t)present;
+    *count = end > start ? (end - start) / sizeof(uint64_t) : 0;
+    memcpy(batch_reserve_words(reading->batch, *count), (char *)chunk + start,
+           *count * sizeof(uint64_t));
+    reading->is_cut = present < image->geometry.chunk_size;
+    return reading->is_cut || wake_chunk_unchanged(chunk, room, state) ||
+           has_bad_end(reading, chunk);
+}
+
+static enum stop read_up_to(struct chunk_reading *reading, struct wake_chunk *chunk, uint32_t end)
+{
+    struct batch *batch = reading->batch;
+    for (;;) {
+        size_t count = 0;
+        if (!copy_unread(reading, chunk, end, &count)) {
+            reading->trace->position.overtaken++;
+            return AT_CUTOFF;
+        }
+        enter_chunk(reading);
+        reading->stream->next_counter = 0;
+        enum stop stop = take_records(reading, batch->words + batch->word_count, count);
+        if (stop != AT_FRAGMENT)
+            return stop;
+        take_fragment(reading, batch->words + batch->word_count);
+    }
+}
+
+void trace_read_chunk(struct trace *trace, struct batch *batch, const struct pending_chunk *pending,
+                      uint64_t cutoff)
+{
+    struct wake_image *image = &trace->image;
+    uint32_t index = wake_chunk_writer(pending->state);
+    uint64_t number = wake_chunk_number(pending->state);
+    struct chunk_reading reading = {trace,   batch,  trace_stream(trace, index),
+                                    pending, cutoff, false};
+    struct wake_chunk *chunk = wake_chunk_at(image, pending->index);
+    struct wake_writer *writer = trace->is_recorder && index < wake_writers_used(image)
+                                     ? wake_writer_at(image, index)
+                                     : NULL;
+    /* Before `fill`: only a chunk that was finished by then is known to have been read whole. */
+    bool finished = writer && (writer->keep_from > number || writer->next_number > number + 1);
+    uint64_t fill = chunk->fill;
+    uint32_t room = wake_chunk_room(&image->geometry);
+
+    enum stop stop = read_up_to(&reading, chunk, (uint32_t)fill < room ? (uint32_t)fill : room);
+    if (stop == AT_CUTOFF)
+        return;
+    if (stop == AT_DAMAGE || reading.stream->records != pending->first + fill / WAKE_ONE_RECORD)
+        report_damage(&trace->target, "the records at byte %" PRIu64 " cannot be read",
+                      wake_chunk_offset(&image->geometry, pending->index) + reading.stream->offset);
+    if (stop == AT_DAMAGE || finished) {
+        reading.stream->offset = 0;
+        reading.stream->number = number + 1;
+    }
+    if (writer && (stop == AT_DAMAGE || finished))
+        writer->drained = number + 1;
+}

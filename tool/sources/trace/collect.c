@@ -1,0 +1,160 @@
+/* One pass over a trace: what is new in it becomes a batch. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "lib/format/chunk.h"
+#include "lib/format/clock.h"
+#include "lib/format/recorder.h"
+#include "tool/sources/trace/private.h"
+
+enum { SNAPSHOT_ATTEMPTS = 4, SKIP_BATCH_BYTES = 1 << 20 };
+
+void trace_position_free(struct trace_position *position)
+{
+    for (size_t i = 0; i < position->stream_capacity; i++)
+        free(position->streams[i].fragments);
+    free(position->streams);
+    free(position->pending);
+    free(position->backlog);
+    *position = (struct trace_position){0};
+}
+
+void trace_rewind(struct trace *trace, struct reading reading)
+{
+    trace_position_free(&trace->position);
+    trace->position.reading = reading;
+    trace->position.last_ns = trace->identity.start_ns;
+    for (size_t i = 0; i < trace->block_count; i++) {
+        free(trace->blocks[i].held_told);
+        trace->blocks[i].held_told = NULL;
+    }
+}
+
+static void advise_pool(const struct trace *trace, int advice)
+{
+    const struct wake_image *image = &trace->image;
+    madvise(wake_chunk_at(image, 0), (size_t)wake_chunks_used(image) * image->geometry.chunk_size,
+            advice);
+}
+
+/* A flood overwrites the pool in milliseconds, so the page faults must come before the copy. */
+static void prepare_for_snapshot(struct trace *trace, struct batch *batch, size_t max_bytes)
+{
+    size_t bytes = (size_t)wake_chunks_used(&trace->image) * trace->image.geometry.chunk_size;
+    if (!trace_is_large(trace))
+        advise_pool(trace, MADV_POPULATE_READ);
+    if (!trace->position.reading.tail)
+        batch_reserve_words(batch, (bytes < max_bytes ? bytes : max_bytes) / sizeof(uint64_t));
+}
+
+/* Reading only up to a moment before the scan keeps cause ahead of effect across streams. */
+static uint64_t choose_until(struct trace *trace, bool running)
+{
+    struct trace_position *position = &trace->position;
+    if (position->begun && !position->reading.follow)
+        return position->until;
+    for (uint32_t index = wake_writers_used(&trace->image); index-- > 0;)
+        trace_stream(trace, index)->written = wake_writer_at(&trace->image, index)->written;
+    position->until = running ? wake_counter_fenced(trace->image.counter_kind) : UINT64_MAX;
+    return position->until;
+}
+
+static void read_pending(struct trace *trace, struct batch *batch, uint64_t cutoff)
+{
+    const struct trace_position *position = &trace->position;
+    for (size_t i = 0; i < position->pending_count; i++) {
+        const struct pending_chunk *chunk = &position->pending[i];
+        bool has_successor = i + 1 < position->pending_count &&
+                             wake_chunk_writer(chunk[1].state) == wake_chunk_writer(chunk->state);
+        trace_read_chunk(trace, batch, chunk, has_successor ? UINT64_MAX : cutoff);
+    }
+    if (trace_is_large(trace) && position->pending_count)
+        advise_pool(trace, MADV_DONTNEED);
+}
+
+static uint64_t read_pool(struct trace *trace, struct batch *batch, bool running, size_t max_bytes)
+{
+    struct trace_position *position = &trace->position;
+    bool is_snapshot = running && !position->begun && !trace->is_recorder;
+    if (is_snapshot)
+        prepare_for_snapshot(trace, batch, max_bytes);
+    for (int attempt = 1;; attempt++) {
+        uint64_t cutoff = trace_scan_pool(trace, choose_until(trace, running), max_bytes);
+        read_pending(trace, batch, cutoff);
+        bool overrun =
+            position->overtaken > position->pending_count / 2 || !position->pending_count;
+        if (!is_snapshot || !overrun || attempt == SNAPSHOT_ATTEMPTS)
+            return cutoff;
+        trace_rewind(trace, position->reading);
+        batch_clear(batch);
+    }
+}
+
+enum next trace_collect(struct target *target, struct batch *batch, size_t max_bytes)
+{
+    struct trace *trace = trace_of(target);
+    struct trace_position *position = &trace->position;
+    batch_clear(batch);
+    if (position->finished)
+        return NEXT_END;
+    /* A reader that does not follow stays with the state in which it began. */
+    bool running = !position->begun || position->reading.follow
+                       ? trace_is_running(target)
+                       : target->program.state == STATE_RUNNING;
+    uint64_t batch_start_ns = position->last_ns;
+    uint64_t cutoff = read_pool(trace, batch, running, max_bytes);
+    if (trace->is_recorder)
+        wake_recorder_report_progress(&trace->image.header->recorder);
+
+    bool is_whole = !position->chunks_left;
+    position->finished = is_whole && (!running || !position->reading.follow);
+    if (!position->begun || position->finished ||
+        trace->blocks_seen != trace->image.header->block_count)
+        trace_load_sites(trace);
+    position->begun = true;
+    position->batch_start_ns = batch_start_ns;
+    trace_add_notices(trace, batch, cutoff, is_whole);
+    if (batch->run_count || batch->notice_count || !is_whole)
+        return NEXT_EVENT;
+    return position->finished ? NEXT_END : NEXT_IDLE;
+}
+
+static void skip_the_past(struct trace *trace)
+{
+    struct trace_position *position = &trace->position;
+    bool follow = position->reading.follow;
+    struct batch past = {0};
+    position->reading.follow = false;
+    while (trace_collect(&trace->target, &past, SKIP_BATCH_BYTES) == NEXT_EVENT)
+        continue;
+    batch_free(&past);
+    position->reading.follow = follow;
+    position->finished = false;
+    position->last_counter = 0;
+}
+
+enum status trace_attach_recorder(struct target *target, bool skip_past)
+{
+    struct trace *trace = trace_of(target);
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    if (trace_is_running(target)) {
+        if (trace->write_error)
+            return report(STATUS_REFUSED, "%s: %s", target->path, strerror(trace->write_error));
+        if (fcntl(trace->fd, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES))
+            return report(STATUS_REFUSED, "%s: another 'wakelog record' is draining it",
+                          target->path);
+        trace->is_recorder = true;
+        wake_recorder_attach(&trace->image.header->recorder);
+    }
+    if (skip_past)
+        skip_the_past(trace);
+    return STATUS_DONE;
+}
+
+struct wake_recorder_link *trace_recorder_link(struct target *target)
+{
+    struct trace *trace = trace_of(target);
+    return trace->is_recorder ? &trace->image.header->recorder : NULL;
+}

@@ -1,0 +1,176 @@
+/* Opens a trace, in a file or in memory, and checks what it says about itself. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/format/chunk.h"
+#include "lib/format/folder.h"
+#include "lib/format/recorder.h"
+#include "tool/sources/trace/private.h"
+
+static enum status check_identity(struct trace *trace, const void *bytes, size_t size)
+{
+    const char *path = trace->target.path;
+    struct wake_identity *identity = &trace->identity;
+    memcpy(identity, bytes, size < sizeof *identity ? size : sizeof *identity);
+    enum wake_identity_verdict verdict = wake_identity_check(identity);
+    if (verdict == WAKE_IDENTITY_NO_TRACE)
+        return report(STATUS_REFUSED, "%s: not a trace", path);
+    if (verdict == WAKE_IDENTITY_NEWER)
+        return report(STATUS_REFUSED,
+                      "%s: a trace of a newer format (version %u, features %#x); this wakelog "
+                      "reads version %d",
+                      path, identity->version, identity->features, WAKE_TRACE_VERSION);
+    if (size < sizeof(struct wake_header))
+        return report(STATUS_DAMAGED, "%s: damaged: cut short at byte %zu, inside its header", path,
+                      size);
+    if (verdict == WAKE_IDENTITY_DAMAGED)
+        return report(STATUS_DAMAGED, "%s: damaged: its header, at byte 0, fails its checksum",
+                      path);
+    return STATUS_DONE;
+}
+
+static uint32_t count_present(uint32_t count, uint64_t start, uint64_t each, uint64_t size)
+{
+    uint64_t present = size > start ? (size - start) / each : 0;
+    return present < count ? (uint32_t)present : count;
+}
+
+static void fit_image(struct trace *trace, const void *bytes, size_t size)
+{
+    struct wake_image *image = &trace->image;
+    struct wake_geometry *geometry = &image->geometry;
+    *geometry = trace->identity.geometry;
+    image->header = (struct wake_header *)bytes;
+    image->counter_kind = trace->identity.counter_kind;
+    image->reachable = image->size = size < geometry->file_size ? size : geometry->file_size;
+
+    /* A core leaves out the unused end, so there only the loss of what is in use is damage. */
+    uint64_t needed = wake_chunk_offset(geometry, wake_chunks_used(image));
+    if (size < geometry->file_size &&
+        (trace->fd >= 0 || size < needed || size < image->header->heap_top))
+        report_damage(&trace->target, "the trace is cut short at byte %zu of %" PRIu64, size,
+                      geometry->file_size);
+    geometry->writer_count =
+        count_present(geometry->writer_count, geometry->writers, sizeof(struct wake_writer), size);
+    /* A chunk counts if its header is there. */
+    geometry->chunk_count =
+        count_present(geometry->chunk_count, geometry->pool, geometry->chunk_size,
+                      size + geometry->chunk_size - sizeof(struct wake_chunk));
+}
+
+static enum status adopt_image(struct trace *trace, const void *bytes, size_t size,
+                               struct target **target)
+{
+    const struct wake_identity *identity = &trace->identity;
+    enum status status = check_identity(trace, bytes, size);
+    if (status != STATUS_DONE) {
+        if (trace->fd >= 0)
+            munmap((void *)bytes, size);
+        trace_close(&trace->target);
+        return status;
+    }
+    fit_image(trace, bytes, size);
+    trace->mapped_size = trace->fd >= 0 ? size : 0;
+    trace->target.program = (struct program){
+        .name = identity->name,
+        .host = identity->host,
+        .executable = identity->executable,
+        .output = "stderr",
+        .build_id = identity->build_id,
+        .build_id_length = identity->build_id_length,
+        .pid = identity->pid,
+        .start_ns = identity->start_ns,
+    };
+    trace_is_running(&trace->target);
+    *target = &trace->target;
+    return STATUS_DONE;
+}
+
+static struct trace *new_trace(const char *path, int fd)
+{
+    struct trace *trace = must_allocate(1, sizeof *trace);
+    trace->target.kind = &trace_kind;
+    trace->target.path = must_copy(path);
+    trace->fd = fd;
+    trace->write_error = EROFS;
+    return trace;
+}
+
+enum status trace_open_memory(const char *path, const void *bytes, size_t size,
+                              struct target **target)
+{
+    return adopt_image(new_trace(path, -1), bytes, size, target);
+}
+
+static void reopen_for_writing(struct trace *trace)
+{
+    char own_name[32];
+    snprintf(own_name, sizeof own_name, "/proc/self/fd/%d", trace->fd);
+    int fd = open(own_name, O_RDWR | O_CLOEXEC);
+    if (fd < 0 && errno == ENOENT)
+        fd = open(trace->target.path, O_RDWR | O_CLOEXEC);
+    trace->write_error = fd < 0 ? errno : 0;
+    if (fd >= 0) {
+        close(trace->fd);
+        trace->fd = fd;
+    }
+}
+
+static void on_lost_page(int signal)
+{
+    static const char message[] = "wakelog: damaged: a trace was cut short, or its file system "
+                                  "failed, while it was being read\n";
+    (void)signal;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_DAMAGED);
+}
+
+enum status trace_open_file(const char *path, int fd, struct target **target)
+{
+    struct trace *trace = new_trace(path, fd);
+    struct stat status;
+    void *bytes = MAP_FAILED;
+    if (wake_trace_is_running(fd))
+        reopen_for_writing(trace);
+    signal(SIGBUS, on_lost_page);
+    if (fstat(trace->fd, &status) == 0)
+        bytes = mmap(NULL, (size_t)status.st_size,
+                     PROT_READ | (trace->write_error ? 0 : PROT_WRITE), MAP_SHARED, trace->fd, 0);
+    if (bytes != MAP_FAILED)
+        return adopt_image(trace, bytes, (size_t)status.st_size, target);
+    enum status refused = report(STATUS_REFUSED, "%s: %s", path, strerror(errno));
+    trace_close(&trace->target);
+    return refused;
+}
+
+void trace_close(struct target *target)
+{
+    struct trace *trace = trace_of(target);
+    if (trace->is_recorder)
+        wake_recorder_detach(&trace->image.header->recorder);
+    if (trace->mapped_size)
+        munmap(trace->image.header, trace->mapped_size);
+    if (trace->fd >= 0)
+        close(trace->fd);
+    for (size_t i = 0; i < trace->block_count; i++)
+        free(trace->blocks[i].held_told);
+    free(trace->blocks);
+    site_table_free(&trace->sites);
+    trace_position_free(&trace->position);
+    batch_free(&trace->batch);
+    batch_reader_free(&trace->reader);
+    free((char *)target->path);
+    free(trace);
+}
+
+const struct wake_identity *trace_identity(struct target *target)
+{
+    return &trace_of(target)->identity;
+}

@@ -1,0 +1,118 @@
+/* What the parts of the trace reader share. */
+#ifndef WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
+#define WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
+
+#include "lib/format/site_block.h"
+#include "tool/sources/trace/trace.h"
+
+struct known_block {
+    uint64_t offset;
+    struct wake_site_block parts;
+    uint64_t *held_told; /* for each site, once it has had a limit */
+};
+
+/* How far one writer's records have been read. */
+struct stream {
+    uint64_t number;       /* of the chunk being read; earlier ones are done with */
+    uint32_t offset;       /* in that chunk; 0 if it has not been begun */
+    uint64_t next_counter; /* of the record at `offset`, if a cutoff held that back */
+    uint64_t records;      /* read or counted as lost */
+    uint64_t lost;         /* not yet put in a run */
+    uint64_t written;      /* the writer's own count, from before this pass */
+    struct wake_context context;
+    uint64_t *fragments; /* a long record being put together */
+    size_t fragment_words;
+};
+
+/* A chunk that holds something unread, as its header was when the pool was scanned. */
+struct pending_chunk {
+    uint64_t state, first, records;
+    uint64_t counter; /* of its first unread record, or earlier */
+    uint32_t index;
+    bool severe;
+};
+
+struct trace_position {
+    struct reading reading;
+    struct stream *streams;
+    size_t stream_capacity;
+    struct pending_chunk *pending;
+    size_t pending_count, pending_capacity;
+    struct pending_chunk *backlog; /* the `chunks_left` of a recorder's last scan, latest first */
+    size_t backlog_capacity;
+    uint64_t backlog_until;
+    uint64_t until;                 /* a counter: where reading stops unless it follows */
+    uint64_t last_counter, last_ns; /* of the latest record so far */
+    uint64_t batch_start_ns;
+    uint64_t notes_told, dropped_told, limits_told_ns;
+    size_t chunks_at_start, chunks_left, overtaken;
+    bool begun, finished;
+};
+
+struct trace {
+    struct target target;
+    struct wake_identity identity;
+    struct wake_image image; /* its geometry is cut down to what is there */
+    int fd;                  /* -1 for a trace in memory */
+    size_t mapped_size;
+    int write_error; /* why the mapping is read-only; 0 if it is not */
+    bool is_recorder;
+    char output[sizeof((struct wake_header *)NULL)->output];
+    uint32_t last_pid;    /* of the process that recorded last, once it has ended */
+    uint64_t signal_note; /* the serial of the note that tells how it ended, or 0 */
+
+    struct site_table sites;
+    struct known_block *blocks; /* in order of offset */
+    size_t block_count, block_capacity;
+    uint32_t blocks_seen;
+    uint64_t damage_told;
+
+    struct trace_position position;
+    struct batch batch;
+    struct batch_reader reader;
+};
+
+static inline struct trace *trace_of(struct target *target)
+{
+    return (struct trace *)target;
+}
+
+static inline struct stream *trace_stream(struct trace *trace, uint32_t writer)
+{
+    struct trace_position *position = &trace->position;
+    if (writer >= position->stream_capacity)
+        position->streams = must_grow(position->streams, &position->stream_capacity, writer + 1,
+                                      sizeof *position->streams);
+    return &position->streams[writer];
+}
+
+/* The pages of a large pool are let go after use, so that the reader's memory stays small. */
+static inline bool trace_is_large(const struct trace *trace)
+{
+    const struct wake_geometry *geometry = &trace->image.geometry;
+    return trace->fd >= 0 && wake_pool_end(geometry) - geometry->pool > 16 << 20;
+}
+
+/* open.c */
+enum status trace_open_file(const char *path, int fd, struct target **target);
+void trace_close(struct target *target);
+
+/* sites.c */
+void trace_load_sites(struct trace *trace);
+void trace_read_switches(struct trace *trace);
+
+/* scan.c: fills `pending`, by stream and number, and returns the counter up to which to read. */
+uint64_t trace_scan_pool(struct trace *trace, uint64_t until, size_t max_bytes);
+
+/* chunk_reader.c: adds a chunk's unread records, up to the counter `cutoff`, to the batch. */
+void trace_read_chunk(struct trace *trace, struct batch *batch, const struct pending_chunk *pending,
+                      uint64_t cutoff);
+
+/* notices.c: `is_whole` says that nothing before `cutoff` has been left for a later batch. */
+void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff, bool is_whole);
+
+/* collect.c */
+void trace_position_free(struct trace_position *position);
+void trace_rewind(struct trace *trace, struct reading reading);
+
+#endif

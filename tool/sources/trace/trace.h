@@ -1,0 +1,40 @@
+/* What a trace offers beyond the common interface: to cores, which hold one, and to the recorder.
+ */
+#ifndef WAKE_TOOL_SOURCES_TRACE_TRACE_H
+#define WAKE_TOOL_SOURCES_TRACE_TRACE_H
+
+#include "lib/format/image.h"
+#include "tool/model/batch.h"
+
+extern const struct target_kind trace_kind;
+
+/* An ended trace in `size` bytes of memory, aligned to 8, that outlive it. `path` names it. */
+enum status trace_open_memory(const char *path, const void *bytes, size_t size,
+                              struct target **target);
+
+/* The rest take a target of trace_kind. */
+const struct wake_identity *trace_identity(struct target *target);
+/* Looks again, and updates `program`. */
+bool trace_is_running(struct target *target);
+/* The processes that have recorded and still hold a stream, as they see their own pids. */
+size_t trace_members(struct target *target, uint32_t *pids, size_t capacity);
+/* Holds the sites of every batch collected so far. Ids are only ever added. */
+const struct site_table *trace_site_table(struct target *target);
+
+/*
+ * After `start`: replaces `batch` with what is new, at most about `max_bytes`. If one record
+ * happened before another it is in no later batch; a record that was being written meanwhile may
+ * come a batch late. The last batch of an ended trace closes with EVENT_END.
+ */
+enum next trace_collect(struct target *target, struct batch *batch, size_t max_bytes);
+
+/*
+ * After `start`: from now on writers wait for each trace_collect, which also reports progress.
+ * With `skip_past` what the trace already holds is neither collected nor counted as lost.
+ * Refused while another recorder is attached. Closing the target detaches.
+ */
+enum status trace_attach_recorder(struct target *target, bool skip_past);
+/* NULL if it had ended before the recorder came. */
+struct wake_recorder_link *trace_recorder_link(struct target *target);
+
+#endif

@@ -1,0 +1,125 @@
+/* A trace file, running or ended. */
+#include <errno.h>
+#include <signal.h>
+
+#include "lib/format/notice_ring.h"
+#include "lib/rules/apply_rules.h"
+#include "tool/sources/trace/private.h"
+
+/* The whole of a trace of the default size, so that a running one is read as one snapshot. */
+enum { BATCH_BYTES = 8 << 20 };
+
+static bool recognise(const unsigned char *head, size_t length)
+{
+    size_t magic = strlen(WAKE_TRACE_MAGIC);
+    return length >= magic && memcmp(head, WAKE_TRACE_MAGIC, magic) == 0;
+}
+
+/* A program notices a deadline only when a site that it bears on runs. */
+static void catch_up(struct trace *trace)
+{
+    if (trace_is_running(&trace->target) && !trace->write_error)
+        wake_switchboard_expire(&trace->image);
+}
+
+static enum status sites(struct target *target, struct site_list *list)
+{
+    struct trace *trace = trace_of(target);
+    catch_up(trace);
+    trace_load_sites(trace);
+    trace_read_switches(trace);
+    site_table_list(&trace->sites, list);
+    return STATUS_DONE;
+}
+
+static void rules(struct target *target, struct wake_rules *remembered)
+{
+    catch_up(trace_of(target));
+    wake_switchboard_rules(&trace_of(target)->image, remembered);
+}
+
+static enum status change(struct target *target, const struct change *wanted)
+{
+    struct trace *trace = trace_of(target);
+    if (!trace_is_running(target))
+        return report(STATUS_NO_MATCH, "%s (pid %u) has ended, so its switches cannot be changed",
+                      target->program.name, target->program.pid);
+    if (trace->write_error)
+        return report(STATUS_REFUSED, "%s: %s", target->path, strerror(trace->write_error));
+
+    /* So that Ctrl-C leaves no change half applied. */
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGBUS);
+    sigprocmask(SIG_BLOCK, &blocked, &before);
+    int result = wake_switchboard_change(&trace->image, wanted->batch, wanted->reset);
+    if (result == 0)
+        wake_note_add(&trace->image, WAKE_NOTE_CONTROL, 0, "", wanted->text);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (result == -ENOSPC)
+        return report(STATUS_REFUSED,
+                      "%s: no room to remember more rules; 'wakelog set --reset' forgets them",
+                      target->path);
+    return result < 0 ? report(STATUS_REFUSED, "%s: %s", target->path, strerror(-result))
+                      : STATUS_DONE;
+}
+
+static enum status start(struct target *target, const struct reading *reading)
+{
+    struct trace *trace = trace_of(target);
+    catch_up(trace);
+    trace_rewind(trace, *reading);
+    batch_reader_free(&trace->reader);
+    return STATUS_DONE;
+}
+
+static enum next next(struct target *target, struct event *event)
+{
+    struct trace *trace = trace_of(target);
+    while (!batch_reader_next(&trace->reader, event)) {
+        enum next found = trace_collect(target, &trace->batch, BATCH_BYTES);
+        batch_reader_start(&trace->reader, &trace->batch, &trace->sites, target);
+        if (found != NEXT_EVENT)
+            return found;
+    }
+    return NEXT_EVENT;
+}
+
+static double progress(struct target *target)
+{
+    const struct trace_position *position = &trace_of(target)->position;
+    if (position->chunks_left >= position->chunks_at_start)
+        return 0;
+    return 1 - (double)position->chunks_left / (double)position->chunks_at_start;
+}
+
+static void crashes(struct target *target, void (*visit)(void *, const void *, size_t),
+                    void *context)
+{
+    struct wake_catalog_walk walk = {0};
+    WAKE_SCOPED_BUFFER body = {0};
+    for (struct wake_block_ref found; wake_catalog_next(&trace_of(target)->image, &walk, &found);) {
+        if (found.kind != WAKE_BLOCK_CRASH)
+            continue;
+        if (wake_block_read(&found, &body))
+            visit(context, body.data, body.length);
+        else
+            report_damage(target, "the crash report at byte %llu fails its checksum",
+                          (unsigned long long)found.offset);
+    }
+}
+
+const struct target_kind trace_kind = {
+    .noun = "a trace",
+    .recognise = recognise,
+    .open = trace_open_file,
+    .close = trace_close,
+    .sites = sites,
+    .rules = rules,
+    .change = change,
+    .start = start,
+    .next = next,
+    .progress = progress,
+    .crashes = crashes,
+};

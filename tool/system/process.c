@@ -1,0 +1,195 @@
+#include "tool/system/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "lib/base/buffer.h"
+#include "lib/format/clock.h"
+#include "lib/format/site.h"
+#include "tool/system/trace_folder.h"
+
+static bool cut_suffix(char *text, const char *suffix)
+{
+    size_t length = strlen(text), cut = strlen(suffix);
+    if (length < cut || strcmp(text + length - cut, suffix) != 0)
+        return false;
+    text[length - cut] = '\0';
+    return true;
+}
+
+/* A line is "RANGE PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
+static void add_line(struct mappings *mappings, char *line)
+{
+    char *rest = NULL, *path = strchr(line, '/');
+    uint64_t start = strtoull(line, &rest, 16);
+    uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+    if (!path || strncmp(rest, " rw-s ", 6) != 0 || strtoull(rest + 6, &rest, 16) != 0)
+        return;
+
+    mappings->items = must_grow(mappings->items, &mappings->capacity, mappings->count + 1,
+                                sizeof *mappings->items);
+    struct mapping *mapping = &mappings->items[mappings->count++];
+    snprintf(mapping->range, sizeof mapping->range, "%" PRIx64 "-%" PRIx64, start, end);
+    unsigned major_number = (unsigned)strtoul(rest, &rest, 16);
+    unsigned minor_number = (unsigned)strtoul(rest + 1, &rest, 16);
+    mapping->device = makedev(major_number, minor_number);
+    mapping->inode = strtoull(rest, NULL, 10);
+    cut_suffix(path, "\n");
+    mapping->deleted = cut_suffix(path, " (deleted)");
+    mapping->path = must_copy(path);
+}
+
+int mappings_read(struct mappings *mappings, uint32_t pid)
+{
+    char name[64];
+    snprintf(name, sizeof name, "/proc/%" PRIu32 "/maps", pid);
+    FILE *maps = fopen(name, "re");
+    if (!maps)
+        return errno;
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, maps) > 0)
+        add_line(mappings, line);
+    free(line);
+    fclose(maps);
+    return 0;
+}
+
+void mappings_free(struct mappings *mappings)
+{
+    for (size_t i = 0; i < mappings->count; i++)
+        free(mappings->items[i].path);
+    free(mappings->items);
+}
+
+/* On overlayfs and btrfs stat gives another device than maps, so the same folder counts too. */
+bool mappings_include(const struct mappings *mappings, const char *path, const struct stat *file)
+{
+    size_t folder = (size_t)(wake_base_name(path) - path);
+    for (size_t i = 0; i < mappings->count; i++) {
+        const struct mapping *mapping = &mappings->items[i];
+        if (mapping->inode == file->st_ino &&
+            (mapping->device == file->st_dev || strncmp(mapping->path, path, folder) == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool is_the_trace(const struct mapping *mapping, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_ino != mapping->inode)
+        return false;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    char magic[sizeof WAKE_TRACE_MAGIC - 1];
+    bool is_trace = read(fd, magic, sizeof magic) == (ssize_t)sizeof magic &&
+                    memcmp(magic, WAKE_TRACE_MAGIC, sizeof magic) == 0;
+    close(fd);
+    return is_trace;
+}
+
+/* A trace that was mapped before it got its name stays "deleted" in maps: look beside it. */
+static bool find_beside(const struct mapping *mapping, char path[PATH_MAX])
+{
+    char *name = strrchr(path, '/') + 1;
+    size_t room = PATH_MAX - (size_t)(name - path);
+    *name = '\0';
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(folder));)
+        found = has_trace_suffix(entry->d_name) &&
+                (size_t)snprintf(name, room, "%s", entry->d_name) < room &&
+                is_the_trace(mapping, path);
+    closedir(folder);
+    return found;
+}
+
+static bool find_under(const struct mapping *mapping, const char *root, char path[PATH_MAX])
+{
+    if (snprintf(path, PATH_MAX, "%s%s", root, mapping->path) >= PATH_MAX)
+        return false;
+    return mapping->deleted ? find_beside(mapping, path) : is_the_trace(mapping, path);
+}
+
+/* Another mount namespace may have a different file at the same path and inode number. */
+static bool same_device(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev;
+}
+
+bool mapping_find_trace(const struct mapping *mapping, uint32_t pid, char path[PATH_MAX])
+{
+    char root[64], plain[PATH_MAX];
+    snprintf(root, sizeof root, "/proc/%" PRIu32 "/root", pid);
+    bool found = find_under(mapping, root, path);
+    if (!found) {
+        /* Reaches any file, but takes privilege. */
+        snprintf(path, PATH_MAX, "/proc/%" PRIu32 "/map_files/%s", pid, mapping->range);
+        found = is_the_trace(mapping, path);
+    }
+    if (!find_under(mapping, "", plain) || (found && !same_device(plain, path)))
+        return found;
+    memcpy(path, plain, strlen(plain) + 1);
+    return true;
+}
+
+bool mapping_looks_like_trace(const struct mapping *mapping)
+{
+    const char *name = wake_base_name(mapping->path);
+    return has_trace_suffix(name) || strstr(name, ".wakelog-") == name ||
+           (name[0] == '#' && strstr(mapping->path, "wakelog"));
+}
+
+bool process_maps_named_trace(uint32_t pid)
+{
+    SCOPED_MAPPINGS mappings = {0};
+    char path[PATH_MAX];
+    mappings_read(&mappings, pid);
+    for (size_t i = 0; i < mappings.count; i++)
+        if (mapping_find_trace(&mappings.items[i], pid, path) && has_trace_suffix(path))
+            return true;
+    return false;
+}
+
+bool process_is_wakelog(uint32_t pid)
+{
+    char name[64];
+    struct stat theirs, ours;
+    snprintf(name, sizeof name, "/proc/%" PRIu32 "/exe", pid);
+    return stat(name, &theirs) == 0 && stat("/proc/self/exe", &ours) == 0 &&
+           theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino;
+}
+
+bool process_is_younger(uint32_t pid, unsigned ms)
+{
+    enum { STATE_FIELD = 3, START_FIELD = 22 };
+    char name[64], text[1024] = "";
+    snprintf(name, sizeof name, "/proc/%" PRIu32 "/stat", pid);
+    FILE *file = fopen(name, "re");
+    if (!file)
+        return false;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+
+    /* The second field is a name in brackets, which may hold anything. */
+    const char *field = strrchr(text, ')');
+    if (!field || strncmp(field, ") Z", 3) == 0)
+        return false;
+    for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    double started = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
+    double age = (double)wake_clock_ns(CLOCK_BOOTTIME) / 1e9 - started;
+    return age >= 0 && age * 1000 < ms;
+}

@@ -1,0 +1,97 @@
+#include "tool/system/trace_folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/format/folder.h"
+
+bool has_trace_suffix(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    return suffix && strcmp(suffix, WAKE_TRACE_SUFFIX) == 0;
+}
+
+/*
+ * An ended trace dates from its last sign of life and a running one from its start. So the newest
+ * is what was just run or killed, and never a daemon that merely chatters on beside it.
+ */
+static uint64_t age_of(const struct wake_header *header, bool running)
+{
+    uint64_t start = header->identity.start_ns, active = header->active_ns;
+    return running || active < start ? start : active;
+}
+
+static void describe(struct listed_trace *trace, int fd)
+{
+    struct wake_header header = {0};
+    struct wake_identity *identity = &header.identity;
+    if (pread(fd, &header, sizeof header, 0) <= 0 ||
+        memcmp(identity->magic, WAKE_TRACE_MAGIC, sizeof identity->magic) != 0)
+        return;
+    identity->name[sizeof identity->name - 1] = '\0';
+    identity->executable[sizeof identity->executable - 1] = '\0';
+    trace->identity = *identity;
+    trace->has_magic = true;
+    trace->running = wake_trace_is_running(fd);
+    trace->age_ns = age_of(&header, trace->running);
+}
+
+static void add_entry(struct listing *listing, int folder, const char *name)
+{
+    struct stat file;
+    if (!has_trace_suffix(name) || fstatat(folder, name, &file, 0) != 0 || !S_ISREG(file.st_mode))
+        return;
+    listing->traces =
+        must_grow(listing->traces, &listing->capacity, listing->count + 1, sizeof *listing->traces);
+    struct listed_trace *trace = &listing->traces[listing->count++];
+    char path[PATH_MAX + NAME_MAX + 2];
+    snprintf(path, sizeof path, "%s/%s", listing->folder, name);
+    trace->path = must_copy(path);
+
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd >= 0) {
+        describe(trace, fd);
+        close(fd);
+    }
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    const struct listed_trace *a = left, *b = right;
+    if (a->age_ns != b->age_ns)
+        return a->age_ns < b->age_ns ? -1 : 1;
+    return strcmp(a->path, b->path);
+}
+
+void listing_read(struct listing *listing)
+{
+    int folder = wake_folder_open(listing->folder, false);
+    if (folder < 0) {
+        listing->error = folder == -ENOENT ? 0 : -folder;
+        return;
+    }
+    struct dirent **entries = NULL;
+    int count = scandirat(folder, ".", &entries, NULL, NULL);
+    listing->error = count < 0 ? errno : 0;
+    for (int i = 0; i < count; i++) {
+        add_entry(listing, folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    close(folder);
+    if (listing->count)
+        qsort(listing->traces, listing->count, sizeof *listing->traces, oldest_first);
+}
+
+void listing_free(struct listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++)
+        free(listing->traces[i].path);
+    free(listing->traces);
+}

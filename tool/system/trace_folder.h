@@ -1,0 +1,34 @@
+/* The traces of a folder, known by their headers alone, so that only the wanted ones are opened. */
+#ifndef WAKE_TOOL_SYSTEM_TRACE_FOLDER_H
+#define WAKE_TOOL_SYSTEM_TRACE_FOLDER_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/format/layout.h"
+#include "tool/base/report.h"
+
+struct listed_trace {
+    char *path;
+    struct wake_identity identity; /* unchecked, but its texts are terminated */
+    uint64_t age_ns;               /* the moment that makes it older or newer than another */
+    bool running, has_magic;
+};
+
+/* All zero is an empty listing. */
+struct listing {
+    char folder[PATH_MAX];
+    int error; /* why the folder could not be read, or 0; a missing folder is just empty */
+    struct listed_trace *traces; /* oldest first */
+    size_t count, capacity;
+};
+
+#define SCOPED_LISTING __attribute__((cleanup(listing_free))) struct listing
+/* Lists the user's folder. Prints nothing. */
+void listing_read(struct listing *listing);
+void listing_free(struct listing *listing);
+
+bool has_trace_suffix(const char *name);
+
+#endif

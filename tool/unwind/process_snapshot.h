@@ -1,0 +1,77 @@
+/* A process at one moment, as a core or a crash block preserves it: all that unwinding needs. */
+#ifndef WAKE_TOOL_UNWIND_PROCESS_SNAPSHOT_H
+#define WAKE_TOOL_UNWIND_PROCESS_SNAPSHOT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "lib/format/crash.h"
+
+enum { BUILD_ID_MAX = 32 };
+
+struct build_id {
+    uint8_t bytes[BUILD_ID_MAX];
+    size_t length; /* 0 if it is not known */
+};
+
+struct scene_thread {
+    uint32_t tid;
+    uint64_t pc;
+    uint64_t registers[WAKE_CRASH_REGISTERS]; /* by DWARF number */
+};
+
+struct scene_object {
+    char *path;
+    uint64_t start, end;
+    struct build_id build_id;
+    bool is_executable;
+    bool deleted;   /* the file at `path` is no longer the one that was loaded */
+    bool in_memory; /* the vDSO has no file */
+};
+
+struct scene_region {
+    uint64_t address, size;
+    const unsigned char *bytes; /* borrowed */
+};
+
+struct fault {
+    int signal;       /* 0 for none */
+    int code;         /* as si_code */
+    uint64_t address; /* if `code` is positive; else the sender's pid */
+    bool has_code;
+};
+
+/* All zero is an empty scene. */
+struct scene {
+    uint32_t machine, pid;
+    uint64_t ns; /* 0 if it is not known */
+    struct fault fault;
+    bool handled, overflow;       /* as in enum wake_crash_flag */
+    struct scene_thread *threads; /* the one that took the signal is first */
+    size_t thread_count, thread_capacity;
+    struct scene_object *objects;
+    size_t object_count, object_capacity;
+    struct scene_region *regions; /* by address, once scene_sort_regions has run */
+    size_t region_count, region_capacity;
+};
+
+void scene_free(struct scene *scene);
+
+struct scene_thread *scene_add_thread(struct scene *scene);
+/* `path` is spelt as in /proc, with a mark if the file was deleted. */
+struct scene_object *scene_add_object(struct scene *scene, const char *path);
+void scene_add_region(struct scene *scene, struct scene_region region);
+void scene_sort_regions(struct scene *scene);
+
+/* What is preserved from `address` to the end of its region; of size 0 if nothing is. */
+struct scene_region scene_memory(const struct scene *scene, uint64_t address);
+struct scene_object *scene_executable(const struct scene *scene);
+
+/* `body` is untrusted, and must outlive the scene. False if it is malformed. */
+bool scene_read_crash(struct scene *scene, const void *body, size_t size, const char *executable);
+
+/* One that is too long to keep counts as unknown. */
+struct build_id build_id_from(const void *bytes, size_t length);
+const char *build_id_text(const struct build_id *id, char text[2 * BUILD_ID_MAX + 1]);
+
+#endif
