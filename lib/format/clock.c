@@ -157,12 +157,12 @@ uint64_t wake_clock_ticks(uint64_t start, uint64_t window, uint64_t counter)
     return counter - start < window ? counter - start : window;
 }
 
-struct wake_moment wake_clock_now(struct wake_image *image)
+struct wake_instant wake_clock_now(struct wake_image *image)
 {
     struct wake_clock_segment segment;
     wake_clock_current(image, &segment);
     uint64_t ticks =
         wake_clock_ticks(segment.counter, segment.window, wake_counter_fenced(image->counter_kind));
-    return (struct wake_moment){segment.counter + ticks,
-                                segment.ns + (ticks * segment.scale >> 32)};
+    return (struct wake_instant){segment.counter + ticks,
+                                 segment.ns + (ticks * segment.scale >> 32)};
 }

@@ -60,10 +60,10 @@ void wake_clock_current(struct wake_image *image, struct wake_clock_segment *seg
  */
 uint64_t wake_clock_ticks(uint64_t start, uint64_t window, uint64_t counter);
 
-struct wake_moment {
+struct wake_instant {
     uint64_t counter, ns;
 };
 
-struct wake_moment wake_clock_now(struct wake_image *image);
+struct wake_instant wake_clock_now(struct wake_image *image);
 
 #endif

@@ -8,7 +8,7 @@ static uint64_t word_in_chunk(struct wake_chunk *chunk, size_t index)
     return atomic_load_explicit(wake_chunk_word(chunk, 0) + index, memory_order_relaxed);
 }
 
-struct wake_moment wake_last_record(struct wake_image *image, uint32_t writer)
+struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)
 {
     uint32_t at = wake_writer_at(image, writer)->chunk;
     struct wake_chunk *chunk = NULL;
@@ -16,11 +16,11 @@ struct wake_moment wake_last_record(struct wake_image *image, uint32_t writer)
         chunk = wake_image_at(image, wake_chunk_offset(&image->geometry, at),
                               image->geometry.chunk_size);
     if (!chunk || wake_chunk_writer(chunk->state) != writer)
-        return (struct wake_moment){0, 0};
+        return (struct wake_instant){0, 0};
     uint32_t used = (uint32_t)chunk->fill;
     size_t end = used < image->geometry.chunk_size ? used / sizeof(uint64_t) : 0;
     struct wake_context context = {0};
-    struct wake_moment last = {chunk->started, 0};
+    struct wake_instant last = {chunk->started, 0};
     for (size_t next = sizeof *chunk / sizeof(uint64_t), words = 1; words && next < end;
          next += words) {
         uint64_t head = word_in_chunk(chunk, next);

@@ -34,10 +34,11 @@ static void lay_out(struct wake_geometry *geometry, uint64_t pool_size, uint64_t
 
     uint64_t writers_size = geometry->writer_count * sizeof(struct wake_writer);
     geometry->writers = wake_round_up(sizeof(struct wake_header), sizeof(struct wake_writer));
-    geometry->notes = wake_round_up(geometry->writers + writers_size, page);
-    geometry->note_count = front < FRONT_HEAP_SIZE ? WAKE_NOTE_SLOTS / 64 : WAKE_NOTE_SLOTS;
+    geometry->notices = wake_round_up(geometry->writers + writers_size, page);
+    geometry->notice_count = front < FRONT_HEAP_SIZE ? WAKE_NOTICE_SLOTS / 64 : WAKE_NOTICE_SLOTS;
     geometry->heap =
-        wake_round_up(geometry->notes + geometry->note_count * sizeof(struct wake_note), page) +
+        wake_round_up(
+            geometry->notices + geometry->notice_count * sizeof(struct wake_stored_notice), page) +
         page;
     geometry->pool = geometry->heap + wake_round_up(front, page);
     geometry->file_size = wake_round_up(wake_pool_end(geometry) + back, page);
@@ -80,12 +81,13 @@ void wake_identity_seal(struct wake_identity *identity)
 static bool geometry_is_sound(const struct wake_geometry *g)
 {
     return g->file_size < UINT64_C(1) << 46 && g->pool <= g->file_size && g->heap <= g->pool &&
-           g->notes <= g->heap && g->writers <= g->notes &&
+           g->notices <= g->heap && g->writers <= g->notices &&
            g->writers >= sizeof(struct wake_header) &&
-           (g->writers | g->notes | g->heap | g->pool | g->chunk_size) % 64 == 0 &&
+           (g->writers | g->notices | g->heap | g->pool | g->chunk_size) % 64 == 0 &&
            g->writer_count <= WRITER_COUNT_MAX &&
-           g->writer_count * sizeof(struct wake_writer) <= g->notes - g->writers && g->note_count &&
-           g->note_count * sizeof(struct wake_note) <= g->heap - g->notes &&
+           g->writer_count * sizeof(struct wake_writer) <= g->notices - g->writers &&
+           g->notice_count &&
+           g->notice_count * sizeof(struct wake_stored_notice) <= g->heap - g->notices &&
            g->chunk_size >= CHUNK_SIZE_MIN && g->chunk_size <= CHUNK_SIZE_MAX &&
            wake_pool_end(g) <= g->file_size;
 }

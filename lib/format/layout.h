@@ -20,15 +20,15 @@ enum {
     WAKE_CLOCK_SLOTS = 16,
     WAKE_RULE_SLOTS = 16,
     WAKE_BLOCK_BUCKETS = 128,
-    WAKE_NOTE_SLOTS = 1024,
+    WAKE_NOTICE_SLOTS = 1024,
 };
 
 enum wake_counter_kind { WAKE_COUNTER_MONOTONIC, WAKE_COUNTER_CYCLES };
 
 struct wake_geometry {
     uint64_t file_size;
-    uint64_t writers, notes, heap, pool; /* offsets */
-    uint32_t chunk_size, chunk_count, writer_count, note_count;
+    uint64_t writers, notices, heap, pool; /* offsets */
+    uint32_t chunk_size, chunk_count, writer_count, notice_count;
     uint32_t page_size, reserved;
 };
 
@@ -77,7 +77,7 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     struct wake_identity identity;
 
     /* The pool: see chunk.h. */
-    _Alignas(64) _Atomic uint64_t hand;
+    _Alignas(64) _Atomic uint64_t recycle_cursor;
     _Alignas(64) _Atomic uint32_t chunks_used;
     _Atomic uint32_t pool_frozen; /* the file system is too full for it to grow */
     _Atomic uint32_t writers_used, writers_active;
@@ -101,17 +101,17 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t next_deadline; /* on CLOCK_BOOTTIME; 0 for none */
     struct wake_rule_slot rules[WAKE_RULE_SLOTS];
 
-    _Atomic uint64_t note_count;
+    _Atomic uint64_t notice_count;
 
     /* For `wakelog why`. */
     _Atomic uint32_t has_sink;
     char output[512]; /* where `p` prints, spelt as in WAKELOG_OUTPUT; may be torn */
 };
 
-enum wake_note_kind { WAKE_NOTE_CONTROL = 1, WAKE_NOTE_SIGNAL };
+enum wake_stored_notice_kind { WAKE_NOTICE_CONTROL = 1, WAKE_NOTICE_SIGNAL };
 
 /* A ring of rare events that any process can add to without owning a chunk. */
-struct wake_note {
+struct wake_stored_notice {
     _Atomic uint64_t serial; /* its place in the count, from 1; 0 while it is being written */
     uint64_t counter, ns;
     uint32_t pid;
@@ -155,7 +155,7 @@ struct wake_block {
     uint32_t first_id;
     _Atomic uint32_t unloaded_by;      /* the last process to unload it, until it is loaded again */
     uint64_t switches;                 /* offset of its switches */
-    _Atomic uint64_t meters;           /* offset of a struct wake_meter for each site, or 0 */
+    _Atomic uint64_t rate_limits;      /* offset of a struct wake_rate_limit for each site, or 0 */
     _Atomic uint32_t private_switches; /* a process could not map them, so cannot be switched */
     uint32_t reserved;
 };
@@ -181,7 +181,7 @@ struct wake_site_state {
     _Atomic uint8_t reached; /* it ran while on, at least once */
 };
 
-struct wake_meter {
+struct wake_rate_limit {
     _Atomic uint32_t limit, period_ms; /* a limit of 0 is none */
     _Atomic uint64_t window;           /* its start in ms << 26 | calls let through */
     _Atomic uint64_t held;             /* calls held back, ever */

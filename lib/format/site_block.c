@@ -120,14 +120,14 @@ void wake_site_walk_end(struct wake_site_walk *walk)
     wake_buffer_free(&walk->bytes);
 }
 
-struct wake_meter *wake_site_meters(struct wake_image *image, const struct wake_site_block *block,
-                                    bool create)
+struct wake_rate_limit *wake_site_rate_limits(struct wake_image *image,
+                                              const struct wake_site_block *block, bool create)
 {
-    uint64_t size = block->site_count * sizeof(struct wake_meter);
-    uint64_t offset = block->block->meters;
+    uint64_t size = block->site_count * sizeof(struct wake_rate_limit);
+    uint64_t offset = block->block->rate_limits;
     if (!offset && create) {
         uint64_t made = wake_image_allocate(image, size, 8);
-        if (atomic_compare_exchange_strong(&block->block->meters, &offset, made))
+        if (atomic_compare_exchange_strong(&block->block->rate_limits, &offset, made))
             offset = made;
     }
     return offset >= image->geometry.heap ? wake_image_at(image, offset, size) : NULL;

@@ -52,7 +52,7 @@ bool wake_site_walk_next(struct wake_image *image, struct wake_site_walk *walk);
 void wake_site_walk_end(struct wake_site_walk *walk);
 
 /* NULL if no limit has ever applied to the block and `create` is false, or if there is no room. */
-struct wake_meter *wake_site_meters(struct wake_image *image, const struct wake_site_block *block,
-                                    bool create);
+struct wake_rate_limit *wake_site_rate_limits(struct wake_image *image,
+                                              const struct wake_site_block *block, bool create);
 
 #endif

@@ -16,7 +16,7 @@ struct numbered_argument {
 /* A format with n$ has its arguments fetched ahead into `numbered`; others take them in turn. */
 struct capturing {
     struct wake_buffer *payload;
-    const struct wake_call *call;
+    const struct wake_capture_request *call;
     size_t start, string_bytes;
     va_list arguments;
     struct wake_buffer *numbered;
@@ -149,7 +149,8 @@ static size_t string_allowance(const struct capturing *state, size_t most)
     return allowance < room ? allowance : room;
 }
 
-static const struct wake_named *name_behind(const struct wake_call *call, const char *text)
+static const struct wake_named *name_behind(const struct wake_capture_request *call,
+                                            const char *text)
 {
     for (size_t i = 0; i < call->name_count; i++)
         if (call->names[i].text == text)
@@ -171,16 +172,16 @@ static void capture_string(struct capturing *state, const char *text, int precis
 }
 
 /* Not inlined, so that other calls do not pay for its stack. */
-__attribute__((noinline)) static void capture_rare(struct capturing *state,
-                                                   const struct wake_conversion *conversion,
-                                                   const struct wake_shape *shape,
-                                                   const union wake_argument *argument)
+__attribute__((noinline)) static void capture_libc_format(struct capturing *state,
+                                                          const struct wake_conversion *conversion,
+                                                          const struct wake_format_spec *spec,
+                                                          const union wake_argument *argument)
 {
     char space[128];
     WAKE_SCOPED_BUFFER text = WAKE_BUFFER_IN(space);
     size_t limit =
         string_allowance(state, conversion->letter == 's' ? WAKE_STRING_MAX : WAKE_STRINGS_MAX);
-    wake_add_rare(&text, conversion, shape, argument, limit);
+    wake_add_libc_format(&text, conversion, spec, argument, limit);
     state->string_bytes +=
         append_captured_string(state->payload, text.data, text.length, limit, NULL);
 }
@@ -195,11 +196,11 @@ static int capture_star(struct capturing *state, size_t position)
 
 static void capture_conversion(struct capturing *state, const struct wake_conversion *conversion)
 {
-    struct wake_shape shape = wake_shape_of(conversion);
+    struct wake_format_spec spec = wake_format_spec_of(conversion);
     if (conversion->width == WAKE_FROM_ARGUMENT)
-        wake_shape_set_width(&shape, capture_star(state, conversion->width_position));
+        wake_format_spec_set_width(&spec, capture_star(state, conversion->width_position));
     if (conversion->precision == WAKE_FROM_ARGUMENT)
-        wake_shape_set_precision(&shape, capture_star(state, conversion->precision_position));
+        wake_format_spec_set_precision(&spec, capture_star(state, conversion->precision_position));
 
     union wake_argument argument = {.integer = (unsigned)state->call->error};
     enum argument_type type = argument_type_of(conversion);
@@ -207,9 +208,9 @@ static void capture_conversion(struct capturing *state, const struct wake_conver
         take_argument(state, conversion->position, type, &argument);
 
     if (conversion->storage == WAKE_STORE_STRING)
-        capture_string(state, argument.pointer, shape.precision);
+        capture_string(state, argument.pointer, spec.precision);
     else if (conversion->storage == WAKE_STORE_TEXT)
-        capture_rare(state, conversion, &shape, &argument);
+        capture_libc_format(state, conversion, &spec, &argument);
     else if (conversion->storage != WAKE_STORE_NOTHING && conversion->storage != WAKE_STORE_SKIP)
         append_word(state->payload, argument.integer);
 }
@@ -233,7 +234,8 @@ __attribute__((noinline)) static void capture_numbered(struct capturing *state)
     state->numbered = NULL;
 }
 
-void wake_capture(struct wake_buffer *payload, const struct wake_call *call, va_list arguments)
+void wake_capture(struct wake_buffer *payload, const struct wake_capture_request *call,
+                  va_list arguments)
 {
     struct capturing state = {.payload = payload, .call = call, .start = payload->length};
     va_copy(state.arguments, arguments);

@@ -15,7 +15,7 @@ struct wake_named {
     bool is_signed;
 };
 
-struct wake_call {
+struct wake_capture_request {
     const char *format;
     unsigned traits;
     int error; /* the caller's errno */
@@ -24,7 +24,8 @@ struct wake_call {
 };
 
 /* Each appends whole words to `payload`, always fewer than WAKE_RECORD_WORDS_MAX. */
-void wake_capture(struct wake_buffer *payload, const struct wake_call *call, va_list arguments);
+void wake_capture(struct wake_buffer *payload, const struct wake_capture_request *call,
+                  va_list arguments);
 void wake_capture_bytes(struct wake_buffer *payload, const void *bytes, size_t length);
 /* The payload for the format "%s", with up to WAKE_STRINGS_MAX bytes of `text`. */
 void wake_capture_text(struct wake_buffer *payload, const char *text, size_t length);

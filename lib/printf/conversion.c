@@ -173,20 +173,20 @@ bool wake_conversion_next(const char **format, unsigned traits, struct wake_conv
     return true;
 }
 
-void wake_shape_set_width(struct wake_shape *shape, int argument)
+void wake_format_spec_set_width(struct wake_format_spec *spec, int argument)
 {
     int64_t width = argument;
     if (width < 0) {
-        shape->flags |= WAKE_LEFT;
+        spec->flags |= WAKE_LEFT;
         width = -width;
     }
-    shape->width = (size_t)(width < EXTENT_MAX ? width : EXTENT_MAX);
+    spec->width = (size_t)(width < EXTENT_MAX ? width : EXTENT_MAX);
 }
 
-void wake_shape_set_precision(struct wake_shape *shape, int argument)
+void wake_format_spec_set_precision(struct wake_format_spec *spec, int argument)
 {
     if (argument < 0)
-        shape->precision = WAKE_ABSENT;
+        spec->precision = WAKE_ABSENT;
     else
-        shape->precision = argument < EXTENT_MAX ? argument : EXTENT_MAX;
+        spec->precision = argument < EXTENT_MAX ? argument : EXTENT_MAX;
 }

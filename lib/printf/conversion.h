@@ -52,7 +52,7 @@ struct wake_conversion {
 bool wake_conversion_next(const char **format, unsigned traits, struct wake_conversion *conversion);
 
 /* A conversion's flags, width and precision, once the arguments for its stars are known. */
-struct wake_shape {
+struct wake_format_spec {
     unsigned flags;
     size_t width;
     int precision; /* or WAKE_ABSENT */
@@ -61,14 +61,14 @@ struct wake_shape {
 /* Widths and precisions can ask for gigabytes; a message is cut at this many bytes. */
 enum { WAKE_MESSAGE_MAX = 1 << 20 };
 
-static inline struct wake_shape wake_shape_of(const struct wake_conversion *conversion)
+static inline struct wake_format_spec wake_format_spec_of(const struct wake_conversion *conversion)
 {
-    return (struct wake_shape){conversion->flags,
-                               conversion->width > 0 ? (size_t)conversion->width : 0,
-                               conversion->precision};
+    return (struct wake_format_spec){conversion->flags,
+                                     conversion->width > 0 ? (size_t)conversion->width : 0,
+                                     conversion->precision};
 }
 
-void wake_shape_set_width(struct wake_shape *shape, int argument);
-void wake_shape_set_precision(struct wake_shape *shape, int argument);
+void wake_format_spec_set_width(struct wake_format_spec *spec, int argument);
+void wake_format_spec_set_precision(struct wake_format_spec *spec, int argument);
 
 #endif

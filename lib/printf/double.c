@@ -142,21 +142,22 @@ static void add_scientific(struct wake_buffer *out, const struct expansion *numb
     int exponent = number->point - 1;
     add_with_point(out, number, 1, decimals, flags);
     wake_buffer_add_char(out, capitals ? 'E' : 'e');
-    wake_add_integer(out, (uint64_t)(int64_t)exponent, 'd', &(struct wake_shape){WAKE_PLUS, 0, 2});
+    wake_add_integer(out, (uint64_t)(int64_t)exponent, 'd',
+                     &(struct wake_format_spec){WAKE_PLUS, 0, 2});
 }
 
 static void add_finite(struct wake_buffer *out, double value, char letter,
-                       const struct wake_shape *shape)
+                       const struct wake_format_spec *spec)
 {
-    int precision = shape->precision == WAKE_ABSENT ? DEFAULT_PRECISION : shape->precision;
+    int precision = spec->precision == WAKE_ABSENT ? DEFAULT_PRECISION : spec->precision;
     struct expansion number;
     expand_double(&number, value);
     if (letter == 'f' || letter == 'F') {
         round_expansion(&number, number.point + precision);
-        add_with_point(out, &number, number.point, precision, shape->flags);
+        add_with_point(out, &number, number.point, precision, spec->flags);
     } else if (letter == 'e' || letter == 'E') {
         round_expansion(&number, 1 + precision);
-        add_scientific(out, &number, precision, shape->flags, letter == 'E');
+        add_scientific(out, &number, precision, spec->flags, letter == 'E');
     } else {
         int significant = precision ? precision : 1;
         round_expansion(&number, significant);
@@ -168,19 +169,19 @@ static void add_finite(struct wake_buffer *out, double value, char letter,
 }
 
 void wake_add_double(struct wake_buffer *out, double value, char letter,
-                     const struct wake_shape *shape)
+                     const struct wake_format_spec *spec)
 {
     size_t start = out->length;
-    wake_add_sign(out, signbit(value), shape->flags);
+    wake_add_sign(out, signbit(value), spec->flags);
     size_t digits = out->length;
     if (isfinite(value)) {
-        add_finite(out, value, letter, shape);
-        wake_pad_number(out, start, digits, shape);
+        add_finite(out, value, letter, spec);
+        wake_pad_number(out, start, digits, spec);
         return;
     }
     if (letter < 'a')
         wake_buffer_add_text(out, isnan(value) ? "NAN" : "INF");
     else
         wake_buffer_add_text(out, isnan(value) ? "nan" : "inf");
-    wake_pad_text(out, start, shape);
+    wake_pad_text(out, start, spec);
 }

@@ -57,7 +57,7 @@ static void add_escaped_byte(struct wake_buffer *out, char byte, const char *new
         wake_buffer_add_text(out, byte == '\t' ? "\\t" : "\\r");
     } else {
         wake_buffer_add_text(out, "\\x");
-        wake_add_integer(out, (unsigned char)byte, 'x', &(struct wake_shape){.precision = 2});
+        wake_add_integer(out, (unsigned char)byte, 'x', &(struct wake_format_spec){.precision = 2});
     }
 }
 

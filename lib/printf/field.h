@@ -12,7 +12,7 @@ enum { WAKE_PAYLOAD_FULL = WAKE_RECORD_WORDS_MAX - 8 };
 
 struct wake_field {
     const struct wake_conversion *conversion;
-    struct wake_shape shape;
+    struct wake_format_spec spec;
     uint64_t value; /* extended to 64 bits as its conversion reads it; or a name's number */
     uint64_t marks; /* of a string: WAKE_STRING_* */
     const char *bytes;
@@ -83,11 +83,11 @@ static inline bool wake_payload_field(struct wake_payload *payload,
                                       const struct wake_conversion *conversion,
                                       struct wake_field *field)
 {
-    *field = (struct wake_field){.conversion = conversion, .shape = wake_shape_of(conversion)};
+    *field = (struct wake_field){.conversion = conversion, .spec = wake_format_spec_of(conversion)};
     if (conversion->width == WAKE_FROM_ARGUMENT)
-        wake_shape_set_width(&field->shape, (int)wake_payload_word(payload));
+        wake_format_spec_set_width(&field->spec, (int)wake_payload_word(payload));
     if (conversion->precision == WAKE_FROM_ARGUMENT)
-        wake_shape_set_precision(&field->shape, (int)wake_payload_word(payload));
+        wake_format_spec_set_precision(&field->spec, (int)wake_payload_word(payload));
     if (conversion->storage == WAKE_STORE_INT)
         field->value = wake_extend_int(wake_payload_word(payload), wake_unused_bits(conversion),
                                        wake_conversion_is_signed(conversion));

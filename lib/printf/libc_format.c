@@ -9,9 +9,9 @@
 #include "lib/format/site.h"
 #include "lib/printf/number.h"
 
-void wake_add_specification(struct wake_buffer *out, const struct wake_shape *shape)
+void wake_add_specification(struct wake_buffer *out, const struct wake_format_spec *spec)
 {
-    unsigned flags = shape->flags;
+    unsigned flags = spec->flags;
     if (flags & WAKE_PLUS)
         flags &= ~(unsigned)WAKE_SPACE;
     if (flags & WAKE_LEFT)
@@ -20,11 +20,11 @@ void wake_add_specification(struct wake_buffer *out, const struct wake_shape *sh
     for (unsigned bit = 0; bit < sizeof WAKE_FORMAT_FLAGS - 1; bit++)
         if (flags & 1U << bit)
             wake_buffer_add_char(out, WAKE_FORMAT_FLAGS[bit]);
-    if (shape->width)
-        wake_add_decimal(out, shape->width);
-    if (shape->precision != WAKE_ABSENT) {
+    if (spec->width)
+        wake_add_decimal(out, spec->width);
+    if (spec->precision != WAKE_ABSENT) {
         wake_buffer_add_char(out, '.');
-        wake_add_decimal(out, (uint64_t)shape->precision);
+        wake_add_decimal(out, (uint64_t)spec->precision);
     }
 }
 
@@ -47,12 +47,12 @@ static int print_in_c_locale(char *to, size_t room, int error, const char *forma
 #pragma GCC diagnostic pop
 
 /* `letters` are the size and the conversion, and its argument follows `error`. */
-static void add_by_libc(struct wake_buffer *out, const struct wake_shape *shape,
+static void add_by_libc(struct wake_buffer *out, const struct wake_format_spec *spec,
                         const char *letters, int error, ...)
 {
     char space[32];
     WAKE_SCOPED_BUFFER format = WAKE_BUFFER_IN(space);
-    wake_add_specification(&format, shape);
+    wake_add_specification(&format, spec);
     wake_buffer_add_text(&format, letters);
     for (size_t room = 64; wake_buffer_reserve(out, room);) {
         va_list value;
@@ -70,27 +70,27 @@ static void add_by_libc(struct wake_buffer *out, const struct wake_shape *shape,
     }
 }
 
-void wake_add_error(struct wake_buffer *out, int error, const struct wake_shape *shape)
+void wake_add_error(struct wake_buffer *out, int error, const struct wake_format_spec *spec)
 {
 #if defined __GLIBC__ && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
     /* Unlike printf's %m, this does not take the lock of the message catalogues. */
     const char *text = strerrordesc_np(error);
     if (text) {
         size_t start = out->length;
-        wake_buffer_add(out, text, strnlen(text, (size_t)shape->precision));
-        wake_pad_text(out, start, shape);
+        wake_buffer_add(out, text, strnlen(text, (size_t)spec->precision));
+        wake_pad_text(out, start, spec);
         return;
     }
 #endif
-    add_by_libc(out, shape, "m", error);
+    add_by_libc(out, spec, "m", error);
 }
 
-void wake_add_null(struct wake_buffer *out, const struct wake_shape *shape, unsigned traits)
+void wake_add_null(struct wake_buffer *out, const struct wake_format_spec *spec, unsigned traits)
 {
     static const char text[] = "(null)";
     size_t length = sizeof text - 1;
-    if (shape->precision != WAKE_ABSENT && (size_t)shape->precision < length)
-        length = traits & WAKE_TRAIT_OTHER_LIBC ? (size_t)shape->precision : 0;
+    if (spec->precision != WAKE_ABSENT && (size_t)spec->precision < length)
+        length = traits & WAKE_TRAIT_OTHER_LIBC ? (size_t)spec->precision : 0;
     wake_buffer_add(out, text, length);
 }
 
@@ -110,10 +110,10 @@ static void add_wide_character(struct wake_buffer *out, uint32_t code)
 }
 
 static void add_wide_string(struct wake_buffer *out, const wchar_t *text,
-                            const struct wake_shape *shape, size_t limit)
+                            const struct wake_format_spec *spec, size_t limit)
 {
     size_t start = out->length;
-    size_t most = shape->precision == WAKE_ABSENT ? SIZE_MAX : (size_t)shape->precision;
+    size_t most = spec->precision == WAKE_ABSENT ? SIZE_MAX : (size_t)spec->precision;
     for (size_t used = 0; used < most && used <= limit && *text && !out->failed; text++) {
         add_wide_character(out, (uint32_t)*text);
         if (out->length - start > most) {
@@ -124,25 +124,25 @@ static void add_wide_string(struct wake_buffer *out, const wchar_t *text,
     }
 }
 
-void wake_add_rare(struct wake_buffer *out, const struct wake_conversion *conversion,
-                   const struct wake_shape *shape, const union wake_argument *argument,
-                   size_t limit)
+void wake_add_libc_format(struct wake_buffer *out, const struct wake_conversion *conversion,
+                          const struct wake_format_spec *spec, const union wake_argument *argument,
+                          size_t limit)
 {
     const char long_letters[] = {'L', conversion->letter, '\0'}, *letters = long_letters + 1;
     size_t start = out->length;
     if (conversion->letter == 'c')
         add_wide_character(out, (uint32_t)argument->integer);
     else if (conversion->letter == 's' && argument->pointer)
-        add_wide_string(out, argument->pointer, shape, limit);
+        add_wide_string(out, argument->pointer, spec, limit);
     else if (conversion->letter == 's')
-        wake_add_null(out, shape, 0);
+        wake_add_null(out, spec, 0);
     else if (conversion->letter == 'm')
-        add_by_libc(out, shape, letters, (int)argument->integer);
+        add_by_libc(out, spec, letters, (int)argument->integer);
     else if (conversion->letter == 'p')
-        add_by_libc(out, shape, letters, 0, argument->pointer);
+        add_by_libc(out, spec, letters, 0, argument->pointer);
     else if (conversion->size == WAKE_SIZE_LONGEST)
-        add_by_libc(out, shape, long_letters, 0, argument->long_real);
+        add_by_libc(out, spec, long_letters, 0, argument->long_real);
     else
-        add_by_libc(out, shape, letters, 0, argument->real);
-    wake_pad_text(out, start, shape);
+        add_by_libc(out, spec, letters, 0, argument->real);
+    wake_pad_text(out, start, spec);
 }

@@ -14,15 +14,15 @@ union wake_argument {
 
 /* Appends the text of a WAKE_STORE_TEXT conversion; for %m `argument` is the error. May stop once
  * that is longer than `limit`. */
-void wake_add_rare(struct wake_buffer *out, const struct wake_conversion *conversion,
-                   const struct wake_shape *shape, const union wake_argument *argument,
-                   size_t limit);
+void wake_add_libc_format(struct wake_buffer *out, const struct wake_conversion *conversion,
+                          const struct wake_format_spec *spec, const union wake_argument *argument,
+                          size_t limit);
 
 /* Appends what %m gives for `error`. */
-void wake_add_error(struct wake_buffer *out, int error, const struct wake_shape *shape);
+void wake_add_error(struct wake_buffer *out, int error, const struct wake_format_spec *spec);
 /* Appends what %s gives for NULL, less its padding. */
-void wake_add_null(struct wake_buffer *out, const struct wake_shape *shape, unsigned traits);
+void wake_add_null(struct wake_buffer *out, const struct wake_format_spec *spec, unsigned traits);
 /* Appends '%', flags, width and precision, in the order in which glibc repeats them. */
-void wake_add_specification(struct wake_buffer *out, const struct wake_shape *shape);
+void wake_add_specification(struct wake_buffer *out, const struct wake_format_spec *spec);
 
 #endif

@@ -10,7 +10,7 @@ static void render_string_field(struct wake_buffer *out, const struct wake_field
                                 unsigned traits)
 {
     if (field->marks & WAKE_STRING_NULL)
-        wake_add_null(out, &field->shape, traits);
+        wake_add_null(out, &field->spec, traits);
     else
         wake_buffer_add(out, field->bytes, field->length);
     if (field->marks & WAKE_STRING_CUT)
@@ -31,7 +31,7 @@ static void render_other_field(struct wake_buffer *out, const struct wake_field 
         wake_buffer_add_text(out, "(nil)");
         break;
     case WAKE_STORE_DOUBLE:
-        wake_add_double(out, wake_field_double(field), letter, &field->shape);
+        wake_add_double(out, wake_field_double(field), letter, &field->spec);
         return;
     case WAKE_STORE_STRING:
         render_string_field(out, field, traits);
@@ -40,17 +40,17 @@ static void render_other_field(struct wake_buffer *out, const struct wake_field 
         render_string_field(out, field, traits);
         return;
     case WAKE_STORE_ERRNO:
-        wake_add_error(out, (int)field->value, &field->shape);
+        wake_add_error(out, (int)field->value, &field->spec);
         return;
     case WAKE_STORE_NOTHING:
         if (letter != '%')
-            wake_add_specification(out, &field->shape);
+            wake_add_specification(out, &field->spec);
         wake_buffer_add_char(out, letter);
         return;
     default:
         return;
     }
-    wake_pad_text(out, start, &field->shape);
+    wake_pad_text(out, start, &field->spec);
 }
 
 static inline bool field_is_integer(const struct wake_field *field)
@@ -72,7 +72,7 @@ __attribute__((noinline)) static bool render_conversion(struct wake_buffer *out,
     bool is_cut = conversion->letter && wake_payload_is_full(payload);
     if (conversion->letter && !is_cut && wake_payload_field(payload, conversion, &field)) {
         if (field_is_integer(&field))
-            wake_add_integer(out, field.value, conversion->letter, &field.shape);
+            wake_add_integer(out, field.value, conversion->letter, &field.spec);
         else
             render_other_field(out, &field, traits);
     }
@@ -159,11 +159,11 @@ static inline bool render_plan(struct wake_buffer *out, const struct wake_entry 
 static void render_dump_row(struct wake_buffer *out, const char *bytes, size_t offset, size_t count)
 {
     wake_buffer_add_char(out, '\n');
-    wake_add_integer(out, offset, 'x', &(struct wake_shape){.precision = 4});
+    wake_add_integer(out, offset, 'x', &(struct wake_format_spec){.precision = 4});
     wake_buffer_add_char(out, ' ');
     for (size_t i = offset; i < offset + count; i++)
         wake_add_integer(out, (unsigned char)bytes[i], 'x',
-                         &(struct wake_shape){.width = 3, .precision = 2});
+                         &(struct wake_format_spec){.width = 3, .precision = 2});
     wake_add_repeated(out, ' ', 3 * (DUMP_ROW_BYTES - count) + 2);
     wake_buffer_add_char(out, '|');
     for (size_t i = offset; i < offset + count; i++)

@@ -24,22 +24,22 @@ void wake_add_repeated(struct wake_buffer *out, char c, size_t count)
     insert_repeated(out, out->length, c, count);
 }
 
-void wake_pad_text(struct wake_buffer *out, size_t start, const struct wake_shape *shape)
+void wake_pad_text(struct wake_buffer *out, size_t start, const struct wake_format_spec *spec)
 {
     size_t length = out->length - start;
-    if (length < shape->width)
-        insert_repeated(out, shape->flags & WAKE_LEFT ? out->length : start, ' ',
-                        shape->width - length);
+    if (length < spec->width)
+        insert_repeated(out, spec->flags & WAKE_LEFT ? out->length : start, ' ',
+                        spec->width - length);
 }
 
 void wake_pad_number(struct wake_buffer *out, size_t start, size_t digits,
-                     const struct wake_shape *shape)
+                     const struct wake_format_spec *spec)
 {
     size_t length = out->length - start;
-    if (length < shape->width && (shape->flags & (WAKE_ZEROS | WAKE_LEFT)) == WAKE_ZEROS)
-        insert_repeated(out, digits, '0', shape->width - length);
+    if (length < spec->width && (spec->flags & (WAKE_ZEROS | WAKE_LEFT)) == WAKE_ZEROS)
+        insert_repeated(out, digits, '0', spec->width - length);
     else
-        wake_pad_text(out, start, shape);
+        wake_pad_text(out, start, spec);
 }
 
 static inline char sign_for(bool negative, unsigned flags)
@@ -82,35 +82,35 @@ static inline char *put_base_prefix(char *to, char letter, bool wanted)
 }
 
 /* The rare part of an integer: its digits start at `digits` and end the buffer. */
-static void shape_integer(struct wake_buffer *out, size_t start, size_t digits, bool leading_zero,
-                          const struct wake_shape *shape)
+static void pad_integer(struct wake_buffer *out, size_t start, size_t digits, bool leading_zero,
+                        const struct wake_format_spec *spec)
 {
     bool is_zero = out->data[digits] == '0';
-    if (is_zero && shape->precision == 0 && !leading_zero)
+    if (is_zero && spec->precision == 0 && !leading_zero)
         out->length--;
     size_t count = out->length - digits;
-    if (shape->precision > 0 && (size_t)shape->precision > count)
-        insert_repeated(out, digits, '0', (size_t)shape->precision - count);
+    if (spec->precision > 0 && (size_t)spec->precision > count)
+        insert_repeated(out, digits, '0', (size_t)spec->precision - count);
     else if (leading_zero && !is_zero)
         insert_repeated(out, digits, '0', 1);
-    if (shape->precision == WAKE_ABSENT)
-        wake_pad_number(out, start, digits, shape);
+    if (spec->precision == WAKE_ABSENT)
+        wake_pad_number(out, start, digits, spec);
     else
-        wake_pad_text(out, start, shape);
+        wake_pad_text(out, start, spec);
 }
 
 void wake_add_integer(struct wake_buffer *out, uint64_t value, char letter,
-                      const struct wake_shape *shape)
+                      const struct wake_format_spec *spec)
 {
     size_t start = out->length;
     char *digits = wake_buffer_reserve(out, INTEGER_TEXT_MAX);
     if (!digits)
         return;
-    bool alternate = shape->flags & WAKE_ALTERNATE;
+    bool alternate = spec->flags & WAKE_ALTERNATE;
     char *end;
     if (letter == 'd' || letter == 'i') {
         bool negative = (int64_t)value < 0;
-        digits = put_sign(digits, negative, shape->flags);
+        digits = put_sign(digits, negative, spec->flags);
         end = wake_put_decimal(digits, negative ? -value : value);
     } else if (letter == 'u') {
         end = wake_put_decimal(digits, value);
@@ -118,7 +118,7 @@ void wake_add_integer(struct wake_buffer *out, uint64_t value, char letter,
         digits = put_base_prefix(digits, letter, alternate && value);
         end = wake_put_hex(digits, value, 1, letter == 'x' ? 'a' : 'A');
     } else if (letter == 'p') {
-        digits = put_base_prefix(put_sign(digits, false, shape->flags), 'x', true);
+        digits = put_base_prefix(put_sign(digits, false, spec->flags), 'x', true);
         end = wake_put_hex(digits, value, 1, 'a');
     } else if (letter == 'o') {
         end = put_in_base(digits, value, 3);
@@ -128,6 +128,6 @@ void wake_add_integer(struct wake_buffer *out, uint64_t value, char letter,
     }
     out->length = (size_t)(end - out->data);
     bool leading_zero = alternate && letter == 'o';
-    if (shape->width || shape->precision != WAKE_ABSENT || leading_zero)
-        shape_integer(out, start, (size_t)(digits - out->data), leading_zero, shape);
+    if (spec->width || spec->precision != WAKE_ABSENT || leading_zero)
+        pad_integer(out, start, (size_t)(digits - out->data), leading_zero, spec);
 }

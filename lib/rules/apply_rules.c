@@ -8,9 +8,9 @@
 #include "lib/format/rule_store.h"
 
 /* Each retry means that another change succeeded. The bound is for a scribbled trace. */
-enum { SWITCHBOARD_ATTEMPTS = 10000 };
+enum { APPLY_ATTEMPTS = 10000 };
 
-uint64_t wake_switchboard_rules(struct wake_image *image, struct wake_rules *rules)
+uint64_t wake_stored_rules(struct wake_image *image, struct wake_rules *rules)
 {
     uint64_t array[64];
     WAKE_SCOPED_BUFFER bytes = WAKE_BUFFER_IN(array);
@@ -23,12 +23,12 @@ uint64_t wake_switchboard_rules(struct wake_image *image, struct wake_rules *rul
 static void set_limit(struct wake_image *image, const struct wake_site_block *block, uint32_t index,
                       const struct wake_verdict *verdict)
 {
-    struct wake_meter *meters = wake_site_meters(image, block, verdict->limit != 0);
-    if (meters &&
-        (meters[index].limit != verdict->limit || meters[index].period_ms != verdict->period_ms)) {
-        meters[index].period_ms = verdict->period_ms;
-        meters[index].window = 0;
-        meters[index].limit = verdict->limit;
+    struct wake_rate_limit *rate_limits = wake_site_rate_limits(image, block, verdict->limit != 0);
+    if (rate_limits && (rate_limits[index].limit != verdict->limit ||
+                        rate_limits[index].period_ms != verdict->period_ms)) {
+        rate_limits[index].period_ms = verdict->period_ms;
+        rate_limits[index].window = 0;
+        rate_limits[index].limit = verdict->limit;
     }
 }
 
@@ -55,7 +55,7 @@ static void set_switches(struct wake_image *image, uint64_t version, const struc
             verdict = wake_rules_judge(rules, &info, verdict.flags);
         if (!store_if_current(image, version, &block->states[i].flags, (uint8_t)verdict.flags))
             return;
-        if (verdict.flags & WAKE_FLAG_ASK || block->block->meters)
+        if (verdict.flags & WAKE_FLAG_ASK || block->block->rate_limits)
             set_limit(image, block, i, &verdict);
     }
     for (uint32_t i = 0; i < block->switch_count; i++) {
@@ -87,10 +87,10 @@ static uint64_t first_deadline(const struct wake_rules *rules)
 
 static void set_all_switches(struct wake_image *image)
 {
-    for (int attempt = 0; attempt < SWITCHBOARD_ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < APPLY_ATTEMPTS; attempt++) {
         WAKE_SCOPED_RULES rules = {0};
         WAKE_SCOPED_SITE_WALK walk = {0};
-        uint64_t version = wake_switchboard_rules(image, &rules);
+        uint64_t version = wake_stored_rules(image, &rules);
         if (rules.rules.failed)
             return;
         while (wake_site_walk_next(image, &walk))
@@ -101,14 +101,14 @@ static void set_all_switches(struct wake_image *image)
     }
 }
 
-void wake_switchboard_admit(struct wake_image *image, const struct wake_buffer *bytes,
-                            const struct wake_site_block *block)
+void wake_apply_rules_to_block(struct wake_image *image, const struct wake_buffer *bytes,
+                               const struct wake_site_block *block)
 {
     struct wake_site_body body;
-    for (int attempt = 0; attempt < SWITCHBOARD_ATTEMPTS && wake_site_body_parse(&body, bytes);
+    for (int attempt = 0; attempt < APPLY_ATTEMPTS && wake_site_body_parse(&body, bytes);
          attempt++) {
         WAKE_SCOPED_RULES rules = {0};
-        uint64_t version = wake_switchboard_rules(image, &rules);
+        uint64_t version = wake_stored_rules(image, &rules);
         set_switches(image, version, &rules, &body, block);
         if (still_current(image, version))
             return;
@@ -132,18 +132,18 @@ static int store_rules(struct wake_image *image, uint64_t version, const struct 
 static int try_change(struct wake_image *image, const struct wake_rules *batch, bool reset)
 {
     WAKE_SCOPED_RULES rules = {0};
-    uint64_t version = wake_switchboard_rules(image, &rules);
+    uint64_t version = wake_stored_rules(image, &rules);
     if (reset)
         wake_rules_reset(&rules);
     int result = wake_rules_remember(&rules, batch);
     return result < 0 ? result : store_rules(image, version, &rules);
 }
 
-int wake_switchboard_change(struct wake_image *image, const struct wake_rules *batch, bool reset)
+int wake_apply_rules(struct wake_image *image, const struct wake_rules *batch, bool reset)
 {
     int result = -EAGAIN;
-    wake_switchboard_expire(image);
-    for (int attempt = 0; attempt < SWITCHBOARD_ATTEMPTS && result == -EAGAIN; attempt++)
+    wake_apply_deadlines(image);
+    for (int attempt = 0; attempt < APPLY_ATTEMPTS && result == -EAGAIN; attempt++)
         result = try_change(image, batch, reset);
     if (result == 0)
         set_all_switches(image);
@@ -152,10 +152,10 @@ int wake_switchboard_change(struct wake_image *image, const struct wake_rules *b
 
 static int try_expire(struct wake_image *image, uint64_t now)
 {
-    char array[sizeof((struct wake_note *)NULL)->text];
+    char array[sizeof((struct wake_stored_notice *)NULL)->text];
     WAKE_SCOPED_BUFFER text = WAKE_BUFFER_IN(array);
     WAKE_SCOPED_RULES rules = {0};
-    uint64_t version = wake_switchboard_rules(image, &rules);
+    uint64_t version = wake_stored_rules(image, &rules);
     const char *previous = "";
     for (size_t i = 0; i < wake_rules_count(&rules); i++) {
         const struct wake_rule *rule = wake_rules_at(&rules, i);
@@ -170,18 +170,18 @@ static int try_expire(struct wake_image *image, uint64_t now)
         return 0;
     int result = store_rules(image, version, &rules);
     if (result == 0)
-        wake_note_add(image, WAKE_NOTE_CONTROL, 0, "time is up for: ", wake_buffer_text(&text));
+        wake_notice_add(image, WAKE_NOTICE_CONTROL, 0, "time is up for: ", wake_buffer_text(&text));
     return result;
 }
 
-bool wake_switchboard_expire(struct wake_image *image)
+bool wake_apply_deadlines(struct wake_image *image)
 {
     uint64_t deadline = image->header->next_deadline;
     uint64_t now = wake_clock_ns(CLOCK_BOOTTIME);
     if (!deadline || now < deadline)
         return false;
     int result = -EAGAIN;
-    for (int attempt = 0; attempt < SWITCHBOARD_ATTEMPTS && result == -EAGAIN; attempt++)
+    for (int attempt = 0; attempt < APPLY_ATTEMPTS && result == -EAGAIN; attempt++)
         result = try_expire(image, now);
     set_all_switches(image);
     return true;
@@ -205,7 +205,7 @@ static void collect_matches(struct wake_image *image, const struct wake_rules *b
     }
 }
 
-size_t wake_switchboard_count(struct wake_image *image, const struct wake_rules *batch)
+size_t wake_count_matching_sites(struct wake_image *image, const struct wake_rules *batch)
 {
     uint64_t hash_array[32];
     uint64_t cell_array[65];

@@ -12,21 +12,21 @@
 #include "lib/rules/rules.h"
 
 /* Replaces `rules` with those of the trace, and returns their version. */
-uint64_t wake_switchboard_rules(struct wake_image *image, struct wake_rules *rules);
+uint64_t wake_stored_rules(struct wake_image *image, struct wake_rules *rules);
 
 /* Remembers `batch`, after a reset if asked, and applies it. 0, or a negative errno and no change.
  */
-int wake_switchboard_change(struct wake_image *image, const struct wake_rules *batch, bool reset);
+int wake_apply_rules(struct wake_image *image, const struct wake_rules *batch, bool reset);
 
 /* Drops the rules whose time is up. Returns whether a deadline had come. */
-bool wake_switchboard_expire(struct wake_image *image);
+bool wake_apply_deadlines(struct wake_image *image);
 
 /* Sets the switches of a block that has just been added; `bytes` is its body. */
-void wake_switchboard_admit(struct wake_image *image, const struct wake_buffer *bytes,
-                            const struct wake_site_block *block);
+void wake_apply_rules_to_block(struct wake_image *image, const struct wake_buffer *bytes,
+                               const struct wake_site_block *block);
 
 /* The sites that `batch` matches, each once however many objects hold it. */
-size_t wake_switchboard_count(struct wake_image *image, const struct wake_rules *batch);
+size_t wake_count_matching_sites(struct wake_image *image, const struct wake_rules *batch);
 
 /* What a site with these flags finds in its switch, which is 0 unless it has to call the runtime.
  */

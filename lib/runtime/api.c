@@ -51,13 +51,13 @@ static int change_rules(struct wake_runtime *runtime, const struct wake_rules *b
         batch->output ? wake_choose_output(runtime, wake_rules_string(batch, batch->output)) : 0;
     if (result < 0 || !wake_rules_count(batch))
         return result;
-    result = wake_switchboard_change(&runtime->image, batch, false);
+    result = wake_apply_rules(&runtime->image, batch, false);
     if (result < 0)
         return result;
     wake_objects_switch_private(runtime);
     if (runtime->recording)
-        wake_note_add(&runtime->image, WAKE_NOTE_CONTROL, 0, "wake_control: ", text);
-    return (int)wake_switchboard_count(&runtime->image, batch);
+        wake_notice_add(&runtime->image, WAKE_NOTICE_CONTROL, 0, "wake_control: ", text);
+    return (int)wake_count_matching_sites(&runtime->image, batch);
 }
 
 int wake_control(const char *rules)
@@ -98,7 +98,7 @@ void wake_report_crash(int signal, const void *body, size_t size)
     if (!runtime || !runtime->recording)
         return;
     if (signal)
-        wake_note_add(&runtime->image, WAKE_NOTE_SIGNAL, signal, "", "");
+        wake_notice_add(&runtime->image, WAKE_NOTICE_SIGNAL, signal, "", "");
     struct wake_block_ref block = wake_block_describe(WAKE_BLOCK_CRASH, body, size);
     if (wake_block_write(&runtime->image, &block, body, 0))
         wake_catalog_link(&runtime->image, &block);

@@ -10,15 +10,15 @@ enum { THREADS_MAX = 4, FRAMES_MAX = 16 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void unwind(const struct scene *scene)
+static void unwind(const struct process_snapshot *snapshot)
 {
     struct place places[PLACES_MAX];
     /* Whatever this machine's binaries hold is no part of the input. */
-    for (size_t i = 0; i < scene->object_count; i++)
-        scene->objects[i].path[0] = '\0';
-    struct unwinder *unwinder = unwinder_open(scene, NULL);
-    for (size_t i = 0; i < scene->thread_count && i < THREADS_MAX; i++) {
-        struct stack stack = unwinder_stack(unwinder, &scene->threads[i]);
+    for (size_t i = 0; i < snapshot->object_count; i++)
+        snapshot->objects[i].path[0] = '\0';
+    struct unwinder *unwinder = unwinder_open(snapshot, NULL);
+    for (size_t i = 0; i < snapshot->thread_count && i < THREADS_MAX; i++) {
+        struct stack stack = unwinder_stack(unwinder, &snapshot->threads[i]);
         for (size_t frame = 0; frame < stack.count && frame < FRAMES_MAX; frame++)
             unwinder_places(unwinder, &stack.frames[frame], places);
         free(stack.frames);
@@ -29,10 +29,10 @@ static void unwind(const struct scene *scene)
 static void read_crash(void *context, const void *body, size_t size)
 {
     (void)context;
-    struct scene scene = {0};
-    if (scene_read_crash(&scene, body, size, ""))
-        unwind(&scene);
-    scene_free(&scene);
+    struct process_snapshot snapshot = {0};
+    if (snapshot_read_crash(&snapshot, body, size, ""))
+        unwind(&snapshot);
+    snapshot_free(&snapshot);
 }
 
 static void read_core(const uint8_t *data, size_t size)
@@ -50,7 +50,7 @@ static void read_core(const uint8_t *data, size_t size)
         while (core_kind.next(target, &event) == NEXT_EVENT)
             continue;
     core_kind.crashes(target, read_crash, NULL);
-    unwind(&core_dump(target)->scene);
+    unwind(&core_dump(target)->snapshot);
     core_kind.close(target);
 }
 

@@ -146,20 +146,20 @@ static void take_streams(struct model *model, uint32_t first, struct batch *batc
 static void write_archive(struct model *model, size_t batches, size_t records_each)
 {
     struct archive_writer *writer = NULL;
-    struct feed feed = {.sites = &model->sites};
+    struct source_trace source_trace = {.sites = &model->sites};
     struct batch batch = {0};
     assert_int_equal(archive_create(&(struct archive_options){.path = model->path}, &writer), 0);
     for (size_t left = batches; left--;) {
         for (size_t i = 0; i < records_each; i++)
             add_record(model);
         take_streams(model, left % 2, &batch);
-        archive_add_batch(writer, &feed, &batch);
+        archive_add_batch(writer, &source_trace, &batch);
         archive_flush(writer);
     }
     archive_finish(writer, (struct notice){.kind = EVENT_END, .ns = UINT64_MAX, .text = "done"});
     assert_int_equal(archive_close(writer), STATUS_DONE);
     batch_free(&batch);
-    free((void *)feed.forms);
+    free((void *)source_trace.schemas);
 }
 
 struct outcome {

@@ -14,7 +14,7 @@ enum { RAN = 77, MISUSED = 125 };
 static char seen[256];
 
 /* Leaves the arguments in `seen`, as "name=value ... | operand ... -- operand ...". */
-static int note_arguments(const struct arguments *arguments)
+static int remember_arguments(const struct arguments *arguments)
 {
     WAKE_SCOPED_BUFFER text = {0};
     for (const struct command_option *option = arguments->command->options; option->name;
@@ -51,7 +51,7 @@ static const struct command plain = {
     .min_operands = 1,
     .max_operands = 3,
     .usage_status = MISUSED,
-    .run = note_arguments,
+    .run = remember_arguments,
 };
 
 static int run_words(const struct command *command, char **words)
@@ -104,23 +104,23 @@ static void bad_usage_runs_nothing(void **state)
     assert_string_equal(seen, "");
 }
 
-static const char *nearest(const char *typed)
+static const char *suggestions(const char *typed)
 {
     struct spelling spelling = {.typed = typed};
     spelling_offer(&spelling, "set");
     spelling_offer(&spelling, "show");
     spelling_offer(&spelling, "postmortem");
-    return spelling.nearest;
+    return spelling.suggestions;
 }
 
 static void only_a_close_word_is_suggested(void **state)
 {
     (void)state;
-    assert_string_equal(nearest("shwo"), "show");
-    assert_string_equal(nearest("sett"), "set");
-    assert_string_equal(nearest("post"), "postmortem");
-    assert_null(nearest("frobnicate"));
-    assert_null(nearest(""));
+    assert_string_equal(suggestions("shwo"), "show");
+    assert_string_equal(suggestions("sett"), "set");
+    assert_string_equal(suggestions("post"), "postmortem");
+    assert_null(suggestions("frobnicate"));
+    assert_null(suggestions(""));
 }
 
 int main(void)

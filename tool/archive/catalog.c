@@ -8,7 +8,7 @@ enum { SITE_REACHED = 1, SITE_UNLOADED = 2, SITE_PRIVATE = 4 };
 /* It is the `cache` of its site. */
 struct catalog_entry {
     struct site *site;
-    struct form *forms;
+    struct row_schema *schemas;
     uint32_t id;
     bool queued;
 };
@@ -77,18 +77,18 @@ void catalog_note(struct catalog *catalog, const struct site *site)
     enter(catalog, site);
 }
 
-struct form *catalog_use(struct catalog *catalog, const struct site *site)
+struct row_schema *catalog_use(struct catalog *catalog, const struct site *site)
 {
     struct catalog_entry *entry = enter(catalog, site);
-    if (entry && !entry->forms)
-        entry->forms = forms_of_site(entry->id, &entry->site->info);
-    return entry ? entry->forms : NULL;
+    if (entry && !entry->schemas)
+        entry->schemas = schemas_of_site(entry->id, &entry->site->info);
+    return entry ? entry->schemas : NULL;
 }
 
 void catalog_queue_again(struct catalog *catalog, bool used_only)
 {
     for (size_t i = 0; i < catalog->count; i++)
-        if (!used_only || catalog->entries[i]->forms)
+        if (!used_only || catalog->entries[i]->schemas)
             enqueue(catalog, catalog->entries[i]);
 }
 
@@ -155,7 +155,7 @@ void catalog_dequeue(struct catalog *catalog, size_t count)
 void catalog_free(struct catalog *catalog)
 {
     for (size_t i = 0; i < catalog->count; i++)
-        forms_free(catalog->entries[i]->forms);
+        schemas_free(catalog->entries[i]->schemas);
     site_table_free(&catalog->table);
     free((void *)catalog->entries);
     free((void *)catalog->queue);

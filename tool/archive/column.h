@@ -15,15 +15,15 @@ enum {
     PREDICT_NOTHING,
     PREDICT_ABOVE, /* the number before it in its column */
     /* Plus n: the number n places before it in the block, such as an id that the last site had. */
-    PREDICT_ECHO = PREDICT_ABOVE,
+    PREDICT_BACK_REFERENCE = PREDICT_ABOVE,
 };
 
 enum column_role { COLUMN_ORDER, COLUMN_TICKS, COLUMN_CELLS };
 enum { PACKING_TABLE = 0x80, TABLE_MAX = 4096 };
 
-static inline enum column_role role_of_cell(uint32_t form_id, size_t cell)
+static inline enum column_role role_of_cell(uint32_t schema_id, size_t cell)
 {
-    return cell == 0 && form_id >= WAKE_ID_FIRST_SITE ? COLUMN_TICKS : COLUMN_CELLS;
+    return cell == 0 && schema_id >= WAKE_ID_FIRST_SITE ? COLUMN_TICKS : COLUMN_CELLS;
 }
 
 static inline enum section plane_section(enum column_role role, unsigned plane, unsigned bits)
@@ -55,7 +55,7 @@ struct column_writer {
 
 void column_write(struct column_writer *writer, const struct column *column);
 void column_write_order(struct column_writer *writer, const uint32_t *places, size_t count,
-                        size_t form_count);
+                        size_t schema_count);
 void column_writer_free(struct column_writer *writer);
 
 struct column_reader {
@@ -65,6 +65,6 @@ struct column_reader {
 
 /* False if it is malformed. If `*echo` is not 0 the caller still has to add that echo. */
 bool column_read(struct column_reader *reader, enum column_role role, uint64_t *numbers,
-                 size_t count, uint8_t *echo);
+                 size_t count, uint8_t *back_reference);
 
 #endif

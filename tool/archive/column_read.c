@@ -55,12 +55,12 @@ static bool take_table(struct column_reader *reader, uint64_t *numbers, size_t c
 }
 
 bool column_read(struct column_reader *reader, enum column_role role, uint64_t *numbers,
-                 size_t count, uint8_t *echo)
+                 size_t count, uint8_t *back_reference)
 {
     struct body_cursor *heads = &reader->sections[SECTION_HEADS];
     const uint8_t *method = take_bytes(heads, 1);
     unsigned predictor = method ? *method & (PACKING_TABLE - 1U) : 0;
-    if (!method || predictor > PREDICT_ECHO + ECHO_MAX)
+    if (!method || predictor > PREDICT_BACK_REFERENCE + BACK_REFERENCE_MAX)
         return false;
     uint64_t above = predictor == PREDICT_ABOVE ? take_signed(heads) : 0;
     if (!(*method & PACKING_TABLE ? take_table(reader, numbers, count)
@@ -68,6 +68,7 @@ bool column_read(struct column_reader *reader, enum column_role role, uint64_t *
         return false;
     for (size_t i = 0; predictor == PREDICT_ABOVE && i < count; i++)
         numbers[i] = above += numbers[i];
-    *echo = (uint8_t)(predictor > PREDICT_ECHO ? predictor - PREDICT_ECHO : 0);
+    *back_reference =
+        (uint8_t)(predictor > PREDICT_BACK_REFERENCE ? predictor - PREDICT_BACK_REFERENCE : 0);
     return true;
 }

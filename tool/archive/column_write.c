@@ -164,13 +164,13 @@ static void write_any(struct column_writer *writer, const struct column *column,
 }
 
 /* Residuals from `base` to `base + span`, which take a byte each or none; others are outliers. */
-struct window {
+struct value_window {
     uint64_t base, span;
     struct wake_buffer *outliers;
     size_t outliers_left, last_outlier;
 };
 
-static bool add_outlier(struct window *window, size_t row, uint64_t offset)
+static bool add_outlier(struct value_window *window, size_t row, uint64_t offset)
 {
     put_number(window->outliers, row + 1 - window->last_outlier);
     put_signed(window->outliers, offset);
@@ -188,7 +188,7 @@ static void put_outliers(struct column_writer *writer)
 __attribute__((always_inline)) static inline bool fill_window(uint8_t *restrict plane,
                                                               struct column column,
                                                               unsigned predictor,
-                                                              struct window *window)
+                                                              struct value_window *window)
 {
     const uint64_t base = window->base, span = window->span;
     uint64_t above = predictor == PREDICT_ABOVE ? above_first(&column) : 0;
@@ -210,13 +210,14 @@ __attribute__((always_inline)) static inline bool fill_window(uint8_t *restrict 
 }
 
 /* Reaches as far to both sides of the samples as a byte allows, but has 0 as its base if it can. */
-static struct window window_around(const struct prediction *prediction)
+static struct value_window window_around(const struct prediction *prediction)
 {
     uint64_t low = (uint64_t)prediction->low, range = (uint64_t)prediction->high - low;
     if (!range)
-        return (struct window){.base = low};
+        return (struct value_window){.base = low};
     bool fits = prediction->low >= 0 && prediction->high <= UINT8_MAX;
-    return (struct window){.base = fits ? 0 : low - (UINT8_MAX - range) / 2, .span = UINT8_MAX};
+    return (struct value_window){.base = fits ? 0 : low - (UINT8_MAX - range) / 2,
+                                 .span = UINT8_MAX};
 }
 
 static unsigned bits_in(const uint8_t *plane, size_t count)
@@ -239,7 +240,7 @@ static bool write_narrow(struct column_writer *writer, const struct column *colu
         return false;
     uint8_t *plane = (uint8_t *)writer->residuals;
     unsigned predictor = prediction->predictor;
-    struct window window = window_around(prediction);
+    struct value_window window = window_around(prediction);
     window.outliers = &writer->outliers;
     window.outliers->length = 0;
     window.outliers_left = column->count / ROWS_FOR_AN_OUTLIER;
@@ -281,8 +282,8 @@ static void cut_order_plane(uint8_t *restrict plane, const uint32_t *restrict pl
 static bool write_steady_order(struct column_writer *writer, const uint32_t *places, size_t count)
 {
     const uint32_t usual = places[count / 2];
-    struct window window = {.outliers = &writer->outliers,
-                            .outliers_left = count / ROWS_FOR_AN_OUTLIER};
+    struct value_window window = {.outliers = &writer->outliers,
+                                  .outliers_left = count / ROWS_FOR_AN_OUTLIER};
     writer->outliers.length = 0;
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++)
@@ -294,9 +295,9 @@ static bool write_steady_order(struct column_writer *writer, const uint32_t *pla
 }
 
 void column_write_order(struct column_writer *writer, const uint32_t *places, size_t count,
-                        size_t form_count)
+                        size_t schema_count)
 {
-    unsigned bits = bit_length(form_count - 1);
+    unsigned bits = bit_length(schema_count - 1);
     put_method(writer, NULL, PREDICT_NOTHING, 0);
     if (write_steady_order(writer, places, count))
         return;

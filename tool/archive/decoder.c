@@ -5,26 +5,27 @@
 #include "lib/format/image.h"
 
 /* A form is followed by the kinds of its cells, and then by how far back each one echoes. */
-static size_t form_size(size_t width)
+static size_t schema_size(size_t width)
 {
-    return wake_round_up(sizeof(struct form) + 2 * width, _Alignof(struct form));
+    return wake_round_up(sizeof(struct row_schema) + 2 * width, _Alignof(struct row_schema));
 }
 
-static uint8_t *echoes_of(struct form *form)
+static uint8_t *back_references_of(struct row_schema *schema)
 {
-    return form->kinds + form->width;
+    return schema->kinds + schema->width;
 }
 
 /* Room for the largest block, of which only what is used takes up memory. */
 static void allocate(struct decoder *decoder)
 {
     decoder->cells =
-        must_allocate(ECHO_MAX + BLOCK_WORDS_MAX + QUICK_CELLS, sizeof *decoder->cells);
+        must_allocate(BACK_REFERENCE_MAX + BLOCK_WORDS_MAX + QUICK_CELLS, sizeof *decoder->cells);
     decoder->column = must_allocate(BLOCK_WORDS_MAX, sizeof *decoder->column);
     decoder->order = must_allocate(BLOCK_WORDS_MAX, sizeof *decoder->order);
     decoder->rows = must_allocate(BLOCK_WORDS_MAX, sizeof *decoder->rows);
-    decoder->forms = (struct form **)must_allocate(BLOCK_WORDS_MAX, sizeof(struct form *));
-    decoder->form_space = must_allocate(BLOCK_WORDS_MAX, form_size(1));
+    decoder->schemas =
+        (struct row_schema **)must_allocate(BLOCK_WORDS_MAX, sizeof(struct row_schema *));
+    decoder->schema_space = must_allocate(BLOCK_WORDS_MAX, schema_size(1));
 }
 
 static bool split_sections(struct body_cursor *body, struct body_cursor sections[SECTION_COUNT])
@@ -36,34 +37,35 @@ static bool split_sections(struct body_cursor *body, struct body_cursor sections
     return !body->failed;
 }
 
-static bool is_sound(const struct form *form)
+static bool is_sound(const struct row_schema *schema)
 {
-    if (form->id <= FORM_NOTICE)
-        return form->width == fixed_width(form->id);
-    return form->id >= WAKE_ID_FIRST_SITE && form->id < ARCHIVE_SITE_IDS;
+    if (schema->id <= SCHEMA_NOTICE)
+        return schema->width == fixed_width(schema->id);
+    return schema->id >= WAKE_ID_FIRST_SITE && schema->id < ARCHIVE_SITE_IDS;
 }
 
-static bool read_forms(struct decoder *decoder)
+static bool read_schemas(struct decoder *decoder)
 {
     struct body_cursor *heads = &decoder->columns.sections[SECTION_HEADS];
     decoder->row_count = take_at_most(heads, BLOCK_WORDS_MAX);
-    decoder->form_count = take_at_most(heads, decoder->row_count);
-    char *space = decoder->form_space;
+    decoder->schema_count = take_at_most(heads, decoder->row_count);
+    char *space = decoder->schema_space;
     uint32_t id = 0;
-    for (size_t i = 0, widths = 0; i < decoder->form_count; i++) {
+    for (size_t i = 0, widths = 0; i < decoder->schema_count; i++) {
         id += (uint32_t)take_signed(heads);
         size_t width = take_at_most(heads, WAKE_RECORD_WORDS_MAX);
         widths += width;
         if (!width || widths > BLOCK_WORDS_MAX)
             return false;
-        struct form *form = decoder->forms[i] = (struct form *)(void *)space;
-        space += form_size(width);
-        *form = (struct form){.id = id, .width = (uint32_t)width, .plain = id > FORM_NOTICE};
+        struct row_schema *schema = decoder->schemas[i] = (struct row_schema *)(void *)space;
+        space += schema_size(width);
+        *schema =
+            (struct row_schema){.id = id, .width = (uint32_t)width, .plain = id > SCHEMA_NOTICE};
         for (size_t cell = 1; cell < width; cell++) {
-            form->kinds[cell] = (uint8_t)take_at_most(heads, CELL_PAYLOAD);
-            form->plain &= form->kinds[cell] == CELL_NUMBER;
+            schema->kinds[cell] = (uint8_t)take_at_most(heads, CELL_PAYLOAD);
+            schema->plain &= schema->kinds[cell] == CELL_NUMBER;
         }
-        if (!is_sound(form))
+        if (!is_sound(schema))
             return false;
     }
     return !heads->failed;
@@ -71,37 +73,38 @@ static bool read_forms(struct decoder *decoder)
 
 static bool read_order(struct decoder *decoder)
 {
-    uint8_t echo = 0;
-    if (!column_read(&decoder->columns, COLUMN_ORDER, decoder->column, decoder->row_count, &echo))
+    uint8_t back_reference = 0;
+    if (!column_read(&decoder->columns, COLUMN_ORDER, decoder->column, decoder->row_count,
+                     &back_reference))
         return false;
     size_t cells = 0;
     for (size_t row = 0, count = decoder->row_count; row < count;) {
         uint64_t place = decoder->column[row];
-        if (place >= decoder->form_count)
+        if (place >= decoder->schema_count)
             return false;
         size_t first = row;
         while (row < count && decoder->column[row] == place)
             decoder->order[row++] = (uint32_t)place;
-        decoder->forms[place]->rows += (uint32_t)(row - first);
-        cells += (row - first) * decoder->forms[place]->width;
+        decoder->schemas[place]->rows += (uint32_t)(row - first);
+        cells += (row - first) * decoder->schemas[place]->width;
     }
-    return !echo && cells <= BLOCK_WORDS_MAX;
+    return !back_reference && cells <= BLOCK_WORDS_MAX;
 }
 
 static bool read_columns(struct decoder *decoder)
 {
-    group_rows(decoder->forms, decoder->form_count, decoder->order, decoder->row_count,
+    group_rows(decoder->schemas, decoder->schema_count, decoder->order, decoder->row_count,
                decoder->rows);
     const uint32_t *rows = decoder->rows;
     const uint64_t *column = decoder->column;
-    for (size_t i = 0; i < decoder->form_count; i++) {
-        struct form *form = decoder->forms[i];
-        const size_t count = form->rows;
-        for (size_t cell = 0; cell < form->width; cell++) {
-            if (!column_read(&decoder->columns, role_of_cell(form->id, cell), decoder->column,
-                             count, &echoes_of(form)[cell]))
+    for (size_t i = 0; i < decoder->schema_count; i++) {
+        struct row_schema *schema = decoder->schemas[i];
+        const size_t count = schema->rows;
+        for (size_t cell = 0; cell < schema->width; cell++) {
+            if (!column_read(&decoder->columns, role_of_cell(schema->id, cell), decoder->column,
+                             count, &back_references_of(schema)[cell]))
                 return false;
-            form->plain &= !echoes_of(form)[cell];
+            schema->plain &= !back_references_of(schema)[cell];
             uint64_t *cells = decoder->cells + cell;
 #pragma GCC unroll 4
             for (size_t row = 0; row < count; row++)
@@ -146,27 +149,27 @@ static const uint64_t *find_string(const struct dictionary *dictionary, uint64_t
     return place < dictionary->count ? dictionary->words + dictionary->starts[place] : NULL;
 }
 
-static bool put_cells(struct assembly *out, const struct form *form, const uint64_t *row)
+static bool put_cells(struct assembly *out, const struct row_schema *schema, const uint64_t *row)
 {
-    if (form->plain)
-        return put_words(out, row, form->width);
-    for (size_t cell = 0; cell < form->width; cell++) {
-        bool is_number = cell == 0 || form->kinds[cell] == CELL_NUMBER;
+    if (schema->plain)
+        return put_words(out, row, schema->width);
+    for (size_t cell = 0; cell < schema->width; cell++) {
+        bool is_number = cell == 0 || schema->kinds[cell] == CELL_NUMBER;
         const uint64_t *words = is_number ? &row[cell] : find_string(out->dictionary, row[cell]);
-        size_t skip = !is_number && form->kinds[cell] == CELL_PAYLOAD;
+        size_t skip = !is_number && schema->kinds[cell] == CELL_PAYLOAD;
         if (!words || !put_words(out, words + skip, is_number ? 1 : string_words(*words) - skip))
             return false;
     }
     return true;
 }
 
-static bool add_record(struct assembly *out, const struct form *form, const uint64_t *row)
+static bool add_record(struct assembly *out, const struct row_schema *schema, const uint64_t *row)
 {
     uint64_t *head = out->next;
     out->ticks += row[0];
-    if (!out->run || !put_cells(out, form, row) || out->next - head > WAKE_RECORD_WORDS_MAX)
+    if (!out->run || !put_cells(out, schema, row) || out->next - head > WAKE_RECORD_WORDS_MAX)
         return false;
-    *head = wake_head(form->id, (size_t)(out->next - head), out->ticks);
+    *head = wake_head(schema->id, (size_t)(out->next - head), out->ticks);
     out->run->records++;
     return true;
 }
@@ -230,27 +233,27 @@ static bool add_notice(struct assembly *out, const uint64_t *row)
     return true;
 }
 
-static bool add_row(struct assembly *out, struct form *form, uint64_t *row)
+static bool add_row(struct assembly *out, struct row_schema *schema, uint64_t *row)
 {
-    for (size_t cell = 0; !form->plain && cell < form->width; cell++)
-        if (echoes_of(form)[cell])
-            row[cell] += *(row + cell - echoes_of(form)[cell]);
-    if (form->id >= WAKE_ID_FIRST_SITE)
-        return add_record(out, form, row);
-    if (form->id == FORM_NOTICE)
+    for (size_t cell = 0; !schema->plain && cell < schema->width; cell++)
+        if (back_references_of(schema)[cell])
+            row[cell] += *(row + cell - back_references_of(schema)[cell]);
+    if (schema->id >= WAKE_ID_FIRST_SITE)
+        return add_record(out, schema, row);
+    if (schema->id == SCHEMA_NOTICE)
         return add_notice(out, row);
-    return form->id == FORM_RUN ? add_run(out, row) : add_context(out, row);
+    return schema->id == SCHEMA_RUN ? add_run(out, row) : add_context(out, row);
 }
 
 /* The hot path: short rows of numbers, for as long as they last. Each copy may overshoot. */
 static void add_plain_records(struct assembly *out, const struct decoder *decoder)
 {
     const uint32_t *order = out->order, *end = decoder->order + decoder->row_count;
-    struct form *const *forms = decoder->forms;
+    struct row_schema *const *schemas = decoder->schemas;
     uint64_t *row = out->row, *next = out->next, *limit = out->limit, ticks = out->ticks;
     for (; order < end && limit - next >= QUICK_CELLS; order++) {
-        const uint32_t id = forms[*order]->id, width = forms[*order]->width;
-        if (!forms[*order]->plain || width > QUICK_CELLS)
+        const uint32_t id = schemas[*order]->id, width = schemas[*order]->width;
+        if (!schemas[*order]->plain || width > QUICK_CELLS)
             break;
         memcpy(next, row, QUICK_CELLS * sizeof *row);
         ticks += *row;
@@ -269,12 +272,12 @@ static void add_plain_records(struct assembly *out, const struct decoder *decode
 static size_t words_at_most(const struct decoder *decoder)
 {
     uint64_t words = 0;
-    for (size_t i = 0; i < decoder->form_count; i++) {
-        const struct form *form = decoder->forms[i];
-        uint64_t each = form->id <= FORM_NOTICE ? NOTICE_COST : form->width;
-        for (size_t cell = 1; cell < form->width; cell++)
-            each += form->kinds[cell] == CELL_NUMBER ? 0 : decoder->dictionary.longest;
-        words += each * form->rows;
+    for (size_t i = 0; i < decoder->schema_count; i++) {
+        const struct row_schema *schema = decoder->schemas[i];
+        uint64_t each = schema->id <= SCHEMA_NOTICE ? NOTICE_COST : schema->width;
+        for (size_t cell = 1; cell < schema->width; cell++)
+            each += schema->kinds[cell] == CELL_NUMBER ? 0 : decoder->dictionary.longest;
+        words += each * schema->rows;
     }
     return words < BLOCK_WORDS_MAX ? words : BLOCK_WORDS_MAX;
 }
@@ -285,15 +288,15 @@ static bool assemble(struct decoder *decoder, struct batch *batch)
     uint64_t *words = batch_reserve_words(batch, room);
     struct assembly out = {.dictionary = &decoder->dictionary,
                            .order = decoder->order,
-                           .row = decoder->cells + ECHO_MAX,
+                           .row = decoder->cells + BACK_REFERENCE_MAX,
                            .batch = batch,
                            .next = words,
                            .limit = words + room};
     while (out.order < decoder->order + decoder->row_count) {
-        struct form *form = decoder->forms[*out.order++];
-        if (!add_row(&out, form, out.row))
+        struct row_schema *schema = decoder->schemas[*out.order++];
+        if (!add_row(&out, schema, out.row))
             return false;
-        out.row += form->width;
+        out.row += schema->width;
         if (out.run)
             add_plain_records(&out, decoder);
     }
@@ -310,7 +313,7 @@ bool decoder_read(struct decoder *decoder, struct body_cursor *body, struct batc
     size_t run_count = batch->run_count, notice_count = batch->notice_count;
     if (split_sections(body, sections) &&
         dictionary_read(&decoder->dictionary, &sections[SECTION_DICTIONARY]) &&
-        read_forms(decoder) && read_order(decoder) && read_columns(decoder) &&
+        read_schemas(decoder) && read_order(decoder) && read_columns(decoder) &&
         assemble(decoder, batch))
         return true;
     batch->run_count = run_count;

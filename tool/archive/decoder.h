@@ -10,9 +10,9 @@
 struct decoder {
     uint64_t *cells, *column;
     uint32_t *order, *rows;
-    struct form **forms;
-    char *form_space;
-    size_t row_count, form_count;
+    struct row_schema **schemas;
+    char *schema_space;
+    size_t row_count, schema_count;
     struct dictionary dictionary;
     struct column_reader columns;
 };

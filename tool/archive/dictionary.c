@@ -26,29 +26,29 @@ static uint64_t *append(struct dictionary *dictionary, size_t words)
 }
 
 /* A string's words after the first: `whole` of them, then a last one without its padding. */
-struct tail {
+struct string_end {
     const uint64_t *words;
     size_t whole;
     uint64_t last;
 };
 
-static bool holds(const uint64_t *entry, uint64_t lead, const struct tail *tail)
+static bool holds(const uint64_t *entry, uint64_t string_header, const struct string_end *tail)
 {
-    if (*entry++ != lead)
+    if (*entry++ != string_header)
         return false;
-    uint64_t different = lead % 8 ? entry[tail->whole] ^ tail->last : 0;
+    uint64_t different = string_header % 8 ? entry[tail->whole] ^ tail->last : 0;
     for (size_t i = 0; i < tail->whole; i++)
         different |= entry[i] ^ tail->words[i];
     return !different;
 }
 
-uint32_t dictionary_add(struct dictionary *dictionary, uint64_t lead, const uint64_t *rest)
+uint32_t dictionary_add(struct dictionary *dictionary, uint64_t string_header, const uint64_t *rest)
 {
-    size_t words = string_words(lead), odd_bytes = lead % 8;
-    struct tail tail = {rest, words - 1 - !!odd_bytes, 0};
+    size_t words = string_words(string_header), odd_bytes = string_header % 8;
+    struct string_end tail = {rest, words - 1 - !!odd_bytes, 0};
     if (odd_bytes)
         tail.last = rest[tail.whole] & ((UINT64_C(1) << 8 * odd_bytes) - 1);
-    uint64_t hash = wake_hash_word(lead << 56, tail.last);
+    uint64_t hash = wake_hash_word(string_header << 56, tail.last);
     for (size_t i = 0; i < tail.whole; i++)
         hash = wake_hash_word(hash, rest[i]);
 
@@ -56,13 +56,13 @@ uint32_t dictionary_add(struct dictionary *dictionary, uint64_t lead, const uint
         dictionary->recent = must_allocate((size_t)1 << RECENT_BITS, sizeof *dictionary->recent);
     uint32_t *place = &dictionary->recent[hash >> (64 - RECENT_BITS)];
     if (*place < dictionary->count &&
-        holds(dictionary->words + dictionary->starts[*place], lead, &tail))
+        holds(dictionary->words + dictionary->starts[*place], string_header, &tail))
         return *place;
 
     *place = (uint32_t)dictionary->count;
     uint64_t *entry = append(dictionary, words);
     entry[words - 1] = tail.last;
-    entry[0] = lead;
+    entry[0] = string_header;
     memcpy(entry + 1, rest, tail.whole * sizeof *rest);
     return *place;
 }
@@ -71,9 +71,9 @@ void dictionary_write(const struct dictionary *dictionary, struct wake_buffer *o
 {
     for (size_t i = 0; i < dictionary->count; i++) {
         const uint64_t *entry = dictionary->words + dictionary->starts[i];
-        uint64_t lead = *entry++, length = (uint32_t)lead;
-        put_number(out, length << FLAG_BITS | lead >> 32);
-        if (lead & WAKE_STRING_NAMED)
+        uint64_t string_header = *entry++, length = (uint32_t)string_header;
+        put_number(out, length << FLAG_BITS | string_header >> 32);
+        if (string_header & WAKE_STRING_NAMED)
             put_signed(out, *entry++);
         put_bytes(out, entry, length);
     }
@@ -82,16 +82,16 @@ void dictionary_write(const struct dictionary *dictionary, struct wake_buffer *o
 static bool read_entry(struct dictionary *dictionary, struct body_cursor *in)
 {
     uint64_t packed = take_at_most(in, WAKE_RECORD_WORDS_MAX * sizeof(uint64_t) << FLAG_BITS);
-    uint64_t length = packed >> FLAG_BITS, lead = length | packed % (1 << FLAG_BITS) << 32;
-    uint64_t number = lead & WAKE_STRING_NAMED ? take_signed(in) : 0;
+    uint64_t length = packed >> FLAG_BITS, string_header = length | packed % (1 << FLAG_BITS) << 32;
+    uint64_t number = string_header & WAKE_STRING_NAMED ? take_signed(in) : 0;
     const uint8_t *bytes = take_bytes(in, length);
-    size_t words = string_words(lead);
+    size_t words = string_words(string_header);
     if (!bytes || dictionary->word_count + words > WORDS_MAX)
         return false;
     uint64_t *entry = append(dictionary, words);
     entry[words - 1] = 0;
-    *entry++ = lead;
-    if (lead & WAKE_STRING_NAMED)
+    *entry++ = string_header;
+    if (string_header & WAKE_STRING_NAMED)
         *entry++ = number;
     memcpy(entry, bytes, length);
     return true;

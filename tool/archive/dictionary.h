@@ -16,15 +16,16 @@ struct dictionary {
 };
 
 /* The words of a string with this first word, that word included; SIZE_MAX if it is no string's. */
-static inline size_t string_words(uint64_t lead)
+static inline size_t string_words(uint64_t string_header)
 {
-    if (lead >= 2 * WAKE_STRING_SIGNED)
+    if (string_header >= 2 * WAKE_STRING_SIGNED)
         return SIZE_MAX;
-    return (lead & WAKE_STRING_NAMED ? 2U : 1U) + wake_words_for((uint32_t)lead);
+    return (string_header & WAKE_STRING_NAMED ? 2U : 1U) + wake_words_for((uint32_t)string_header);
 }
 
 /* The place of the string whose first word is `lead`, and whose other words are at `rest`. */
-uint32_t dictionary_add(struct dictionary *dictionary, uint64_t lead, const uint64_t *rest);
+uint32_t dictionary_add(struct dictionary *dictionary, uint64_t string_header,
+                        const uint64_t *rest);
 void dictionary_write(const struct dictionary *dictionary, struct wake_buffer *out);
 /* Replaces its entries by all that `in` holds. False if that is malformed. */
 bool dictionary_read(struct dictionary *dictionary, struct body_cursor *in);

@@ -4,10 +4,10 @@
 
 static void start_block(struct encoder *encoder)
 {
-    for (size_t i = 0; i < encoder->form_count; i++)
-        encoder->forms[i]->rows = 0;
-    encoder->words = encoder->row_count = encoder->form_count = 0;
-    encoder->cell_count = ECHO_MAX;
+    for (size_t i = 0; i < encoder->schema_count; i++)
+        encoder->schemas[i]->rows = 0;
+    encoder->words = encoder->row_count = encoder->schema_count = 0;
+    encoder->cell_count = BACK_REFERENCE_MAX;
     encoder->totals = (struct block_totals){.first_counter = UINT64_MAX};
     dictionary_clear(&encoder->dictionary);
 }
@@ -17,69 +17,74 @@ void encoder_open(struct encoder *encoder, struct catalog *catalog, size_t word_
 {
     encoder->catalog = catalog;
     encoder->word_limit = word_limit;
-    encoder->cells = must_allocate(ECHO_MAX + BLOCK_WORDS_MAX, sizeof *encoder->cells);
+    encoder->cells = must_allocate(BACK_REFERENCE_MAX + BLOCK_WORDS_MAX, sizeof *encoder->cells);
     encoder->order = must_allocate(BLOCK_WORDS_MAX, sizeof *encoder->order);
     encoder->rows = must_allocate(BLOCK_WORDS_MAX, sizeof *encoder->rows);
-    encoder->forms = (struct form **)must_allocate(BLOCK_WORDS_MAX, sizeof(struct form *));
-    for (uint32_t id = FORM_RUN; id <= FORM_NOTICE; id++)
-        encoder->fixed[id] = form_of_no_site(id);
+    encoder->schemas =
+        (struct row_schema **)must_allocate(BLOCK_WORDS_MAX, sizeof(struct row_schema *));
+    for (uint32_t id = SCHEMA_RUN; id <= SCHEMA_NOTICE; id++)
+        encoder->fixed[id] = schema_of_no_site(id);
     start_block(encoder);
 }
 
 void encoder_close(struct encoder *encoder)
 {
-    for (uint32_t id = FORM_RUN; id <= FORM_NOTICE; id++)
-        forms_free(encoder->fixed[id]);
+    for (uint32_t id = SCHEMA_RUN; id <= SCHEMA_NOTICE; id++)
+        schemas_free(encoder->fixed[id]);
     free(encoder->cells);
     free(encoder->order);
     free(encoder->rows);
-    free((void *)encoder->forms);
+    free((void *)encoder->schemas);
     dictionary_free(&encoder->dictionary);
     column_writer_free(&encoder->columns);
-    roster_free(&encoder->roster);
+    process_names_free(&encoder->process_names);
 }
 
-static inline uint32_t count_row(struct encoder *encoder, struct form *form)
+static inline uint32_t count_row(struct encoder *encoder, struct row_schema *schema)
 {
-    if (!form->rows++) {
-        form->place = (uint32_t)encoder->form_count;
-        encoder->forms[encoder->form_count++] = form;
+    if (!schema->rows++) {
+        schema->place = (uint32_t)encoder->schema_count;
+        encoder->schemas[encoder->schema_count++] = schema;
     }
-    return form->place;
+    return schema->place;
 }
 
-static uint64_t *add_row(struct encoder *encoder, struct form *form, size_t cost)
+static uint64_t *add_row(struct encoder *encoder, struct row_schema *schema, size_t cost)
 {
     uint64_t *row = encoder->cells + encoder->cell_count;
-    encoder->order[encoder->row_count++] = count_row(encoder, form);
-    encoder->cell_count += form->width;
+    encoder->order[encoder->row_count++] = count_row(encoder, schema);
+    encoder->cell_count += schema->width;
     encoder->words += cost;
     return row;
 }
 
-static void note_time(struct block_totals *totals, uint64_t counter, uint64_t ns)
+static void remember_time(struct block_totals *totals, uint64_t counter, uint64_t ns)
 {
     totals->first_counter = counter < totals->first_counter ? counter : totals->first_counter;
     totals->last_counter = counter > totals->last_counter ? counter : totals->last_counter;
     totals->latest_ns = ns > totals->latest_ns ? ns : totals->latest_ns;
 }
 
-static void note_ticks(struct encoder *encoder, const struct wake_context *context, uint64_t ticks)
+static void remember_ticks(struct encoder *encoder, const struct wake_context *context,
+                           uint64_t ticks)
 {
-    note_time(&encoder->totals, context->counter + ticks, wake_context_ns(context, ticks));
+    remember_time(&encoder->totals, context->counter + ticks, wake_context_ns(context, ticks));
 }
 
 /* NULL if the trace has no such site. */
-static struct form *find_form(struct encoder *encoder, struct feed *feed, uint32_t id)
+static struct row_schema *find_schema(struct encoder *encoder, struct source_trace *source_trace,
+                                      uint32_t id)
 {
-    const struct site *site = id >= WAKE_ID_FIRST_SITE ? site_table_find(feed->sites, id) : NULL;
+    const struct site *site =
+        id >= WAKE_ID_FIRST_SITE ? site_table_find(source_trace->sites, id) : NULL;
     if (!site)
         return NULL;
-    feed->forms = (struct form **)must_grow((void *)feed->forms, &feed->capacity, id + (size_t)1,
-                                            sizeof(struct form *));
-    if (!feed->forms[id])
-        feed->forms[id] = catalog_use(encoder->catalog, site);
-    return feed->forms[id];
+    source_trace->schemas =
+        (struct row_schema **)must_grow((void *)source_trace->schemas, &source_trace->capacity,
+                                        id + (size_t)1, sizeof(struct row_schema *));
+    if (!source_trace->schemas[id])
+        source_trace->schemas[id] = catalog_use(encoder->catalog, site);
+    return source_trace->schemas[id];
 }
 
 /* The upper half of an int's word is garbage; its sign there keeps small negatives near zero. */
@@ -89,21 +94,21 @@ static inline uint64_t clean_number(uint64_t word, uint8_t kind)
 }
 
 /* False if the payload does not have this form. */
-static bool fill_row(struct encoder *encoder, const struct form *form, const uint64_t *payload,
-                     size_t left)
+static bool fill_row(struct encoder *encoder, const struct row_schema *schema,
+                     const uint64_t *payload, size_t left)
 {
     uint64_t *row = encoder->cells + encoder->cell_count;
-    if (!form->next) {
+    if (!schema->next) {
         row[1] = dictionary_add(&encoder->dictionary, left * sizeof *payload, payload);
         return true;
     }
-    for (size_t i = 1; i < form->width; i++) {
-        bool is_string = form->kinds[i] == CELL_STRING;
+    for (size_t i = 1; i < schema->width; i++) {
+        bool is_string = schema->kinds[i] == CELL_STRING;
         size_t words = left && is_string ? string_words(*payload) : 1;
         if (words > left)
             return false;
         row[i] = is_string ? dictionary_add(&encoder->dictionary, *payload, payload + 1)
-                           : clean_number(*payload, form->kinds[i]);
+                           : clean_number(*payload, schema->kinds[i]);
         payload += words;
         left -= words;
     }
@@ -116,13 +121,13 @@ struct walk {
     uint64_t ticks; /* of the last record */
 };
 
-static void add_any_record(struct encoder *encoder, struct form *form, struct walk *walk)
+static void add_any_record(struct encoder *encoder, struct row_schema *schema, struct walk *walk)
 {
     size_t words = wake_head_words(*walk->next);
     uint64_t ticks = wake_head_ticks(*walk->next);
-    while (!fill_row(encoder, form, walk->next + 1, words - 1))
-        form = form->next;
-    *add_row(encoder, form, words + 1) = ticks - walk->ticks;
+    while (!fill_row(encoder, schema, walk->next + 1, words - 1))
+        schema = schema->next;
+    *add_row(encoder, schema, words + 1) = ticks - walk->ticks;
     encoder->totals.records++;
     walk->ticks = ticks;
     walk->next += words;
@@ -141,10 +146,11 @@ static inline void clean_pair(uint64_t *cells, const uint64_t *words, const uint
  * The hot path: short records of numbers alone, for as long as they last. Each is copied as if it
  * had QUICK_CELLS words, and the next row overwrites what was too much.
  */
-static void add_quick_records(struct encoder *encoder, const struct feed *feed, struct walk *walk)
+static void add_quick_records(struct encoder *encoder, const struct source_trace *source_trace,
+                              struct walk *walk)
 {
-    struct form *const *forms = feed->forms;
-    const size_t known = feed->capacity, room = encoder->word_limit - encoder->words;
+    struct row_schema *const *schemas = source_trace->schemas;
+    const size_t known = source_trace->capacity, room = encoder->word_limit - encoder->words;
     const size_t left = (size_t)(walk->end - walk->next);
     if (left < QUICK_CELLS || room < QUICK_CELLS)
         return;
@@ -153,14 +159,14 @@ static void add_quick_records(struct encoder *encoder, const struct feed *feed, 
     uint32_t *order = encoder->order + encoder->row_count;
     while (next <= last) {
         const uint64_t head = *next;
-        struct form *form = wake_head_id(head) < known ? forms[wake_head_id(head)] : NULL;
-        if (!form || !form->rows || wake_head_words(head) != form->quick_width)
+        struct row_schema *schema = wake_head_id(head) < known ? schemas[wake_head_id(head)] : NULL;
+        if (!schema || !schema->rows || wake_head_words(head) != schema->quick_width)
             break;
         const size_t words = wake_head_words(head);
-        form->rows++;
-        *order++ = form->place;
-        clean_pair(row, next, form->signs);
-        clean_pair(row + 2, next + 2, form->signs + 2);
+        schema->rows++;
+        *order++ = schema->place;
+        clean_pair(row, next, schema->signs);
+        clean_pair(row + 2, next + 2, schema->signs + 2);
         row[0] = wake_head_ticks(head) - before;
         before = wake_head_ticks(head);
         row += words;
@@ -184,11 +190,12 @@ static bool at_context(const struct walk *walk)
 }
 
 /* The row takes the ticks of the next record, which are far larger than any gap between two. */
-static uint64_t *add_context(struct encoder *encoder, const struct feed *feed, uint32_t id,
-                             const struct wake_context *context, struct walk *walk)
+static uint64_t *add_context(struct encoder *encoder, const struct source_trace *source_trace,
+                             uint32_t id, const struct wake_context *context, struct walk *walk)
 {
-    if (feed->program)
-        roster_add(&encoder->roster, context->pid, feed->program->name, feed->program->start_ns);
+    if (source_trace->program)
+        process_names_add(&encoder->process_names, context->pid, source_trace->program->name,
+                          source_trace->program->start_ns);
     uint64_t *row = add_row(encoder, encoder->fixed[id], RUN_COST);
     bool has_record = walk->next < walk->end && !at_context(walk);
     row[0] = walk->ticks = has_record ? wake_head_ticks(*walk->next) : 0;
@@ -197,7 +204,7 @@ static uint64_t *add_context(struct encoder *encoder, const struct feed *feed, u
     row[CONTEXT_NS] = context->ns;
     row[CONTEXT_SCALE] = context->scale;
     if (has_record)
-        note_ticks(encoder, context, walk->ticks);
+        remember_ticks(encoder, context, walk->ticks);
     return row;
 }
 
@@ -207,64 +214,66 @@ static void take_context(struct wake_context *context, struct walk *walk)
     walk->next += WAKE_CONTEXT_WORDS;
 }
 
-static void open_run(struct encoder *encoder, const struct feed *feed, struct run *run,
-                     struct walk *walk)
+static void open_run(struct encoder *encoder, const struct source_trace *source_trace,
+                     struct run *run, struct walk *walk)
 {
     while (!run->lost && at_context(walk))
         take_context(&run->context, walk);
-    uint64_t *row = add_context(encoder, feed, FORM_RUN, &run->context, walk);
-    row[RUN_STREAM] = (uint32_t)(feed->first_stream + run->stream);
+    uint64_t *row = add_context(encoder, source_trace, SCHEMA_RUN, &run->context, walk);
+    row[RUN_STREAM] = (uint32_t)(source_trace->first_stream + run->stream);
     row[RUN_LOST] = run->lost;
     encoder->totals.missing += run->lost;
     if (run->lost)
-        note_ticks(encoder, &run->context, 0);
+        remember_ticks(encoder, &run->context, 0);
     run->lost = 0;
 }
 
 /* A record that cannot be read is passed over, and counted when its run ends. */
-static void add_record(struct encoder *encoder, struct feed *feed, struct walk *walk)
+static void add_record(struct encoder *encoder, struct source_trace *source_trace,
+                       struct walk *walk)
 {
     size_t words = wake_head_words(*walk->next);
     uint32_t id = wake_head_id(*walk->next);
-    struct form *form =
-        id < feed->capacity && feed->forms[id] ? feed->forms[id] : find_form(encoder, feed, id);
+    struct row_schema *schema = id < source_trace->capacity && source_trace->schemas[id]
+                                    ? source_trace->schemas[id]
+                                    : find_schema(encoder, source_trace, id);
     if (!words || words > (size_t)(walk->end - walk->next))
         walk->next = walk->end;
-    else if (!form)
+    else if (!schema)
         walk->next += words;
     else
-        add_any_record(encoder, form, walk);
+        add_any_record(encoder, schema, walk);
 }
 
-static void add_records(struct encoder *encoder, struct feed *feed, struct wake_context *context,
-                        struct walk *walk)
+static void add_records(struct encoder *encoder, struct source_trace *source_trace,
+                        struct wake_context *context, struct walk *walk)
 {
     while (walk->next < walk->end && !encoder_is_full(encoder)) {
         if (at_context(walk)) {
             take_context(context, walk);
-            add_context(encoder, feed, FORM_CONTEXT, context, walk);
+            add_context(encoder, source_trace, SCHEMA_CONTEXT, context, walk);
             continue;
         }
         do {
-            add_record(encoder, feed, walk);
+            add_record(encoder, source_trace, walk);
             if (!encoder_is_full(encoder))
-                add_quick_records(encoder, feed, walk);
+                add_quick_records(encoder, source_trace, walk);
         } while (walk->next < walk->end && !encoder_is_full(encoder) && !at_context(walk));
-        note_ticks(encoder, context, walk->ticks);
-        if (context->counter + walk->ticks > feed->last_counter)
-            feed->last_counter = context->counter + walk->ticks;
+        remember_ticks(encoder, context, walk->ticks);
+        if (context->counter + walk->ticks > source_trace->last_counter)
+            source_trace->last_counter = context->counter + walk->ticks;
     }
 }
 
-void encoder_add_run(struct encoder *encoder, struct feed *feed, const struct batch *batch,
-                     struct run *run)
+void encoder_add_run(struct encoder *encoder, struct source_trace *source_trace,
+                     const struct batch *batch, struct run *run)
 {
     static const uint64_t nothing;
     const uint64_t *first = run->words ? batch->words + run->first : &nothing;
     struct walk walk = {first, first + run->words, 0};
     uint64_t records_before = encoder->totals.records;
-    open_run(encoder, feed, run, &walk);
-    add_records(encoder, feed, &run->context, &walk);
+    open_run(encoder, source_trace, run, &walk);
+    add_records(encoder, source_trace, &run->context, &walk);
 
     uint64_t taken = encoder->totals.records - records_before;
     run->records -= taken < run->records ? taken : run->records;
@@ -276,13 +285,15 @@ void encoder_add_run(struct encoder *encoder, struct feed *feed, const struct ba
     }
 }
 
-void encoder_add_notice(struct encoder *encoder, struct feed *feed, const struct notice *notice)
+void encoder_add_notice(struct encoder *encoder, struct source_trace *source_trace,
+                        const struct notice *notice)
 {
-    const struct form *site = feed ? find_form(encoder, feed, notice->site_id) : NULL;
+    const struct row_schema *site =
+        source_trace ? find_schema(encoder, source_trace, notice->site_id) : NULL;
     uint64_t text[sizeof notice->text / sizeof(uint64_t)];
     memcpy(text, notice->text, sizeof text);
 
-    uint64_t *row = add_row(encoder, encoder->fixed[FORM_NOTICE], NOTICE_COST);
+    uint64_t *row = add_row(encoder, encoder->fixed[SCHEMA_NOTICE], NOTICE_COST);
     row[0] = 0;
     row[NOTICE_KIND] = notice->kind;
     row[NOTICE_COUNTER] = notice->counter;
@@ -295,38 +306,38 @@ void encoder_add_notice(struct encoder *encoder, struct feed *feed, const struct
         dictionary_add(&encoder->dictionary, strnlen(notice->text, sizeof text - 1), text);
     if (notice->kind == EVENT_LOST || notice->kind == EVENT_LIMITED)
         encoder->totals.missing += notice->count;
-    note_time(&encoder->totals, notice->counter, notice->ns);
+    remember_time(&encoder->totals, notice->counter, notice->ns);
 }
 
-static void describe_forms(struct encoder *encoder)
+static void describe_schemas(struct encoder *encoder)
 {
     struct wake_buffer *heads = &encoder->columns.sections[SECTION_HEADS];
     put_number(heads, encoder->row_count);
-    put_number(heads, encoder->form_count);
+    put_number(heads, encoder->schema_count);
     uint64_t before = 0;
-    for (size_t i = 0; i < encoder->form_count; i++) {
-        const struct form *form = encoder->forms[i];
-        put_signed(heads, form->id - before);
-        put_number(heads, form->width);
-        for (size_t cell = 1; cell < form->width; cell++)
-            put_number(heads, form->kinds[cell] == CELL_INT ? CELL_NUMBER : form->kinds[cell]);
-        before = form->id;
+    for (size_t i = 0; i < encoder->schema_count; i++) {
+        const struct row_schema *schema = encoder->schemas[i];
+        put_signed(heads, schema->id - before);
+        put_number(heads, schema->width);
+        for (size_t cell = 1; cell < schema->width; cell++)
+            put_number(heads, schema->kinds[cell] == CELL_INT ? CELL_NUMBER : schema->kinds[cell]);
+        before = schema->id;
     }
 }
 
 static void write_columns(struct encoder *encoder)
 {
-    group_rows(encoder->forms, encoder->form_count, encoder->order, encoder->row_count,
+    group_rows(encoder->schemas, encoder->schema_count, encoder->order, encoder->row_count,
                encoder->rows);
     const uint32_t *rows = encoder->rows;
-    for (size_t i = 0; i < encoder->form_count; i++) {
-        const struct form *form = encoder->forms[i];
-        for (size_t cell = 0; cell < form->width; cell++) {
-            struct column column = {encoder->cells + cell, rows, form->rows,
-                                    role_of_cell(form->id, cell)};
+    for (size_t i = 0; i < encoder->schema_count; i++) {
+        const struct row_schema *schema = encoder->schemas[i];
+        for (size_t cell = 0; cell < schema->width; cell++) {
+            struct column column = {encoder->cells + cell, rows, schema->rows,
+                                    role_of_cell(schema->id, cell)};
             column_write(&encoder->columns, &column);
         }
-        rows += form->rows;
+        rows += schema->rows;
     }
 }
 
@@ -335,8 +346,9 @@ struct block_totals encoder_seal(struct encoder *encoder, struct wake_buffer *le
     struct wake_buffer *sections = encoder->columns.sections;
     for (size_t i = 0; i < SECTION_COUNT; i++)
         sections[i].length = 0;
-    describe_forms(encoder);
-    column_write_order(&encoder->columns, encoder->order, encoder->row_count, encoder->form_count);
+    describe_schemas(encoder);
+    column_write_order(&encoder->columns, encoder->order, encoder->row_count,
+                       encoder->schema_count);
     write_columns(encoder);
     dictionary_write(&encoder->dictionary, &sections[SECTION_DICTIONARY]);
     for (size_t i = 0; i < SECTION_COUNT; i++)

@@ -11,11 +11,11 @@
 enum { ENCODER_WORDS_MAX = BLOCK_WORDS_MAX - 2 * WAKE_RECORD_WORDS_MAX };
 
 /* One trace, whose site ids and stream numbers mean nothing beside another's. */
-struct feed {
+struct source_trace {
     const struct site_table *sites;
     const struct program *program; /* may be NULL */
     uint32_t first_stream;
-    struct form **forms; /* by the trace's id */
+    struct row_schema **schemas; /* by the trace's id */
     size_t capacity;
     uint64_t last_counter; /* of its records so far */
 };
@@ -34,12 +34,12 @@ struct encoder {
     uint64_t *cells;
     uint32_t *order; /* for each row, the place of its form */
     uint32_t *rows;  /* where each row starts in `cells`, grouped by form */
-    struct form **forms;
-    size_t cell_count, row_count, form_count;
-    struct form *fixed[FORM_NOTICE + 1];
+    struct row_schema **schemas;
+    size_t cell_count, row_count, schema_count;
+    struct row_schema *fixed[SCHEMA_NOTICE + 1];
     struct dictionary dictionary;
     struct column_writer columns;
-    struct roster roster;
+    struct process_names process_names;
 };
 
 void encoder_open(struct encoder *encoder, struct catalog *catalog, size_t word_limit);
@@ -54,10 +54,11 @@ static inline bool encoder_is_full(const struct encoder *encoder)
  * These two need a block that is not full. The first takes from `run`, whose words are in `batch`,
  * until the block is full, and leaves the rest in it.
  */
-void encoder_add_run(struct encoder *encoder, struct feed *feed, const struct batch *batch,
-                     struct run *run);
+void encoder_add_run(struct encoder *encoder, struct source_trace *source_trace,
+                     const struct batch *batch, struct run *run);
 /* Without a feed the notice has no site. */
-void encoder_add_notice(struct encoder *encoder, struct feed *feed, const struct notice *notice);
+void encoder_add_notice(struct encoder *encoder, struct source_trace *source_trace,
+                        const struct notice *notice);
 
 /* Fills `columns.sections`, whose lengths go into `lengths`, and starts an empty block. */
 struct block_totals encoder_seal(struct encoder *encoder, struct wake_buffer *lengths);

@@ -5,15 +5,15 @@ enum { OWN_FRAME_SIZE = 1024 };
 enum { NOISE_STRIDE = 1024 };
 #define LITERAL_COMPRESSION_MODE ZSTD_c_experimentalParam5
 
-static void tune(ZSTD_CCtx *zstd, enum texture texture)
+static void tune(ZSTD_CCtx *zstd, enum compression_hint compression_hint)
 {
     ZSTD_CCtx_reset(zstd, ZSTD_reset_session_and_parameters);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_contentSizeFlag, 0);
-    if (texture != TEXTURE_TEXT)
+    if (compression_hint != HINT_TEXT)
         ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
     /* Long strides turn the entropy coder off, unless this zstd knows how to keep it on. */
-    if (texture == TEXTURE_NOISE &&
+    if (compression_hint == HINT_NOISE &&
         !ZSTD_isError(ZSTD_CCtx_setParameter(zstd, LITERAL_COMPRESSION_MODE, 1)))
         ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, NOISE_STRIDE);
 }
@@ -33,17 +33,17 @@ static void add_raw_frame(struct wake_buffer *out, const struct wake_buffer *byt
 }
 
 static bool add_frame(struct packed_block *block, const struct wake_buffer *bytes,
-                      enum texture texture)
+                      enum compression_hint compression_hint)
 {
     if (!bytes->length)
         return true;
-    if (texture == TEXTURE_AS_IT_IS) {
+    if (compression_hint == HINT_AS_IT_IS) {
         add_raw_frame(&block->bytes, bytes);
         return true;
     }
     size_t room = ZSTD_compressBound(bytes->length);
     uint8_t *frame = put_space(&block->bytes, room);
-    tune(block->zstd, texture);
+    tune(block->zstd, compression_hint);
     size_t size = ZSTD_compress2(block->zstd, frame, room, bytes->data, bytes->length);
     block->bytes.length -= ZSTD_isError(size) ? room : room - size;
     return !ZSTD_isError(size);
@@ -51,7 +51,7 @@ static bool add_frame(struct packed_block *block, const struct wake_buffer *byte
 
 static bool add_pending(struct packed_block *block)
 {
-    bool added = add_frame(block, &block->pending, TEXTURE_TEXT);
+    bool added = add_frame(block, &block->pending, HINT_TEXT);
     block->pending.length = 0;
     return added;
 }
@@ -66,7 +66,7 @@ static bool compress_parts(struct packed_block *block, const struct body_part *p
         const struct body_part *part = &parts[i];
         if (part->bytes->length < OWN_FRAME_SIZE)
             put_bytes(&block->pending, part->bytes->data, part->bytes->length);
-        else if (!add_pending(block) || !add_frame(block, part->bytes, part->texture))
+        else if (!add_pending(block) || !add_frame(block, part->bytes, part->compression_hint))
             return false;
     }
     return add_pending(block);

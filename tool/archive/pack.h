@@ -16,11 +16,11 @@ struct packed_block {
 };
 
 /* What a part of a body is like, which decides how hard zstd looks for repeats in it. */
-enum texture { TEXTURE_TEXT, TEXTURE_NUMBERS, TEXTURE_NOISE, TEXTURE_AS_IT_IS };
+enum compression_hint { HINT_TEXT, HINT_NUMBERS, HINT_NOISE, HINT_AS_IT_IS };
 
 struct body_part {
     const struct wake_buffer *bytes;
-    enum texture texture;
+    enum compression_hint compression_hint;
 };
 
 /* The body is the parts, one after the other. Sets `kind` and `size`, and zeroes the rest. */

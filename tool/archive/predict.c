@@ -1,6 +1,6 @@
 #include "tool/archive/predict.h"
 
-enum { SAMPLES = PREDICTION_SAMPLES, ROWS_TO_PREDICT = 4, WORTH_AN_ECHO = 3 * SAMPLES };
+enum { SAMPLES = PREDICTION_SAMPLES, ROWS_TO_PREDICT = 4, WORTH_A_BACK_REFERENCE = 3 * SAMPLES };
 
 /* The stride is odd, so that it does not fall in step with a program's own cycles. */
 static struct prediction appraise(const struct column *column, unsigned predictor)
@@ -29,12 +29,14 @@ static void consider(struct prediction *best, const struct column *column, unsig
         *best = other;
 }
 
-static void consider_echo(struct prediction *best, const struct column *column, size_t row)
+static void consider_back_reference(struct prediction *best, const struct column *column,
+                                    size_t row)
 {
     const uint64_t *cell = column->cells + column->rows[row];
-    for (unsigned back = 1; back <= ECHO_MAX && best->cost > WORTH_AN_ECHO; back++) {
+    for (unsigned back = 1; back <= BACK_REFERENCE_MAX && best->cost > WORTH_A_BACK_REFERENCE;
+         back++) {
         if (*(cell - back) == *cell) {
-            consider(best, column, PREDICT_ECHO + back);
+            consider(best, column, PREDICT_BACK_REFERENCE + back);
             return;
         }
     }
@@ -48,7 +50,7 @@ struct prediction column_predict(const struct column *column)
     if (column->role == COLUMN_TICKS || best.cost <= SAMPLES)
         return best;
     consider(&best, column, PREDICT_ABOVE);
-    consider_echo(&best, column, column->count / 2);
-    consider_echo(&best, column, column->count - 1);
+    consider_back_reference(&best, column, column->count / 2);
+    consider_back_reference(&best, column, column->count - 1);
     return best;
 }

@@ -22,7 +22,7 @@ static inline uint64_t residual_at(const struct column *column, unsigned predict
         return *cell;
     if (predictor == PREDICT_ABOVE)
         return *cell - column->cells[column->rows[row - 1]];
-    return *cell - *(cell - (predictor - PREDICT_ECHO));
+    return *cell - *(cell - (predictor - PREDICT_BACK_REFERENCE));
 }
 
 /* What PREDICT_ABOVE takes to stand above the first row: it gives that the residual of the second.

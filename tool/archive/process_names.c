@@ -3,24 +3,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct roster_entry {
+struct process_name {
     uint32_t pid;
     uint64_t start_ns; /* of the program */
-    char name[ROSTER_NAME_SIZE];
+    char name[PROCESS_NAME_SIZE];
 };
 
-static size_t count_of(const struct roster *roster)
+static size_t count_of(const struct process_names *process_names)
 {
-    return roster->added < ROSTER_SIZE ? roster->added : ROSTER_SIZE;
+    return process_names->added < PROCESS_NAMES_MAX ? process_names->added : PROCESS_NAMES_MAX;
 }
 
 /* The last program of this process to start by `ns`; failing that, any of them. */
-static const struct roster_entry *find(const struct roster *roster, uint32_t pid, uint64_t ns)
+static const struct process_name *find(const struct process_names *process_names, uint32_t pid,
+                                       uint64_t ns)
 {
-    const struct roster_entry *started = NULL, *any = NULL;
-    for (size_t age = 0; age < count_of(roster); age++) {
-        const struct roster_entry *entry =
-            &roster->entries[(roster->added - 1 - age) % ROSTER_SIZE];
+    const struct process_name *started = NULL, *any = NULL;
+    for (size_t age = 0; age < count_of(process_names); age++) {
+        const struct process_name *entry =
+            &process_names->entries[(process_names->added - 1 - age) % PROCESS_NAMES_MAX];
         if (entry->pid != pid)
             continue;
         any = any ? any : entry;
@@ -31,52 +32,56 @@ static const struct roster_entry *find(const struct roster *roster, uint32_t pid
 }
 
 /* An entry that is about to be replaced does not count as known. */
-static bool is_recent(const struct roster *roster, const struct roster_entry *entry)
+static bool is_recent(const struct process_names *process_names, const struct process_name *entry)
 {
-    return (roster->added - 1 - (size_t)(entry - roster->entries)) % ROSTER_SIZE < ROSTER_SIZE / 2;
+    return (process_names->added - 1 - (size_t)(entry - process_names->entries)) %
+               PROCESS_NAMES_MAX <
+           PROCESS_NAMES_MAX / 2;
 }
 
-void roster_add(struct roster *roster, uint32_t pid, const char *name, uint64_t start_ns)
+void process_names_add(struct process_names *process_names, uint32_t pid, const char *name,
+                       uint64_t start_ns)
 {
-    const struct roster_entry *known = find(roster, pid, start_ns);
-    if (known && known->start_ns == start_ns && is_recent(roster, known))
+    const struct process_name *known = find(process_names, pid, start_ns);
+    if (known && known->start_ns == start_ns && is_recent(process_names, known))
         return;
-    roster->entries =
-        must_grow(roster->entries, &roster->capacity, count_of(roster) + 1, sizeof *known);
-    struct roster_entry *entry = &roster->entries[roster->added++ % ROSTER_SIZE];
-    *entry = (struct roster_entry){.pid = pid, .start_ns = start_ns};
+    process_names->entries = must_grow(process_names->entries, &process_names->capacity,
+                                       count_of(process_names) + 1, sizeof *known);
+    struct process_name *entry =
+        &process_names->entries[process_names->added++ % PROCESS_NAMES_MAX];
+    *entry = (struct process_name){.pid = pid, .start_ns = start_ns};
     snprintf(entry->name, sizeof entry->name, "%s", name);
 }
 
-const char *roster_name(const struct roster *roster, uint32_t pid, uint64_t ns)
+const char *process_names_find(const struct process_names *process_names, uint32_t pid, uint64_t ns)
 {
-    const struct roster_entry *entry = find(roster, pid, ns);
+    const struct process_name *entry = find(process_names, pid, ns);
     return entry ? entry->name : NULL;
 }
 
-void roster_free(struct roster *roster)
+void process_names_free(struct process_names *process_names)
 {
-    free(roster->entries);
-    *roster = (struct roster){0};
+    free(process_names->entries);
+    *process_names = (struct process_names){0};
 }
 
-void roster_write(struct roster *roster, struct wake_buffer *out)
+void process_names_write(struct process_names *process_names, struct wake_buffer *out)
 {
-    for (size_t i = 0; i < count_of(roster); i++) {
-        put_number(out, roster->entries[i].pid);
-        put_number(out, roster->entries[i].start_ns);
-        put_text(out, roster->entries[i].name);
+    for (size_t i = 0; i < count_of(process_names); i++) {
+        put_number(out, process_names->entries[i].pid);
+        put_number(out, process_names->entries[i].start_ns);
+        put_text(out, process_names->entries[i].name);
     }
-    roster->added = 0;
+    process_names->added = 0;
 }
 
-void roster_read(struct roster *roster, struct body_cursor in)
+void process_names_read(struct process_names *process_names, struct body_cursor in)
 {
-    for (size_t i = 0; in.left && !in.failed && i < ROSTER_SIZE; i++) {
+    for (size_t i = 0; in.left && !in.failed && i < PROCESS_NAMES_MAX; i++) {
         uint32_t pid = (uint32_t)take_at_most(&in, UINT32_MAX);
         uint64_t start_ns = take_number(&in);
         const char *name = take_text(&in);
         if (!in.failed)
-            roster_add(roster, pid, name, start_ns);
+            process_names_add(process_names, pid, name, start_ns);
     }
 }

@@ -5,22 +5,24 @@
 #include "tool/base/bytes.h"
 #include "tool/base/report.h"
 
-enum { ROSTER_SIZE = 1024, ROSTER_NAME_SIZE = 64 };
+enum { PROCESS_NAMES_MAX = 1024, PROCESS_NAME_SIZE = 64 };
 
 /* All zero is an empty one. Once it is full, each new entry replaces the oldest. */
-struct roster {
-    struct roster_entry *entries;
+struct process_names {
+    struct process_name *entries;
     size_t added, capacity;
 };
 
-void roster_add(struct roster *roster, uint32_t pid, const char *name, uint64_t start_ns);
+void process_names_add(struct process_names *process_names, uint32_t pid, const char *name,
+                       uint64_t start_ns);
 /* NULL if it is not known. A process that execs has several, told apart by time. */
-const char *roster_name(const struct roster *roster, uint32_t pid, uint64_t ns);
-void roster_free(struct roster *roster);
+const char *process_names_find(const struct process_names *process_names, uint32_t pid,
+                               uint64_t ns);
+void process_names_free(struct process_names *process_names);
 
 /* Leaves it empty. */
-void roster_write(struct roster *roster, struct wake_buffer *out);
+void process_names_write(struct process_names *process_names, struct wake_buffer *out);
 /* Adds what is whole. */
-void roster_read(struct roster *roster, struct body_cursor in);
+void process_names_read(struct process_names *process_names, struct body_cursor in);
 
 #endif

@@ -42,27 +42,29 @@ static void add_conversion(struct cell_list *cells, const struct wake_conversion
     }
 }
 
-static struct form *make_form(uint32_t id, const struct cell_list *cells, struct form *next)
+static struct row_schema *make_schema(uint32_t id, const struct cell_list *cells,
+                                      struct row_schema *next)
 {
-    struct form *form = must_allocate(1, sizeof *form + cells->count);
-    *form = (struct form){.id = id, .width = cells->count, .plain = true, .next = next};
+    struct row_schema *schema = must_allocate(1, sizeof *schema + cells->count);
+    *schema = (struct row_schema){.id = id, .width = cells->count, .plain = true, .next = next};
     for (size_t i = 0; i < cells->count; i++) {
-        form->kinds[i] = cells->kinds[i];
+        schema->kinds[i] = cells->kinds[i];
         if (i < QUICK_CELLS)
-            form->signs[i] = UINT64_C(1) << (cells->kinds[i] == CELL_INT ? 31 : 63);
-        form->plain &= cells->kinds[i] == CELL_NUMBER || cells->kinds[i] == CELL_INT;
+            schema->signs[i] = UINT64_C(1) << (cells->kinds[i] == CELL_INT ? 31 : 63);
+        schema->plain &= cells->kinds[i] == CELL_NUMBER || cells->kinds[i] == CELL_INT;
     }
-    bool quick = form->plain && form->width <= QUICK_CELLS;
-    form->quick_width = quick ? (uint16_t)form->width : UINT16_MAX;
-    return form;
+    bool quick = schema->plain && schema->width <= QUICK_CELLS;
+    schema->quick_width = quick ? (uint16_t)schema->width : UINT16_MAX;
+    return schema;
 }
 
-struct form *forms_of_site(uint32_t id, const struct wake_site_info *site)
+struct row_schema *schemas_of_site(uint32_t id, const struct wake_site_info *site)
 {
-    struct form *rest = make_form(id, &(struct cell_list){{CELL_NUMBER, CELL_PAYLOAD}, 2}, NULL);
+    struct row_schema *rest =
+        make_schema(id, &(struct cell_list){{CELL_NUMBER, CELL_PAYLOAD}, 2}, NULL);
     struct cell_list cells = {{CELL_NUMBER}, 1};
     if (site->kind == WAKE_KIND_SCOPE_) {
-        rest = make_form(id, &(struct cell_list){{CELL_NUMBER, CELL_NUMBER}, 2}, rest);
+        rest = make_schema(id, &(struct cell_list){{CELL_NUMBER, CELL_NUMBER}, 2}, rest);
     } else if (site->kind == WAKE_KIND_HEX_) {
         add_cell(&cells, CELL_NUMBER);
         add_cell(&cells, CELL_STRING);
@@ -72,48 +74,48 @@ struct form *forms_of_site(uint32_t id, const struct wake_site_info *site)
              wake_conversion_next(&left, site->traits, &conversion);)
             add_conversion(&cells, &conversion);
     }
-    return make_form(id, &cells, rest);
+    return make_schema(id, &cells, rest);
 }
 
 uint32_t fixed_width(uint32_t id)
 {
-    if (id == FORM_NOTICE)
+    if (id == SCHEMA_NOTICE)
         return NOTICE_WIDTH;
-    return id == FORM_RUN ? RUN_WIDTH : CONTEXT_WIDTH;
+    return id == SCHEMA_RUN ? RUN_WIDTH : CONTEXT_WIDTH;
 }
 
-struct form *form_of_no_site(uint32_t id)
+struct row_schema *schema_of_no_site(uint32_t id)
 {
     struct cell_list cells = {.count = fixed_width(id)};
-    if (id == FORM_NOTICE)
+    if (id == SCHEMA_NOTICE)
         cells.kinds[NOTICE_TEXT] = CELL_STRING;
-    return make_form(id, &cells, NULL);
+    return make_schema(id, &cells, NULL);
 }
 
-void forms_free(struct form *chain)
+void schemas_free(struct row_schema *chain)
 {
     while (chain) {
-        struct form *next = chain->next;
+        struct row_schema *next = chain->next;
         free(chain);
         chain = next;
     }
 }
 
-void group_rows(struct form *const *forms, size_t form_count, const uint32_t *order,
+void group_rows(struct row_schema *const *schemas, size_t schema_count, const uint32_t *order,
                 size_t row_count, uint32_t *rows)
 {
-    uint32_t earlier_rows = 0, cell = ECHO_MAX;
-    for (size_t i = 0; i < form_count; i++) {
-        forms[i]->place = earlier_rows;
-        earlier_rows += forms[i]->rows;
+    uint32_t earlier_rows = 0, cell = BACK_REFERENCE_MAX;
+    for (size_t i = 0; i < schema_count; i++) {
+        schemas[i]->place = earlier_rows;
+        earlier_rows += schemas[i]->rows;
     }
     for (const uint32_t *end = order + row_count; order < end;) {
-        const uint32_t place = *order, width = forms[place]->width;
-        uint32_t at = forms[place]->place;
+        const uint32_t place = *order, width = schemas[place]->width;
+        uint32_t at = schemas[place]->place;
         do {
             rows[at++] = cell;
             cell += width;
         } while (++order < end && *order == place);
-        forms[place]->place = at;
+        schemas[place]->place = at;
     }
 }

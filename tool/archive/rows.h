@@ -30,7 +30,7 @@ enum cell_kind {
 };
 
 /* Forms of no site. The ticks of the first two are those of the record after them. */
-enum { FORM_RUN, FORM_CONTEXT, FORM_NOTICE };
+enum { SCHEMA_RUN, SCHEMA_CONTEXT, SCHEMA_NOTICE };
 enum {
     CONTEXT_THREAD = 1,
     CONTEXT_COUNTER,
@@ -57,6 +57,6 @@ enum {
 enum { RUN_COST = 16, NOTICE_COST = 48 };
 
 /* Zeros in front of a block's first number, so that any number can echo one this far back. */
-enum { ECHO_MAX = 64 };
+enum { BACK_REFERENCE_MAX = 64 };
 
 #endif

@@ -11,7 +11,7 @@ struct archive_writer {
     struct catalog catalog;
     struct encoder encoder;
     struct packed_block records, other;
-    struct wake_buffer program, scratch, roster;
+    struct wake_buffer program, scratch, process_names;
     bool program_is_stored, failed, hurried;
     uint64_t last_counter;
     uint64_t dropped; /* records in blocks that could not be written */
@@ -53,7 +53,7 @@ enum status archive_close(struct archive_writer *writer)
     packed_block_free(&writer->other);
     wake_buffer_free(&writer->program);
     wake_buffer_free(&writer->scratch);
-    wake_buffer_free(&writer->roster);
+    wake_buffer_free(&writer->process_names);
     free(writer);
     return status;
 }
@@ -61,7 +61,7 @@ enum status archive_close(struct archive_writer *writer)
 static void pack_other(struct archive_writer *writer, enum block_kind kind,
                        const struct wake_buffer *body)
 {
-    block_pack(&writer->other, kind, &(struct body_part){body, TEXTURE_TEXT}, 1);
+    block_pack(&writer->other, kind, &(struct body_part){body, HINT_TEXT}, 1);
 }
 
 static bool store_other(struct archive_writer *writer)
@@ -113,22 +113,22 @@ static bool store_with_catalog(struct archive_writer *writer, struct packed_bloc
            succeeded(writer, archive_output_append(&writer->output, block));
 }
 
-static enum texture texture_of(size_t section, bool hurried)
+static enum compression_hint compression_hint_of(size_t section, bool hurried)
 {
     if (section == SECTION_TICKS_LOW)
-        return hurried ? TEXTURE_AS_IT_IS : TEXTURE_NOISE;
-    return section <= SECTION_DICTIONARY ? TEXTURE_TEXT : TEXTURE_NUMBERS;
+        return hurried ? HINT_AS_IT_IS : HINT_NOISE;
+    return section <= SECTION_DICTIONARY ? HINT_TEXT : HINT_NUMBERS;
 }
 
 static struct block_totals pack_records(struct archive_writer *writer)
 {
-    struct body_part parts[2 + SECTION_COUNT] = {{&writer->scratch, TEXTURE_TEXT}};
+    struct body_part parts[2 + SECTION_COUNT] = {{&writer->scratch, HINT_TEXT}};
     for (size_t i = 0; i < SECTION_COUNT; i++)
         parts[1 + i] = (struct body_part){&writer->encoder.columns.sections[i],
-                                          texture_of(i, writer->hurried)};
-    parts[1 + SECTION_COUNT] = (struct body_part){&writer->roster, TEXTURE_TEXT};
-    writer->scratch.length = writer->roster.length = 0;
-    roster_write(&writer->encoder.roster, &writer->roster);
+                                          compression_hint_of(i, writer->hurried)};
+    parts[1 + SECTION_COUNT] = (struct body_part){&writer->process_names, HINT_TEXT};
+    writer->scratch.length = writer->process_names.length = 0;
+    process_names_write(&writer->encoder.process_names, &writer->process_names);
     struct block_totals totals = encoder_seal(&writer->encoder, &writer->scratch);
     block_pack(&writer->records, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
     writer->records.header.records = (uint32_t)totals.records;
@@ -201,13 +201,14 @@ static struct encoder *encoder_with_room(struct archive_writer *writer)
     return &writer->encoder;
 }
 
-void archive_add_batch(struct archive_writer *writer, struct feed *feed, const struct batch *batch)
+void archive_add_batch(struct archive_writer *writer, struct source_trace *source_trace,
+                       const struct batch *batch)
 {
     for (size_t i = 0; i < batch->run_count; i++)
         for (struct run run = batch->runs[i]; run.words || run.lost;)
-            encoder_add_run(encoder_with_room(writer), feed, batch, &run);
+            encoder_add_run(encoder_with_room(writer), source_trace, batch, &run);
     for (size_t i = 0; i < batch->notice_count; i++)
-        encoder_add_notice(encoder_with_room(writer), feed, &batch->notices[i]);
+        encoder_add_notice(encoder_with_room(writer), source_trace, &batch->notices[i]);
     if (writer->encoder.words >= writer->encoder.word_limit / 2)
         store_records(writer);
 }

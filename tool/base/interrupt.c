@@ -8,7 +8,7 @@ enum { GRACE_SECONDS = 5 };
 
 static volatile sig_atomic_t caught;
 
-static void note_signal(int number)
+static void remember_signal(int number)
 {
     caught = number;
     alarm(GRACE_SECONDS);
@@ -17,7 +17,7 @@ static void note_signal(int number)
 void interrupt_catch(void)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = note_signal,
+    struct sigaction action = {.sa_handler = remember_signal,
                                .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
         struct sigaction before;

@@ -198,7 +198,7 @@ static const char *parse_calendar(const char *at, struct tm *typed, uint64_t *ns
     return NULL;
 }
 
-const char *moment_parse(const char *text, uint64_t now_ns, uint64_t *ns)
+const char *time_parse(const char *text, uint64_t now_ns, uint64_t *ns)
 {
     enum { DIGITS_OF_SECONDS = 10, DIGITS_OF_NS = 19 }; /* since 1970, from 2001 to 2286 */
     if (strcmp(text, "now") == 0) {

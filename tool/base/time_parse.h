@@ -5,6 +5,6 @@
 #include <stdint.h>
 
 /* Sets `ns` since 1970 and returns NULL, or says what is wrong with `text`. */
-const char *moment_parse(const char *text, uint64_t now_ns, uint64_t *ns);
+const char *time_parse(const char *text, uint64_t now_ns, uint64_t *ns);
 
 #endif

@@ -134,8 +134,9 @@ static void explain_unknown_long_option(const struct parser *parser, const char 
     struct spelling spelling = {.typed = name};
     for (const struct option *option = parser->long_options; option->name; option++)
         spelling_offer(&spelling, option->name);
-    if (spelling.nearest)
-        report(STATUS_REFUSED, "unknown option '%s'; did you mean '--%s'?", word, spelling.nearest);
+    if (spelling.suggestions)
+        report(STATUS_REFUSED, "unknown option '%s'; did you mean '--%s'?", word,
+               spelling.suggestions);
     else
         report(STATUS_REFUSED, "unknown option '%s'", word);
 }

@@ -40,7 +40,7 @@ static bool parse_bound(const struct arguments *arguments, const char *option, u
                         uint64_t *ns)
 {
     const char *text = option_value(arguments, option);
-    const char *fault = text ? moment_parse(text, now_ns, ns) : NULL;
+    const char *fault = text ? time_parse(text, now_ns, ns) : NULL;
     if (fault)
         report(STATUS_REFUSED, "--%s '%s': %s", option, text, fault);
     return !fault;

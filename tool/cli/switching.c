@@ -12,7 +12,7 @@ enum { IDLE_RULES_SHOWN_MAX = 3, IDLE_RULES_SOUGHT_MAX = 200 };
 
 /* What the change will do to one target. */
 struct plan {
-    struct advice advice;
+    struct fix_context fix;
     size_t matched, changed;
     size_t printing, unreached, unloaded, out_of_reach; /* among the matched */
     bool is_touched; /* if only by the "and no others" of a short form */
@@ -57,7 +57,7 @@ static void count_match(struct plan *plan, const struct site *site, unsigned fla
 
 static void foresee(struct plan *plan, const struct switching *switching)
 {
-    struct target *target = plan->advice.target;
+    struct target *target = plan->fix.target;
     const struct wake_rules *batch = switching->change.batch;
     bool resets = switching->change.reset && target->kind->rules;
     WAKE_SCOPED_RULES at_start = {0};
@@ -66,8 +66,8 @@ static void foresee(struct plan *plan, const struct switching *switching)
         wake_rules_reset(&at_start);
     }
 
-    for (size_t i = 0; i < plan->advice.sites.count; i++) {
-        const struct site *site = plan->advice.sites.sites[i];
+    for (size_t i = 0; i < plan->fix.sites.count; i++) {
+        const struct site *site = plan->fix.sites.sites[i];
         const struct wake_site_info *info = &site->info;
         unsigned flags = resets ? wake_rules_judge(&at_start, info, wake_default_flags(info)).flags
                                 : site->flags;
@@ -85,7 +85,7 @@ static void foresee(struct plan *plan, const struct switching *switching)
     for (size_t i = 0; i < wake_rules_count(batch) && !plan->is_touched; i++) {
         const struct wake_rule *rule = wake_rules_at(batch, i);
         plan->is_touched = (rule->selector.options & WAKE_OPTION_IMPLIED) &&
-                           rule_applies_to_any(batch, rule, &plan->advice.sites);
+                           rule_applies_to_any(batch, rule, &plan->fix.sites);
     }
 }
 
@@ -99,20 +99,20 @@ static void warn_of_idle_rules(const struct plan *plans, size_t count,
         const struct wake_selector *wanted = &rule->selector;
         bool is_used = wanted->options & WAKE_OPTION_IMPLIED;
         for (size_t j = 0; j < count && !is_used; j++)
-            is_used = rule_applies_to_any(batch, rule, &plans[j].advice.sites);
+            is_used = rule_applies_to_any(batch, rule, &plans[j].fix.sites);
         if (is_used || shown++ >= IDLE_RULES_SHOWN_MAX)
             continue;
-        struct nearest nearest;
-        nearest_find(&nearest, batch, rule, &plans[0].advice.sites);
+        struct suggestions suggestions;
+        suggestions_find(&suggestions, batch, rule, &plans[0].fix.sites);
         report(STATUS_DONE, "note: no site matches '%.200s'", wake_rules_string(batch, rule->text));
-        if (nearest.is_misspelt)
-            nearest_print(stderr, &nearest);
+        if (suggestions.is_misspelt)
+            suggestions_print(stderr, &suggestions);
     }
 }
 
 static void tell_counts(const struct plan *plan, const struct switching *switching, bool named)
 {
-    const struct program *program = &plan->advice.target->program;
+    const struct program *program = &plan->fix.target->program;
     char name[128] = "";
     if (named && program->pid)
         snprintf(name, sizeof name, "%s[%" PRIu32 "]: ", program->name, program->pid);
@@ -121,12 +121,12 @@ static void tell_counts(const struct plan *plan, const struct switching *switchi
 
     const char *changed = switching->dry_run ? "would change" : "changed";
     bool is_pending =
-        !plan->is_touched && !switching->dry_run && !target_is_kernel(plan->advice.target);
+        !plan->is_touched && !switching->dry_run && !target_is_kernel(plan->fix.target);
     if (switching->change.reset && !wake_rules_count(switching->change.batch))
-        say(plan->advice.out, "%sas at start: %zu site%s %s", name, plan->changed,
+        say(plan->fix.out, "%sas at start: %zu site%s %s", name, plan->changed,
             plan->changed == 1 ? "" : "s", changed);
     else
-        say(plan->advice.out, "%s%zu site%s matched, %zu %s%s", name, plan->matched,
+        say(plan->fix.out, "%s%zu site%s matched, %zu %s%s", name, plan->matched,
             plan->matched == 1 ? "" : "s", plan->changed, changed,
             is_pending ? "; pending for code that loads later" : "");
 }
@@ -134,22 +134,22 @@ static void tell_counts(const struct plan *plan, const struct switching *switchi
 /* Whatever would keep the user waiting for a line that does not come. */
 static void tell_obstacles(const struct plan *plan)
 {
-    const struct advice *advice = &plan->advice;
-    if (target_is_kernel(advice->target) || advice->target->program.state != STATE_RUNNING)
+    const struct fix_context *fix = &plan->fix;
+    if (target_is_kernel(fix->target) || fix->target->program.state != STATE_RUNNING)
         return;
     if (plan->out_of_reach)
-        say(advice->out, "note: some of them cannot be switched from outside; see `wakelog why`");
+        say(fix->out, "note: some of them cannot be switched from outside; see `wakelog why`");
     if (!plan->printing)
         return;
     if (plan->unloaded == plan->printing)
-        say(advice->out, "note: not loaded now; this applies when the code is loaded again");
+        say(fix->out, "note: not loaded now; this applies when the code is loaded again");
     else if (plan->unreached == plan->printing)
-        say(advice->out, "note: not reached so far while on; a line prints when its code runs");
+        say(fix->out, "note: not reached so far while on; a line prints when its code runs");
 
     struct destination destination;
-    destination_find(&destination, &advice->target->program);
+    destination_find(&destination, &fix->target->program);
     if (destination.is_elsewhere)
-        say(advice->out, "note: printed lines go to %s", destination.description);
+        say(fix->out, "note: printed lines go to %s", destination.description);
 }
 
 static enum status refuse_unmatched(struct plan *plan, const struct switching *switching)
@@ -157,8 +157,8 @@ static enum status refuse_unmatched(struct plan *plan, const struct switching *s
     if (!wake_rules_count(switching->change.batch))
         return report(STATUS_NO_MATCH, "no site matched: there is no rule in what was given");
     report(STATUS_NO_MATCH, "no site matched, so nothing was changed");
-    plan->advice.out = stderr;
-    explain_absence(&plan->advice, switching->change.batch);
+    plan->fix.out = stderr;
+    explain_no_match(&plan->fix, switching->change.batch);
     return STATUS_NO_MATCH;
 }
 
@@ -168,7 +168,7 @@ static enum status carry_out(struct plan *plans, size_t count, const struct swit
     if (!switching->pending && plans[0].matched)
         warn_of_idle_rules(plans, count, switching->change.batch);
     for (struct plan *plan = plans; plan < plans + count; plan++) {
-        struct target *target = plan->advice.target;
+        struct target *target = plan->fix.target;
         enum status status =
             switching->dry_run ? STATUS_DONE : target->kind->change(target, &switching->change);
         if (status != STATUS_DONE) {
@@ -180,9 +180,8 @@ static enum status carry_out(struct plan *plans, size_t count, const struct swit
             continue;
         tell_obstacles(plan);
         /* The change may have ended the life of the list. */
-        if (plan->advice.sites.removed_count &&
-            target_sites(target, &plan->advice.sites) == STATUS_DONE)
-            explain_partial_removal(&plan->advice, switching->change.batch);
+        if (plan->fix.sites.removed_count && target_sites(target, &plan->fix.sites) == STATUS_DONE)
+            explain_partial_removal(&plan->fix, switching->change.batch);
     }
     return worst;
 }
@@ -193,8 +192,8 @@ static enum status plan_and_switch(struct plan *plans, const struct targets *tar
     for (size_t i = 0; i < targets->count; i++) {
         enum status status = check_target(targets->items[i], switching);
         if (status == STATUS_DONE)
-            status = advice_start(&plans[i].advice, switching->dry_run ? stderr : stdout,
-                                  targets->items[i], switching->typed);
+            status = fix_context_start(&plans[i].fix, switching->dry_run ? stderr : stdout,
+                                       targets->items[i], switching->typed);
         if (status != STATUS_DONE)
             return status;
     }

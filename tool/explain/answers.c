@@ -9,7 +9,7 @@ enum { SITES_SHOWN_MAX = 5, SITES_NAMED_MAX = 3, ANSWERS_MAX = 20 };
 
 /* Sites that are silent for the same reason. */
 struct answer {
-    const struct advice *advice;
+    const struct fix_context *fix;
     const struct diagnosis *diagnosis;
     const struct wake_rules *selector;
     const char *selector_text;
@@ -66,32 +66,32 @@ static void add_rules_for_sites(struct wake_buffer *rules, const struct answer *
 }
 
 /* Switches the sites to print, and opens their guard if they have one. */
-static void advise_printing(const struct answer *answer, const char *lead)
+static void suggest_printing(const struct answer *answer, const char *lead)
 {
     WAKE_SCOPED_BUFFER rules = {0};
     if (answer->first->guard) {
         add_site_selector(&rules, &answer->first->guard->info);
-        wake_buffer_add_text(&rules, target_has_kernel_sites(answer->advice->target) ? "+p" : "+r");
+        wake_buffer_add_text(&rules, target_has_kernel_sites(answer->fix->target) ? "+p" : "+r");
     }
     if (!answer->first->guard || !all_have_print(answer))
         add_rules_for_sites(&rules, answer, "+p");
     say(answer->out, "  %s", lead);
-    advise_rules(answer->advice, "", &rules);
+    suggest_rules(answer->fix, "", &rules);
 }
 
-static void advise_watching(const struct answer *answer, const char *lead)
+static void suggest_watching(const struct answer *answer, const char *lead)
 {
     WAKE_SCOPED_BUFFER words = {0};
-    const struct advice *advice = answer->advice;
-    if (!advice->target->kind->start) {
-        advise_printing(answer, "To make sure of it:");
+    const struct fix_context *fix = answer->fix;
+    if (!fix->target->kind->start) {
+        suggest_printing(answer, "To make sure of it:");
         return;
     }
-    add_shell_word(&words, advice_word(advice));
+    add_shell_word(&words, fix_context_word(fix));
     wake_buffer_add_text(&words, " --match ");
     add_shell_word(&words, answer->selector_text);
     say(answer->out, "  %s", lead);
-    say(answer->out, "    wakelog show %s%s", target_is_switchable(advice->target) ? "-f " : "",
+    say(answer->out, "    wakelog show %s%s", target_is_switchable(fix->target) ? "-f " : "",
         wake_buffer_text(&words));
 }
 
@@ -101,9 +101,9 @@ static void answer_unloaded(const struct answer *answer)
         answer->first->site->object);
     list_sites(answer);
     if (all_have_print(answer))
-        advise_watching(answer, "The rules apply again at its next load. To wait for that:");
+        suggest_watching(answer, "The rules apply again at its next load. To wait for that:");
     else
-        advise_printing(answer, "To print from its next load on:");
+        suggest_printing(answer, "To print from its next load on:");
 }
 
 static void answer_private_switch(const struct answer *answer)
@@ -116,7 +116,7 @@ static void answer_private_switch(const struct answer *answer)
     say(answer->out,
         "  A linker script that splits the wake_* sections does that. Give the rule at start:");
     add_rules_for_sites(&rules, answer, "+p");
-    advise_restart(answer->out, answer->advice->target->program.executable, "", &rules);
+    suggest_restart(answer->out, answer->fix->target->program.executable, "", &rules);
 }
 
 static void answer_guarded(const struct answer *answer)
@@ -127,16 +127,16 @@ static void answer_guarded(const struct answer *answer)
         " comes earlier in %s, and is off.",
         guard->file, guard->line, guard->func);
     list_sites(answer);
-    advise_printing(answer, "On, but not reached that way. To open the guard and print:");
+    suggest_printing(answer, "On, but not reached that way. To open the guard and print:");
 }
 
 static void answer_off(const struct answer *answer)
 {
     if (*answer->rule)
         say(answer->out, "Off, by %s.", answer->rule);
-    else if (target_has_kernel_sites(answer->advice->target))
+    else if (target_has_kernel_sites(answer->fix->target))
         say(answer->out, "Off: a kernel's debug sites stay so until a rule says otherwise.");
-    else if (answer->advice->target->kind->rules || !answer->advice->target->program.pid)
+    else if (answer->fix->target->kind->rules || !answer->fix->target->program.pid)
         say(answer->out, "Off by default: trace sites and costly ones start off, and no rule "
                          "says otherwise.");
     else
@@ -147,7 +147,7 @@ static void answer_off(const struct answer *answer)
         say(answer->out,
             "  It may also be behind the WAKE_ENABLED guard at %s:%" PRIu32 ", which is off.",
             guard->info.file, guard->info.line);
-    advise_printing(answer, "To switch on:");
+    suggest_printing(answer, "To switch on:");
 }
 
 static void answer_limited(const struct answer *answer)
@@ -160,7 +160,7 @@ static void answer_limited(const struct answer *answer)
         "Held back by a limit of %" PRIu32 "/%.10gs%s%s; calls held back so far: %" PRIu64 ".",
         site->limit, site->period_ms / 1000.0, *answer->rule ? " on " : "", answer->rule, held);
     list_sites(answer);
-    advise_printing(answer, "The same rule without --limit lifts it:");
+    suggest_printing(answer, "The same rule without --limit lifts it:");
 }
 
 static void answer_unreached(const struct answer *answer)
@@ -171,12 +171,12 @@ static void answer_unreached(const struct answer *answer)
     if (guard) {
         say(answer->out, "  A caller may test the WAKE_ENABLED at %s:%" PRIu32 ", which is off.",
             guard->info.file, guard->info.line);
-        advise_printing(answer, "To rule that out:");
+        suggest_printing(answer, "To rule that out:");
     } else if (all_have_print(answer)) {
-        advise_watching(answer,
-                        "No switch is missing. Make the program take this path, and watch:");
+        suggest_watching(answer,
+                         "No switch is missing. Make the program take this path, and watch:");
     } else {
-        advise_printing(answer, "To have a line as soon as it runs:");
+        suggest_printing(answer, "To have a line as soon as it runs:");
     }
 }
 
@@ -185,14 +185,14 @@ static void answer_not_printed(const struct answer *answer)
     say(answer->out, "Recorded, but not printed: the flag r is set and p is not, by %s.",
         *answer->rule ? answer->rule : "default");
     list_sites(answer);
-    advise_printing(answer, "`wakelog show` reads the records. To print as well:");
+    suggest_printing(answer, "`wakelog show` reads the records. To print as well:");
 }
 
 static void answer_unreached_since(const struct answer *answer)
 {
     say(answer->out, "On, but not reached since %s: it last ran before that.", answer->rule);
     list_sites(answer);
-    advise_watching(answer, "No switch is missing. Make the program take this path, and watch:");
+    suggest_watching(answer, "No switch is missing. Make the program take this path, and watch:");
 }
 
 static void answer_open_guard(const struct answer *answer)
@@ -203,14 +203,14 @@ static void answer_open_guard(const struct answer *answer)
     add_name_selector(&rules, "func", answer->first->site->info.func);
     wake_buffer_add_text(&rules, "+p");
     say(answer->out, "  To print the sites around it:");
-    advise_rules(answer->advice, "", &rules);
+    suggest_rules(answer->fix, "", &rules);
 }
 
 static void answer_kernel_prints(const struct answer *answer)
 {
     say(answer->out, "On: it prints to the kernel's log whenever it is reached.");
     list_sites(answer);
-    if (target_is_kernel(answer->advice->target)) {
+    if (target_is_kernel(answer->fix->target)) {
         kernel_why_printed(answer->out, answer->first->site);
         return;
     }
@@ -220,8 +220,8 @@ static void answer_kernel_prints(const struct answer *answer)
 
 static void answer_prints(const struct answer *answer)
 {
-    const struct program *program = &answer->advice->target->program;
-    if (target_has_kernel_sites(answer->advice->target)) {
+    const struct program *program = &answer->fix->target->program;
+    if (target_has_kernel_sites(answer->fix->target)) {
         answer_kernel_prints(answer);
         return;
     }
@@ -233,7 +233,7 @@ static void answer_prints(const struct answer *answer)
     if (destination.is_configured)
         say(answer->out, "  WAKELOG_OUTPUT, or a file:PATH in its rules, chose that; "
                          "WAKELOG_OUTPUT=stderr is the default.");
-    advise_watching(answer, "To see them here:");
+    suggest_watching(answer, "To see them here:");
 }
 
 static void print_answer(struct answer *answer)
@@ -249,27 +249,27 @@ static void print_answer(struct answer *answer)
     answers[answer->first->cause](answer);
 }
 
-void print_answers(const struct advice *advice, const struct diagnosis *diagnosis,
+void print_answers(const struct fix_context *fix, const struct diagnosis *diagnosis,
                    const struct wake_rules *selector, const char *selector_text)
 {
     size_t done = 0;
     for (size_t given = 0; done < diagnosis->count && given < ANSWERS_MAX; given++) {
         struct answer answer = {
-            .advice = advice,
+            .fix = fix,
             .diagnosis = diagnosis,
             .selector = selector,
             .selector_text = selector_text,
             .first = &diagnosis->findings[done],
-            .out = advice->out,
+            .out = fix->out,
         };
         for (; done < diagnosis->count && findings_agree(answer.first, &diagnosis->findings[done]);
              done++)
             answer.count++;
         if (given)
-            fputc('\n', advice->out);
+            fputc('\n', fix->out);
         print_answer(&answer);
     }
     if (done < diagnosis->count)
-        fprintf(advice->out, "\n%zu more sites have other reasons; narrow the selector.\n",
+        fprintf(fix->out, "\n%zu more sites have other reasons; narrow the selector.\n",
                 diagnosis->count - done);
 }

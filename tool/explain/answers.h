@@ -6,7 +6,7 @@
 #include "tool/explain/fix_commands.h"
 
 /* One answer for each reason: what it is, its sites, and last the command that changes it. */
-void print_answers(const struct advice *advice, const struct diagnosis *diagnosis,
+void print_answers(const struct fix_context *fix, const struct diagnosis *diagnosis,
                    const struct wake_rules *selector, const char *selector_text);
 
 #endif

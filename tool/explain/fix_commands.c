@@ -31,18 +31,19 @@ enum status target_sites(struct target *target, struct site_list *list)
     return target->kind->sites(target, list);
 }
 
-enum status advice_start(struct advice *advice, FILE *out, struct target *target, const char *typed)
+enum status fix_context_start(struct fix_context *fix, FILE *out, struct target *target,
+                              const char *typed)
 {
-    *advice = (struct advice){.out = out, .target = target, .typed = typed};
-    snprintf(advice->word, sizeof advice->word, "%" PRIu32, target->program.pid);
-    return target_sites(target, &advice->sites);
+    *fix = (struct fix_context){.out = out, .target = target, .typed = typed};
+    snprintf(fix->word, sizeof fix->word, "%" PRIu32, target->program.pid);
+    return target_sites(target, &fix->sites);
 }
 
-const char *advice_word(const struct advice *advice)
+const char *fix_context_word(const struct fix_context *fix)
 {
-    if (target_has_kernel_sites(advice->target))
+    if (target_has_kernel_sites(fix->target))
         return "kernel";
-    return advice->typed ? advice->typed : advice->word;
+    return fix->typed ? fix->typed : fix->word;
 }
 
 static void print_buffer(FILE *out, struct wake_buffer *text)
@@ -158,8 +159,8 @@ void add_selection(struct wake_buffer *out, const struct wake_rules *selector, c
     }
 }
 
-void advise_restart(FILE *out, const char *executable, const char *settings,
-                    struct wake_buffer *rules)
+void suggest_restart(FILE *out, const char *executable, const char *settings,
+                     struct wake_buffer *rules)
 {
     WAKE_SCOPED_BUFFER command = {0};
     wake_buffer_add_text(&command, settings);
@@ -174,17 +175,16 @@ void advise_restart(FILE *out, const char *executable, const char *settings,
     say(out, "    %s", wake_buffer_text(&command));
 }
 
-void advise_rules(const struct advice *advice, const char *option, struct wake_buffer *rules)
+void suggest_rules(const struct fix_context *fix, const char *option, struct wake_buffer *rules)
 {
-    const struct target *target = advice->target;
+    const struct target *target = fix->target;
     if (!target_is_switchable(target) && !target_has_kernel_sites(target)) {
-        advise_restart(advice->out, target->program.executable, "", rules);
+        suggest_restart(fix->out, target->program.executable, "", rules);
         return;
     }
     WAKE_SCOPED_BUFFER command = {0};
-    add_shell_word(&command, advice_word(advice));
+    add_shell_word(&command, fix_context_word(fix));
     wake_buffer_add_char(&command, ' ');
     add_shell_word(&command, wake_buffer_text(rules));
-    say(advice->out, "    wakelog set %s%s%s", wake_buffer_text(&command), *option ? " " : "",
-        option);
+    say(fix->out, "    wakelog set %s%s%s", wake_buffer_text(&command), *option ? " " : "", option);
 }

@@ -6,7 +6,7 @@
 
 #include "tool/model/target.h"
 
-struct advice {
+struct fix_context {
     FILE *out;
     struct target *target;
     struct site_list sites;
@@ -15,10 +15,10 @@ struct advice {
 };
 
 /* `typed` may be NULL. Fails if the target has no sites to give. */
-enum status advice_start(struct advice *advice, FILE *out, struct target *target,
-                         const char *typed);
+enum status fix_context_start(struct fix_context *fix, FILE *out, struct target *target,
+                              const char *typed);
 /* The target as a word for a suggested command. */
-const char *advice_word(const struct advice *advice);
+const char *fix_context_word(const struct fix_context *fix);
 
 /* Whether these are a kernel's sites, live or saved. */
 bool target_has_kernel_sites(const struct target *target);
@@ -44,10 +44,10 @@ void add_site_selector(struct wake_buffer *out, const struct wake_site_info *sit
 void add_selection(struct wake_buffer *out, const struct wake_rules *selector, const char *flags);
 
 /* The command that applies `rules`: now if that can be done, else at the program's next start. */
-void advise_rules(const struct advice *advice, const char *option, struct wake_buffer *rules);
+void suggest_rules(const struct fix_context *fix, const char *option, struct wake_buffer *rules);
 /* The command that starts the program with `settings`, as "A=b ", and `rules`, which may be NULL.
  */
-void advise_restart(FILE *out, const char *executable, const char *settings,
-                    struct wake_buffer *rules);
+void suggest_restart(FILE *out, const char *executable, const char *settings,
+                     struct wake_buffer *rules);
 
 #endif

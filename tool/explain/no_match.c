@@ -32,38 +32,37 @@ static const char *level_macro(unsigned level, char name[32])
 }
 
 /* Names the files that may have held what the rule means. Returns the level to rebuild at, or 0. */
-static unsigned tell_removal(const struct advice *advice, const struct wake_rules *rules,
+static unsigned tell_removal(const struct fix_context *fix, const struct wake_rules *rules,
                              const struct wake_rule *rule)
 {
     unsigned needed = 0;
     size_t files = 0;
     /* A note knows no more than a file, a module and a level. In a kernel most are strangers'. */
     const struct wake_selector *wanted = &rule->selector;
-    if (!wanted->file && !wanted->module && !wanted->levels &&
-        target_has_kernel_sites(advice->target))
+    if (!wanted->file && !wanted->module && !wanted->levels && target_has_kernel_sites(fix->target))
         return 0;
     bool is_guess = wanted->func || wanted->format || wanted->class_name ||
                     (wanted->options & WAKE_OPTION_MASK);
-    for (size_t i = 0; i < advice->sites.removed_count; i++) {
-        const struct site *note = advice->sites.removed[i];
+    for (size_t i = 0; i < fix->sites.removed_count; i++) {
+        const struct site *note = fix->sites.removed[i];
         unsigned level = removed_level(rules, rule, note);
         char macro[32];
         if (level && files++ < FILES_SHOWN_MAX)
-            say(advice->out, "%s by the build: %s kept no sites beyond -DWAKE_MAX_LEVEL=%s.",
+            say(fix->out, "%s by the build: %s kept no sites beyond -DWAKE_MAX_LEVEL=%s.",
                 is_guess ? "Perhaps removed" : "Removed", note->info.file,
                 level_macro(note->info.level, macro));
         needed = level > needed ? level : needed;
     }
     if (files > FILES_SHOWN_MAX)
-        say(advice->out, "The same goes for %zu more files.", files - FILES_SHOWN_MAX);
+        say(fix->out, "The same goes for %zu more files.", files - FILES_SHOWN_MAX);
     return needed;
 }
 
-static void advise_rebuild(const struct advice *advice, unsigned level)
+static void suggest_rebuild(const struct fix_context *fix, unsigned level)
 {
     char macro[32];
-    say(advice->out, "  To keep the removed sites, rebuild with:");
-    say(advice->out, "    -DWAKE_MAX_LEVEL=%s", level_macro(level, macro));
+    say(fix->out, "  To keep the removed sites, rebuild with:");
+    say(fix->out, "    -DWAKE_MAX_LEVEL=%s", level_macro(level, macro));
 }
 
 static bool is_explicit(const struct wake_rule *rule)
@@ -71,7 +70,7 @@ static bool is_explicit(const struct wake_rule *rule)
     return !(rule->selector.options & WAKE_OPTION_IMPLIED);
 }
 
-void explain_partial_removal(const struct advice *advice, const struct wake_rules *selector)
+void explain_partial_removal(const struct fix_context *fix, const struct wake_rules *selector)
 {
     for (size_t i = 0; i < wake_rules_count(selector); i++) {
         const struct wake_rule *rule = wake_rules_at(selector, i);
@@ -80,9 +79,9 @@ void explain_partial_removal(const struct advice *advice, const struct wake_rule
         bool switches_off = rule->clear && !rule->set;
         if (is_narrow || switches_off)
             continue;
-        unsigned level = tell_removal(advice, selector, rule);
+        unsigned level = tell_removal(fix, selector, rule);
         if (level) {
-            advise_rebuild(advice, level);
+            suggest_rebuild(fix, level);
             return;
         }
     }
@@ -104,17 +103,17 @@ static bool name_the_same(const struct wake_rules *a, const struct wake_selector
 }
 
 /* Quotes the newest remembered rule that is about the same code and has matched nothing yet. */
-static bool tell_waiting_rule(const struct advice *advice, const struct wake_rules *rules,
+static bool tell_waiting_rule(const struct fix_context *fix, const struct wake_rules *rules,
                               const struct wake_rule *rule)
 {
     WAKE_SCOPED_RULES remembered = {0};
-    if (advice->target->kind->rules)
-        advice->target->kind->rules(advice->target, &remembered);
+    if (fix->target->kind->rules)
+        fix->target->kind->rules(fix->target, &remembered);
     for (size_t i = wake_rules_count(&remembered); i-- > 0;) {
         const struct wake_rule *waiting = wake_rules_at(&remembered, i);
         if (name_the_same(&remembered, &waiting->selector, rules, &rule->selector) &&
-            !rule_applies_to_any(&remembered, waiting, &advice->sites)) {
-            say(advice->out,
+            !rule_applies_to_any(&remembered, waiting, &fix->sites)) {
+            say(fix->out,
                 "Not loaded yet: the rule '%s' is pending, and applies when such code is loaded.",
                 wake_rules_string(&remembered, waiting->text));
             return true;
@@ -123,24 +122,24 @@ static bool tell_waiting_rule(const struct advice *advice, const struct wake_rul
     return false;
 }
 
-static void advise_pending(const struct advice *advice, const struct wake_rules *selector)
+static void suggest_pending(const struct fix_context *fix, const struct wake_rules *selector)
 {
     WAKE_SCOPED_BUFFER rules = {0};
-    if (target_has_kernel_sites(advice->target)) {
-        say(advice->out, "  To see which sites there are:");
-        say(advice->out, "    wakelog list kernel");
+    if (target_has_kernel_sites(fix->target)) {
+        say(fix->out, "  To see which sites there are:");
+        say(fix->out, "    wakelog list kernel");
         return;
     }
     add_selection(&rules, selector, "+p");
-    say(advice->out, "  If it is in code that is not loaded yet, such as a plugin:");
-    advise_rules(advice, "--pending", &rules);
+    say(fix->out, "  If it is in code that is not loaded yet, such as a plugin:");
+    suggest_rules(fix, "--pending", &rules);
 }
 
-static void advise_nearest(const struct advice *advice, const struct nearest *nearest)
+static void advise_suggestions(const struct fix_context *fix, const struct suggestions *suggestions)
 {
-    const struct wake_rule *rule = nearest->rule;
+    const struct wake_rule *rule = suggestions->rule;
     WAKE_SCOPED_BUFFER rules = {0};
-    nearest_add_selector(&rules, nearest);
+    suggestions_add_selector(&rules, suggestions);
     char flags[WAKE_FLAGS_TEXT_MAX];
     if (rule->clear == WAKE_FLAGS_ALL)
         wake_buffer_add_char(&rules, '=');
@@ -148,86 +147,86 @@ static void advise_nearest(const struct advice *advice, const struct nearest *ne
         wake_buffer_add_char(&rules, rule->clear ? '-' : '+');
     unsigned named = rule->clear && rule->clear != WAKE_FLAGS_ALL ? rule->clear : rule->set;
     wake_buffer_add_text(&rules, rule->set || rule->clear ? wake_flags_text(named, flags) : "p");
-    say(advice->out, "  If you meant the nearest:");
-    advise_rules(advice, "", &rules);
+    say(fix->out, "  If you meant the nearest:");
+    suggest_rules(fix, "", &rules);
 }
 
-static void explain_no_sites(const struct advice *advice, const struct wake_rules *selector)
+static void explain_no_sites(const struct fix_context *fix, const struct wake_rules *selector)
 {
-    say(advice->out, "No such site: %s has no sites at all.", advice->target->path);
-    if (advice->target->program.pid || target_has_kernel_sites(advice->target)) {
-        advise_pending(advice, selector);
+    say(fix->out, "No such site: %s has no sites at all.", fix->target->path);
+    if (fix->target->program.pid || target_has_kernel_sites(fix->target)) {
+        suggest_pending(fix, selector);
         return;
     }
-    say(advice->out, "  Its sites may all be in libraries, or it was built with -DWAKE_DISABLE.");
-    say(advice->out, "  Name the library or the running program, or rebuild with:");
-    say(advice->out, "    -UWAKE_DISABLE $(pkg-config --cflags --libs wakelog)");
+    say(fix->out, "  Its sites may all be in libraries, or it was built with -DWAKE_DISABLE.");
+    say(fix->out, "  Name the library or the running program, or rebuild with:");
+    say(fix->out, "    -UWAKE_DISABLE $(pkg-config --cflags --libs wakelog)");
 }
 
 /* A removal is the likeliest cause, unless a name is a slip away from one that exists. */
-static void explain_removal(const struct advice *advice, const struct nearest *nearest,
+static void explain_removal(const struct fix_context *fix, const struct suggestions *suggestions,
                             unsigned level)
 {
-    if (nearest->is_plausible && !nearest->is_misspelt)
-        nearest_print(advice->out, nearest);
-    advise_rebuild(advice, level);
-    if (nearest->is_plausible && nearest->is_misspelt) {
-        nearest_print(advice->out, nearest);
-        advise_nearest(advice, nearest);
+    if (suggestions->is_plausible && !suggestions->is_misspelt)
+        suggestions_print(fix->out, suggestions);
+    suggest_rebuild(fix, level);
+    if (suggestions->is_plausible && suggestions->is_misspelt) {
+        suggestions_print(fix->out, suggestions);
+        advise_suggestions(fix, suggestions);
     }
 }
 
-static void explain_waiting(const struct advice *advice, const struct nearest *nearest)
+static void explain_waiting(const struct fix_context *fix, const struct suggestions *suggestions)
 {
-    if (nearest->is_plausible) {
-        nearest_print(advice->out, nearest);
-        advise_nearest(advice, nearest);
+    if (suggestions->is_plausible) {
+        suggestions_print(fix->out, suggestions);
+        advise_suggestions(fix, suggestions);
         return;
     }
-    say(advice->out, "  Nothing is left to switch. To see what is loaded:");
-    say(advice->out, "    wakelog list %s", advice_word(advice));
+    say(fix->out, "  Nothing is left to switch. To see what is loaded:");
+    say(fix->out, "    wakelog list %s", fix_context_word(fix));
 }
 
-static void explain_unknown(const struct advice *advice, const struct nearest *nearest)
+static void explain_unknown(const struct fix_context *fix, const struct suggestions *suggestions)
 {
-    const struct wake_rules *selector = nearest->rules;
-    say(advice->out, "No such site: nothing matches '%.400s'.",
-        wake_rules_string(selector, nearest->rule->text));
-    nearest_print(advice->out, nearest);
-    bool is_kernel = target_has_kernel_sites(advice->target);
-    if (!nearest->is_plausible || (nearest->lacks_a_name && !is_kernel))
-        advise_pending(advice, selector);
-    if (nearest->is_plausible)
-        advise_nearest(advice, nearest);
+    const struct wake_rules *selector = suggestions->rules;
+    say(fix->out, "No such site: nothing matches '%.400s'.",
+        wake_rules_string(selector, suggestions->rule->text));
+    suggestions_print(fix->out, suggestions);
+    bool is_kernel = target_has_kernel_sites(fix->target);
+    if (!suggestions->is_plausible || (suggestions->lacks_a_name && !is_kernel))
+        suggest_pending(fix, selector);
+    if (suggestions->is_plausible)
+        advise_suggestions(fix, suggestions);
 }
 
-static void explain_rule(const struct advice *advice, const struct wake_rules *selector,
+static void explain_rule(const struct fix_context *fix, const struct wake_rules *selector,
                          const struct wake_rule *rule)
 {
-    struct nearest nearest;
-    nearest_find(&nearest, selector, rule, &advice->sites);
-    if (target_is_kernel(advice->target)) {
-        if (nearest.meant[NAME_MODULE])
-            say(advice->out, "The nearest module that is loaded: %s", nearest.meant[NAME_MODULE]);
-        if (kernel_why_no_sites(advice->out, selector))
+    struct suggestions suggestions;
+    suggestions_find(&suggestions, selector, rule, &fix->sites);
+    if (target_is_kernel(fix->target)) {
+        if (suggestions.meant[NAME_MODULE])
+            say(fix->out, "The nearest module that is loaded: %s", suggestions.meant[NAME_MODULE]);
+        if (kernel_why_no_sites(fix->out, selector))
             return;
     }
-    unsigned level = tell_removal(advice, selector, rule);
+    unsigned level = tell_removal(fix, selector, rule);
     if (level)
-        explain_removal(advice, &nearest, level);
-    else if (tell_waiting_rule(advice, selector, rule))
-        explain_waiting(advice, &nearest);
-    else if (!advice->sites.count)
-        explain_no_sites(advice, selector);
+        explain_removal(fix, &suggestions, level);
+    else if (tell_waiting_rule(fix, selector, rule))
+        explain_waiting(fix, &suggestions);
+    else if (!fix->sites.count)
+        explain_no_sites(fix, selector);
     else
-        explain_unknown(advice, &nearest);
+        explain_unknown(fix, &suggestions);
 }
 
-void explain_absence(const struct advice *advice, const struct wake_rules *selector)
+void explain_no_match(const struct fix_context *fix, const struct wake_rules *selector)
 {
     for (size_t i = 0; i < wake_rules_count(selector); i++) {
         if (is_explicit(wake_rules_at(selector, i))) {
-            explain_rule(advice, selector, wake_rules_at(selector, i));
+            explain_rule(fix, selector, wake_rules_at(selector, i));
             return;
         }
     }

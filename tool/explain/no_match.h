@@ -5,10 +5,10 @@
 #include "tool/explain/fix_commands.h"
 
 /* Ends with the command or the build flag that is most likely to help. */
-void explain_absence(const struct advice *advice, const struct wake_rules *selector);
+void explain_no_match(const struct fix_context *fix, const struct wake_rules *selector);
 
 /* Where WAKE_MAX_LEVEL took away more of what a selector of whole files or modules means, says so.
  */
-void explain_partial_removal(const struct advice *advice, const struct wake_rules *selector);
+void explain_partial_removal(const struct fix_context *fix, const struct wake_rules *selector);
 
 #endif

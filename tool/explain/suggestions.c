@@ -21,15 +21,15 @@ static uint32_t *pattern_of(struct wake_selector *selector, enum name_field fiel
     return patterns[field];
 }
 
-static uint32_t typed_offset(const struct nearest *nearest, enum name_field field)
+static uint32_t typed_offset(const struct suggestions *suggestions, enum name_field field)
 {
-    struct wake_selector selector = nearest->rule->selector;
+    struct wake_selector selector = suggestions->rule->selector;
     return *pattern_of(&selector, field);
 }
 
-static const char *typed_name(const struct nearest *nearest, enum name_field field)
+static const char *typed_name(const struct suggestions *suggestions, enum name_field field)
 {
-    const char *name = wake_rules_string(nearest->rules, typed_offset(nearest, field));
+    const char *name = wake_rules_string(suggestions->rules, typed_offset(suggestions, field));
     return field == NAME_FILE ? wake_base_name(name) : name;
 }
 
@@ -50,18 +50,20 @@ bool rule_applies_to_any(const struct wake_rules *rules, const struct wake_rule 
 }
 
 /* Whether one part of the rule holds, leaving aside that a kernel wants classes named. */
-static bool meets(const struct nearest *nearest, struct wake_selector part, const struct site *site)
+static bool meets(const struct suggestions *suggestions, struct wake_selector part,
+                  const struct site *site)
 {
     struct wake_site_info info = site->info;
     info.traits = 0;
-    return wake_rule_applies(nearest->rules, &(struct wake_rule){.selector = part}, &info);
+    return wake_rule_applies(suggestions->rules, &(struct wake_rule){.selector = part}, &info);
 }
 
-static bool has_name(const struct nearest *nearest, enum name_field field, const struct site *site)
+static bool has_name(const struct suggestions *suggestions, enum name_field field,
+                     const struct site *site)
 {
     struct wake_selector part = {0};
-    *pattern_of(&part, field) = typed_offset(nearest, field);
-    return meets(nearest, part, site);
+    *pattern_of(&part, field) = typed_offset(suggestions, field);
+    return meets(suggestions, part, site);
 }
 
 static bool is_part_of(const char *part, const char *whole)
@@ -70,14 +72,14 @@ static bool is_part_of(const char *part, const char *whole)
 }
 
 /* The same in another letter case is best, then a near spelling, then a part of the other. */
-static const char *find_meant(const struct nearest *nearest, enum name_field field)
+static const char *find_meant(const struct suggestions *suggestions, enum name_field field)
 {
-    struct spelling spelling = {.typed = typed_name(nearest, field)};
+    struct spelling spelling = {.typed = typed_name(suggestions, field)};
     const char *overlapping = NULL, *previous = "";
     if (strlen(spelling.typed) > NAME_MAX_TRIED)
         return NULL;
-    for (size_t i = 0; i < nearest->list->count; i++) {
-        const char *name = name_of(nearest->list->sites[i], field);
+    for (size_t i = 0; i < suggestions->list->count; i++) {
+        const char *name = name_of(suggestions->list->sites[i], field);
         if (!*name || strcmp(name, previous) == 0)
             continue;
         if (strcasecmp(name, spelling.typed) == 0)
@@ -87,15 +89,15 @@ static const char *find_meant(const struct nearest *nearest, enum name_field fie
             overlapping = name;
         previous = name;
     }
-    return spelling.nearest ? spelling.nearest : overlapping;
+    return spelling.suggestions ? spelling.suggestions : overlapping;
 }
 
-static bool is_unknown_name(const struct nearest *nearest, enum name_field field)
+static bool is_unknown_name(const struct suggestions *suggestions, enum name_field field)
 {
-    for (size_t i = 0; i < nearest->list->count; i++)
-        if (has_name(nearest, field, nearest->list->sites[i]))
+    for (size_t i = 0; i < suggestions->list->count; i++)
+        if (has_name(suggestions, field, suggestions->list->sites[i]))
             return false;
-    return typed_offset(nearest, field) != 0;
+    return typed_offset(suggestions, field) != 0;
 }
 
 static bool holds_near_word(const char *format, const char *typed)
@@ -103,18 +105,18 @@ static bool holds_near_word(const char *format, const char *typed)
     char words[NAME_MAX_TRIED];
     struct spelling spelling = {.typed = typed};
     snprintf(words, sizeof words, "%s", format);
-    for (char *rest = words; rest && !spelling.nearest;)
+    for (char *rest = words; rest && !spelling.suggestions;)
         spelling_offer(&spelling, strsep(&rest, " \t\n\"'.,:;=()[]"));
-    return spelling.nearest != NULL;
+    return spelling.suggestions != NULL;
 }
 
 /* The more of the typed text's start that the format holds, in any letter case, the nearer. */
-static uint64_t format_distance(const struct nearest *nearest, const struct site *site)
+static uint64_t format_distance(const struct suggestions *suggestions, const struct site *site)
 {
-    uint32_t offset = nearest->rule->selector.format;
-    if (meets(nearest, (struct wake_selector){.format = offset}, site))
+    uint32_t offset = suggestions->rule->selector.format;
+    if (meets(suggestions, (struct wake_selector){.format = offset}, site))
         return 0;
-    const char *typed = wake_rules_string(nearest->rules, offset);
+    const char *typed = wake_rules_string(suggestions->rules, offset);
     char start[NAME_MAX_TRIED];
     snprintf(start, sizeof start, "%s", typed + (*typed == '^'));
     size_t length = strlen(start);
@@ -124,20 +126,20 @@ static uint64_t format_distance(const struct nearest *nearest, const struct site
     return holds_near_word(site->info.format, typed) ? WRONG_LINE : WRONG_TEXT;
 }
 
-static uint64_t distance_of(const struct nearest *nearest, const struct site *site)
+static uint64_t distance_of(const struct suggestions *suggestions, const struct site *site)
 {
-    const struct wake_selector *wanted = &nearest->rule->selector;
-    uint64_t distance = format_distance(nearest, site);
+    const struct wake_selector *wanted = &suggestions->rule->selector;
+    uint64_t distance = format_distance(suggestions, site);
     for (enum name_field field = 0; field < NAME_FIELDS; field++) {
-        const char *meant = nearest->meant[field];
-        if (meant ? strcmp(meant, name_of(site, field)) != 0 : !has_name(nearest, field, site))
+        const char *meant = suggestions->meant[field];
+        if (meant ? strcmp(meant, name_of(site, field)) != 0 : !has_name(suggestions, field, site))
             distance += WRONG_TEXT;
     }
     const struct wake_selector numbers = {.levels = wanted->levels,
                                           .details = wanted->details,
                                           .mask = wanted->mask,
                                           .options = wanted->options};
-    if (!meets(nearest, numbers, site))
+    if (!meets(suggestions, numbers, site))
         distance += WRONG_NUMBER;
     if (site->info.line < wanted->first_line)
         distance += WRONG_LINE + wanted->first_line - site->info.line;
@@ -146,52 +148,54 @@ static uint64_t distance_of(const struct nearest *nearest, const struct site *si
     return distance;
 }
 
-static void keep_if_near(struct nearest *nearest, struct near_site candidate)
+static void keep_if_near(struct suggestions *suggestions, struct near_site candidate)
 {
-    if (nearest->count < NEAREST_SITES_MAX)
-        nearest->count++;
-    else if (candidate.distance >= nearest->sites[NEAREST_SITES_MAX - 1].distance)
+    if (suggestions->count < SUGGESTED_SITES_MAX)
+        suggestions->count++;
+    else if (candidate.distance >= suggestions->sites[SUGGESTED_SITES_MAX - 1].distance)
         return;
-    size_t at = nearest->count - 1;
-    for (; at > 0 && nearest->sites[at - 1].distance > candidate.distance; at--)
-        nearest->sites[at] = nearest->sites[at - 1];
-    nearest->sites[at] = candidate;
+    size_t at = suggestions->count - 1;
+    for (; at > 0 && suggestions->sites[at - 1].distance > candidate.distance; at--)
+        suggestions->sites[at] = suggestions->sites[at - 1];
+    suggestions->sites[at] = candidate;
 }
 
-void nearest_find(struct nearest *nearest, const struct wake_rules *rules,
-                  const struct wake_rule *rule, const struct site_list *list)
+void suggestions_find(struct suggestions *suggestions, const struct wake_rules *rules,
+                      const struct wake_rule *rule, const struct site_list *list)
 {
-    *nearest = (struct nearest){.rules = rules, .rule = rule, .list = list};
+    *suggestions = (struct suggestions){.rules = rules, .rule = rule, .list = list};
     bool all_corrected = true;
     for (enum name_field field = 0; field < NAME_FIELDS; field++) {
-        if (!is_unknown_name(nearest, field))
+        if (!is_unknown_name(suggestions, field))
             continue;
-        nearest->is_unknown[field] = nearest->lacks_a_name = true;
-        nearest->meant[field] = find_meant(nearest, field);
-        all_corrected &= nearest->meant[field] != NULL;
+        suggestions->is_unknown[field] = suggestions->lacks_a_name = true;
+        suggestions->meant[field] = find_meant(suggestions, field);
+        all_corrected &= suggestions->meant[field] != NULL;
     }
-    nearest->is_misspelt = nearest->lacks_a_name && all_corrected;
+    suggestions->is_misspelt = suggestions->lacks_a_name && all_corrected;
 
     for (size_t i = 0; i < list->count; i++)
-        keep_if_near(nearest,
-                     (struct near_site){list->sites[i], distance_of(nearest, list->sites[i])});
+        keep_if_near(suggestions,
+                     (struct near_site){list->sites[i], distance_of(suggestions, list->sites[i])});
     /* Where a level or a mask is all that was asked for, no site is nearer than another. */
     const struct wake_selector *wanted = &rule->selector;
     bool names_a_place = wanted->file || wanted->func || wanted->module || wanted->format;
-    nearest->is_plausible =
-        nearest->count && nearest->sites[0].distance < (names_a_place ? WRONG_TEXT : WRONG_NUMBER);
-    while (nearest->count && nearest->sites[nearest->count - 1].distance / WRONG_LINE >
-                                 nearest->sites[0].distance / WRONG_LINE)
-        nearest->count--;
+    suggestions->is_plausible =
+        suggestions->count &&
+        suggestions->sites[0].distance < (names_a_place ? WRONG_TEXT : WRONG_NUMBER);
+    while (suggestions->count && suggestions->sites[suggestions->count - 1].distance / WRONG_LINE >
+                                     suggestions->sites[0].distance / WRONG_LINE)
+        suggestions->count--;
 }
 
-static void print_known_names(FILE *out, const struct nearest *nearest, enum name_field field)
+static void print_known_names(FILE *out, const struct suggestions *suggestions,
+                              enum name_field field)
 {
     WAKE_SCOPED_BUFFER text = {0};
     const char *shown[NAMES_SHOWN_MAX + 1];
     size_t count = 0;
-    for (size_t i = 0; i < nearest->list->count && count <= NAMES_SHOWN_MAX; i++) {
-        const char *name = name_of(nearest->list->sites[i], field);
+    for (size_t i = 0; i < suggestions->list->count && count <= NAMES_SHOWN_MAX; i++) {
+        const char *name = name_of(suggestions->list->sites[i], field);
         bool is_new = *name;
         for (size_t j = 0; j < count; j++)
             is_new &= strcmp(shown[j], name) != 0;
@@ -201,41 +205,42 @@ static void print_known_names(FILE *out, const struct nearest *nearest, enum nam
         wake_buffer_add_text(&text, count < NAMES_SHOWN_MAX ? name : "and more");
         shown[count++] = name;
     }
-    say(out, "  There is no %s '%s', only: %s", keywords[field], typed_name(nearest, field),
+    say(out, "  There is no %s '%s', only: %s", keywords[field], typed_name(suggestions, field),
         count ? wake_buffer_text(&text) : "sites without one");
 }
 
-void nearest_print(FILE *out, const struct nearest *nearest)
+void suggestions_print(FILE *out, const struct suggestions *suggestions)
 {
     for (enum name_field field = 0; field < NAME_FIELDS; field++) {
-        if (nearest->meant[field])
+        if (suggestions->meant[field])
             say(out, "  There is no %s '%s'; did you mean '%s'?", keywords[field],
-                wake_rules_string(nearest->rules, typed_offset(nearest, field)),
-                nearest->meant[field]);
-        else if (nearest->is_unknown[field])
-            print_known_names(out, nearest, field);
+                wake_rules_string(suggestions->rules, typed_offset(suggestions, field)),
+                suggestions->meant[field]);
+        else if (suggestions->is_unknown[field])
+            print_known_names(out, suggestions, field);
     }
-    if (!nearest->count || (nearest->lacks_a_name && !nearest->is_plausible))
+    if (!suggestions->count || (suggestions->lacks_a_name && !suggestions->is_plausible))
         return;
-    if (nearest->sites[0].distance == 0 && !nearest->lacks_a_name)
+    if (suggestions->sites[0].distance == 0 && !suggestions->lacks_a_name)
         say(out, "  In the kernel a rule reaches a site that has a class only by naming it.");
     say(out, "  The nearest sites:");
-    for (size_t i = 0; i < nearest->count; i++)
-        print_site(out, "    ", &nearest->sites[i].site->info, nearest->sites[i].site->flags);
+    for (size_t i = 0; i < suggestions->count; i++)
+        print_site(out, "    ", &suggestions->sites[i].site->info,
+                   suggestions->sites[i].site->flags);
 }
 
-void nearest_add_selector(struct wake_buffer *out, const struct nearest *nearest)
+void suggestions_add_selector(struct wake_buffer *out, const struct suggestions *suggestions)
 {
-    const struct wake_selector *wanted = &nearest->rule->selector;
-    const struct site *site = nearest->sites[0].site;
+    const struct wake_selector *wanted = &suggestions->rule->selector;
+    const struct site *site = suggestions->sites[0].site;
     bool names_alone = !wanted->format && !wanted->last_line && !wanted->details &&
                        !(wanted->options & WAKE_OPTION_MASK);
-    if (!names_alone || !nearest->is_misspelt || nearest->sites[0].distance) {
+    if (!names_alone || !suggestions->is_misspelt || suggestions->sites[0].distance) {
         add_site_selector(out, &site->info);
         return;
     }
     for (enum name_field field = 0; field < NAME_FIELDS; field++)
-        if (typed_offset(nearest, field))
+        if (typed_offset(suggestions, field))
             add_name_selector(out, keywords[field], name_of(site, field));
     if (wanted->levels) {
         wake_buffer_add_text(out, "level ");

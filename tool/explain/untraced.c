@@ -134,21 +134,21 @@ bool explain_untraced_process(const char *word, const struct wake_rules *selecto
     } else if (is_set_id(&process)) {
         say(stdout, "No trace: %s is set-id, so it ignores WAKELOG.", process.executable);
         say(stdout, "  Start a plain copy of it, as the user whom it should run as:");
-        advise_restart(stdout, "COPY", "", &rules);
+        suggest_restart(stdout, "COPY", "", &rules);
     } else if (any_entry(&process, "environ", '\0', asks_for_no_file)) {
         say(stdout,
             "No trace: it runs with WAKELOG_SIZE=0, so it cannot be switched from outside.");
         say(stdout, "  Start it again with room for one:");
-        advise_restart(stdout, process.executable, "WAKELOG_SIZE=8M ", &rules);
+        suggest_restart(stdout, process.executable, "WAKELOG_SIZE=8M ", &rules);
     } else if (any_entry(&process, "environ", '\0', gives_rules)) {
         say(stdout, "No trace: it has sites, but could not make a file, and said why on stderr.");
         say(stdout, "  Start it again with a folder that it can write to:");
-        advise_restart(stdout, process.executable, "WAKELOG_DIR=FOLDER ", &rules);
+        suggest_restart(stdout, process.executable, "WAKELOG_DIR=FOLDER ", &rules);
     } else {
         say(stdout, "No trace: it has sites, so they were built with -DWAKE_PASSIVE, unless it "
                     "warned on stderr that it could not make a file.");
         say(stdout, "  Passive sites make a trace only when WAKELOG is set:");
-        advise_restart(stdout, process.executable, "", &rules);
+        suggest_restart(stdout, process.executable, "", &rules);
     }
     return true;
 }

@@ -30,7 +30,8 @@ __attribute__((noinline)) static size_t add_special(struct wake_buffer *out, con
         wake_buffer_add_char(out, letters[special - specials]);
     } else if (!size || wake_is_control(code)) {
         wake_buffer_add_text(out, "\\u");
-        wake_add_integer(out, size ? code : 0xfffd, 'x', &(struct wake_shape){.precision = 4});
+        wake_add_integer(out, size ? code : 0xfffd, 'x',
+                         &(struct wake_format_spec){.precision = 4});
     } else {
         wake_buffer_add(out, text, size);
     }
@@ -59,7 +60,8 @@ void json_add_hex(struct wake_buffer *out, const char *bytes, size_t length)
 {
     wake_buffer_add_char(out, '"');
     for (size_t i = 0; i < length; i++)
-        wake_add_integer(out, (unsigned char)bytes[i], 'x', &(struct wake_shape){.precision = 2});
+        wake_add_integer(out, (unsigned char)bytes[i], 'x',
+                         &(struct wake_format_spec){.precision = 2});
     wake_buffer_add_char(out, '"');
 }
 
@@ -70,7 +72,8 @@ void json_add_unsigned(struct wake_buffer *out, uint64_t value)
 
 void json_add_signed(struct wake_buffer *out, int64_t value)
 {
-    wake_add_integer(out, (uint64_t)value, 'd', &(struct wake_shape){.precision = WAKE_ABSENT});
+    wake_add_integer(out, (uint64_t)value, 'd',
+                     &(struct wake_format_spec){.precision = WAKE_ABSENT});
 }
 
 void json_add_double(struct wake_buffer *out, double value)
@@ -83,7 +86,7 @@ void json_add_double(struct wake_buffer *out, double value)
     size_t start = out->length;
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         out->length = start;
-        wake_add_double(out, value, 'g', &(struct wake_shape){.precision = digits});
+        wake_add_double(out, value, 'g', &(struct wake_format_spec){.precision = digits});
         wake_buffer_text(out);
         if (out->failed || strtod(out->data + start, NULL) == value)
             break;

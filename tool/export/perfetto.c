@@ -23,7 +23,7 @@ enum {
 
 #define EXACT_IN_DOUBLE (UINT64_C(1) << 53)
 
-struct thread {
+struct track {
     uint64_t pid, tid; /* with their host's offset; tid 0 stands for the process itself */
     uint64_t last_ts;
     struct call_stack stack;
@@ -39,7 +39,7 @@ struct perfetto {
     struct wake_buffer *out;
 };
 
-static void open_event(struct perfetto *trace, const char *phase, const struct thread *thread)
+static void open_event(struct perfetto *trace, const char *phase, const struct track *thread)
 {
     wake_buffer_add_text(trace->out, trace->any_event ? ",\n{" : "\n{");
     trace->any_event = true;
@@ -70,18 +70,18 @@ static uint64_t host_offset(struct perfetto *trace, const char *host)
 
 static int compare_threads(const void *left, const void *right)
 {
-    const struct thread *a = left, *b = right;
+    const struct track *a = left, *b = right;
     if (a->pid != b->pid)
         return a->pid < b->pid ? -1 : 1;
     return (a->tid > b->tid) - (a->tid < b->tid);
 }
 
-static struct thread *intern_thread(struct perfetto *trace, struct thread key)
+static struct track *intern_thread(struct perfetto *trace, struct track key)
 {
-    struct thread *const *found = tfind(&key, &trace->threads, compare_threads);
+    struct track *const *found = tfind(&key, &trace->threads, compare_threads);
     if (found)
         return *found;
-    struct thread *thread = must_allocate(1, sizeof *thread);
+    struct track *thread = must_allocate(1, sizeof *thread);
     *thread = key;
     if (!tsearch(thread, &trace->threads, compare_threads))
         exit((int)report(STATUS_REFUSED, "out of memory"));
@@ -89,7 +89,7 @@ static struct thread *intern_thread(struct perfetto *trace, struct thread key)
 }
 
 /* Again after an exec: the last name holds. */
-static void name_process(struct perfetto *trace, struct thread *process,
+static void name_process(struct perfetto *trace, struct track *process,
                          const struct export_item *item)
 {
     uint64_t hash = wake_hash_bytes(0, item->program, strlen(item->program)) | 1;
@@ -106,17 +106,17 @@ static void name_process(struct perfetto *trace, struct thread *process,
 }
 
 /* Also moves its time on. That never goes back, or a step of the clock would tangle its slices. */
-static struct thread *thread_of(struct perfetto *trace, const struct export_item *item)
+static struct track *thread_of(struct perfetto *trace, const struct export_item *item)
 {
     const struct wake_entry *entry = &item->event->entry;
     uint64_t offset = host_offset(trace, item->event->host);
-    struct thread *thread = intern_thread(trace, (struct thread){.pid = offset + entry->pid});
+    struct track *thread = intern_thread(trace, (struct track){.pid = offset + entry->pid});
     if (entry->pid || event_is_record(item->event))
         name_process(trace, thread, item);
     offset += entry->pid ? 0 : KERNEL_OFFSET;
     if (entry->tid)
         thread =
-            intern_thread(trace, (struct thread){.pid = thread->pid, .tid = offset + entry->tid});
+            intern_thread(trace, (struct track){.pid = thread->pid, .tid = offset + entry->tid});
 
     uint64_t ts = entry->ns > trace->origin_ns ? entry->ns - trace->origin_ns : 0;
     thread->last_ts = ts > thread->last_ts ? ts : thread->last_ts;
@@ -164,7 +164,7 @@ static void add_details(struct wake_buffer *out, const struct event *event)
     wake_buffer_add_text(out, "}}");
 }
 
-static void add_instant(struct perfetto *trace, const struct thread *thread,
+static void add_instant(struct perfetto *trace, const struct track *thread,
                         const struct export_item *item)
 {
     const struct event *event = item->event;
@@ -177,7 +177,7 @@ static void add_instant(struct perfetto *trace, const struct thread *thread,
     add_details(trace->out, event);
 }
 
-static void open_slice_event(struct perfetto *trace, const char *phase, const struct thread *thread,
+static void open_slice_event(struct perfetto *trace, const char *phase, const struct track *thread,
                              const struct wake_site_info *enter)
 {
     open_event(trace, phase, thread);
@@ -185,19 +185,19 @@ static void open_slice_event(struct perfetto *trace, const char *phase, const st
     json_add_text_member(trace->out, "name", enter->func);
 }
 
-static void end_slice(struct perfetto *trace, struct thread *thread, bool exit_seen)
+static void end_slice(struct perfetto *trace, struct track *thread, bool exit_seen)
 {
     open_slice_event(trace, "E", thread, thread->stack.calls[--thread->stack.depth].site);
     wake_buffer_add_text(trace->out, exit_seen ? "}" : ",\"args\":{\"exit\":\"not seen\"}}");
 }
 
-static void abandon_slices(struct perfetto *trace, struct thread *thread, size_t depth)
+static void abandon_slices(struct perfetto *trace, struct track *thread, size_t depth)
 {
     while (thread->stack.depth > depth)
         end_slice(trace, thread, false);
 }
 
-static void begin_slice(struct perfetto *trace, struct thread *thread, const struct event *event)
+static void begin_slice(struct perfetto *trace, struct track *thread, const struct event *event)
 {
     abandon_slices(trace, thread, CALL_DEPTH_MAX - 1);
     call_stack_enter(&thread->stack, event);
@@ -206,7 +206,7 @@ static void begin_slice(struct perfetto *trace, struct thread *thread, const str
 }
 
 /* Ends the slices that the event shows to be over. True if it is the exit of one. */
-static bool end_slices_at(struct perfetto *trace, struct thread *thread, const struct event *event)
+static bool end_slices_at(struct perfetto *trace, struct track *thread, const struct event *event)
 {
     /* Markers may be among what was lost, and would pair wrongly across the gap. */
     if (event->kind == EVENT_LOST)
@@ -229,7 +229,7 @@ static void add_item(void *state, struct wake_buffer *out, const struct export_i
         trace->origin_ns = event->entry.ns;
     trace->has_origin = true;
 
-    struct thread *thread = thread_of(trace, item);
+    struct track *thread = thread_of(trace, item);
     if (event->kind == EVENT_ENTER)
         begin_slice(trace, thread, event);
     else if (!end_slices_at(trace, thread, event))
@@ -245,7 +245,7 @@ static void begin_trace(void *state, struct wake_buffer *out)
 static void end_open_slices(const void *node, VISIT visit, void *state)
 {
     struct perfetto *trace = state;
-    struct thread *thread = *(struct thread *const *)node;
+    struct track *thread = *(struct track *const *)node;
     if (visit != postorder && visit != leaf)
         return;
     thread->last_ts = trace->last_ts;

@@ -13,19 +13,19 @@ const char *event_kind_name(enum event_kind kind)
 }
 
 /* The label follows the steps. */
-struct site_block {
+struct site_text_block {
     struct site_text text;
     struct wake_step steps[];
 };
 
-__attribute__((noinline)) static struct site_block *
+__attribute__((noinline)) static struct site_text_block *
 make_site_block(const struct wake_site_info *site)
 {
     char space[256];
     WAKE_SCOPED_BUFFER label = WAKE_BUFFER_IN(space);
     wake_render_label(&label, site);
     size_t capacity = wake_plan_capacity(site);
-    struct site_block *block =
+    struct site_text_block *block =
         must_allocate(1, sizeof *block + capacity * sizeof *block->steps + label.length);
     block->text.plan = wake_plan_make(site, block->steps);
     block->text.label = memcpy(block->steps + capacity, label.data, label.length);

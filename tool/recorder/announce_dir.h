@@ -6,15 +6,15 @@
 
 #include "tool/recorder/drain.h"
 
-struct mailbox {
+struct announce_dir {
     char path[PATH_MAX];
     int fd;
 };
 
 /* Makes it within the trace folder, so that hard links work, and names it in the environment. */
-enum status mailbox_open(struct mailbox *mailbox);
+enum status announce_dir_open(struct announce_dir *announce_dir);
 /* Hands new traces to the drain, as many as that has room for. Returns whether it found any. */
-bool mailbox_deliver(struct mailbox *mailbox, struct drain *drain);
-void mailbox_close(struct mailbox *mailbox);
+bool announce_dir_collect(struct announce_dir *announce_dir, struct drain *drain);
+void announce_dir_close(struct announce_dir *announce_dir);
 
 #endif

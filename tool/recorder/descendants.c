@@ -11,34 +11,34 @@
 
 enum { GENERATIONS_MAX = 256, TIMESTAMP_GRAIN_MS = 20 };
 
-void family_open(struct family *family, const char *neighbour)
+void descendants_open(struct descendants *descendants, const char *neighbour)
 {
-    *family = (struct family){.start_ns = wake_clock_ns(CLOCK_REALTIME)};
-    snprintf(family->folder, PATH_MAX, "%.*s.", (int)(wake_base_name(neighbour) - neighbour),
+    *descendants = (struct descendants){.start_ns = wake_clock_ns(CLOCK_REALTIME)};
+    snprintf(descendants->folder, PATH_MAX, "%.*s.", (int)(wake_base_name(neighbour) - neighbour),
              neighbour);
-    family->fd = open(family->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    descendants->fd = open(descendants->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
-void family_close(struct family *family)
+void descendants_close(struct descendants *descendants)
 {
-    if (family->fd >= 0)
-        close(family->fd);
-    wake_buffer_free(&family->seen);
+    if (descendants->fd >= 0)
+        close(descendants->fd);
+    wake_buffer_free(&descendants->seen);
 }
 
-static bool may_have_changed(struct family *family)
+static bool may_have_changed(struct descendants *descendants)
 {
     struct stat folder;
-    if (family->fd < 0 || fstat(family->fd, &folder) != 0)
+    if (descendants->fd < 0 || fstat(descendants->fd, &folder) != 0)
         return false;
     uint64_t now = wake_clock_ns(CLOCK_MONOTONIC);
-    if (memcmp(&folder.st_mtim, &family->changed, sizeof family->changed) != 0) {
-        family->changed = folder.st_mtim;
-        family->settled_ns = now + TIMESTAMP_GRAIN_MS * WAKE_NS_PER_MS;
+    if (memcmp(&folder.st_mtim, &descendants->changed, sizeof descendants->changed) != 0) {
+        descendants->changed = folder.st_mtim;
+        descendants->settled_ns = now + TIMESTAMP_GRAIN_MS * WAKE_NS_PER_MS;
     }
-    bool unsettled = family->settled_ns != 0;
-    if (now > family->settled_ns)
-        family->settled_ns = 0;
+    bool unsettled = descendants->settled_ns != 0;
+    if (now > descendants->settled_ns)
+        descendants->settled_ns = 0;
     return unsettled;
 }
 
@@ -62,43 +62,44 @@ static bool has_met_a_recorder(int fd)
            (link.attached || link.progress);
 }
 
-static bool consider(const struct family *family, const char *name, struct drain *drain)
+static bool consider(const struct descendants *descendants, const char *name, struct drain *drain)
 {
-    int fd = openat(family->fd, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    int fd = openat(descendants->fd, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0)
         return false;
     struct wake_identity identity;
     bool is_trace = read(fd, &identity, sizeof identity) == (ssize_t)sizeof identity &&
                     wake_identity_check(&identity) == WAKE_IDENTITY_GOOD;
-    bool is_new = is_trace && identity.start_ns >= family->start_ns;
-    bool is_wanted = drain->subject->is_child ? is_new && !has_met_a_recorder(fd)
+    bool is_new = is_trace && identity.start_ns >= descendants->start_ns;
+    bool is_wanted = drain->process->is_child ? is_new && !has_met_a_recorder(fd)
                                               : is_new || (is_trace && wake_trace_is_running(fd));
     close(fd);
     if (!is_wanted || drain_knows_trace(drain, identity.id) || !descends(drain, &identity))
         return false;
     char path[PATH_MAX + NAME_MAX + 2];
-    snprintf(path, sizeof path, "%s/%s", family->folder, name);
+    snprintf(path, sizeof path, "%s/%s", descendants->folder, name);
     drain_add_file(drain, path, !is_new);
     return true;
 }
 
-bool family_deliver(struct family *family, struct drain *drain)
+bool descendants_collect(struct descendants *descendants, struct drain *drain)
 {
-    if (!drain_has_room(drain) || !may_have_changed(family))
+    if (!drain_has_room(drain) || !may_have_changed(descendants))
         return false;
     struct wake_buffer names = {0};
     wake_buffer_add_char(&names, '\0');
-    lseek(family->fd, 0, SEEK_SET);
-    wake_folder_list(family->fd, &names);
+    lseek(descendants->fd, 0, SEEK_SET);
+    wake_folder_list(descendants->fd, &names);
     bool found = false;
     for (size_t at = 1; at < names.length; at += strlen(names.data + at) + 1) {
         const char *name = names.data + at;
-        bool seen = family->seen.length &&
-                    memmem(family->seen.data, family->seen.length, name - 1, strlen(name) + 2);
+        bool seen =
+            descendants->seen.length &&
+            memmem(descendants->seen.data, descendants->seen.length, name - 1, strlen(name) + 2);
         if (!seen && has_trace_suffix(name))
-            found |= consider(family, name, drain);
+            found |= consider(descendants, name, drain);
     }
-    wake_buffer_free(&family->seen);
-    family->seen = names;
+    wake_buffer_free(&descendants->seen);
+    descendants->seen = names;
     return found;
 }

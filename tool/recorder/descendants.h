@@ -11,7 +11,7 @@
 #include "lib/base/buffer.h"
 #include "tool/recorder/drain.h"
 
-struct family {
+struct descendants {
     char folder[PATH_MAX];
     int fd;
     struct timespec changed; /* when the folder last did */
@@ -21,9 +21,9 @@ struct family {
 };
 
 /* `neighbour` is the path of anything in the trace folder. */
-void family_open(struct family *family, const char *neighbour);
+void descendants_open(struct descendants *descendants, const char *neighbour);
 /* Hands the traces of descendants to the drain. Returns whether it found any. */
-bool family_deliver(struct family *family, struct drain *drain);
-void family_close(struct family *family);
+bool descendants_collect(struct descendants *descendants, struct drain *drain);
+void descendants_close(struct descendants *descendants);
 
 #endif

@@ -18,9 +18,9 @@ enum {
     STREAM_BITS = 16,
 };
 
-struct source {
+struct recorded_trace {
     struct target *trace;
-    struct feed feed;
+    struct source_trace source_trace;
     struct batch batch; /* collected, and waiting for traces that are further behind */
     uint64_t horizon;   /* all that is older has been collected; UINT64_MAX if it has caught up */
     size_t last_bytes;
@@ -28,7 +28,7 @@ struct source {
     bool own, introduced, ended;
 };
 
-void drain_open(struct drain *drain, const struct subject *subject)
+void drain_open(struct drain *drain, const struct recorded_process *process)
 {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
@@ -37,14 +37,14 @@ void drain_open(struct drain *drain, const struct subject *subject)
     getrlimit(RLIMIT_NOFILE, &files);
     rlim_t usable = files.rlim_cur > SPARE_DESCRIPTORS ? files.rlim_cur - SPARE_DESCRIPTORS : 0;
     rlim_t limit = 1 + usable / DESCRIPTORS_FOR_A_TRACE;
-    *drain = (struct drain){.subject = subject, .limit = limit < SOURCES_MAX ? limit : SOURCES_MAX};
+    *drain = (struct drain){.process = process, .limit = limit < SOURCES_MAX ? limit : SOURCES_MAX};
     drain->sources = must_grow(NULL, &drain->capacity, 1, sizeof *drain->sources);
 }
 
-static void release(struct source *source)
+static void release(struct recorded_trace *source)
 {
     source->trace->kind->close(source->trace);
-    free((void *)source->feed.forms);
+    free((void *)source->source_trace.schemas);
     batch_free(&source->batch);
 }
 
@@ -81,11 +81,11 @@ void drain_add(struct drain *drain, struct target *trace, bool own, bool skip_pa
         drain->time_base = time_base_read(trace_identity(trace)->counter_kind);
     drain->sources =
         must_grow(drain->sources, &drain->capacity, drain->count + 1, sizeof *drain->sources);
-    drain->sources[drain->count++] = (struct source){
+    drain->sources[drain->count++] = (struct recorded_trace){
         .trace = trace,
-        .feed = {.sites = trace_site_table(trace),
-                 .program = &trace->program,
-                 .first_stream = drain->serial++ << STREAM_BITS},
+        .source_trace = {.sites = trace_site_table(trace),
+                         .program = &trace->program,
+                         .first_stream = drain->serial++ << STREAM_BITS},
         .horizon = UINT64_MAX,
         .allowance = UINT64_MAX,
         .own = own,
@@ -101,7 +101,7 @@ void drain_add_file(struct drain *drain, const char *path, bool skip_past)
         trace->kind->close(
             trace); /* it was seen in the folder just before it wrote to the mailbox */
     else
-        drain_add(drain, trace, trace->program.pid == (uint32_t)drain->subject->pid, skip_past);
+        drain_add(drain, trace, trace->program.pid == (uint32_t)drain->process->pid, skip_past);
 }
 
 bool drain_knows_trace(const struct drain *drain, uint64_t id)
@@ -127,31 +127,31 @@ bool drain_knows_process(const struct drain *drain, uint32_t pid)
     for (size_t i = 0; i < drain->count; i++)
         if (has_member(drain->sources[i].trace, pid))
             return true;
-    return pid && pid == (uint32_t)drain->subject->pid;
+    return pid && pid == (uint32_t)drain->process->pid;
 }
 
-static void describe(struct drain *drain, struct source *source)
+static void describe(struct drain *drain, struct recorded_trace *source)
 {
     struct site_list list = {0};
     if (source->trace->kind->sites(source->trace, &list) == STATUS_DONE)
-        archive_add_sites(drain->story.writer, &list);
-    story_meet(&drain->story, source->trace, source->own);
+        archive_add_sites(drain->summary.writer, &list);
+    run_summary_meet(&drain->summary, source->trace, source->own);
     source->introduced = true;
 }
 
 /* Makes a trace's batch fit in among those of the others. */
-static void adapt(struct drain *drain, struct source *source)
+static void adapt(struct drain *drain, struct recorded_trace *source)
 {
     if (trace_identity(source->trace)->counter_kind != drain->time_base.counter_kind) {
         batch_rebase(&source->batch, &drain->time_base, &drain->spare);
         batch_swap(&source->batch, &drain->spare);
     }
     if (source->own)
-        story_take_end(&drain->story, &source->batch, drain->subject);
-    batch_place_notices(&source->batch, &drain->time_base, source->feed.last_counter);
+        run_summary_take_end(&drain->summary, &source->batch, drain->process);
+    batch_place_notices(&source->batch, &drain->time_base, source->source_trace.last_counter);
 }
 
-static bool collect(struct drain *drain, struct source *source, size_t wanted)
+static bool collect(struct drain *drain, struct recorded_trace *source, size_t wanted)
 {
     enum next next = trace_collect(source->trace, &source->batch, wanted);
     adapt(drain, source);
@@ -172,10 +172,11 @@ static bool collect(struct drain *drain, struct source *source, size_t wanted)
 static bool collect_all(struct drain *drain)
 {
     size_t shares = drain->behind < SHARES_MAX ? drain->behind : SHARES_MAX;
-    size_t wanted = archive_batch_size(drain->story.writer) / (shares ? shares : 1);
+    size_t wanted = archive_batch_size(drain->summary.writer) / (shares ? shares : 1);
     bool news = false;
     drain->behind = 0;
-    for (struct source *source = drain->sources; source < drain->sources + drain->count; source++) {
+    for (struct recorded_trace *source = drain->sources; source < drain->sources + drain->count;
+         source++) {
         if (batch_is_empty(&source->batch)) {
             news |= collect(drain, source, wanted);
         } else {
@@ -194,12 +195,13 @@ static void store_all(struct drain *drain)
     for (size_t i = 0; i < drain->count; i++)
         if (drain->sources[i].horizon < horizon)
             horizon = drain->sources[i].horizon;
-    for (struct source *source = drain->sources; source < drain->sources + drain->count; source++) {
+    for (struct recorded_trace *source = drain->sources; source < drain->sources + drain->count;
+         source++) {
         if (!source->introduced && source->trace->program.state == STATE_RUNNING)
             describe(drain, source);
         batch_split(&source->batch, source->horizon > horizon ? horizon : UINT64_MAX,
                     &drain->spare);
-        archive_add_batch(drain->story.writer, &source->feed, &source->batch);
+        archive_add_batch(drain->summary.writer, &source->source_trace, &source->batch);
         batch_clear(&source->batch);
         if (!batch_is_empty(&drain->spare))
             batch_swap(&source->batch, &drain->spare);
@@ -209,14 +211,15 @@ static void store_all(struct drain *drain)
 static void retire_ended(struct drain *drain)
 {
     size_t kept = 0;
-    for (struct source *source = drain->sources; source < drain->sources + drain->count; source++) {
+    for (struct recorded_trace *source = drain->sources; source < drain->sources + drain->count;
+         source++) {
         if (!source->ended || !batch_is_empty(&source->batch)) {
             drain->sources[kept++] = *source;
             continue;
         }
         trace_is_running(source->trace);
         describe(drain, source);
-        story_add_crashes(&drain->story, source->trace);
+        run_summary_add_crashes(&drain->summary, source->trace);
         release(source);
     }
     drain->count = kept;
@@ -225,7 +228,7 @@ static void retire_ended(struct drain *drain)
 bool drain_pass(struct drain *drain)
 {
     bool news = collect_all(drain);
-    archive_hurry(drain->story.writer, drain->behind != 0);
+    archive_hurry(drain->summary.writer, drain->behind != 0);
     store_all(drain);
     retire_ended(drain);
     return news;
@@ -234,7 +237,7 @@ bool drain_pass(struct drain *drain)
 /* Only one trace's writers can wake it, so it takes those of the busiest. */
 void drain_sleep(struct drain *drain, unsigned milliseconds)
 {
-    const struct source *busiest = NULL;
+    const struct recorded_trace *busiest = NULL;
     for (size_t i = 0; i < drain->count; i++)
         if (trace_recorder_link(drain->sources[i].trace) &&
             (!busiest || drain->sources[i].last_bytes >= busiest->last_bytes))
@@ -245,17 +248,18 @@ void drain_sleep(struct drain *drain, unsigned milliseconds)
         poll(NULL, 0, (int)milliseconds);
 }
 
-void drain_note_survivors(struct drain *drain)
+void drain_find_survivors(struct drain *drain)
 {
     for (size_t i = 0; i < drain->count; i++)
         if (drain->sources[i].own && trace_is_running(drain->sources[i].trace))
-            drain->story.outlived = true;
+            drain->summary.outlived = true;
 }
 
 /* A program that floods its trace never lets it run empty, but it holds no more than its pool. */
 void drain_finish(struct drain *drain)
 {
-    for (struct source *source = drain->sources; source < drain->sources + drain->count; source++) {
+    for (struct recorded_trace *source = drain->sources; source < drain->sources + drain->count;
+         source++) {
         const struct wake_geometry *geometry = &trace_identity(source->trace)->geometry;
         source->allowance = (uint64_t)geometry->chunk_size * geometry->chunk_count;
     }

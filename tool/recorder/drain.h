@@ -6,9 +6,9 @@
 #include "tool/recorder/run_summary.h"
 
 struct drain {
-    struct story story;
-    const struct subject *subject;
-    struct source *sources;
+    struct run_summary summary;
+    const struct recorded_process *process;
+    struct recorded_trace *sources;
     size_t count, capacity, limit;
     size_t behind;   /* sources that had more to give in the last pass */
     uint32_t serial; /* traces so far */
@@ -18,7 +18,7 @@ struct drain {
 };
 
 /* `story` has yet to be begun, which may wait until sources have been added. */
-void drain_open(struct drain *drain, const struct subject *subject);
+void drain_open(struct drain *drain, const struct recorded_process *process);
 /* Lets go of the traces, whose writers then wait no longer. */
 void drain_close(struct drain *drain);
 
@@ -35,7 +35,7 @@ bool drain_pass(struct drain *drain);
 /* Until a writer calls, a signal arrives or the time is up. */
 void drain_sleep(struct drain *drain, unsigned milliseconds);
 /* For when the subject has ended: notes whether its own trace goes on. */
-void drain_note_survivors(struct drain *drain);
+void drain_find_survivors(struct drain *drain);
 /* Takes what the traces hold now, and closes them all. */
 void drain_finish(struct drain *drain);
 

@@ -51,7 +51,7 @@ static int cannot_start(void)
     return EXIT_RECORDER_FAILED;
 }
 
-int subject_start(struct subject *subject, char *const *words)
+int recorded_process_start(struct recorded_process *process, char *const *words)
 {
     int errors[2];
     if (pipe2(errors, O_CLOEXEC) != 0)
@@ -68,13 +68,14 @@ int subject_start(struct subject *subject, char *const *words)
     if (!status)
         status = await_exec(errors[0], words[0]);
     close(errors[0]);
-    *subject = (struct subject){.pid = pid, .pidfd = -1, .is_child = true, .has_descendants = true};
+    *process = (struct recorded_process){
+        .pid = pid, .pidfd = -1, .is_child = true, .has_descendants = true};
     return status;
 }
 
-void subject_watch(struct subject *subject, pid_t pid)
+void recorded_process_watch(struct recorded_process *process, pid_t pid)
 {
-    *subject = (struct subject){
+    *process = (struct recorded_process){
         .pid = pid, .pidfd = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1, .ended = !pid};
 }
 
@@ -101,63 +102,63 @@ pid_t parent_of(pid_t pid)
     return parent ? (pid_t)strtol(parent, NULL, 10) : 0;
 }
 
-static bool has_ended(const struct subject *subject)
+static bool has_ended(const struct recorded_process *process)
 {
-    if (subject->pidfd >= 0)
-        return poll(&(struct pollfd){.fd = subject->pidfd, .events = POLLIN}, 1, 0) == 1;
+    if (process->pidfd >= 0)
+        return poll(&(struct pollfd){.fd = process->pidfd, .events = POLLIN}, 1, 0) == 1;
     char text[STAT_SIZE];
-    const char *state = stat_field(subject->pid, FIELD_STATE, text);
+    const char *state = stat_field(process->pid, FIELD_STATE, text);
     return !state || *state == 'Z';
 }
 
 /* /proc has the status until the parent collects it, and the pidfd of a new kernel from then on. */
-static void learn_status(struct subject *subject)
+static void learn_status(struct recorded_process *process)
 {
     char text[STAT_SIZE];
-    const char *code = stat_field(subject->pid, FIELD_EXIT_CODE, text);
+    const char *code = stat_field(process->pid, FIELD_EXIT_CODE, text);
     struct process_facts facts = {.mask = FACT_EXIT};
-    if (subject->pidfd >= 0 && ioctl(subject->pidfd, GET_PROCESS_FACTS, &facts) == 0 &&
+    if (process->pidfd >= 0 && ioctl(process->pidfd, GET_PROCESS_FACTS, &facts) == 0 &&
         facts.mask & FACT_EXIT) {
-        subject->status = facts.exit_code;
-        subject->has_status = true;
+        process->status = facts.exit_code;
+        process->has_status = true;
     } else if (code) {
-        subject->status = (int)strtol(code, NULL, 10);
-        subject->has_status = true;
+        process->status = (int)strtol(code, NULL, 10);
+        process->has_status = true;
     }
 }
 
-static void reap(struct subject *subject)
+static void reap(struct recorded_process *process)
 {
     int status;
     pid_t pid;
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-        if (pid == subject->pid && !subject->ended) {
+        if (pid == process->pid && !process->ended) {
             signals_forward_to(0);
-            subject->status = status;
-            subject->ended = subject->has_status = true;
+            process->status = status;
+            process->ended = process->has_status = true;
         }
     }
-    subject->has_descendants = pid == 0;
+    process->has_descendants = pid == 0;
 }
 
-void subject_poll(struct subject *subject)
+void recorded_process_poll(struct recorded_process *process)
 {
-    if (subject->is_child) {
-        reap(subject);
-    } else if (!subject->ended && has_ended(subject)) {
-        subject->ended = true;
-        learn_status(subject);
+    if (process->is_child) {
+        reap(process);
+    } else if (!process->ended && has_ended(process)) {
+        process->ended = true;
+        learn_status(process);
     }
 }
 
-int subject_signal(const struct subject *subject)
+int recorded_process_signal(const struct recorded_process *process)
 {
-    return subject->has_status && WIFSIGNALED(subject->status) ? WTERMSIG(subject->status) : 0;
+    return process->has_status && WIFSIGNALED(process->status) ? WTERMSIG(process->status) : 0;
 }
 
-int subject_exit_status(const struct subject *subject)
+int recorded_process_exit_status(const struct recorded_process *process)
 {
-    if (subject_signal(subject))
-        return 128 + subject_signal(subject);
-    return subject->has_status ? WEXITSTATUS(subject->status) : 0;
+    if (recorded_process_signal(process))
+        return 128 + recorded_process_signal(process);
+    return process->has_status ? WEXITSTATUS(process->status) : 0;
 }

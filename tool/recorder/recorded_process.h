@@ -7,7 +7,7 @@
 
 enum { EXIT_RECORDER_FAILED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-struct subject {
+struct recorded_process {
     pid_t pid;
     int pidfd; /* of one that is no child, where the kernel gives it; else -1 */
     bool is_child, ended;
@@ -17,16 +17,16 @@ struct subject {
 };
 
 /* Runs `words`. Returns 0, or the exit status for a failure that it has reported. */
-int subject_start(struct subject *subject, char *const *words);
+int recorded_process_start(struct recorded_process *process, char *const *words);
 /* Takes a process that runs already; with a `pid` of 0, none. */
-void subject_watch(struct subject *subject, pid_t pid);
+void recorded_process_watch(struct recorded_process *process, pid_t pid);
 /* Looks whether it has ended. Never blocks. */
-void subject_poll(struct subject *subject);
+void recorded_process_poll(struct recorded_process *process);
 
 /* The signal that ended it, or 0. */
-int subject_signal(const struct subject *subject);
+int recorded_process_signal(const struct recorded_process *process);
 /* As a shell would give it; 0 if it is not known. */
-int subject_exit_status(const struct subject *subject);
+int recorded_process_exit_status(const struct recorded_process *process);
 
 /* 0 if that is not known. */
 pid_t parent_of(pid_t pid);

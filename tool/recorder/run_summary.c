@@ -8,26 +8,27 @@
 #include "tool/base/clock.h"
 #include "tool/sources/trace/trace.h"
 
-static void publish(struct story *story)
+static void publish(struct run_summary *summary)
 {
-    struct program *program = &story->program;
-    program->name = story->texts.name;
-    program->host = story->texts.host;
-    program->executable = story->texts.executable;
-    program->build_id = story->texts.build_id;
-    program->output = story->output;
-    archive_set_program(story->writer, program);
+    struct program *program = &summary->program;
+    program->name = summary->texts.name;
+    program->host = summary->texts.host;
+    program->executable = summary->texts.executable;
+    program->build_id = summary->texts.build_id;
+    program->output = summary->output;
+    archive_set_program(summary->writer, program);
 }
 
-void story_begin(struct story *story, struct archive_writer *writer, const char *command, pid_t pid)
+void run_summary_begin(struct run_summary *summary, struct archive_writer *writer,
+                       const char *command, pid_t pid)
 {
-    *story = (struct story){
+    *summary = (struct run_summary){
         .writer = writer,
         .program = {.pid = (uint32_t)pid, .start_ns = wall_clock_ns(), .state = STATE_RUNNING},
     };
-    snprintf(story->texts.name, sizeof story->texts.name, "%s", wake_base_name(command));
-    gethostname(story->texts.host, sizeof story->texts.host - 1);
-    publish(story);
+    snprintf(summary->texts.name, sizeof summary->texts.name, "%s", wake_base_name(command));
+    gethostname(summary->texts.host, sizeof summary->texts.host - 1);
+    publish(summary);
 }
 
 static enum claim claim_of(const struct program *program, bool own)
@@ -39,56 +40,58 @@ static enum claim claim_of(const struct program *program, bool own)
     return program->state == STATE_DIED ? CLAIM_RELATIVE_DIED : CLAIM_RELATIVE;
 }
 
-static bool is_about_own_trace(const struct story *story)
+static bool is_about_own_trace(const struct run_summary *summary)
 {
-    return story->claim == CLAIM_OWN || story->claim == CLAIM_OWN_CRASHED;
+    return summary->claim == CLAIM_OWN || summary->claim == CLAIM_OWN_CRASHED;
 }
 
 /* Among relatives the first stays. The subject's own last trace is what it last ran. */
-void story_meet(struct story *story, const struct target *trace, bool own)
+void run_summary_meet(struct run_summary *summary, const struct target *trace, bool own)
 {
     const struct program *program = &trace->program;
     enum claim claim = claim_of(program, own);
-    bool same = program->pid == story->program.pid && program->start_ns == story->program.start_ns;
-    bool later = own && claim == story->claim && program->start_ns > story->program.start_ns;
-    if (claim <= story->claim && !same && !later)
+    bool same =
+        program->pid == summary->program.pid && program->start_ns == summary->program.start_ns;
+    bool later = own && claim == summary->claim && program->start_ns > summary->program.start_ns;
+    if (claim <= summary->claim && !same && !later)
         return;
-    struct wake_identity *texts = &story->texts;
+    struct wake_identity *texts = &summary->texts;
     snprintf(texts->name, sizeof texts->name, "%s", program->name);
     snprintf(texts->host, sizeof texts->host, "%s", program->host);
     snprintf(texts->executable, sizeof texts->executable, "%s", program->executable);
-    snprintf(story->output, sizeof story->output, "%s", program->output);
-    story->program = *program;
+    snprintf(summary->output, sizeof summary->output, "%s", program->output);
+    summary->program = *program;
     if (program->build_id_length > sizeof texts->build_id)
-        story->program.build_id_length = 0;
-    if (story->program.build_id_length)
+        summary->program.build_id_length = 0;
+    if (summary->program.build_id_length)
         memcpy(texts->build_id, program->build_id, program->build_id_length);
-    story->claim = claim;
-    publish(story);
+    summary->claim = claim;
+    publish(summary);
 }
 
 /*
  * A trace closes with an end, and has another for each process that crashed before that. The crash
  * of a child stays too, unless the archive's last word will tell of it.
  */
-static bool is_own_end(const struct story *story, const struct notice *notice, pid_t pid)
+static bool is_own_end(const struct run_summary *summary, const struct notice *notice, pid_t pid)
 {
     if (notice->kind != EVENT_END)
         return false;
     bool closes = notice->counter == UINT64_MAX;
-    return notice->pid == (uint32_t)pid || (closes && (!notice->signal || story->outlived));
+    return notice->pid == (uint32_t)pid || (closes && (!notice->signal || summary->outlived));
 }
 
-void story_take_end(struct story *story, struct batch *batch, const struct subject *subject)
+void run_summary_take_end(struct run_summary *summary, struct batch *batch,
+                          const struct recorded_process *process)
 {
     size_t kept = 0;
     for (size_t i = 0; i < batch->notice_count; i++) {
         const struct notice *notice = &batch->notices[i];
-        if (!is_own_end(story, notice, subject->pid)) {
+        if (!is_own_end(summary, notice, process->pid)) {
             batch->notices[kept++] = *notice;
-        } else if (!story->has_own_end || notice->ns >= story->own_end.ns) {
-            story->own_end = *notice;
-            story->has_own_end = true;
+        } else if (!summary->has_own_end || notice->ns >= summary->own_end.ns) {
+            summary->own_end = *notice;
+            summary->has_own_end = true;
         }
     }
     batch->notice_count = kept;
@@ -129,58 +132,60 @@ static void add_crash(void *context, const void *body, size_t size)
     archive_add_crash(source->writer, named.data, named.length);
 }
 
-void story_add_crashes(struct story *story, struct target *trace)
+void run_summary_add_crashes(struct run_summary *summary, struct target *trace)
 {
     trace->kind->crashes(trace, add_crash,
-                         &(struct crash_source){story->writer, trace->program.executable});
+                         &(struct crash_source){summary->writer, trace->program.executable});
 }
 
-static void describe_status(struct notice *end, const struct subject *subject)
+static void describe_status(struct notice *end, const struct recorded_process *process)
 {
-    end->signal = subject_signal(subject);
+    end->signal = recorded_process_signal(process);
     if (end->signal)
-        notice_describe_death(end, (uint32_t)subject->pid, WCOREDUMP(subject->status));
+        notice_describe_death(end, (uint32_t)process->pid, WCOREDUMP(process->status));
     else
-        snprintf(end->text, sizeof end->text, "process %d exited with status %d", subject->pid,
-                 subject_exit_status(subject));
+        snprintf(end->text, sizeof end->text, "process %d exited with status %d", process->pid,
+                 recorded_process_exit_status(process));
 }
 
 /* A daemon's parent exits at once, and says nothing of the daemon's fate. */
-static bool has_dead_heir(const struct story *story, const struct subject *subject)
+static bool has_dead_daemon_child(const struct run_summary *summary,
+                                  const struct recorded_process *process)
 {
-    return is_about_own_trace(story) && story->has_own_end &&
-           story->own_end.pid != (uint32_t)subject->pid && story->outlived &&
-           !subject_signal(subject) && story->program.state == STATE_DIED;
+    return is_about_own_trace(summary) && summary->has_own_end &&
+           summary->own_end.pid != (uint32_t)process->pid && summary->outlived &&
+           !recorded_process_signal(process) && summary->program.state == STATE_DIED;
 }
 
-static struct notice last_word(const struct story *story, const struct subject *subject)
+static struct notice last_word(const struct run_summary *summary,
+                               const struct recorded_process *process)
 {
-    struct notice end = {.kind = EVENT_END, .pid = (uint32_t)subject->pid};
-    if (subject->has_status)
-        describe_status(&end, subject);
-    else if (subject->ended && story->has_own_end)
-        end = story->own_end;
+    struct notice end = {.kind = EVENT_END, .pid = (uint32_t)process->pid};
+    if (process->has_status)
+        describe_status(&end, process);
+    else if (process->ended && summary->has_own_end)
+        end = summary->own_end;
     else
         end = (struct notice){.kind = EVENT_CONTROL, .text = "the recording ends here"};
-    if (subject->has_status && has_dead_heir(story, subject)) {
+    if (process->has_status && has_dead_daemon_child(summary, process)) {
         size_t used = strlen(end.text);
         snprintf(end.text + used, sizeof end.text - used, ", and later %.150s",
-                 story->own_end.text);
-        end.signal = story->own_end.signal;
+                 summary->own_end.text);
+        end.signal = summary->own_end.signal;
     }
     end.ns = wall_clock_ns();
     return end;
 }
 
-void story_finish(struct story *story, const struct subject *subject)
+void run_summary_finish(struct run_summary *summary, const struct recorded_process *process)
 {
-    struct program *program = &story->program;
-    bool is_relative = story->claim != CLAIM_NONE && !is_about_own_trace(story);
-    struct notice last = last_word(story, subject);
-    if (subject->has_status && !is_relative && !has_dead_heir(story, subject)) {
+    struct program *program = &summary->program;
+    bool is_relative = summary->claim != CLAIM_NONE && !is_about_own_trace(summary);
+    struct notice last = last_word(summary, process);
+    if (process->has_status && !is_relative && !has_dead_daemon_child(summary, process)) {
         program->signal = last.signal;
         program->state = last.signal ? STATE_DIED : STATE_EXITED;
     }
-    publish(story);
-    archive_finish(story->writer, last);
+    publish(summary);
+    archive_finish(summary->writer, last);
 }

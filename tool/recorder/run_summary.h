@@ -16,7 +16,7 @@ enum claim {
     CLAIM_OWN_CRASHED
 };
 
-struct story {
+struct run_summary {
     struct archive_writer *writer;
     struct program program;
     struct wake_identity texts; /* what `program` points at */
@@ -28,13 +28,14 @@ struct story {
 };
 
 /* Until a trace is known, the program is the command as it was typed. */
-void story_begin(struct story *story, struct archive_writer *writer, const char *command,
-                 pid_t pid);
+void run_summary_begin(struct run_summary *summary, struct archive_writer *writer,
+                       const char *command, pid_t pid);
 /* `own` says that it is the subject's, and not a descendant's. */
-void story_meet(struct story *story, const struct target *trace, bool own);
+void run_summary_meet(struct run_summary *summary, const struct target *trace, bool own);
 /* Takes the end out of a batch of the subject's trace: the archive has one, which comes last. */
-void story_take_end(struct story *story, struct batch *batch, const struct subject *subject);
-void story_add_crashes(struct story *story, struct target *trace);
-void story_finish(struct story *story, const struct subject *subject);
+void run_summary_take_end(struct run_summary *summary, struct batch *batch,
+                          const struct recorded_process *process);
+void run_summary_add_crashes(struct run_summary *summary, struct target *trace);
+void run_summary_finish(struct run_summary *summary, const struct recorded_process *process);
 
 #endif

@@ -17,15 +17,15 @@ enum {
     NAP_MAX_MS = 20,
     STARTUP_NAP_MS = 5,
     STARTUP_NAPS = 200,
-    WAIT_NOTE_MS = 2000,
+    WAIT_MESSAGE_MS = 2000,
 };
 
 /* New traces come through `family`, and for a program that the recorder started `mailbox`. */
 struct session {
-    struct subject subject;
+    struct recorded_process process;
     struct drain drain;
-    struct mailbox *mailbox;
-    struct family *family;
+    struct announce_dir *announce_dir;
+    struct descendants *descendants;
     uint64_t news_ms, flushed_ms, ended_ms;
 };
 
@@ -36,17 +36,18 @@ static uint64_t now_ms(void)
 
 static bool admit_traces(struct session *session)
 {
-    bool delivered = session->mailbox && mailbox_deliver(session->mailbox, &session->drain);
-    return family_deliver(session->family, &session->drain) || delivered;
+    bool delivered =
+        session->announce_dir && announce_dir_collect(session->announce_dir, &session->drain);
+    return descendants_collect(session->descendants, &session->drain) || delivered;
 }
 
-static void watch_subject(struct session *session, uint64_t now)
+static void watch_process(struct session *session, uint64_t now)
 {
-    bool had_ended = session->subject.ended;
-    subject_poll(&session->subject);
-    if (session->subject.ended && !had_ended)
+    bool had_ended = session->process.ended;
+    recorded_process_poll(&session->process);
+    if (session->process.ended && !had_ended)
         session->ended_ms = now;
-    if (session->ended_ms && now - session->ended_ms > WAIT_NOTE_MS) {
+    if (session->ended_ms && now - session->ended_ms > WAIT_MESSAGE_MS) {
         session->ended_ms = 0;
         if (isatty(STDERR_FILENO))
             report(STATUS_DONE, "the program has ended; recording what it left running, until "
@@ -57,8 +58,8 @@ static void watch_subject(struct session *session, uint64_t now)
 /* A child gets the signal too, and is recorded to its last word. */
 static bool is_told_to_stop(const struct session *session)
 {
-    const struct subject *subject = &session->subject;
-    return signals_request() && (!subject->is_child || subject->ended || signals_are_insistent());
+    const struct recorded_process *process = &session->process;
+    return signals_request() && (!process->is_child || process->ended || signals_are_insistent());
 }
 
 /* The longer nothing has happened, the less there is to gain from looking often. */
@@ -73,21 +74,21 @@ static bool step(struct session *session)
 {
     struct drain *drain = &session->drain;
     uint64_t now = now_ms();
-    watch_subject(session, now);
+    watch_process(session, now);
     bool news = admit_traces(session);
-    if (session->subject.ended && !drain->story.outlived)
-        drain_note_survivors(drain);
+    if (session->process.ended && !drain->summary.outlived)
+        drain_find_survivors(drain);
     if (is_told_to_stop(session))
         return false;
     news |= drain_pass(drain);
-    bool alone = session->subject.ended && !session->subject.has_descendants && !drain->count;
+    bool alone = session->process.ended && !session->process.has_descendants && !drain->count;
     if (news)
         session->news_ms = now;
     if (now - session->flushed_ms >= FLUSH_MS) {
-        archive_flush(drain->story.writer);
+        archive_flush(drain->summary.writer);
         session->flushed_ms = now;
     }
-    bool winding_up = alone || (news && session->subject.ended && !drain->story.outlived);
+    bool winding_up = alone || (news && session->process.ended && !drain->summary.outlived);
     if (!drain->behind && !winding_up)
         nap(session, now);
     return news || !alone;
@@ -96,28 +97,28 @@ static bool step(struct session *session)
 static int run(struct session *session)
 {
     struct drain *drain = &session->drain;
-    archive_flush(drain->story.writer);
+    archive_flush(drain->summary.writer);
     session->news_ms = session->flushed_ms = now_ms();
     while (step(session))
         continue;
     drain_finish(drain);
-    story_finish(&drain->story, &session->subject);
+    run_summary_finish(&drain->summary, &session->process);
     if (drain->failed)
         return EXIT_RECORDER_FAILED;
-    if (session->subject.is_child && !session->subject.ended)
+    if (session->process.is_child && !session->process.ended)
         return 128 + signals_request();
-    return subject_exit_status(&session->subject);
+    return recorded_process_exit_status(&session->process);
 }
 
-static int run_command_line(struct archive_writer *writer, struct mailbox *mailbox,
-                            struct family *family, char *const *words)
+static int run_command_line(struct archive_writer *writer, struct announce_dir *announce_dir,
+                            struct descendants *descendants, char *const *words)
 {
-    struct session session = {.mailbox = mailbox, .family = family};
-    int status = subject_start(&session.subject, words);
+    struct session session = {.announce_dir = announce_dir, .descendants = descendants};
+    int status = recorded_process_start(&session.process, words);
     if (status)
         return status;
-    drain_open(&session.drain, &session.subject);
-    story_begin(&session.drain.story, writer, words[0], session.subject.pid);
+    drain_open(&session.drain, &session.process);
+    run_summary_begin(&session.drain.summary, writer, words[0], session.process.pid);
     status = run(&session);
     if (!session.drain.serial && !session.drain.failed)
         report(STATUS_DONE, "%s made no trace, so the archive holds no records", words[0]);
@@ -128,17 +129,17 @@ static int run_command_line(struct archive_writer *writer, struct mailbox *mailb
 int record_command_line(const struct archive_options *options, char *const *words)
 {
     struct archive_writer *writer = NULL;
-    struct mailbox mailbox;
+    struct announce_dir announce_dir;
     int status = EXIT_RECORDER_FAILED;
     if (archive_create(options, &writer) != STATUS_DONE)
         return status;
     signals_catch();
-    if (mailbox_open(&mailbox) == STATUS_DONE) {
-        struct family family;
-        family_open(&family, mailbox.path);
-        status = run_command_line(writer, &mailbox, &family, words);
-        family_close(&family);
-        mailbox_close(&mailbox);
+    if (announce_dir_open(&announce_dir) == STATUS_DONE) {
+        struct descendants descendants;
+        descendants_open(&descendants, announce_dir.path);
+        status = run_command_line(writer, &announce_dir, &descendants, words);
+        descendants_close(&descendants);
+        announce_dir_close(&announce_dir);
     }
     return archive_close(writer) == STATUS_DONE ? status : EXIT_RECORDER_FAILED;
 }
@@ -174,7 +175,7 @@ static bool attach_all(struct drain *drain, struct targets *targets)
         }
     }
     for (size_t i = 0; i < targets->count; i++)
-        drain_add(drain, targets->items[i], drain->subject->pid || targets->count == 1, true);
+        drain_add(drain, targets->items[i], drain->process->pid || targets->count == 1, true);
     targets->count = 0;
     return !drain->failed;
 }
@@ -189,21 +190,21 @@ int record_running(const struct archive_options *options, const char *target)
     if (targets_add(&targets, target) != STATUS_DONE)
         return EXIT_RECORDER_FAILED;
 
-    struct family family;
-    struct session session = {.family = &family};
+    struct descendants descendants;
+    struct session session = {.descendants = &descendants};
     struct archive_writer *writer = NULL;
     int status = EXIT_RECORDER_FAILED;
     signals_catch();
-    subject_watch(&session.subject, pid);
-    family_open(&family, targets.items[0]->path);
-    drain_open(&session.drain, &session.subject);
+    recorded_process_watch(&session.process, pid);
+    descendants_open(&descendants, targets.items[0]->path);
+    drain_open(&session.drain, &session.process);
     if (attach_all(&session.drain, &targets) && archive_create(options, &writer) == STATUS_DONE) {
-        story_begin(&session.drain.story, writer, target, pid);
+        run_summary_begin(&session.drain.summary, writer, target, pid);
         status = run(&session);
         if (archive_close(writer) != STATUS_DONE)
             status = EXIT_RECORDER_FAILED;
     }
     drain_close(&session.drain);
-    family_close(&family);
+    descendants_close(&descendants);
     return status;
 }

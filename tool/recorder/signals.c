@@ -16,7 +16,7 @@ static atomic_int forward_to, request, insistent;
 static _Atomic uint64_t first_sent_ns;
 
 /* `timeout` sends its signal twice in a row, which is still one request. */
-static void note_request(int number, bool from_process)
+static void remember_request(int number, bool from_process)
 {
     uint64_t now = wake_clock_ns(CLOCK_MONOTONIC);
     request = number;
@@ -33,7 +33,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     bool from_process = info->si_code <= 0;
     pid_t child = forward_to;
     if (number != SIGUSR1 && number != SIGUSR2)
-        note_request(number, from_process);
+        remember_request(number, from_process);
     /* The kernel tells only the leader of a session that its terminal has hung up. */
     bool missed = from_process ? info->si_pid != child : number == SIGHUP;
     if (child && missed)

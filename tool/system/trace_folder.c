@@ -42,7 +42,7 @@ static void describe(struct listed_trace *trace, int fd)
     trace->age_ns = age_of(&header, trace->running);
 }
 
-static void add_entry(struct listing *listing, int folder, const char *name)
+static void add_entry(struct trace_folder *listing, int folder, const char *name)
 {
     struct stat file;
     if (!has_trace_suffix(name) || fstatat(folder, name, &file, 0) != 0 || !S_ISREG(file.st_mode))
@@ -69,7 +69,7 @@ static int oldest_first(const void *left, const void *right)
     return strcmp(a->path, b->path);
 }
 
-void listing_read(struct listing *listing)
+void trace_folder_read(struct trace_folder *listing)
 {
     int folder = wake_folder_open(listing->folder, false);
     if (folder < 0) {
@@ -89,7 +89,7 @@ void listing_read(struct listing *listing)
         qsort(listing->traces, listing->count, sizeof *listing->traces, oldest_first);
 }
 
-void listing_free(struct listing *listing)
+void trace_folder_free(struct trace_folder *listing)
 {
     for (size_t i = 0; i < listing->count; i++)
         free(listing->traces[i].path);

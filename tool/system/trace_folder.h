@@ -17,17 +17,17 @@ struct listed_trace {
 };
 
 /* All zero is an empty listing. */
-struct listing {
+struct trace_folder {
     char folder[PATH_MAX];
     int error; /* why the folder could not be read, or 0; a missing folder is just empty */
     struct listed_trace *traces; /* oldest first */
     size_t count, capacity;
 };
 
-#define SCOPED_LISTING __attribute__((cleanup(listing_free))) struct listing
+#define SCOPED_TRACE_FOLDER __attribute__((cleanup(trace_folder_free))) struct trace_folder
 /* Lists the user's folder. Prints nothing. */
-void listing_read(struct listing *listing);
-void listing_free(struct listing *listing);
+void trace_folder_read(struct trace_folder *listing);
+void trace_folder_free(struct trace_folder *listing);
 
 bool has_trace_suffix(const char *name);
 

@@ -79,7 +79,7 @@ static enum status add_file(struct targets *targets, const char *path)
     return status;
 }
 
-static enum status refuse_folder(const struct listing *listing)
+static enum status refuse_folder(const struct trace_folder *listing)
 {
     return report(STATUS_REFUSED, "cannot use the trace folder %s: %s", listing->folder,
                   strerror(listing->error));
@@ -87,8 +87,8 @@ static enum status refuse_folder(const struct listing *listing)
 
 enum status targets_add_folder(struct targets *targets, bool running_only)
 {
-    SCOPED_LISTING listing = {0};
-    listing_read(&listing);
+    SCOPED_TRACE_FOLDER listing = {0};
+    trace_folder_read(&listing);
     for (size_t i = 0; i < listing.count; i++) {
         const struct listed_trace *trace = &listing.traces[i];
         bool pruned_meanwhile = access(trace->path, F_OK) != 0;
@@ -104,8 +104,8 @@ enum status targets_add_folder(struct targets *targets, bool running_only)
 
 static enum status add_newest(struct targets *targets, bool running_first)
 {
-    SCOPED_LISTING listing = {0};
-    listing_read(&listing);
+    SCOPED_TRACE_FOLDER listing = {0};
+    trace_folder_read(&listing);
     for (size_t i = listing.count; running_first && i-- > 0;)
         if (listing.traces[i].running)
             return add_file(targets, listing.traces[i].path);
@@ -141,8 +141,8 @@ static const char *how_to_find_a_program(void)
 /* All that run under the name, else the newest that did, else with `or_file` that file. */
 static enum status add_name(struct targets *targets, const char *name, bool or_file)
 {
-    SCOPED_LISTING listing = {0};
-    listing_read(&listing);
+    SCOPED_TRACE_FOLDER listing = {0};
+    trace_folder_read(&listing);
     const struct listed_trace *newest = NULL;
     bool any_running = false;
     for (size_t i = 0; i < listing.count; i++) {
@@ -180,7 +180,7 @@ static bool has_member(const char *path, uint32_t pid)
 }
 
 /* The newest trace that the pid made, or failing that the newest that it recorded in. */
-static const struct listed_trace *newest_of_pid(const struct listing *listing, uint32_t pid)
+static const struct listed_trace *newest_of_pid(const struct trace_folder *listing, uint32_t pid)
 {
     for (size_t i = listing->count; i-- > 0;)
         if (listing->traces[i].has_magic && listing->traces[i].identity.pid == pid)
@@ -239,8 +239,8 @@ static enum status add_pid(struct targets *targets, uint32_t pid)
     if (status != STATUS_NO_MATCH)
         return status;
 
-    SCOPED_LISTING listing = {0};
-    listing_read(&listing);
+    SCOPED_TRACE_FOLDER listing = {0};
+    trace_folder_read(&listing);
     const struct listed_trace *trace = newest_of_pid(&listing, pid);
     return trace ? add_file(targets, trace->path)
                  : explain_untraced(pid, maps_error, listing.folder);

@@ -57,7 +57,7 @@ static struct binary examine(const char *path, const struct build_id *wanted)
 }
 
 /* Takes the file at `path` if it serves. Otherwise the first mismatch is the one to report. */
-static void consider(struct binary *best, const char *path, const struct scene_object *object,
+static void consider(struct binary *best, const char *path, const struct snapshot_object *object,
                      bool meant_for_it)
 {
     if (best->elf)
@@ -71,7 +71,7 @@ static void consider(struct binary *best, const char *path, const struct scene_o
     }
 }
 
-struct binary binary_find(const struct scene_object *object, const char *elsewhere)
+struct binary binary_find(const struct snapshot_object *object, const char *elsewhere)
 {
     struct binary best = {.verdict = BINARY_MISSING, .error = ENOENT};
     const char *const tails[] = {object->path, wake_base_name(object->path)};

@@ -23,7 +23,7 @@ struct binary {
 };
 
 /* `elsewhere` is NULL, or a file or a folder to try before the object's own path. */
-struct binary binary_find(const struct scene_object *object, const char *elsewhere);
+struct binary binary_find(const struct snapshot_object *object, const char *elsewhere);
 void binary_free(struct binary *binary);
 
 #endif

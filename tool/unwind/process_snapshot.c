@@ -9,28 +9,28 @@
 
 #define DELETED_MARK " (deleted)"
 
-void scene_free(struct scene *scene)
+void snapshot_free(struct process_snapshot *snapshot)
 {
-    for (size_t i = 0; i < scene->object_count; i++)
-        free(scene->objects[i].path);
-    free(scene->threads);
-    free(scene->objects);
-    free(scene->regions);
-    *scene = (struct scene){0};
+    for (size_t i = 0; i < snapshot->object_count; i++)
+        free(snapshot->objects[i].path);
+    free(snapshot->threads);
+    free(snapshot->objects);
+    free(snapshot->regions);
+    *snapshot = (struct process_snapshot){0};
 }
 
-struct scene_thread *scene_add_thread(struct scene *scene)
+struct snapshot_thread *snapshot_add_thread(struct process_snapshot *snapshot)
 {
-    scene->threads = must_grow(scene->threads, &scene->thread_capacity, scene->thread_count + 1,
-                               sizeof *scene->threads);
-    return &scene->threads[scene->thread_count++];
+    snapshot->threads = must_grow(snapshot->threads, &snapshot->thread_capacity,
+                                  snapshot->thread_count + 1, sizeof *snapshot->threads);
+    return &snapshot->threads[snapshot->thread_count++];
 }
 
-struct scene_object *scene_add_object(struct scene *scene, const char *path)
+struct snapshot_object *snapshot_add_object(struct process_snapshot *snapshot, const char *path)
 {
-    scene->objects = must_grow(scene->objects, &scene->object_capacity, scene->object_count + 1,
-                               sizeof *scene->objects);
-    struct scene_object *object = &scene->objects[scene->object_count++];
+    snapshot->objects = must_grow(snapshot->objects, &snapshot->object_capacity,
+                                  snapshot->object_count + 1, sizeof *snapshot->objects);
+    struct snapshot_object *object = &snapshot->objects[snapshot->object_count++];
     size_t length = strlen(path);
     size_t mark = strlen(DELETED_MARK);
     object->path = must_copy(path);
@@ -40,54 +40,55 @@ struct scene_object *scene_add_object(struct scene *scene, const char *path)
     return object;
 }
 
-void scene_add_region(struct scene *scene, struct scene_region region)
+void snapshot_add_region(struct process_snapshot *snapshot, struct snapshot_region region)
 {
-    scene->regions = must_grow(scene->regions, &scene->region_capacity, scene->region_count + 1,
-                               sizeof *scene->regions);
-    scene->regions[scene->region_count++] = region;
+    snapshot->regions = must_grow(snapshot->regions, &snapshot->region_capacity,
+                                  snapshot->region_count + 1, sizeof *snapshot->regions);
+    snapshot->regions[snapshot->region_count++] = region;
 }
 
 static int by_address(const void *left, const void *right)
 {
-    const struct scene_region *a = left;
-    const struct scene_region *b = right;
+    const struct snapshot_region *a = left;
+    const struct snapshot_region *b = right;
     return (a->address > b->address) - (a->address < b->address);
 }
 
-void scene_sort_regions(struct scene *scene)
+void snapshot_sort_regions(struct process_snapshot *snapshot)
 {
-    if (scene->region_count)
-        qsort(scene->regions, scene->region_count, sizeof *scene->regions, by_address);
+    if (snapshot->region_count)
+        qsort(snapshot->regions, snapshot->region_count, sizeof *snapshot->regions, by_address);
 }
 
 static int holding(const void *key, const void *element)
 {
     uint64_t address = *(const uint64_t *)key;
-    const struct scene_region *region = element;
+    const struct snapshot_region *region = element;
     return address < region->address ? -1 : address - region->address >= region->size;
 }
 
-struct scene_region scene_memory(const struct scene *scene, uint64_t address)
+struct snapshot_region snapshot_memory(const struct process_snapshot *snapshot, uint64_t address)
 {
-    const struct scene_region *region =
-        scene->region_count
-            ? bsearch(&address, scene->regions, scene->region_count, sizeof *region, holding)
+    const struct snapshot_region *region =
+        snapshot->region_count
+            ? bsearch(&address, snapshot->regions, snapshot->region_count, sizeof *region, holding)
             : NULL;
     if (!region)
-        return (struct scene_region){0};
+        return (struct snapshot_region){0};
     uint64_t skipped = address - region->address;
-    return (struct scene_region){address, region->size - skipped, region->bytes + skipped};
+    return (struct snapshot_region){address, region->size - skipped, region->bytes + skipped};
 }
 
-struct scene_object *scene_executable(const struct scene *scene)
+struct snapshot_object *snapshot_executable(const struct process_snapshot *snapshot)
 {
-    for (size_t i = 0; i < scene->object_count; i++)
-        if (scene->objects[i].is_executable)
-            return &scene->objects[i];
+    for (size_t i = 0; i < snapshot->object_count; i++)
+        if (snapshot->objects[i].is_executable)
+            return &snapshot->objects[i];
     return NULL;
 }
 
-static bool read_crash_object(struct scene *scene, struct span *rest, const char *executable)
+static bool read_crash_object(struct process_snapshot *snapshot, struct span *rest,
+                              const char *executable)
 {
     struct wake_crash_object stored;
     struct span padded;
@@ -96,8 +97,9 @@ static bool read_crash_object(struct scene *scene, struct span *rest, const char
     const char *path = span_text(&padded);
     if (!path)
         return false;
-    bool is_first = scene->object_count == 0;
-    struct scene_object *object = scene_add_object(scene, is_first && !*path ? executable : path);
+    bool is_first = snapshot->object_count == 0;
+    struct snapshot_object *object =
+        snapshot_add_object(snapshot, is_first && !*path ? executable : path);
     object->start = stored.start;
     object->end = stored.end;
     object->build_id = build_id_from(stored.build_id, stored.build_id_length);
@@ -106,28 +108,30 @@ static bool read_crash_object(struct scene *scene, struct span *rest, const char
     return true;
 }
 
-bool scene_read_crash(struct scene *scene, const void *body, size_t size, const char *executable)
+bool snapshot_read_crash(struct process_snapshot *snapshot, const void *body, size_t size,
+                         const char *executable)
 {
     struct span rest = {body, size};
     struct span stack;
     struct wake_crash crash;
     if (!span_read(&rest, &crash, sizeof crash) || !span_take(&rest, crash.stack_size, &stack))
         return false;
-    scene->machine = crash.machine;
-    scene->pid = crash.pid;
-    scene->ns = crash.ns;
-    scene->fault = (struct fault){crash.signal, crash.code, crash.address, crash.machine != 0};
-    scene->handled = crash.flags & WAKE_CRASH_HANDLED;
-    scene->overflow = crash.flags & WAKE_CRASH_OVERFLOW;
-    scene_add_region(scene, (struct scene_region){crash.stack_address, stack.size, stack.bytes});
+    snapshot->machine = crash.machine;
+    snapshot->pid = crash.pid;
+    snapshot->ns = crash.ns;
+    snapshot->fault = (struct fault){crash.signal, crash.code, crash.address, crash.machine != 0};
+    snapshot->handled = crash.flags & WAKE_CRASH_HANDLED;
+    snapshot->overflow = crash.flags & WAKE_CRASH_OVERFLOW;
+    snapshot_add_region(snapshot,
+                        (struct snapshot_region){crash.stack_address, stack.size, stack.bytes});
 
-    struct scene_thread *thread = scene_add_thread(scene);
+    struct snapshot_thread *thread = snapshot_add_thread(snapshot);
     thread->tid = crash.tid;
     thread->pc = crash.pc;
     memcpy(thread->registers, crash.registers, sizeof thread->registers);
 
     for (uint32_t i = 0; i < crash.object_count; i++)
-        if (!read_crash_object(scene, &rest, executable))
+        if (!read_crash_object(snapshot, &rest, executable))
             return false;
     return true;
 }

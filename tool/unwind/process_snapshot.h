@@ -14,13 +14,13 @@ struct build_id {
     size_t length; /* 0 if it is not known */
 };
 
-struct scene_thread {
+struct snapshot_thread {
     uint32_t tid;
     uint64_t pc;
     uint64_t registers[WAKE_CRASH_REGISTERS]; /* by DWARF number */
 };
 
-struct scene_object {
+struct snapshot_object {
     char *path;
     uint64_t start, end;
     struct build_id build_id;
@@ -29,7 +29,7 @@ struct scene_object {
     bool in_memory; /* the vDSO has no file */
 };
 
-struct scene_region {
+struct snapshot_region {
     uint64_t address, size;
     const unsigned char *bytes; /* borrowed */
 };
@@ -42,33 +42,34 @@ struct fault {
 };
 
 /* All zero is an empty scene. */
-struct scene {
+struct process_snapshot {
     uint32_t machine, pid;
     uint64_t ns; /* 0 if it is not known */
     struct fault fault;
-    bool handled, overflow;       /* as in enum wake_crash_flag */
-    struct scene_thread *threads; /* the one that took the signal is first */
+    bool handled, overflow;          /* as in enum wake_crash_flag */
+    struct snapshot_thread *threads; /* the one that took the signal is first */
     size_t thread_count, thread_capacity;
-    struct scene_object *objects;
+    struct snapshot_object *objects;
     size_t object_count, object_capacity;
-    struct scene_region *regions; /* by address, once scene_sort_regions has run */
+    struct snapshot_region *regions; /* by address, once snapshot_sort_regions has run */
     size_t region_count, region_capacity;
 };
 
-void scene_free(struct scene *scene);
+void snapshot_free(struct process_snapshot *snapshot);
 
-struct scene_thread *scene_add_thread(struct scene *scene);
+struct snapshot_thread *snapshot_add_thread(struct process_snapshot *snapshot);
 /* `path` is spelt as in /proc, with a mark if the file was deleted. */
-struct scene_object *scene_add_object(struct scene *scene, const char *path);
-void scene_add_region(struct scene *scene, struct scene_region region);
-void scene_sort_regions(struct scene *scene);
+struct snapshot_object *snapshot_add_object(struct process_snapshot *snapshot, const char *path);
+void snapshot_add_region(struct process_snapshot *snapshot, struct snapshot_region region);
+void snapshot_sort_regions(struct process_snapshot *snapshot);
 
 /* What is preserved from `address` to the end of its region; of size 0 if nothing is. */
-struct scene_region scene_memory(const struct scene *scene, uint64_t address);
-struct scene_object *scene_executable(const struct scene *scene);
+struct snapshot_region snapshot_memory(const struct process_snapshot *snapshot, uint64_t address);
+struct snapshot_object *snapshot_executable(const struct process_snapshot *snapshot);
 
 /* `body` is untrusted, and must outlive the scene. False if it is malformed. */
-bool scene_read_crash(struct scene *scene, const void *body, size_t size, const char *executable);
+bool snapshot_read_crash(struct process_snapshot *snapshot, const void *body, size_t size,
+                         const char *executable);
 
 /* One that is too long to keep counts as unknown. */
 struct build_id build_id_from(const void *bytes, size_t length);

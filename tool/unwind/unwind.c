@@ -15,7 +15,7 @@ enum {
 };
 
 struct module {
-    const struct scene_object *object;
+    const struct snapshot_object *object;
     struct unwinder *unwinder;
     Dwfl_Module *handle; /* NULL if its addresses make no sense */
     struct binary binary;
@@ -23,14 +23,14 @@ struct module {
 };
 
 struct unwinder {
-    const struct scene *scene;
+    const struct process_snapshot *snapshot;
     const char *elsewhere;
     struct module *modules;
     Dwfl *dwfl;
     Elf64_Ehdr machine_header; /* tells libdw the machine, even if no binary is found */
     Elf *machine;
     bool attached;
-    struct scene_thread thread; /* the one being unwound */
+    struct snapshot_thread thread; /* the one being unwound */
     struct stack *stack;
     uint64_t depth;
     bool ran_out; /* the last word asked for was not preserved; libdw takes that for the end */
@@ -38,7 +38,8 @@ struct unwinder {
 
 static Elf *open_from_memory(struct module *module)
 {
-    struct scene_region region = scene_memory(module->unwinder->scene, module->object->start);
+    struct snapshot_region region =
+        snapshot_memory(module->unwinder->snapshot, module->object->start);
     if (region.size == 0 || module->image)
         return NULL;
     module->image = memcpy(must_allocate(1, region.size), region.bytes, region.size);
@@ -79,7 +80,7 @@ static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *co
 {
     (void)dwfl;
     struct unwinder *unwinder = context;
-    struct scene_region region = scene_memory(unwinder->scene, address);
+    struct snapshot_region region = snapshot_memory(unwinder->snapshot, address);
     unwinder->ran_out = region.size < sizeof *word;
     if (unwinder->ran_out)
         return false;
@@ -90,7 +91,8 @@ static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *co
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
     const struct unwinder *unwinder = context;
-    unsigned count = unwinder->scene->machine == EM_X86_64 ? X86_64_PC + 1 : WAKE_CRASH_REGISTERS;
+    unsigned count =
+        unwinder->snapshot->machine == EM_X86_64 ? X86_64_PC + 1 : WAKE_CRASH_REGISTERS;
     dwfl_thread_state_register_pc(thread, unwinder->thread.pc);
     return dwfl_thread_state_registers(thread, 0, count, unwinder->thread.registers);
 }
@@ -98,8 +100,8 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
 static void report_modules(struct unwinder *unwinder)
 {
     dwfl_report_begin(unwinder->dwfl);
-    for (size_t i = 0; i < unwinder->scene->object_count; i++) {
-        const struct scene_object *object = &unwinder->scene->objects[i];
+    for (size_t i = 0; i < unwinder->snapshot->object_count; i++) {
+        const struct snapshot_object *object = &unwinder->snapshot->objects[i];
         struct module *module = &unwinder->modules[i];
         void **context = NULL;
         *module = (struct module){.object = object, .unwinder = unwinder};
@@ -122,7 +124,7 @@ static bool attach(struct unwinder *unwinder)
         .memory_read = read_word,
         .set_initial_registers = set_registers,
     };
-    uint32_t machine = unwinder->scene->machine;
+    uint32_t machine = unwinder->snapshot->machine;
     if (machine != EM_X86_64 && machine != EM_AARCH64)
         return false;
     unwinder->machine_header = (Elf64_Ehdr){
@@ -136,7 +138,7 @@ static bool attach(struct unwinder *unwinder)
            dwfl_attach_state(unwinder->dwfl, unwinder->machine, 1, &callbacks, unwinder);
 }
 
-struct unwinder *unwinder_open(const struct scene *scene, const char *elsewhere)
+struct unwinder *unwinder_open(const struct process_snapshot *snapshot, const char *elsewhere)
 {
     static const Dwfl_Callbacks callbacks = {
         .find_elf = find_elf,
@@ -146,9 +148,9 @@ struct unwinder *unwinder_open(const struct scene *scene, const char *elsewhere)
     unsetenv("DEBUGINFOD_URLS");
     elf_version(EV_CURRENT);
     struct unwinder *unwinder = must_allocate(1, sizeof *unwinder);
-    unwinder->scene = scene;
+    unwinder->snapshot = snapshot;
     unwinder->elsewhere = elsewhere;
-    unwinder->modules = must_allocate(scene->object_count, sizeof *unwinder->modules);
+    unwinder->modules = must_allocate(snapshot->object_count, sizeof *unwinder->modules);
     unwinder->dwfl = dwfl_begin(&callbacks);
     if (unwinder->dwfl) {
         report_modules(unwinder);
@@ -161,7 +163,7 @@ void unwinder_close(struct unwinder *unwinder)
 {
     dwfl_end(unwinder->dwfl);
     elf_end(unwinder->machine);
-    for (size_t i = 0; i < unwinder->scene->object_count; i++) {
+    for (size_t i = 0; i < unwinder->snapshot->object_count; i++) {
         binary_free(&unwinder->modules[i].binary);
         free(unwinder->modules[i].image);
     }
@@ -177,7 +179,7 @@ const struct binary *unwinder_binary(const struct unwinder *unwinder, size_t obj
 /* libdw's own search gives the nearest module below an address, however far that is. */
 static struct module *module_at(const struct unwinder *unwinder, uint64_t address)
 {
-    for (size_t i = 0; i < unwinder->scene->object_count; i++) {
+    for (size_t i = 0; i < unwinder->snapshot->object_count; i++) {
         struct module *module = &unwinder->modules[i];
         if (module->handle && module->object->start <= address && address < module->object->end)
             return module;
@@ -215,20 +217,20 @@ static int visit_frame(Dwfl_Frame *state, void *context)
 /* A call through a bad pointer ran no instruction, so its caller is one return away. */
 static void undo_wild_call(struct unwinder *unwinder)
 {
-    struct scene_thread *thread = &unwinder->thread;
-    const struct scene *scene = unwinder->scene;
+    struct snapshot_thread *thread = &unwinder->thread;
+    const struct process_snapshot *snapshot = unwinder->snapshot;
     uint64_t caller = thread->registers[AARCH64_LINK];
-    if (scene->fault.signal != SIGSEGV || scene->fault.address != thread->pc ||
+    if (snapshot->fault.signal != SIGSEGV || snapshot->fault.address != thread->pc ||
         module_at(unwinder, thread->pc))
         return;
-    if (scene->machine == EM_X86_64 &&
+    if (snapshot->machine == EM_X86_64 &&
         !read_word(NULL, thread->registers[WAKE_CRASH_X86_64_SP], &caller, unwinder))
         return;
     if (!module_at(unwinder, caller))
         return;
     add_frame(unwinder->stack, thread->pc, true);
     thread->pc = caller - 1;
-    if (scene->machine == EM_X86_64) {
+    if (snapshot->machine == EM_X86_64) {
         thread->registers[WAKE_CRASH_X86_64_SP] += sizeof caller;
         thread->registers[X86_64_PC] = thread->pc;
     }
@@ -241,7 +243,7 @@ static bool has_tables(const struct unwinder *unwinder, const struct frame *fram
     return module && dwfl_module_getelf(module->handle, &bias);
 }
 
-struct stack unwinder_stack(struct unwinder *unwinder, const struct scene_thread *thread)
+struct stack unwinder_stack(struct unwinder *unwinder, const struct snapshot_thread *thread)
 {
     struct stack stack = {0};
     if (!unwinder->attached)

@@ -20,8 +20,8 @@ struct stack {
 
 /* One function that is active at an address. Its texts last as long as the unwinder. */
 struct place {
-    const struct scene_object *object; /* or NULL */
-    const char *function, *file;       /* each may be NULL */
+    const struct snapshot_object *object; /* or NULL */
+    const char *function, *file;          /* each may be NULL */
     int line;
     bool inlined; /* into the next place */
 };
@@ -29,11 +29,11 @@ struct place {
 enum { PLACES_MAX = 16 };
 
 /* Borrows both. `elsewhere` is as for binary_find. Never uses the network. */
-struct unwinder *unwinder_open(const struct scene *scene, const char *elsewhere);
+struct unwinder *unwinder_open(const struct process_snapshot *snapshot, const char *elsewhere);
 void unwinder_close(struct unwinder *unwinder);
 
 /* The caller frees `frames`. */
-struct stack unwinder_stack(struct unwinder *unwinder, const struct scene_thread *thread);
+struct stack unwinder_stack(struct unwinder *unwinder, const struct snapshot_thread *thread);
 /* Innermost first, and at least one. */
 size_t unwinder_places(struct unwinder *unwinder, const struct frame *frame,
                        struct place places[PLACES_MAX]);

@@ -23,8 +23,8 @@ enum destination_kind { TO_STDERR, TO_STDOUT, TO_FILE, TO_SYSLOG, TO_JOURNAL };
 
 /* Threads read one without a lock, so it is never changed or freed; it is reused if chosen again.
  */
-struct destination {
-    struct destination *older;
+struct output_place {
+    struct output_place *older;
     enum destination_kind kind;
     char path[PATH_MAX];
 };
@@ -41,7 +41,7 @@ struct sink_slot {
  * A reader who sees the same ticket before and after has read one whole pair.
  */
 struct wake_output {
-    _Atomic(struct destination *) current, known; /* no `current` is stderr */
+    _Atomic(struct output_place *) current, known; /* no `current` is stderr */
     struct wake_channel file, socket;
     atomic_bool stalled, warned;
     atomic_size_t sink_ticket, sink_changes;
@@ -72,7 +72,7 @@ static const char *socket_named(const char *where, const char *name, const char 
 }
 
 /* Absolute, so that it means the same after chdir. */
-static int set_destination_path(struct destination *destination, const char *path)
+static int set_destination_path(struct output_place *destination, const char *path)
 {
     char *end = destination->path;
     if (!*path)
@@ -90,7 +90,7 @@ static int set_destination_path(struct destination *destination, const char *pat
     return 0;
 }
 
-static int open_destination(struct wake_output *output, struct destination *destination,
+static int open_destination(struct wake_output *output, struct output_place *destination,
                             const char *where)
 {
     if (strcmp(where, "stderr") == 0 || strcmp(where, "stdout") == 0) {
@@ -112,11 +112,11 @@ static int open_destination(struct wake_output *output, struct destination *dest
 }
 
 /* Takes `fresh`, and returns it or its equal. */
-static struct destination *remember_destination(struct wake_output *output,
-                                                struct destination *fresh)
+static struct output_place *remember_destination(struct wake_output *output,
+                                                 struct output_place *fresh)
 {
     fresh->older = atomic_load(&output->known);
-    for (struct destination *known = fresh->older; known; known = known->older) {
+    for (struct output_place *known = fresh->older; known; known = known->older) {
         if (known->kind == fresh->kind && strcmp(known->path, fresh->path) == 0) {
             munmap(fresh, sizeof *fresh);
             return known;
@@ -129,7 +129,7 @@ static struct destination *remember_destination(struct wake_output *output,
 
 int wake_output_choose(struct wake_output *output, const char *where)
 {
-    struct destination *destination = map_for_output(sizeof *destination);
+    struct output_place *destination = map_for_output(sizeof *destination);
     if (!destination)
         return -ENOMEM;
     int result = open_destination(output, destination, *where ? where : "stderr");
@@ -208,7 +208,7 @@ static void compose_for_journal(struct wake_buffer *out, const struct wake_entry
 
 /* Not inlined, so that other outputs do not pay for its stack. */
 __attribute__((noinline)) static int send_to_daemon(struct wake_output *output,
-                                                    const struct destination *to,
+                                                    const struct output_place *to,
                                                     const struct wake_entry *entry,
                                                     const char *line, size_t length)
 {
@@ -224,18 +224,18 @@ __attribute__((noinline)) static int send_to_daemon(struct wake_output *output,
                              &output->stalled);
 }
 
-static int append_to_file(struct wake_output *output, const struct destination *to,
+static int append_to_file(struct wake_output *output, const struct output_place *to,
                           const char *line, size_t length)
 {
     int fd = wake_channel_file(&output->file, to->path);
     return fd < 0 ? fd : wake_write_quietly(fd, line, length, &output->stalled);
 }
 
-__attribute__((noinline)) static void warn_of_lost_lines(const struct destination *to, int error)
+__attribute__((noinline)) static void warn_of_lost_lines(const struct output_place *to, int error)
 {
     char space[80];
     WAKE_SCOPED_BUFFER reason = WAKE_BUFFER_IN(space);
-    wake_add_error(&reason, error, &(struct wake_shape){.precision = WAKE_ABSENT});
+    wake_add_error(&reason, error, &(struct wake_format_spec){.precision = WAKE_ABSENT});
     wake_warn("cannot print to ", to->path, ": ",
               error == EAGAIN ? "its reader has stalled" : wake_buffer_text(&reason), NULL);
 }
@@ -249,7 +249,7 @@ void wake_output_write(struct wake_output *output, const struct wake_entry *entr
         sink(context, entry->site->level, line, length);
         return;
     }
-    const struct destination *to = atomic_load(&output->current);
+    const struct output_place *to = atomic_load(&output->current);
     if (!to || to->kind == TO_STDERR || to->kind == TO_STDOUT) {
         int fd = to && to->kind == TO_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
         wake_write_quietly(fd, line, length, &output->stalled);

@@ -132,7 +132,7 @@ static bool may_try_again(int error, int fd, struct timespec *patience, atomic_b
     return false;
 }
 
-static int note_progress(atomic_bool *stalled)
+static int remember_progress(atomic_bool *stalled)
 {
     if (atomic_load(stalled))
         atomic_store(stalled, false);
@@ -146,7 +146,7 @@ static int send_patiently(int fd, const void *datagram, size_t length, atomic_bo
         int sent =
             result_or_errno(syscall(SYS_sendto, fd, datagram, length, MSG_NOSIGNAL, NULL, 0));
         if (sent >= 0)
-            return note_progress(stalled);
+            return remember_progress(stalled);
         if (!may_try_again(sent, fd, &patience, stalled))
             return sent;
     }
@@ -177,7 +177,7 @@ static int write_patiently(int fd, const char *bytes, size_t length, atomic_bool
             return written ? written : -EIO;
         }
     }
-    return note_progress(stalled);
+    return remember_progress(stalled);
 }
 
 static void discard_signal(int number)

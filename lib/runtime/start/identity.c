@@ -15,8 +15,8 @@
 __asm__(".pushsection .note.wakelog,\"aR\",@note\n.balign 4\n"
         ".long 8,0,1\n.asciz \"" COPY_NOTE_NAME "\"\n.popsection");
 
-struct survey_walk {
-    struct wake_survey *survey;
+struct object_walk {
+    struct wake_loaded_objects *loaded;
     uintptr_t address;
     unsigned copies;
     bool past_program;
@@ -27,7 +27,7 @@ static bool note_is_named(const ElfW(Nhdr) * note, const char *name)
     return note->n_namesz == strlen(name) + 1 && memcmp(note + 1, name, note->n_namesz) == 0;
 }
 
-static void read_notes(struct survey_walk *walk, uintptr_t notes, size_t size)
+static void read_notes(struct object_walk *walk, uintptr_t notes, size_t size)
 {
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *note = (const void *)(notes + at);
@@ -36,15 +36,15 @@ static void read_notes(struct survey_walk *walk, uintptr_t notes, size_t size)
             return;
         walk->copies += note_is_named(note, COPY_NOTE_NAME);
         if (!walk->past_program && note->n_type == NT_GNU_BUILD_ID && note_is_named(note, "GNU")) {
-            walk->survey->build_id = (const uint8_t *)(note + 1) + note->n_namesz;
-            walk->survey->build_id_length = note->n_descsz;
+            walk->loaded->build_id = (const uint8_t *)(note + 1) + note->n_namesz;
+            walk->loaded->build_id_length = note->n_descsz;
         }
     }
 }
 
-static int survey_object(struct dl_phdr_info *object, size_t size, void *context)
+static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
 {
-    struct survey_walk *walk = context;
+    struct object_walk *walk = context;
     (void)size;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
@@ -54,19 +54,19 @@ static int survey_object(struct dl_phdr_info *object, size_t size, void *context
         if (segment->p_type != PT_LOAD)
             continue;
         if (!(segment->p_flags & PF_W))
-            walk->survey->read_only_size += segment->p_memsz;
+            walk->loaded->read_only_size += segment->p_memsz;
         if (walk->past_program && walk->address - start < segment->p_memsz && object->dlpi_name)
-            walk->survey->object = object->dlpi_name;
+            walk->loaded->object = object->dlpi_name;
     }
-    walk->survey->may_have_other_copy = walk->copies > 1 || object->dlpi_subs;
+    walk->loaded->may_have_other_copy = walk->copies > 1 || object->dlpi_subs;
     walk->past_program = true;
     return 0;
 }
 
-void wake_survey_objects(struct wake_survey *survey, const void *address)
+void wake_list_loaded_objects(struct wake_loaded_objects *loaded, const void *address)
 {
-    *survey = (struct wake_survey){.object = ""};
-    dl_iterate_phdr(survey_object, &(struct survey_walk){survey, (uintptr_t)address, 0, false});
+    *loaded = (struct wake_loaded_objects){.object = ""};
+    dl_iterate_phdr(visit_object, &(struct object_walk){loaded, (uintptr_t)address, 0, false});
 }
 
 static void copy_cut(char *field, size_t size, const char *text)
@@ -85,7 +85,7 @@ static uint64_t random_id(const struct wake_identity *identity)
 }
 
 void wake_identity_write(struct wake_runtime *runtime, struct wake_image *image,
-                         const struct wake_survey *survey)
+                         const struct wake_loaded_objects *loaded)
 {
     struct wake_identity *identity = &image->header->identity;
     struct utsname system;
@@ -97,9 +97,9 @@ void wake_identity_write(struct wake_runtime *runtime, struct wake_image *image,
     identity->parent_pid = (uint32_t)getppid();
     identity->pid_namespace = runtime->process->pid_namespace;
     identity->id = random_id(identity);
-    if (survey->build_id && survey->build_id_length <= sizeof identity->build_id) {
-        identity->build_id_length = survey->build_id_length;
-        memcpy(identity->build_id, survey->build_id, survey->build_id_length);
+    if (loaded->build_id && loaded->build_id_length <= sizeof identity->build_id) {
+        identity->build_id_length = loaded->build_id_length;
+        memcpy(identity->build_id, loaded->build_id, loaded->build_id_length);
     }
     if (uname(&system) == 0)
         copy_cut(identity->host, sizeof system.nodename, system.nodename);

@@ -72,7 +72,7 @@ static void add_block(struct wake_runtime *runtime, const struct wake_sections *
     if (wake_may_grow(runtime, body.length) &&
         wake_site_block_add(&runtime->image, &body, true, block)) {
         block->block->unloaded_by = 0;
-        wake_switchboard_admit(&runtime->image, &body, block);
+        wake_apply_rules_to_block(&runtime->image, &body, block);
     } else {
         *block = (struct wake_site_block){0};
         wake_warn("no room in the trace for the sites of ", *name ? name : "the program",
@@ -129,7 +129,7 @@ static void switch_if_private(struct wake_runtime *runtime, const struct wake_ob
 {
     WAKE_SCOPED_RULES rules = {0};
     if (object->loaded && !object->shared) {
-        wake_switchboard_rules(&runtime->image, &rules);
+        wake_stored_rules(&runtime->image, &rules);
         switch_privately(runtime, object, &rules);
     }
 }

@@ -109,7 +109,7 @@ void wake_warn_failure(const char *what, const char *path, int error)
 {
     char array[64];
     WAKE_SCOPED_BUFFER reason = WAKE_BUFFER_IN(array);
-    wake_add_error(&reason, -error, &(struct wake_shape){.precision = WAKE_ABSENT});
+    wake_add_error(&reason, -error, &(struct wake_format_spec){.precision = WAKE_ABSENT});
     wake_warn(what, " '", path, "': ", wake_buffer_text(&reason), NULL);
 }
 
@@ -132,7 +132,7 @@ static void apply_rules_setting(struct wake_runtime *runtime, const char *name,
         wake_warn(name, " is ignored: ", error.message, NULL);
         return;
     }
-    if (wake_switchboard_change(&runtime->image, &rules, false) < 0)
+    if (wake_apply_rules(&runtime->image, &rules, false) < 0)
         wake_warn(name, " is ignored: there is no room for its rules", NULL);
     if (rules.output)
         apply_output_setting(runtime, wake_rules_string(&rules, rules.output));

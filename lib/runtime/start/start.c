@@ -26,7 +26,7 @@ static uint64_t smaller_size(uint64_t a, uint64_t b)
 }
 
 static int open_trace(struct wake_runtime *runtime, struct wake_new_file *file,
-                      struct wake_image *image, const struct wake_survey *survey)
+                      struct wake_image *image, const struct wake_loaded_objects *loaded)
 {
     int result = wake_file_create(file, image->geometry.file_size);
     if (result < 0)
@@ -36,7 +36,7 @@ static int open_trace(struct wake_runtime *runtime, struct wake_new_file *file,
         wake_file_close(file);
         return result;
     }
-    wake_identity_write(runtime, image, survey);
+    wake_identity_write(runtime, image, loaded);
     return 0;
 }
 
@@ -104,20 +104,20 @@ static bool copy_catalog(struct wake_image *to, struct wake_image *from)
     wake_catalog_drop(to, WAKE_BLOCK_CRASH);
     struct wake_catalog_walk walk = {0};
     for (struct wake_block_ref found; wake_catalog_next(to, &walk, &found);)
-        found.block->meters = 0;
+        found.block->rate_limits = 0;
     WAKE_SCOPED_RULES rules = {0};
-    wake_switchboard_rules(from, &rules);
-    return wake_switchboard_change(to, &rules, false) == 0;
+    wake_stored_rules(from, &rules);
+    return wake_apply_rules(to, &rules, false) == 0;
 }
 
 /* Leaves `file` open, to be published. */
 static int move_to_new_trace(struct wake_runtime *runtime, struct wake_new_file *file,
-                             const struct wake_survey *survey)
+                             const struct wake_loaded_objects *loaded)
 {
     struct wake_image fresh = {.geometry = runtime->image.geometry,
                                .counter_kind = runtime->image.counter_kind};
     int result = fresh.geometry.file_size <= wake_file_size_limit()
-                     ? open_trace(runtime, file, &fresh, survey)
+                     ? open_trace(runtime, file, &fresh, loaded)
                      : -EFBIG;
     if (result < 0)
         return result;
@@ -148,11 +148,11 @@ static uint64_t address_space_share(void)
     return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur / 8 : UINT64_MAX;
 }
 
-static void plan_image(struct wake_runtime *runtime, const struct wake_survey *survey)
+static void plan_image(struct wake_runtime *runtime, const struct wake_loaded_objects *loaded)
 {
     struct wake_image *image = &runtime->image;
     uint64_t pool_size = wake_pool_size_setting();
-    uint64_t heap_size = smaller_size(HEAP_RESERVE + survey->read_only_size, HEAP_RESERVE_MAX);
+    uint64_t heap_size = smaller_size(HEAP_RESERVE + loaded->read_only_size, HEAP_RESERVE_MAX);
     uint64_t share = address_space_share();
     runtime->trace_wanted = pool_size != 0;
     /* Where no file fits, making one fails and says so. */
@@ -163,22 +163,22 @@ static void plan_image(struct wake_runtime *runtime, const struct wake_survey *s
 }
 
 /* With no file, a core can still hold the last records. */
-static void record_in_memory(struct wake_runtime *runtime, const struct wake_survey *survey)
+static void record_in_memory(struct wake_runtime *runtime, const struct wake_loaded_objects *loaded)
 {
     struct wake_image *image = &runtime->image;
     wake_geometry_plan(&image->geometry, MEMORY_POOL_SIZE, HEAP_RESERVE, address_space_share());
     if (wake_map_image(image, -1) == 0) {
-        wake_identity_write(runtime, image, survey);
+        wake_identity_write(runtime, image, loaded);
         runtime->recording = true;
     }
 }
 
 static int make_trace(struct wake_runtime *runtime, struct wake_new_file *file,
-                      const struct wake_survey *survey)
+                      const struct wake_loaded_objects *loaded)
 {
     if (runtime->image.header)
-        return move_to_new_trace(runtime, file, survey);
-    int result = open_trace(runtime, file, &runtime->image, survey);
+        return move_to_new_trace(runtime, file, loaded);
+    int result = open_trace(runtime, file, &runtime->image, loaded);
     if (result == 0)
         begin_recording(runtime, file);
     return result;
@@ -186,17 +186,17 @@ static int make_trace(struct wake_runtime *runtime, struct wake_new_file *file,
 
 /* Returns whether it has left `file` open, to be published. */
 static bool make_image(struct wake_runtime *runtime, struct wake_new_file *file,
-                       const struct wake_survey *survey, bool active)
+                       const struct wake_loaded_objects *loaded, bool active)
 {
     struct wake_image *image = &runtime->image;
     if (active && runtime->trace_wanted) {
         runtime->trace_wanted = false;
-        int result = make_trace(runtime, file, survey);
+        int result = make_trace(runtime, file, loaded);
         if (result == 0)
             return true;
         warn_of_no_trace(file, result);
         if (!image->header)
-            record_in_memory(runtime, survey);
+            record_in_memory(runtime, loaded);
     }
     if (!image->header)
         wake_map_image(image, -1);
@@ -204,7 +204,7 @@ static bool make_image(struct wake_runtime *runtime, struct wake_new_file *file,
 }
 
 static bool start_locked(struct wake_runtime *runtime, const struct wake_sections *sections,
-                         const struct wake_survey *survey, bool active)
+                         const struct wake_loaded_objects *loaded, bool active)
 {
     struct wake_new_file file;
     bool first = !runtime->image.header;
@@ -213,16 +213,16 @@ static bool start_locked(struct wake_runtime *runtime, const struct wake_section
         runtime->output = runtime->output ? runtime->output : wake_output_create();
         if (!runtime->output)
             return false;
-        plan_image(runtime, survey);
+        plan_image(runtime, loaded);
     }
-    bool made = make_image(runtime, &file, survey, active);
+    bool made = make_image(runtime, &file, loaded, active);
     if (!runtime->image.header)
         return false;
     if (first)
         wake_apply_settings(runtime);
     wake_the_runtime = runtime;
     if (sections)
-        wake_object_add(runtime, sections, survey->object);
+        wake_object_add(runtime, sections, loaded->object);
     /* Last, so that whoever sees the file sees its sites. */
     if (made)
         publish_trace(runtime, &file);
@@ -231,14 +231,14 @@ static bool start_locked(struct wake_runtime *runtime, const struct wake_section
 
 struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bool passive)
 {
-    struct wake_survey survey;
+    struct wake_loaded_objects loaded;
     bool first_of_copy = !wake_the_runtime;
-    wake_survey_objects(&survey, sections ? sections->switches : NULL);
-    struct wake_runtime *runtime = wake_runtime_join(survey.may_have_other_copy);
+    wake_list_loaded_objects(&loaded, sections ? sections->switches : NULL);
+    struct wake_runtime *runtime = wake_runtime_join(loaded.may_have_other_copy);
     {
         WAKE_SCOPED_LOCK lock = {0};
         if (!runtime || !wake_lock(runtime, &lock) ||
-            !start_locked(runtime, sections, &survey, !passive || wake_setting("WAKELOG")))
+            !start_locked(runtime, sections, &loaded, !passive || wake_setting("WAKELOG")))
             return NULL;
         if (first_of_copy && runtime->process->exited)
             wake_process_mark_exit(runtime, false);
@@ -252,8 +252,8 @@ struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bo
 int wake_runtime_detach(struct wake_runtime *runtime)
 {
     struct wake_new_file file;
-    struct wake_survey survey;
-    wake_survey_objects(&survey, NULL);
+    struct wake_loaded_objects loaded;
+    wake_list_loaded_objects(&loaded, NULL);
     WAKE_SCOPED_LOCK lock = {0};
     if (!wake_lock(runtime, &lock))
         return -EDEADLK;
@@ -265,7 +265,7 @@ int wake_runtime_detach(struct wake_runtime *runtime)
         return -EBUSY;
     /* Its part in the old trace ends here, and that is no death. */
     wake_writers_mark_exit(runtime, true);
-    int result = move_to_new_trace(runtime, &file, &survey);
+    int result = move_to_new_trace(runtime, &file, &loaded);
     if (result < 0) {
         wake_writers_mark_exit(runtime, false);
         return result;

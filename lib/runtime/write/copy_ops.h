@@ -10,10 +10,10 @@
 
 enum {
     /* The head and each move may take a word unchecked, so only strings look at the room left. */
-    WAKE_UNCHECKED_WORDS = 1 + WAKE_MOVES_MAX,
+    WAKE_UNCHECKED_WORDS = 1 + WAKE_COPY_OPS_MAX,
     /* With less than this free a record would often not fit, and be encoded twice. */
     WAKE_COMFORTABLE_WORDS = WAKE_UNCHECKED_WORDS + 8,
-    WAKE_MOVED_STRING_MAX = 512,
+    WAKE_COPIED_STRING_MAX = 512,
 };
 
 /* Reads nothing beyond `length`. Copies of a fixed size are never calls: see wake_store_word. */
@@ -39,15 +39,15 @@ WAKE_HOT void wake_copy_short(char *to, const char *from, size_t length)
 }
 
 /* Returns NULL for a string that needs the general way. */
-WAKE_HOT _Atomic uint64_t *wake_move_string(_Atomic uint64_t *next, const _Atomic uint64_t *end,
+WAKE_HOT _Atomic uint64_t *wake_copy_string(_Atomic uint64_t *next, const _Atomic uint64_t *end,
                                             const char *text, size_t most,
                                             const struct wake_site *named_site)
 {
     if (WAKE_UNLIKELY(!text))
         return NULL;
-    size_t length = strnlen(text, most < WAKE_MOVED_STRING_MAX ? most : WAKE_MOVED_STRING_MAX);
+    size_t length = strnlen(text, most < WAKE_COPIED_STRING_MAX ? most : WAKE_COPIED_STRING_MAX);
     size_t words = wake_words_for(length);
-    if (WAKE_UNLIKELY(length == WAKE_MOVED_STRING_MAX || (ptrdiff_t)words >= end - next))
+    if (WAKE_UNLIKELY(length == WAKE_COPIED_STRING_MAX || (ptrdiff_t)words >= end - next))
         return NULL;
     const struct wake_named *name =
         named_site ? wake_recent_name(wake_this_thread, named_site, text) : NULL;
@@ -62,25 +62,26 @@ WAKE_HOT _Atomic uint64_t *wake_move_string(_Atomic uint64_t *next, const _Atomi
     return next + words;
 }
 
-WAKE_HOT _Atomic uint64_t *wake_move_arguments(_Atomic uint64_t *next, const _Atomic uint64_t *end,
-                                               uint64_t moves, const struct wake_site *named_site,
+WAKE_HOT _Atomic uint64_t *wake_copy_arguments(_Atomic uint64_t *next, const _Atomic uint64_t *end,
+                                               uint64_t copy_ops,
+                                               const struct wake_site *named_site,
                                                struct wake_arguments arguments)
 {
-    for (; moves; moves >>= WAKE_MOVE_BITS) {
-        enum wake_move move = moves & ((1 << WAKE_MOVE_BITS) - 1);
-        if (move == WAKE_MOVE_WORD) {
+    for (; copy_ops; copy_ops >>= WAKE_COPY_OP_BITS) {
+        enum wake_copy_op op = copy_ops & ((1 << WAKE_COPY_OP_BITS) - 1);
+        if (op == WAKE_COPY_WORD) {
             wake_store_word(next++, wake_next_integer(&arguments));
-        } else if (move == WAKE_MOVE_DOUBLE) {
+        } else if (op == WAKE_COPY_DOUBLE) {
             wake_store_word(next++, wake_next_real(&arguments));
-        } else if (WAKE_UNLIKELY(move == WAKE_MOVE_ERRNO)) {
+        } else if (WAKE_UNLIKELY(op == WAKE_COPY_ERRNO)) {
             wake_store_word(next++, (uint64_t)errno);
         } else {
             const char *text = (const char *)(uintptr_t)wake_next_integer(&arguments);
             size_t most = SIZE_MAX;
             /* A negative precision becomes huge, which is as good as none. */
-            if (WAKE_UNLIKELY(move == WAKE_MOVE_PRECISE_STRING))
+            if (WAKE_UNLIKELY(op == WAKE_COPY_PRECISE_STRING))
                 most = (uint32_t)atomic_load_explicit(next - 1, memory_order_relaxed);
-            next = wake_move_string(next, end, text, most, named_site);
+            next = wake_copy_string(next, end, text, most, named_site);
             if (WAKE_UNLIKELY(!next))
                 return NULL;
         }
@@ -88,8 +89,8 @@ WAKE_HOT _Atomic uint64_t *wake_move_arguments(_Atomic uint64_t *next, const _At
     return next;
 }
 
-WAKE_HOT bool wake_move_into_lane(struct wake_thread *thread, struct wake_lane *lane, uint32_t id,
-                                  uint64_t moves, const struct wake_site *row, va_list list)
+WAKE_HOT bool wake_copy_into_lane(struct wake_thread *thread, struct wake_lane *lane, uint32_t id,
+                                  uint64_t copy_ops, const struct wake_site *row, va_list list)
 {
     uint64_t ticks = 0;
     if (WAKE_UNLIKELY(!wake_lane_is_ready(thread, WAKE_COMFORTABLE_WORDS, &ticks))) {
@@ -102,8 +103,8 @@ WAKE_HOT bool wake_move_into_lane(struct wake_thread *thread, struct wake_lane *
     __builtin_prefetch((const char *)head + lane->prefetch, 1);
     wake_store_word(head, wake_head(id & WAKE_SITE_ID_MAX, 0, ticks));
     const _Atomic uint64_t *end = wake_chunk_word(lane->chunk, lane->room) - WAKE_UNCHECKED_WORDS;
-    _Atomic uint64_t *next = wake_move_arguments(
-        head + 1, end, moves, id & WAKE_SLOT_NAMED ? row : NULL, wake_arguments_of(list));
+    _Atomic uint64_t *next = wake_copy_arguments(
+        head + 1, end, copy_ops, id & WAKE_CACHE_NAMED ? row : NULL, wake_arguments_of(list));
     if (WAKE_UNLIKELY(!next))
         return false;
     size_t words = (size_t)(next - head);
@@ -115,19 +116,19 @@ WAKE_HOT bool wake_move_into_lane(struct wake_thread *thread, struct wake_lane *
 }
 
 /* False where the call needs the general way; `list` is not used up. Keeps errno. */
-WAKE_HOT bool wake_record_by_moves(struct wake_slot *slot, unsigned flags,
-                                   const struct wake_site *row, va_list list)
+WAKE_HOT bool wake_record_by_copy_ops(struct wake_site_cache *slot, unsigned flags,
+                                      const struct wake_site *row, va_list list)
 {
     struct wake_thread *thread = wake_this_thread;
     struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
-    uint64_t moves = atomic_load_explicit(&slot->moves, memory_order_acquire);
-    if (WAKE_UNLIKELY(!moves || flags & WAKE_FLAG_PRINT ||
+    uint64_t copy_ops = atomic_load_explicit(&slot->copy_ops, memory_order_acquire);
+    if (WAKE_UNLIKELY(!copy_ops || flags & WAKE_FLAG_PRINT ||
                       atomic_load_explicit(&lane->busy, memory_order_relaxed)))
         return false;
     wake_lane_enter(lane, wake_stack_pointer());
     bool recorded =
-        wake_move_into_lane(thread, lane, atomic_load_explicit(&slot->id, memory_order_relaxed),
-                            moves & ~WAKE_HAS_MOVES, row, list);
+        wake_copy_into_lane(thread, lane, atomic_load_explicit(&slot->id, memory_order_relaxed),
+                            copy_ops & ~WAKE_HAS_COPY_OPS, row, list);
     wake_lane_leave(lane);
     return recorded;
 }

@@ -8,7 +8,7 @@
 
 static inline uint32_t quick_head_of(const struct wake_site *site)
 {
-    struct wake_slot *slot = wake_relative(&site->slot);
+    struct wake_site_cache *slot = wake_relative(&site->slot);
     return atomic_load_explicit(&slot->quick_head, memory_order_relaxed);
 }
 
@@ -44,15 +44,17 @@ __attribute__((noinline)) static void bind_row(const struct wake_site *site)
 {
     struct wake_site_info info;
     wake_row_info(site, &info);
-    wake_slot_bind(wake_relative(&site->slot), &info, wake_row_place(wake_the_runtime, site));
+    wake_site_cache_bind(wake_relative(&site->slot), &info, wake_row_place(wake_the_runtime, site));
 }
 
 /* False if this copy of the library never started, so that a stray byte switched the site on. */
-static inline bool open_hit(struct wake_hit *hit, const struct wake_site *site, uintptr_t stack)
+static inline bool open_call(struct wake_site_call *call, const struct wake_site *site,
+                             uintptr_t stack)
 {
-    *hit = (struct wake_hit){wake_relative(&site->slot), wake_row_flags(site), stack, site, NULL};
+    *call = (struct wake_site_call){wake_relative(&site->slot), wake_row_flags(site), stack, site,
+                                    NULL};
     if (WAKE_UNLIKELY(
-            !(atomic_load_explicit(&hit->slot->id, memory_order_relaxed) & WAKE_SLOT_BOUND))) {
+            !(atomic_load_explicit(&call->slot->id, memory_order_relaxed) & WAKE_CACHE_BOUND))) {
         if (!wake_the_runtime)
             return false;
         bind_row(site);
@@ -68,14 +70,14 @@ ENTRY_POINT void wake_emit_words(const struct wake_site *site, uint64_t head, ui
 
 __attribute__((noinline)) static void emit_slowly(const struct wake_site *site, va_list arguments)
 {
-    struct wake_hit hit;
-    if (open_hit(&hit, site, wake_stack_pointer()))
-        wake_deliver_call(&hit, wake_relative(&site->format), arguments);
+    struct wake_site_call call;
+    if (open_call(&call, site, wake_stack_pointer()))
+        wake_slow_path_call(&call, wake_relative(&site->format), arguments);
 }
 
 WAKE_HOT void emit_list(const struct wake_site *site, va_list arguments)
 {
-    if (!wake_record_by_moves(wake_relative(&site->slot), wake_row_flags(site), site, arguments))
+    if (!wake_record_by_copy_ops(wake_relative(&site->slot), wake_row_flags(site), site, arguments))
         emit_slowly(site, arguments);
 }
 
@@ -107,7 +109,8 @@ __asm__(".pushsection .text.wake_emit,\"ax\",@progbits\n"
         "jne wake_emit_words\n"
         "jmp wake_emit_any\n"
         ".cfi_endproc\n.size wake_emit,.-wake_emit\n.popsection");
-_Static_assert(offsetof(struct wake_site, slot) == 4 && offsetof(struct wake_slot, quick_head) == 0,
+_Static_assert(offsetof(struct wake_site, slot) == 4 &&
+                   offsetof(struct wake_site_cache, quick_head) == 0,
                "wake_emit knows these offsets");
 #else
 void wake_emit(const struct wake_site *site, const char *format, ...)
@@ -131,9 +134,9 @@ __attribute__((noinline)) static void emit_mark_slowly(const struct wake_site *s
 {
     uint64_t word = 0;
     struct wake_buffer payload = {.data = (char *)&word, .length = leaving ? sizeof word : 0};
-    struct wake_hit hit;
-    if (open_hit(&hit, site, wake_stack_pointer()))
-        wake_deliver_payload(&hit, &payload);
+    struct wake_site_call call;
+    if (open_call(&call, site, wake_stack_pointer()))
+        wake_slow_path_payload(&call, &payload);
 }
 
 void wake_emit_mark(const struct wake_site *site, int leaving)
@@ -149,11 +152,11 @@ void wake_emit_bytes(const struct wake_site *site, const void *bytes, size_t len
     WAKE_KEEP_ERRNO;
     uint64_t array[64];
     WAKE_SCOPED_PAYLOAD payload = wake_payload_begin(WAKE_BUFFER_IN(array));
-    struct wake_hit hit;
-    if (!open_hit(&hit, site, wake_stack_pointer()))
+    struct wake_site_call call;
+    if (!open_call(&call, site, wake_stack_pointer()))
         return;
     wake_capture_bytes(&payload, bytes, length);
-    wake_deliver_payload(&hit, &payload);
+    wake_slow_path_payload(&call, &payload);
 }
 
 const struct wake_site *wake_gate(const struct wake_site *site)
@@ -171,11 +174,11 @@ const char *wake_note_name(const struct wake_site *site, const char *text, uint6
                            int is_signed)
 {
     struct wake_thread *thread = wake_own_thread();
-    struct wake_slot *slot = wake_relative(&site->slot);
+    struct wake_site_cache *slot = wake_relative(&site->slot);
     if (!thread)
         return text;
-    if (!(atomic_load_explicit(&slot->id, memory_order_relaxed) & WAKE_SLOT_NAMED))
-        atomic_fetch_or(&slot->id, WAKE_SLOT_NAMED);
+    if (!(atomic_load_explicit(&slot->id, memory_order_relaxed) & WAKE_CACHE_NAMED))
+        atomic_fetch_or(&slot->id, WAKE_CACHE_NAMED);
     struct wake_recent_name *recent = &thread->names[thread->name_count++ % WAKE_NAME_SLOTS];
     /* A signal handler must find the entry taken before it is filled. */
     atomic_signal_fence(memory_order_seq_cst);

@@ -121,7 +121,8 @@ static bool recycle_chunk(struct wake_runtime *runtime, uint64_t claim, uint32_t
     struct wake_image *image = &runtime->image;
     uint32_t used = wake_chunks_used(image);
     for (uint32_t step = 0; step < used; step++) {
-        uint64_t ticket = atomic_fetch_add_explicit(&image->header->hand, 1, memory_order_relaxed);
+        uint64_t ticket =
+            atomic_fetch_add_explicit(&image->header->recycle_cursor, 1, memory_order_relaxed);
         if (ticket % SWEEP_INTERVAL == 0)
             wake_writers_sweep(runtime, tid);
         *index = (uint32_t)(ticket % used);

@@ -27,13 +27,13 @@ void wake_payload_end(struct wake_buffer *payload)
         wake_buffer_free(payload);
 }
 
-static bool record_payload(struct wake_thread *thread, const struct wake_hit *hit,
+static bool record_payload(struct wake_thread *thread, const struct wake_site_call *call,
                            const struct wake_entry *entry, uint64_t *ns)
 {
-    uint32_t id = hit->slot->id;
+    uint32_t id = call->slot->id;
     if (!thread || !(id & WAKE_SITE_ID_MAX))
         return false;
-    struct wake_lane *lane = wake_thread_enter_lane(thread, id & WAKE_SLOT_SEVERE, hit->stack);
+    struct wake_lane *lane = wake_thread_enter_lane(thread, id & WAKE_CACHE_SEVERE, call->stack);
     if (!lane)
         return false;
     bool recorded =
@@ -44,23 +44,23 @@ static bool record_payload(struct wake_thread *thread, const struct wake_hit *hi
 
 __attribute__((noinline)) static void print_entry(struct wake_runtime *runtime,
                                                   struct wake_thread *thread,
-                                                  const struct wake_hit *hit,
+                                                  const struct wake_site_call *call,
                                                   struct wake_entry entry)
 {
     char array[LINE_ARRAY_BYTES];
     char module[WAKE_MODULE_MAX];
     WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(array);
     struct wake_site_info info;
-    if (hit->row)
-        wake_row_info(hit->row, &info);
+    if (call->row)
+        wake_row_info(call->row, &info);
     else
-        info = *hit->info;
+        info = *call->info;
     if (!*info.module)
         info.module = wake_module_of_file(info.file, module);
     entry.site = &info;
     entry.pid = runtime->process->pid;
     entry.tid = thread->tid;
-    wake_render_line(&line, &entry, hit->flags);
+    wake_render_line(&line, &entry, call->flags);
     const char *text = wake_buffer_text(&line);
     if (line.failed)
         return;
@@ -70,7 +70,7 @@ __attribute__((noinline)) static void print_entry(struct wake_runtime *runtime,
     thread->in_sink = outer;
 }
 
-void wake_deliver_payload(const struct wake_hit *hit, const struct wake_buffer *payload)
+void wake_slow_path_payload(const struct wake_site_call *call, const struct wake_buffer *payload)
 {
     WAKE_KEEP_ERRNO;
     struct wake_runtime *runtime = wake_the_runtime;
@@ -78,42 +78,44 @@ void wake_deliver_payload(const struct wake_hit *hit, const struct wake_buffer *
     struct wake_entry entry = {.payload = (const void *)payload->data,
                                .words = payload->length / sizeof(uint64_t)};
     bool recording = runtime->recording;
-    bool recorded = recording && !payload->failed && record_payload(thread, hit, &entry, &entry.ns);
+    bool recorded =
+        recording && !payload->failed && record_payload(thread, call, &entry, &entry.ns);
     if (recording && !recorded)
         runtime->image.header->dropped++;
-    if (!(hit->flags & WAKE_FLAG_PRINT) || !thread || thread->in_sink || payload->failed)
+    if (!(call->flags & WAKE_FLAG_PRINT) || !thread || thread->in_sink || payload->failed)
         return;
     if (!recorded)
         entry.ns = wake_clock_now(&runtime->image).ns;
-    print_entry(runtime, thread, hit, entry);
+    print_entry(runtime, thread, call, entry);
 }
 
 __attribute__((noinline)) static void capture_with_names(struct wake_buffer *payload,
-                                                         struct wake_call call,
+                                                         struct wake_capture_request request,
                                                          const struct wake_site *site,
                                                          va_list arguments)
 {
     struct wake_named names[WAKE_NAME_SLOTS];
     const struct wake_thread *thread = wake_this_thread;
-    call.names = names;
+    request.names = names;
     for (size_t i = 0; i < WAKE_NAME_SLOTS; i++) {
         const struct wake_recent_name *recent = &thread->names[i];
         if (recent->site == site &&
             wake_recent_name(thread, site, recent->name.text) == &recent->name)
-            names[call.name_count++] = recent->name;
+            names[request.name_count++] = recent->name;
     }
-    wake_capture(payload, &call, arguments);
+    wake_capture(payload, &request, arguments);
 }
 
-void wake_deliver_call(const struct wake_hit *hit, const char *format, va_list arguments)
+void wake_slow_path_call(const struct wake_site_call *call, const char *format, va_list arguments)
 {
     WAKE_KEEP_ERRNO;
     uint64_t array[PAYLOAD_ARRAY_WORDS];
     WAKE_SCOPED_PAYLOAD payload = wake_payload_begin(WAKE_BUFFER_IN(array));
-    struct wake_call call = {.format = format, .traits = WAKE_OWN_TRAITS, .error = errno};
-    if (hit->slot->id & WAKE_SLOT_NAMED)
-        capture_with_names(&payload, call, hit->row, arguments);
+    struct wake_capture_request request = {
+        .format = format, .traits = WAKE_OWN_TRAITS, .error = errno};
+    if (call->slot->id & WAKE_CACHE_NAMED)
+        capture_with_names(&payload, request, call->row, arguments);
     else
-        wake_capture(&payload, &call, arguments);
-    wake_deliver_payload(hit, &payload);
+        wake_capture(&payload, &request, arguments);
+    wake_slow_path_payload(call, &payload);
 }

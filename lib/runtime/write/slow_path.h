@@ -6,8 +6,8 @@
 #include "lib/runtime/write/site_cache.h"
 
 /* One call of a site that is on. */
-struct wake_hit {
-    struct wake_slot *slot; /* bound */
+struct wake_site_call {
+    struct wake_site_cache *slot; /* bound */
     unsigned flags;
     uintptr_t stack;             /* of the exported function that was called */
     const struct wake_site *row; /* NULL for wake_vlog, which has `info` instead */
@@ -34,8 +34,8 @@ void wake_payload_end(struct wake_buffer *payload);
 #define WAKE_SCOPED_PAYLOAD __attribute__((cleanup(wake_payload_end))) struct wake_buffer
 
 /* Both keep errno. */
-void wake_deliver_payload(const struct wake_hit *hit, const struct wake_buffer *payload);
-void wake_deliver_call(const struct wake_hit *hit, const char *format, va_list arguments);
+void wake_slow_path_payload(const struct wake_site_call *call, const struct wake_buffer *payload);
+void wake_slow_path_call(const struct wake_site_call *call, const char *format, va_list arguments);
 
 /* The WAKE_NAME that made `text` for this site, or NULL. */
 static inline const struct wake_named *

@@ -19,7 +19,7 @@ enum {
 struct dynamic_site {
     struct dynamic_site *next;
     uint64_t hash;
-    struct wake_slot slot;
+    struct wake_site_cache slot;
     struct wake_site_block block; /* all zero if the trace had no room */
     _Atomic uint8_t *its_switch, own_switch;
     uint8_t level;
@@ -101,7 +101,7 @@ static void place_dynamic_site(struct wake_runtime *runtime, struct dynamic_site
         &body, &(struct wake_site_source){"", WAKE_OWN_TRAITS, 1, 1, describe_dynamic_site, info});
     if (wake_may_grow(runtime, body.length) &&
         wake_site_block_add(&runtime->image, &body, false, &site->block)) {
-        wake_switchboard_admit(&runtime->image, &body, &site->block);
+        wake_apply_rules_to_block(&runtime->image, &body, &site->block);
         site->its_switch = site->block.switches;
     } else {
         site->block = (struct wake_site_block){0};
@@ -157,19 +157,20 @@ static struct dynamic_site *dynamic_site_for(struct wake_runtime *runtime,
 }
 
 /* A shared site has the format "%s", and is given the finished message. */
-__attribute__((noinline)) static void deliver_as_text(const struct wake_hit *hit,
-                                                      const char *format, va_list arguments)
+__attribute__((noinline)) static void record_as_text(const struct wake_site_call *call,
+                                                     const char *format, va_list arguments)
 {
     WAKE_KEEP_ERRNO;
     uint64_t payload_array[48];
     char text_array[256];
     WAKE_SCOPED_BUFFER payload = WAKE_BUFFER_IN(payload_array);
     WAKE_SCOPED_BUFFER text = WAKE_BUFFER_IN(text_array);
-    struct wake_site_info info = *hit->info;
+    struct wake_site_info info = *call->info;
     info.format = format;
-    wake_capture(&payload,
-                 &(struct wake_call){.format = format, .traits = WAKE_OWN_TRAITS, .error = errno},
-                 arguments);
+    wake_capture(
+        &payload,
+        &(struct wake_capture_request){.format = format, .traits = WAKE_OWN_TRAITS, .error = errno},
+        arguments);
     wake_render_message(&text, &(struct wake_entry){.site = &info,
                                                     .payload = (const void *)payload.data,
                                                     .words = payload.length / sizeof(uint64_t)});
@@ -178,7 +179,7 @@ __attribute__((noinline)) static void deliver_as_text(const struct wake_hit *hit
         wake_buffer_add_char(&text, '\n');
     payload.length = 0;
     wake_capture_text(&payload, text.data, text.length);
-    wake_deliver_payload(hit, &payload);
+    wake_slow_path_payload(call, &payload);
 }
 
 __attribute__((noinline)) static struct dynamic_site *
@@ -218,17 +219,17 @@ static struct wake_place place_of(const struct dynamic_site *site)
     return (struct wake_place){site->block.block ? &site->block : NULL, 0};
 }
 
-__attribute__((noinline)) static void deliver_dynamic(struct dynamic_site *site, unsigned flags,
-                                                      const char *format, va_list arguments)
+__attribute__((noinline)) static void dynamic_slow_path(struct dynamic_site *site, unsigned flags,
+                                                        const char *format, va_list arguments)
 {
     struct wake_site_info info =
         dynamic_info(site->level, site->module, site->format, site->is_shared);
-    struct wake_hit hit = {&site->slot, flags, wake_stack_pointer(), NULL, &info};
-    if (!(site->slot.id & WAKE_SLOT_BOUND))
-        wake_slot_bind(&site->slot, &info, place_of(site));
+    struct wake_site_call call = {&site->slot, flags, wake_stack_pointer(), NULL, &info};
+    if (!(site->slot.id & WAKE_CACHE_BOUND))
+        wake_site_cache_bind(&site->slot, &info, place_of(site));
     va_list copy;
     va_copy(copy, arguments);
-    (site->is_shared ? deliver_as_text : wake_deliver_call)(&hit, format, copy);
+    (site->is_shared ? record_as_text : wake_slow_path_call)(&call, format, copy);
     va_end(copy);
 }
 
@@ -255,6 +256,6 @@ void wake_vlog(int level, const char *module, const char *format, va_list argume
     unsigned flags = *site->its_switch;
     if (!(flags & (runtime->recording ? WAKE_FLAGS_ON : WAKE_FLAG_PRINT)))
         return;
-    if (site->is_shared || !wake_record_by_moves(&site->slot, flags, NULL, arguments))
-        deliver_dynamic(site, flags, format, arguments);
+    if (site->is_shared || !wake_record_by_copy_ops(&site->slot, flags, NULL, arguments))
+        dynamic_slow_path(site, flags, format, arguments);
 }

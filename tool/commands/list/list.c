@@ -8,14 +8,14 @@
 #include "tool/model/site_table.h"
 #include "tool/targets/resolve.h"
 
-struct listing {
+struct list_output {
     struct wake_rules selector;
     struct site_table seen; /* only where several targets are listed */
     bool json, joins;
     size_t shown;
 };
 
-static void listing_close(struct listing *listing)
+static void trace_folder_close(struct list_output *listing)
 {
     wake_rules_free(&listing->selector);
     site_table_free(&listing->seen);
@@ -45,14 +45,14 @@ static void print_json(const struct site *site)
 }
 
 /* Several programs of one name list a site once, with the flags that it has in the first. */
-static bool is_new(struct listing *listing, const struct site *site)
+static bool is_new(struct list_output *listing, const struct site *site)
 {
     size_t known = listing->seen.sites.count;
     site_table_intern(&listing->seen, &site->info, "");
     return listing->seen.sites.count > known;
 }
 
-static void print_sites(struct listing *listing, const struct site_list *list)
+static void print_sites(struct list_output *listing, const struct site_list *list)
 {
     bool selects = wake_rules_count(&listing->selector) > 0;
     for (size_t i = 0; i < list->count && !ferror(stdout); i++) {
@@ -69,30 +69,30 @@ static void print_sites(struct listing *listing, const struct site_list *list)
     }
 }
 
-static enum status list_targets(struct listing *listing, const struct targets *targets,
+static enum status list_targets(struct list_output *listing, const struct targets *targets,
                                 const char *word)
 {
-    struct advice advice = {0};
+    struct fix_context fix = {0};
     listing->joins = targets->count > 1;
     for (size_t i = 0; i < targets->count; i++) {
-        enum status status = advice_start(&advice, stderr, targets->items[i], word);
+        enum status status = fix_context_start(&fix, stderr, targets->items[i], word);
         if (status != STATUS_DONE)
             return status;
-        print_sites(listing, &advice.sites);
+        print_sites(listing, &fix.sites);
     }
     enum status status = targets_status(targets, STATUS_DONE);
-    if (listing->shown || status != STATUS_DONE || !advice.target)
+    if (listing->shown || status != STATUS_DONE || !fix.target)
         return status;
     if (!wake_rules_count(&listing->selector))
-        return report(STATUS_NO_MATCH, "%s has no sites", advice.target->path);
+        return report(STATUS_NO_MATCH, "%s has no sites", fix.target->path);
     report(STATUS_NO_MATCH, "no site matched");
-    explain_absence(&advice, &listing->selector);
+    explain_no_match(&fix, &listing->selector);
     return STATUS_NO_MATCH;
 }
 
 static int run(const struct arguments *arguments)
 {
-    __attribute__((cleanup(listing_close))) struct listing listing = {
+    __attribute__((cleanup(trace_folder_close))) struct list_output listing = {
         .json = option_given(arguments, "json")};
     SCOPED_TARGETS targets = {0};
     const char *selector = option_value(arguments, "match"), *word = arguments->operands[0];

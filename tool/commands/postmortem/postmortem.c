@@ -18,9 +18,9 @@ struct settings {
     bool all_frames;
 };
 
-struct postmortem {
+struct postmortem_report {
     const struct settings *settings;
-    struct inquest inquest;
+    struct postmortem postmortem;
     struct unwinder *core; /* NULL unless the target is one */
     bool lacks_binary, has_stack;
 };
@@ -38,12 +38,12 @@ static bool is_unusable(const struct binary *binary)
     return binary->verdict == BINARY_MISSING || binary->verdict == BINARY_MISMATCHED;
 }
 
-static void print_executable(struct postmortem *report)
+static void print_executable(struct postmortem_report *report)
 {
-    const struct program *program = &report->inquest.target->program;
-    const struct dump *dump = report->inquest.dump;
-    const struct scene_object *dumped = dump ? scene_executable(&dump->scene) : NULL;
-    struct scene_object object = {
+    const struct program *program = &report->postmortem.target->program;
+    const struct dump *dump = report->postmortem.dump;
+    const struct snapshot_object *dumped = dump ? snapshot_executable(&dump->snapshot) : NULL;
+    struct snapshot_object object = {
         .path = (char *)program->executable,
         .build_id = build_id_from(program->build_id, program->build_id_length),
         .is_executable = true,
@@ -62,139 +62,142 @@ static void print_executable(struct postmortem *report)
 }
 
 /* The thread that took the signal which ended the program, or NULL. */
-static const struct witness *culprit(const struct inquest *inquest)
+static const struct thread_info *crashed_thread(const struct postmortem *postmortem)
 {
-    int signal = inquest->target->program.signal;
-    const struct witness *first = inquest->count ? inquest->witnesses[0] : NULL;
-    return first && signal && (first->took_signal || first->fatal.scene.fault.signal == signal)
+    int signal = postmortem->target->program.signal;
+    const struct thread_info *first = postmortem->count ? postmortem->threads[0] : NULL;
+    return first && signal && (first->took_signal || first->fatal.snapshot.fault.signal == signal)
                ? first
                : NULL;
 }
 
 /* A handler that raises the signal again leaves a core that has lost the address. */
-static const struct fault *fault_of(const struct inquest *inquest, const struct witness *witness)
+static const struct fault *fault_of(const struct postmortem *postmortem,
+                                    const struct thread_info *info)
 {
-    const struct fault *caught = &witness->fatal.scene.fault;
-    if (!inquest->dump || !witness->took_signal)
+    const struct fault *caught = &info->fatal.snapshot.fault;
+    if (!postmortem->dump || !info->took_signal)
         return caught;
-    const struct fault *dumped = &inquest->dump->scene.fault;
+    const struct fault *dumped = &postmortem->dump->snapshot.fault;
     return caught->signal == dumped->signal && dumped->code <= 0 ? caught : dumped;
 }
 
-static void print_ending(const struct inquest *inquest)
+static void print_ending(const struct postmortem *postmortem)
 {
-    const struct program *program = &inquest->target->program;
-    const struct witness *witness = culprit(inquest);
+    const struct program *program = &postmortem->target->program;
+    const struct thread_info *info = crashed_thread(postmortem);
     char text[FAULT_TEXT_SIZE];
-    if (witness)
+    if (info)
         print_line("end         died of %s, in thread %" PRIu32 "/%" PRIu32,
-                   fault_text(fault_of(inquest, witness), text), witness->pid, witness->tid);
+                   fault_text(fault_of(postmortem, info), text), info->pid, info->tid);
     else if (program->signal)
         print_line("end         died of %s",
                    fault_text(&(struct fault){.signal = program->signal}, text));
     else if (program->state == STATE_RUNNING)
         print_line("end         none yet: it is still running");
-    else if (inquest->ending)
-        print_line("end         %s", inquest->ending);
-    else if (inquest->dump && program->state == STATE_NONE)
+    else if (postmortem->ending)
+        print_line("end         %s", postmortem->ending);
+    else if (postmortem->dump && program->state == STATE_NONE)
         print_line("end         none: the core was taken while the program ran");
     else
         print_line("end         not known");
 }
 
-static void print_summary(struct postmortem *report)
+static void print_summary(struct postmortem_report *report)
 {
-    const struct inquest *inquest = &report->inquest;
-    const struct program *program = &inquest->target->program;
+    const struct postmortem *postmortem = &report->postmortem;
+    const struct program *program = &postmortem->target->program;
     char time[TIME_TEXT_SIZE];
     if (program->pid)
         print_line("program     %s, pid %" PRIu32 "%s%s", program->name, program->pid,
                    *program->host ? " on " : "", program->host);
     print_executable(report);
-    if (inquest->dump && *inquest->dump->command_line)
-        print_line("command     %s", inquest->dump->command_line);
+    if (postmortem->dump && *postmortem->dump->command_line)
+        print_line("command     %s", postmortem->dump->command_line);
     if (program->start_ns)
         print_line("start       %s", time_text(program->start_ns, time));
-    print_ending(inquest);
-    if (inquest->has_trace)
-        print_line("records     %" PRIu64 " kept and %" PRIu64 " lost, in %s", inquest->records,
-                   inquest->lost, inquest->target->path);
+    print_ending(postmortem);
+    if (postmortem->has_trace)
+        print_line("records     %" PRIu64 " kept and %" PRIu64 " lost, in %s", postmortem->records,
+                   postmortem->lost, postmortem->target->path);
     else
-        print_line("records     none: %s holds no trace", inquest->target->path);
+        print_line("records     none: %s holds no trace", postmortem->target->path);
 }
 
 /* The summary has covered the executable. */
-static void print_library_problems(struct postmortem *report, const struct scene *scene,
+static void print_library_problems(struct postmortem_report *report,
+                                   const struct process_snapshot *snapshot,
                                    const struct unwinder *unwinder, const char *label)
 {
-    for (size_t i = 0; i < scene->object_count; i++) {
+    for (size_t i = 0; i < snapshot->object_count; i++) {
         const struct binary *binary = unwinder_binary(unwinder, i);
-        if (strcmp(scene->objects[i].path, report->inquest.target->program.executable) != 0)
-            print_binary_problem(label, &scene->objects[i], binary);
+        if (strcmp(snapshot->objects[i].path, report->postmortem.target->program.executable) != 0)
+            print_binary_problem(label, &snapshot->objects[i], binary);
         report->lacks_binary |= is_unusable(binary);
     }
 }
 
-static void print_caught_stack(struct postmortem *report, const struct scene *scene)
+static void print_caught_stack(struct postmortem_report *report,
+                               const struct process_snapshot *snapshot)
 {
-    struct unwinder *unwinder = unwinder_open(scene, report->settings->binary);
-    print_stack(unwinder, scene->threads, report->settings->all_frames);
-    print_library_problems(report, scene, unwinder, "  ");
+    struct unwinder *unwinder = unwinder_open(snapshot, report->settings->binary);
+    print_stack(unwinder, snapshot->threads, report->settings->all_frames);
+    print_library_problems(report, snapshot, unwinder, "  ");
     unwinder_close(unwinder);
     report->has_stack = true;
 }
 
-static void print_heading(const struct inquest *inquest, const struct witness *witness)
+static void print_heading(const struct postmortem *postmortem, const struct thread_info *info)
 {
-    const struct scene *handled = &witness->handled.scene;
-    const struct fault *fault = fault_of(inquest, witness);
+    const struct process_snapshot *handled = &info->handled.snapshot;
+    const struct fault *fault = fault_of(postmortem, info);
     char text[FAULT_TEXT_SIZE];
     char time[TIME_TEXT_SIZE];
-    bool overflow = witness->fatal.scene.overflow ||
-                    (witness->took_signal && inquest->dump && inquest->dump->scene.overflow);
+    bool overflow = info->fatal.snapshot.overflow ||
+                    (info->took_signal && postmortem->dump && postmortem->dump->snapshot.overflow);
     putchar('\n');
-    print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s", witness->pid, witness->tid,
+    print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s", info->pid, info->tid,
                fault->signal ? ": " : "", fault->signal ? fault_text(fault, text) : "",
                overflow ? " (stack overflow)" : "");
-    if (witness->handled.body)
+    if (info->handled.body)
         print_line("  at %s the program's own handler was given %s", time_text(handled->ns, time),
                    fault_text(&handled->fault, text));
 }
 
-static void print_records(const struct inquest *inquest, const struct witness *witness)
+static void print_records(const struct postmortem *postmortem, const struct thread_info *info)
 {
-    uint64_t count = witness->record_count;
-    uint64_t shown = count < inquest->keep ? count : inquest->keep;
+    uint64_t count = info->record_count;
+    uint64_t shown = count < postmortem->keep ? count : postmortem->keep;
     struct wake_stamp stamp = {0};
     WAKE_SCOPED_BUFFER line = {0};
-    if (count == 0 && inquest->has_trace)
+    if (count == 0 && postmortem->has_trace)
         print_line("  no records");
     else if (shown)
         print_line("  records, the last %" PRIu64 " of %" PRIu64 ":", shown, count);
     for (uint64_t number = count - shown; number < count; number++) {
         line.length = 0;
-        if (!event_add_line(&line, &witness->ring[number % inquest->keep].event, &stamp))
-            report_damage(inquest->target, "a record of thread %" PRIu32 " does not fit its format",
-                          witness->tid);
+        if (!event_add_line(&line, &info->ring[number % postmortem->keep].event, &stamp))
+            report_damage(postmortem->target,
+                          "a record of thread %" PRIu32 " does not fit its format", info->tid);
         fwrite(line.data, 1, line.length, stdout);
     }
 }
 
-static void print_thread(struct postmortem *report, const struct witness *witness)
+static void print_thread(struct postmortem_report *report, const struct thread_info *info)
 {
-    print_heading(&report->inquest, witness);
-    if (witness->in_core)
-        print_stack(report->core, witness->in_core, report->settings->all_frames);
-    else if (witness->fatal.body)
-        print_caught_stack(report, &witness->fatal.scene);
-    else if (witness->handled.body)
-        print_caught_stack(report, &witness->handled.scene);
-    print_records(&report->inquest, witness);
+    print_heading(&report->postmortem, info);
+    if (info->in_core)
+        print_stack(report->core, info->in_core, report->settings->all_frames);
+    else if (info->fatal.body)
+        print_caught_stack(report, &info->fatal.snapshot);
+    else if (info->handled.body)
+        print_caught_stack(report, &info->handled.snapshot);
+    print_records(&report->postmortem, info);
 }
 
-static void print_advice(const struct postmortem *report)
+static void print_fix(const struct postmortem_report *report)
 {
-    const struct program *program = &report->inquest.target->program;
+    const struct program *program = &report->postmortem.target->program;
     if (report->lacks_binary && (report->core || report->has_stack))
         puts("\nFor the missing names and lines, give the files that ran: --binary PATH.");
     if (report->core || program->state == STATE_EXITED)
@@ -219,20 +222,20 @@ static enum status examine(struct target *target, const struct settings *setting
     if (!target->kind->start || !target->kind->crashes)
         return report(STATUS_REFUSED, "%s: is %s; postmortem takes a trace, an archive or a core",
                       target->path, target->kind->noun);
-    struct postmortem report = {.settings = settings};
-    const struct inquest *inquest = &report.inquest;
-    enum status status = inquest_hold(&report.inquest, target, settings->records);
-    if (inquest->dump)
-        report.core = unwinder_open(&inquest->dump->scene, settings->binary);
+    struct postmortem_report report = {.settings = settings};
+    const struct postmortem *postmortem = &report.postmortem;
+    enum status status = postmortem_gather(&report.postmortem, target, settings->records);
+    if (postmortem->dump)
+        report.core = unwinder_open(&postmortem->dump->snapshot, settings->binary);
     print_summary(&report);
-    for (size_t i = 0; i < inquest->count; i++)
-        print_thread(&report, inquest->witnesses[i]);
-    if (inquest->dump)
-        print_library_problems(&report, &inquest->dump->scene, report.core, "note: ");
-    print_advice(&report);
+    for (size_t i = 0; i < postmortem->count; i++)
+        print_thread(&report, postmortem->threads[i]);
+    if (postmortem->dump)
+        print_library_problems(&report, &postmortem->dump->snapshot, report.core, "note: ");
+    print_fix(&report);
     if (report.core)
         unwinder_close(report.core);
-    inquest_free(&report.inquest);
+    postmortem_free(&report.postmortem);
     return status;
 }
 

@@ -47,7 +47,7 @@ static void print_frame(struct unwinder *unwinder, const struct frame *frame, ui
                    frame->count == 2 ? "" : "s");
 }
 
-void print_stack(struct unwinder *unwinder, const struct scene_thread *thread, bool whole)
+void print_stack(struct unwinder *unwinder, const struct snapshot_thread *thread, bool whole)
 {
     struct stack stack = unwinder_stack(unwinder, thread);
     uint64_t number = 0;
@@ -67,7 +67,7 @@ void print_stack(struct unwinder *unwinder, const struct scene_thread *thread, b
     free(stack.frames);
 }
 
-void print_binary_problem(const char *label, const struct scene_object *object,
+void print_binary_problem(const char *label, const struct snapshot_object *object,
                           const struct binary *binary)
 {
     char wanted[2 * BUILD_ID_MAX + 1];

@@ -8,10 +8,10 @@
 __attribute__((format(printf, 1, 2))) void print_line(const char *format, ...);
 
 /* A deep stack loses its middle, unless `whole` is set. */
-void print_stack(struct unwinder *unwinder, const struct scene_thread *thread, bool whole);
+void print_stack(struct unwinder *unwinder, const struct snapshot_thread *thread, bool whole);
 
 /* Prints, after `label`, why a file could not be used or not be checked; else nothing. */
-void print_binary_problem(const char *label, const struct scene_object *object,
+void print_binary_problem(const char *label, const struct snapshot_object *object,
                           const struct binary *binary);
 
 #endif

@@ -12,42 +12,41 @@ static int compare(uint64_t a, uint64_t b)
 
 static int by_thread(const void *left, const void *right)
 {
-    const struct witness *a = left;
-    const struct witness *b = right;
+    const struct thread_info *a = left;
+    const struct thread_info *b = right;
     return a->pid != b->pid ? compare(a->pid, b->pid) : compare(a->tid, b->tid);
 }
 
-static struct witness *witness_of(struct inquest *inquest, uint32_t pid, uint32_t tid)
+static struct thread_info *thread_info_of(struct postmortem *postmortem, uint32_t pid, uint32_t tid)
 {
-    struct witness key;
+    struct thread_info key;
     key.pid = pid;
     key.tid = tid;
-    struct witness **found = tfind(&key, &inquest->by_thread, by_thread);
+    struct thread_info **found = tfind(&key, &postmortem->by_thread, by_thread);
     if (found)
         return *found;
-    struct witness *witness = must_allocate(1, sizeof *witness);
-    witness->pid = pid;
-    witness->tid = tid;
-    if (!tsearch(witness, &inquest->by_thread, by_thread))
+    struct thread_info *info = must_allocate(1, sizeof *info);
+    info->pid = pid;
+    info->tid = tid;
+    if (!tsearch(info, &postmortem->by_thread, by_thread))
         exit((int)report(STATUS_REFUSED, "out of memory"));
-    inquest->witnesses = must_grow(inquest->witnesses, &inquest->capacity, inquest->count + 1,
-                                   sizeof(struct witness *));
-    inquest->witnesses[inquest->count++] = witness;
-    return witness;
+    postmortem->threads = must_grow(postmortem->threads, &postmortem->capacity,
+                                    postmortem->count + 1, sizeof(struct thread_info *));
+    postmortem->threads[postmortem->count++] = info;
+    return info;
 }
 
-static void keep_record(struct inquest *inquest, const struct event *event)
+static void keep_record(struct postmortem *postmortem, const struct event *event)
 {
-    struct witness *witness = witness_of(inquest, event->entry.pid, event->entry.tid);
-    uint64_t number = witness->record_count++;
-    inquest->records++;
-    witness->last_ns = event->entry.ns;
-    if (inquest->keep == 0)
+    struct thread_info *info = thread_info_of(postmortem, event->entry.pid, event->entry.tid);
+    uint64_t number = info->record_count++;
+    postmortem->records++;
+    info->last_ns = event->entry.ns;
+    if (postmortem->keep == 0)
         return;
-    size_t place = number % inquest->keep;
-    witness->ring =
-        must_grow(witness->ring, &witness->ring_capacity, place + 1, sizeof *witness->ring);
-    struct kept_record *kept = &witness->ring[place];
+    size_t place = number % postmortem->keep;
+    info->ring = must_grow(info->ring, &info->ring_capacity, place + 1, sizeof *info->ring);
+    struct kept_record *kept = &info->ring[place];
     kept->payload =
         must_grow(kept->payload, &kept->capacity, event->entry.words, sizeof *kept->payload);
     if (event->entry.words)
@@ -56,19 +55,19 @@ static void keep_record(struct inquest *inquest, const struct event *event)
     kept->event.entry.payload = kept->payload;
 }
 
-static enum status read_events(struct inquest *inquest)
+static enum status read_events(struct postmortem *postmortem)
 {
-    struct target *target = inquest->target;
+    struct target *target = postmortem->target;
     struct event event;
     enum status status = target->kind->start(target, &(struct reading){0});
     while (status == STATUS_DONE && target->kind->next(target, &event) == NEXT_EVENT) {
         if (event_is_record(&event)) {
-            keep_record(inquest, &event);
+            keep_record(postmortem, &event);
         } else if (event.kind == EVENT_LOST) {
-            inquest->lost += event.count;
+            postmortem->lost += event.count;
         } else if (event.kind == EVENT_END && event.text) {
-            free(inquest->ending);
-            inquest->ending = must_copy(event.text);
+            free(postmortem->ending);
+            postmortem->ending = must_copy(event.text);
         }
     }
     return status;
@@ -76,72 +75,74 @@ static enum status read_events(struct inquest *inquest)
 
 static void caught_free(struct caught *caught)
 {
-    scene_free(&caught->scene);
+    snapshot_free(&caught->snapshot);
     free(caught->body);
 }
 
 static void keep_crash(void *context, const void *body, size_t size)
 {
-    struct inquest *inquest = context;
+    struct postmortem *postmortem = context;
     struct caught caught = {.body = memcpy(must_allocate(1, size), body, size)};
-    if (scene_read_crash(&caught.scene, caught.body, size, inquest->target->program.executable)) {
-        struct witness *witness = witness_of(inquest, caught.scene.pid, caught.scene.threads->tid);
-        struct caught *kept = caught.scene.handled ? &witness->handled : &witness->fatal;
-        if (caught.scene.ns >= kept->scene.ns) {
+    if (snapshot_read_crash(&caught.snapshot, caught.body, size,
+                            postmortem->target->program.executable)) {
+        struct thread_info *info =
+            thread_info_of(postmortem, caught.snapshot.pid, caught.snapshot.threads->tid);
+        struct caught *kept = caught.snapshot.handled ? &info->handled : &info->fatal;
+        if (caught.snapshot.ns >= kept->snapshot.ns) {
             struct caught older = *kept;
             *kept = caught;
             caught = older;
         }
     } else {
-        report_damage(inquest->target, "the description of a crash is malformed");
+        report_damage(postmortem->target, "the description of a crash is malformed");
     }
     caught_free(&caught);
 }
 
-static void add_core_threads(struct inquest *inquest)
+static void add_core_threads(struct postmortem *postmortem)
 {
-    const struct scene *scene = &inquest->dump->scene;
-    for (size_t i = 0; i < scene->thread_count; i++) {
-        struct witness *witness =
-            witness_of(inquest, inquest->target->program.pid, scene->threads[i].tid);
-        witness->in_core = &scene->threads[i];
-        witness->took_signal |= i == 0 && scene->fault.signal;
+    const struct process_snapshot *snapshot = &postmortem->dump->snapshot;
+    for (size_t i = 0; i < snapshot->thread_count; i++) {
+        struct thread_info *info =
+            thread_info_of(postmortem, postmortem->target->program.pid, snapshot->threads[i].tid);
+        info->in_core = &snapshot->threads[i];
+        info->took_signal |= i == 0 && snapshot->fault.signal;
     }
 }
 
 /* Whether a signal that the program's handler took may have led to the end, and adds to the story.
  */
-static bool handled_signal_matters(const struct program *program, const struct witness *witness)
+static bool handled_signal_matters(const struct program *program, const struct thread_info *info)
 {
     const uint64_t soon_ns = 10 * UINT64_C(1000000000);
-    const struct scene *handled = &witness->handled.scene;
-    const struct scene *fatal = &witness->fatal.scene;
-    if (!witness->fatal.body)
-        return witness->took_signal || (program->state == STATE_DIED && !program->signal);
+    const struct process_snapshot *handled = &info->handled.snapshot;
+    const struct process_snapshot *fatal = &info->fatal.snapshot;
+    if (!info->fatal.body)
+        return info->took_signal || (program->state == STATE_DIED && !program->signal);
     bool same = handled->fault.signal == fatal->fault.signal &&
                 handled->fault.address == fatal->fault.address;
     return !same && fatal->ns - handled->ns < soon_ns;
 }
 
-static void forget_recoveries(struct inquest *inquest)
+static void forget_recoveries(struct postmortem *postmortem)
 {
-    for (size_t i = 0; i < inquest->count; i++) {
-        struct witness *witness = inquest->witnesses[i];
-        if (!handled_signal_matters(&inquest->target->program, witness)) {
-            caught_free(&witness->handled);
-            witness->handled = (struct caught){0};
+    for (size_t i = 0; i < postmortem->count; i++) {
+        struct thread_info *info = postmortem->threads[i];
+        if (!handled_signal_matters(&postmortem->target->program, info)) {
+            caught_free(&info->handled);
+            info->handled = (struct caught){0};
         }
     }
 }
 
 static int by_interest(const void *left, const void *right)
 {
-    const struct witness *a = *(struct witness *const *)left;
-    const struct witness *b = *(struct witness *const *)right;
+    const struct thread_info *a = *(struct thread_info *const *)left;
+    const struct thread_info *b = *(struct thread_info *const *)right;
     const int orders[] = {
         compare(b->took_signal, a->took_signal),
-        compare(b->fatal.scene.ns, a->fatal.scene.ns),
-        compare(b->handled.scene.ns, a->handled.scene.ns),
+        compare(b->fatal.snapshot.ns, a->fatal.snapshot.ns),
+        compare(b->handled.snapshot.ns, a->handled.snapshot.ns),
         compare(b->in_core != NULL, a->in_core != NULL),
         compare(b->last_ns, a->last_ns),
     };
@@ -151,37 +152,37 @@ static int by_interest(const void *left, const void *right)
     return by_thread(a, b);
 }
 
-enum status inquest_hold(struct inquest *inquest, struct target *target, size_t keep)
+enum status postmortem_gather(struct postmortem *postmortem, struct target *target, size_t keep)
 {
-    *inquest = (struct inquest){.target = target, .keep = keep, .has_trace = true};
+    *postmortem = (struct postmortem){.target = target, .keep = keep, .has_trace = true};
     if (target->kind == &core_kind) {
-        inquest->dump = core_dump(target);
-        inquest->has_trace = core_has_trace(target);
-        add_core_threads(inquest);
+        postmortem->dump = core_dump(target);
+        postmortem->has_trace = core_has_trace(target);
+        add_core_threads(postmortem);
     }
-    enum status status = inquest->has_trace ? read_events(inquest) : STATUS_DONE;
+    enum status status = postmortem->has_trace ? read_events(postmortem) : STATUS_DONE;
     if (target->kind->crashes)
-        target->kind->crashes(target, keep_crash, inquest);
-    forget_recoveries(inquest);
-    if (inquest->count)
-        qsort(inquest->witnesses, inquest->count, sizeof(struct witness *), by_interest);
+        target->kind->crashes(target, keep_crash, postmortem);
+    forget_recoveries(postmortem);
+    if (postmortem->count)
+        qsort(postmortem->threads, postmortem->count, sizeof(struct thread_info *), by_interest);
     return status;
 }
 
-static void witness_free(void *element)
+static void thread_info_free(void *element)
 {
-    struct witness *witness = element;
-    for (size_t i = 0; i < witness->ring_capacity; i++)
-        free(witness->ring[i].payload);
-    free(witness->ring);
-    caught_free(&witness->fatal);
-    caught_free(&witness->handled);
-    free(witness);
+    struct thread_info *info = element;
+    for (size_t i = 0; i < info->ring_capacity; i++)
+        free(info->ring[i].payload);
+    free(info->ring);
+    caught_free(&info->fatal);
+    caught_free(&info->handled);
+    free(info);
 }
 
-void inquest_free(struct inquest *inquest)
+void postmortem_free(struct postmortem *postmortem)
 {
-    tdestroy(inquest->by_thread, witness_free);
-    free(inquest->witnesses);
-    free(inquest->ending);
+    tdestroy(postmortem->by_thread, thread_info_free);
+    free(postmortem->threads);
+    free(postmortem->ending);
 }

@@ -13,26 +13,26 @@ struct kept_record {
 
 /* A crash block. Its scene is empty if there is none. */
 struct caught {
-    struct scene scene;
+    struct process_snapshot snapshot;
     void *body;
 };
 
-struct witness {
+struct thread_info {
     uint32_t pid, tid;
-    const struct scene_thread *in_core; /* or NULL */
-    bool took_signal;                   /* that the core is of */
-    struct caught fatal, handled;       /* the latest of each */
+    const struct snapshot_thread *in_core; /* or NULL */
+    bool took_signal;                      /* that the core is of */
+    struct caught fatal, handled;          /* the latest of each */
     uint64_t record_count, last_ns;
     struct kept_record *ring; /* record n is at n % keep */
     size_t ring_capacity;
 };
 
-struct inquest {
+struct postmortem {
     struct target *target;
     const struct dump *dump; /* NULL unless the target is a core */
     bool has_trace;
     size_t keep;
-    struct witness **witnesses; /* those that took a signal first, then by their last record */
+    struct thread_info **threads; /* those that took a signal first, then by their last record */
     size_t count, capacity;
     void *by_thread;
     uint64_t records, lost;
@@ -40,7 +40,7 @@ struct inquest {
 };
 
 /* Keeps the last `keep` records of each thread. */
-enum status inquest_hold(struct inquest *inquest, struct target *target, size_t keep);
-void inquest_free(struct inquest *inquest);
+enum status postmortem_gather(struct postmortem *postmortem, struct target *target, size_t keep);
+void postmortem_free(struct postmortem *postmortem);
 
 #endif

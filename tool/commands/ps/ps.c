@@ -18,7 +18,7 @@ struct entry {
     size_t pid_count, pid_capacity;
 };
 
-static void note_process(struct entry *entries, size_t count, uint32_t pid)
+static void remember_process(struct entry *entries, size_t count, uint32_t pid)
 {
     SCOPED_MAPPINGS mappings = {0};
     mappings_read(&mappings, pid);
@@ -42,7 +42,7 @@ static void find_live_processes(struct entry *entries, size_t count)
     for (const struct dirent *process; (process = readdir(processes));) {
         uint32_t pid = (uint32_t)strtoul(process->d_name, NULL, 10);
         if (pid)
-            note_process(entries, count, pid);
+            remember_process(entries, count, pid);
     }
     closedir(processes);
 }

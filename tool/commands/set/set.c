@@ -20,7 +20,7 @@ static bool read_span(const char *text, uint64_t *ns)
     char ahead[64];
     bool has_unit = text[strspn(text, "0123456789.")];
     return snprintf(ahead, sizeof ahead, "+%s%s", text, has_unit ? "" : "s") < (int)sizeof ahead &&
-           !moment_parse(ahead, 0, ns) && *ns > 0 && *ns < INT64_MAX;
+           !time_parse(ahead, 0, ns) && *ns > 0 && *ns < INT64_MAX;
 }
 
 /* "10/s", "100/min", "5/10s", or "10" for each second. */

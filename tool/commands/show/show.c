@@ -24,12 +24,12 @@ struct show {
 };
 
 /* Which of the records that pass the filter are shown. Notices go with the record before them. */
-struct window {
+struct time_window {
     uint64_t first, end;
     bool has_leading_notices;
 };
 
-static const struct window whole_stream = {0, UINT64_MAX, true};
+static const struct time_window whole_stream = {0, UINT64_MAX, true};
 
 static bool is_done_at(struct show *show, uint64_t reached_ns)
 {
@@ -59,7 +59,7 @@ __attribute__((always_inline)) static inline enum next next_event(struct show *s
     return NEXT_END;
 }
 
-static void print_stream(struct show *show, struct window window)
+static void print_stream(struct show *show, struct time_window window)
 {
     struct event event;
     uint64_t records = 0;
@@ -120,10 +120,10 @@ static enum status widen_search(struct show *show, struct tail *tail)
 static enum status print_tail_again(struct show *show, uint64_t seen)
 {
     enum status status = read_again(show);
-    struct window window = whole_stream;
+    struct time_window window = whole_stream;
     if (seen >= show->count)
-        window =
-            (struct window){seen - show->count, show->reading.follow ? UINT64_MAX : seen, false};
+        window = (struct time_window){seen - show->count, show->reading.follow ? UINT64_MAX : seen,
+                                      false};
     if (status == STATUS_DONE)
         print_stream(show, window);
     return status;

@@ -15,7 +15,7 @@ enum {
     PLACE_COLUMN_MAX = 80,
 };
 
-struct thread {
+struct tree_thread {
     const char *host;
     uint32_t pid, tid;
     struct call_stack stack;
@@ -31,7 +31,7 @@ struct position {
 
 static int compare_threads(const void *left, const void *right)
 {
-    const struct thread *a = left, *b = right;
+    const struct tree_thread *a = left, *b = right;
     if (a->tid != b->tid)
         return a->tid < b->tid ? -1 : 1;
     if (a->pid != b->pid)
@@ -41,18 +41,18 @@ static int compare_threads(const void *left, const void *right)
 
 static void free_thread(void *thread)
 {
-    free(((struct thread *)thread)->stack.calls);
+    free(((struct tree_thread *)thread)->stack.calls);
     free(thread);
 }
 
-static struct thread *find_thread(struct tree *tree, const struct event *event, bool create)
+static struct tree_thread *find_thread(struct tree *tree, const struct event *event, bool create)
 {
-    struct thread key = {
+    struct tree_thread key = {
         .host = event->host ? event->host : "", .pid = event->entry.pid, .tid = event->entry.tid};
-    struct thread **found = tfind(&key, &tree->threads, compare_threads);
+    struct tree_thread **found = tfind(&key, &tree->threads, compare_threads);
     if (found || !create)
         return found ? *found : NULL;
-    struct thread *thread = must_allocate(1, sizeof *thread);
+    struct tree_thread *thread = must_allocate(1, sizeof *thread);
     *thread = key;
     if (tsearch(thread, &tree->threads, compare_threads))
         return thread;
@@ -60,7 +60,7 @@ static struct thread *find_thread(struct tree *tree, const struct event *event, 
     return NULL;
 }
 
-static void forget_thread(struct tree *tree, struct thread *thread)
+static void forget_thread(struct tree *tree, struct tree_thread *thread)
 {
     tdelete(thread, &tree->threads, compare_threads);
     free_thread(thread);
@@ -98,7 +98,7 @@ static struct position continue_call(struct call_stack *stack, const struct even
 
 static struct position place_record(struct tree *tree, const struct event *event)
 {
-    struct thread *thread = find_thread(tree, event, event->kind == EVENT_ENTER);
+    struct tree_thread *thread = find_thread(tree, event, event->kind == EVENT_ENTER);
     if (!thread)
         return (struct position){0};
     if (event->kind == EVENT_ENTER)
@@ -110,9 +110,9 @@ static struct position place_record(struct tree *tree, const struct event *event
 }
 
 /* Markers may be among what was lost, and would pair wrongly across the gap. */
-static void note_loss(struct tree *tree, const struct event *event)
+static void remember_loss(struct tree *tree, const struct event *event)
 {
-    struct thread *thread = find_thread(tree, event, false);
+    struct tree_thread *thread = find_thread(tree, event, false);
     if (thread)
         forget_thread(tree, thread);
     else if (!event->entry.tid)
@@ -130,7 +130,7 @@ static void add_duration(struct wake_buffer *out, uint64_t ns)
     if (unit) {
         wake_buffer_add_char(out, '.');
         wake_add_integer(out, ns % scale / (scale / 1000), 'u',
-                         &(struct wake_shape){.precision = 3});
+                         &(struct wake_format_spec){.precision = 3});
     }
     wake_buffer_add_text(out, units[unit]);
 }
@@ -161,7 +161,8 @@ static void add_indented_label(struct tree *tree, struct wake_buffer *out, struc
     while (tree->place_column < PLACE_COLUMN_MIN ||
            (tree->place_column < width && tree->place_column < PLACE_COLUMN_MAX))
         tree->place_column += PLACE_COLUMN_STEP;
-    wake_pad_text(out, start, &(struct wake_shape){WAKE_LEFT, tree->place_column, WAKE_ABSENT});
+    wake_pad_text(out, start,
+                  &(struct wake_format_spec){WAKE_LEFT, tree->place_column, WAKE_ABSENT});
     wake_add_repeated(out, ' ', INDENT * (depth < INDENTED_DEPTH_MAX ? depth : INDENTED_DEPTH_MAX));
 
     const struct site_text *text = site_text(site);
@@ -173,7 +174,7 @@ bool tree_add_line(struct tree *tree, struct wake_buffer *out, const struct even
                    struct wake_stamp *stamp)
 {
     if (event->kind == EVENT_LOST)
-        note_loss(tree, event);
+        remember_loss(tree, event);
     if (!event_is_record(event))
         return event_add_line(out, event, stamp);
 

@@ -164,7 +164,7 @@ static void draw_title(const struct view *view)
 {
     const struct target *target = view->targets->items[0];
     const struct program *program = &target->program;
-    const struct tally *tally = view->tally;
+    const struct site_counts *counts = view->counts;
     char who[160], text[512], rate[FIGURE_MAX], lost[FIGURE_MAX];
     if (view->targets->count > 1)
         snprintf(who, sizeof who, "%s, %zu programs", program->name, view->targets->count);
@@ -174,8 +174,8 @@ static void draw_title(const struct view *view)
         snprintf(who, sizeof who, "%s %u %s", program->name, program->pid,
                  run_state_name(program->state));
     snprintf(text, sizeof text, " %s   %s records/s   %s lost/s   %zu of %zu sites%s", who,
-             figure(tally->recorded.rate, rate), figure(tally->lost.rate, lost), tally->shown_count,
-             tally->count, view->paused ? "   PAUSED" : "");
+             figure(counts->recorded.rate, rate), figure(counts->lost.rate, lost),
+             counts->shown_count, counts->count, view->paused ? "   PAUSED" : "");
     set_style(A_BOLD, PAIR_NONE);
     put(0, 0, -1, text);
 }
@@ -198,7 +198,7 @@ static void draw_cells(int line, const struct cells *cells)
 
 static void draw_row(const struct view *view, size_t index)
 {
-    const struct row *row = view->tally->rows[index];
+    const struct site_row *row = view->counts->rows[index];
     const struct wake_site_info *site = &row->site->info;
     char rate[FIGURE_MAX], total[FIGURE_MAX], flags[WAKE_FLAGS_TEXT_MAX], pid[16] = "", place[512];
     if (view->targets->count > 1)
@@ -209,21 +209,21 @@ static void draw_row(const struct view *view, size_t index)
     set_style(index == view->cursor ? A_REVERSE : style,
               index == view->cursor ? PAIR_NONE : level_pair(site->level));
     draw_cells(HEAD_LINES + (int)(index - view->first_row),
-               &(struct cells){figure(row->meter.rate, rate),
-                               figure((double)row->meter.total, total),
+               &(struct cells){figure(row->counter.rate, rate),
+                               figure((double)row->counter.total, total),
                                wake_flags_text(row->site->flags, flags),
                                wake_level_name(site->level), place, site->func, site->format});
 }
 
 static void draw_sites(struct view *view)
 {
-    enum order order = view->tally->order;
+    enum order order = view->counts->order;
     set_style(A_REVERSE, PAIR_CYAN);
     draw_cells(1, &(struct cells){order == ORDER_RATE ? "*RATE" : "RATE",
                                   order == ORDER_TOTAL ? "*TOTAL" : "TOTAL", "FLAGS", "LEVEL",
                                   order == ORDER_PLACE ? "*PLACE" : "PLACE", "FUNCTION", "FORMAT"});
 
-    size_t page = screen_page(), count = view->tally->shown_count;
+    size_t page = screen_page(), count = view->counts->shown_count;
     if (view->cursor >= view->first_row + page)
         view->first_row = view->cursor - page + 1;
     if (view->first_row + page > count)
@@ -250,22 +250,22 @@ static void draw_record(int line, const struct wake_entry *entry)
     put(line, 1 + CLOCK_LENGTH, -1, whole + TIME_LENGTH);
 }
 
-static void draw_latest(const struct tally *tally)
+static void draw_latest(const struct site_counts *counts)
 {
     if (!latest_lines())
         return;
     int line = LINES - 1 - latest_lines();
     set_style(A_REVERSE, PAIR_CYAN);
     put(line++, 0, -1, " LATEST RECORDS (UTC)");
-    uint64_t room = (uint64_t)latest_lines() - 1, end = tally->latest_count;
+    uint64_t room = (uint64_t)latest_lines() - 1, end = counts->latest_count;
     for (uint64_t i = end > room ? end - room : 0; i < end; i++)
-        draw_record(line++, &tally->latest[i % LATEST_MAX].entry);
+        draw_record(line++, &counts->latest[i % LATEST_MAX].entry);
 }
 
 static void draw_footer(const struct view *view)
 {
     char text[1024];
-    const char *filter = view->tally->filter;
+    const char *filter = view->counts->filter;
     if (view->typing)
         snprintf(text, sizeof text, " filter: %s_", filter);
     else if (*view->message)
@@ -285,7 +285,7 @@ void screen_draw(struct view *view)
     erase();
     draw_title(view);
     draw_sites(view);
-    draw_latest(view->tally);
+    draw_latest(view->counts);
     draw_footer(view);
     refresh();
 }

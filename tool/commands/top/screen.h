@@ -6,7 +6,7 @@
 
 struct view {
     const struct targets *targets;
-    const struct tally *tally;
+    const struct site_counts *counts;
     size_t cursor, first_row;
     bool typing, paused;
     char message[512]; /* stands in for the line of keys */

@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void tally_free(struct tally *tally)
+void site_counts_free(struct site_counts *counts)
 {
-    tdestroy(tally->by_site, free);
-    free((void *)tally->rows);
-    wake_rules_free(&tally->selector);
+    tdestroy(counts->by_site, free);
+    free((void *)counts->rows);
+    wake_rules_free(&counts->selector);
     for (size_t i = 0; i < LATEST_MAX; i++)
-        free(tally->latest[i].words);
+        free(counts->latest[i].words);
 }
 
 static bool mentions(const struct wake_site_info *site, const char *word)
@@ -22,12 +22,12 @@ static bool mentions(const struct wake_site_info *site, const char *word)
            strcasecmp(wake_level_name(site->level), word) == 0;
 }
 
-static bool passes_filter(const struct tally *tally, const struct wake_site_info *site)
+static bool passes_filter(const struct site_counts *counts, const struct wake_site_info *site)
 {
-    if (wake_rules_count(&tally->selector))
-        return wake_rules_match(&tally->selector, site);
+    if (wake_rules_count(&counts->selector))
+        return wake_rules_match(&counts->selector, site);
     char words[FILTER_MAX], *rest = words;
-    memcpy(words, tally->filter, sizeof words);
+    memcpy(words, counts->filter, sizeof words);
     for (const char *word; (word = strsep(&rest, " "));)
         if (*word && !mentions(site, word))
             return false;
@@ -38,26 +38,28 @@ static bool passes_filter(const struct tally *tally, const struct wake_site_info
 
 static int compare_sites(const void *left, const void *right)
 {
-    const struct row *a = left, *b = right;
+    const struct site_row *a = left, *b = right;
     return COMPARE((uintptr_t)a->site, (uintptr_t)b->site);
 }
 
-static struct row *row_of(struct tally *tally, struct target *target, struct site *site)
+static struct site_row *row_of(struct site_counts *counts, struct target *target, struct site *site)
 {
-    struct row *const *found = tfind(&(struct row){.site = site}, &tally->by_site, compare_sites);
+    struct site_row *const *found =
+        tfind(&(struct site_row){.site = site}, &counts->by_site, compare_sites);
     if (found)
         return *found;
-    struct row *row = must_allocate(1, sizeof *row);
-    *row = (struct row){.site = site, .target = target, .shown = passes_filter(tally, &site->info)};
-    if (!tsearch(row, &tally->by_site, compare_sites))
+    struct site_row *row = must_allocate(1, sizeof *row);
+    *row = (struct site_row){
+        .site = site, .target = target, .shown = passes_filter(counts, &site->info)};
+    if (!tsearch(row, &counts->by_site, compare_sites))
         exit((int)report(STATUS_REFUSED, "out of memory"));
-    tally->rows = (struct row **)must_grow((void *)tally->rows, &tally->capacity, tally->count + 1,
-                                           sizeof(struct row *));
-    tally->rows[tally->count++] = row;
+    counts->rows = (struct site_row **)must_grow((void *)counts->rows, &counts->capacity,
+                                                 counts->count + 1, sizeof(struct site_row *));
+    counts->rows[counts->count++] = row;
     return row;
 }
 
-enum status tally_read_sites(struct tally *tally, const struct targets *targets)
+enum status site_counts_read_sites(struct site_counts *counts, const struct targets *targets)
 {
     for (size_t i = 0; i < targets->count; i++) {
         struct target *target = targets->items[i];
@@ -66,14 +68,14 @@ enum status tally_read_sites(struct tally *tally, const struct targets *targets)
         if (status != STATUS_DONE)
             return status;
         for (size_t k = 0; k < list.count; k++)
-            row_of(tally, target, list.sites[k]);
+            row_of(counts, target, list.sites[k]);
     }
     return STATUS_DONE;
 }
 
-static void keep_record(struct tally *tally, const struct wake_entry *entry)
+static void keep_record(struct site_counts *counts, const struct wake_entry *entry)
 {
-    struct kept_record *kept = &tally->latest[tally->latest_count++ % LATEST_MAX];
+    struct latest_record *kept = &counts->latest[counts->latest_count++ % LATEST_MAX];
     kept->words = must_grow(kept->words, &kept->capacity, entry->words, sizeof *kept->words);
     if (entry->words)
         memcpy(kept->words, entry->payload, entry->words * sizeof *kept->words);
@@ -81,54 +83,54 @@ static void keep_record(struct tally *tally, const struct wake_entry *entry)
     kept->entry.payload = kept->words;
 }
 
-static void meter_add(struct meter *meter, uint64_t count, bool fresh)
+static void rate_counter_add(struct rate_counter *counter, uint64_t count, bool fresh)
 {
-    meter->total += count;
-    meter->fresh += fresh ? count : 0;
+    counter->total += count;
+    counter->fresh += fresh ? count : 0;
 }
 
-void tally_count(struct tally *tally, struct target *target, const struct event *event)
+void site_counts_count(struct site_counts *counts, struct target *target, const struct event *event)
 {
-    bool fresh = event->entry.ns >= tally->start_ns;
+    bool fresh = event->entry.ns >= counts->start_ns;
     if (event->kind == EVENT_LOST)
-        meter_add(&tally->lost, event->count, fresh);
+        rate_counter_add(&counts->lost, event->count, fresh);
     if (!event_is_record(event))
         return;
-    struct row *row = row_of(tally, target, event->site);
-    meter_add(&row->meter, 1, fresh);
-    meter_add(&tally->recorded, 1, fresh);
+    struct site_row *row = row_of(counts, target, event->site);
+    rate_counter_add(&row->counter, 1, fresh);
+    rate_counter_add(&counts->recorded, 1, fresh);
     if (row->shown)
-        keep_record(tally, &event->entry);
+        keep_record(counts, &event->entry);
 }
 
-static void meter_update(struct meter *meter, double seconds)
+static void rate_counter_update(struct rate_counter *counter, double seconds)
 {
-    meter->rate = (double)meter->fresh / seconds;
-    meter->fresh = 0;
+    counter->rate = (double)counter->fresh / seconds;
+    counter->fresh = 0;
 }
 
-void tally_update_rates(struct tally *tally, double seconds)
+void site_counts_update_rates(struct site_counts *counts, double seconds)
 {
-    meter_update(&tally->recorded, seconds);
-    meter_update(&tally->lost, seconds);
-    for (size_t i = 0; i < tally->count; i++)
-        meter_update(&tally->rows[i]->meter, seconds);
+    rate_counter_update(&counts->recorded, seconds);
+    rate_counter_update(&counts->lost, seconds);
+    for (size_t i = 0; i < counts->count; i++)
+        rate_counter_update(&counts->rows[i]->counter, seconds);
 }
 
-void tally_set_filter(struct tally *tally, const char *filter)
+void site_counts_set_filter(struct site_counts *counts, const char *filter)
 {
     struct wake_rule_error error;
-    snprintf(tally->filter, sizeof tally->filter, "%s", filter);
-    wake_rules_free(&tally->selector);
-    tally->selector = (struct wake_rules){0};
+    snprintf(counts->filter, sizeof counts->filter, "%s", filter);
+    wake_rules_free(&counts->selector);
+    counts->selector = (struct wake_rules){0};
     /* What fails to parse leaves the selector empty, and so counts as words. */
     if (strchr(filter, ' '))
-        wake_rules_parse_selector(&tally->selector, filter, strlen(filter), &error);
-    for (size_t i = 0; i < tally->count; i++)
-        tally->rows[i]->shown = passes_filter(tally, &tally->rows[i]->site->info);
+        wake_rules_parse_selector(&counts->selector, filter, strlen(filter), &error);
+    for (size_t i = 0; i < counts->count; i++)
+        counts->rows[i]->shown = passes_filter(counts, &counts->rows[i]->site->info);
 }
 
-static int compare_places(const struct row *a, const struct row *b)
+static int compare_places(const struct site_row *a, const struct site_row *b)
 {
     const struct wake_site_info *first = &a->site->info, *second = &b->site->info;
     int by_file = strcmp(first->file, second->file);
@@ -142,22 +144,23 @@ static int compare_places(const struct row *a, const struct row *b)
 
 static int compare_rows(const void *left, const void *right, void *context)
 {
-    const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
+    const struct site_row *a = *(struct site_row *const *)left,
+                          *b = *(struct site_row *const *)right;
     enum order order = *(const enum order *)context;
     if (a->shown != b->shown)
         return a->shown ? -1 : 1;
-    int busier = order == ORDER_RATE ? COMPARE(b->meter.rate, a->meter.rate) : 0;
+    int busier = order == ORDER_RATE ? COMPARE(b->counter.rate, a->counter.rate) : 0;
     if (!busier && order != ORDER_PLACE)
-        busier = COMPARE(b->meter.total, a->meter.total);
+        busier = COMPARE(b->counter.total, a->counter.total);
     return busier ? busier : compare_places(a, b);
 }
 
-void tally_sort(struct tally *tally)
+void site_counts_sort(struct site_counts *counts)
 {
-    if (tally->count)
-        qsort_r((void *)tally->rows, tally->count, sizeof(struct row *), compare_rows,
-                &tally->order);
-    tally->shown_count = 0;
-    while (tally->shown_count < tally->count && tally->rows[tally->shown_count]->shown)
-        tally->shown_count++;
+    if (counts->count)
+        qsort_r((void *)counts->rows, counts->count, sizeof(struct site_row *), compare_rows,
+                &counts->order);
+    counts->shown_count = 0;
+    while (counts->shown_count < counts->count && counts->rows[counts->shown_count]->shown)
+        counts->shown_count++;
 }

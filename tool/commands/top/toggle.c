@@ -35,14 +35,14 @@ static void add_format(struct wake_buffer *rule, const char *format)
     wake_buffer_add_char(rule, '"');
 }
 
-static bool selects_others(const struct tally *tally, const struct row *row,
+static bool selects_others(const struct site_counts *counts, const struct site_row *row,
                            const struct wake_buffer *text)
 {
     WAKE_SCOPED_RULES selector = {0};
     struct wake_rule_error error;
     wake_rules_parse_selector(&selector, text->data, text->length, &error);
-    for (size_t i = 0; i < tally->count; i++) {
-        const struct row *other = tally->rows[i];
+    for (size_t i = 0; i < counts->count; i++) {
+        const struct site_row *other = counts->rows[i];
         if (other != row && other->target == row->target &&
             wake_rules_match(&selector, &other->site->info))
             return true;
@@ -51,24 +51,25 @@ static bool selects_others(const struct tally *tally, const struct row *row,
 }
 
 /* File and line mostly do; the rest is spelt out only where they do not. */
-static void add_selector(const struct tally *tally, const struct row *row, struct wake_buffer *rule)
+static void add_selector(const struct site_counts *counts, const struct site_row *row,
+                         struct wake_buffer *rule)
 {
     const struct wake_site_info *site = &row->site->info;
     add_name(rule, "file ", site->file);
     if (site->line)
         add_number(rule, " line ", site->line);
     add_name(rule, " class ", site->class_name);
-    if (!selects_others(tally, row, rule))
+    if (!selects_others(counts, row, rule))
         return;
     add_name(rule, " func ", site->func);
     add_name(rule, " module ", site->module);
     add_name(rule, " level ", wake_level_name(site->level));
     add_number(rule, " detail ", site->detail);
-    if (selects_others(tally, row, rule))
+    if (selects_others(counts, row, rule))
         add_format(rule, site->format);
 }
 
-enum status toggle_flag(const struct tally *tally, const struct row *row, char letter,
+enum status toggle_flag(const struct site_counts *counts, const struct site_row *row, char letter,
                         struct wake_buffer *rule)
 {
     struct target *target = row->target;
@@ -76,7 +77,7 @@ enum status toggle_flag(const struct tally *tally, const struct row *row, char l
         return report(STATUS_REFUSED, "the sites of %s cannot be switched", target->kind->noun);
 
     bool is_on = row->site->flags & (unsigned)wake_flag_of_letter(letter);
-    add_selector(tally, row, rule);
+    add_selector(counts, row, rule);
     wake_buffer_add_text(rule, is_on ? " -" : " +");
     wake_buffer_add_char(rule, letter);
 

@@ -5,7 +5,7 @@
 #include "tool/commands/top/site_counts.h"
 
 /* Flips the flag `r` or `p`, and appends the rule that it used to `rule`. */
-enum status toggle_flag(const struct tally *tally, const struct row *row, char letter,
+enum status toggle_flag(const struct site_counts *counts, const struct site_row *row, char letter,
                         struct wake_buffer *rule);
 
 #endif

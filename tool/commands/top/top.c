@@ -14,31 +14,31 @@ enum { READ_SLICE_MS = 50, DRAW_MS = 250, RATE_MS = 1000, ESCAPE = 27, DELETE = 
 
 struct top {
     struct view view;
-    struct tally *tally;
+    struct site_counts *counts;
     struct merge *merge;
     uint64_t rated_ms, drawn_ms;
     bool cursor_moved; /* from then on it stays with its site, and not at the head of the list */
     bool has_rates, quit;
 };
 
-static struct row *selected_row(const struct top *top)
+static struct site_row *selected_row(const struct top *top)
 {
-    return top->view.cursor < top->tally->shown_count ? top->tally->rows[top->view.cursor] : NULL;
+    return top->view.cursor < top->counts->shown_count ? top->counts->rows[top->view.cursor] : NULL;
 }
 
 static void sort_rows(struct top *top)
 {
-    const struct row *selected = top->cursor_moved ? selected_row(top) : NULL;
-    tally_sort(top->tally);
+    const struct site_row *selected = top->cursor_moved ? selected_row(top) : NULL;
+    site_counts_sort(top->counts);
     top->view.cursor = 0;
-    for (size_t i = 0; selected && i < top->tally->shown_count; i++)
-        if (top->tally->rows[i] == selected)
+    for (size_t i = 0; selected && i < top->counts->shown_count; i++)
+        if (top->counts->rows[i] == selected)
             top->view.cursor = i;
 }
 
 static void move_cursor(struct top *top, ptrdiff_t rows)
 {
-    ptrdiff_t last = (ptrdiff_t)top->tally->shown_count - 1;
+    ptrdiff_t last = (ptrdiff_t)top->counts->shown_count - 1;
     ptrdiff_t wanted = (ptrdiff_t)top->view.cursor + rows;
     wanted = wanted > last ? last : wanted;
     top->view.cursor = wanted < 0 ? 0 : (size_t)wanted;
@@ -47,7 +47,7 @@ static void move_cursor(struct top *top, ptrdiff_t rows)
 
 static void set_filter(struct top *top, const char *filter)
 {
-    tally_set_filter(top->tally, filter);
+    site_counts_set_filter(top->counts, filter);
     top->cursor_moved = false;
     sort_rows(top);
 }
@@ -55,13 +55,13 @@ static void set_filter(struct top *top, const char *filter)
 static void toggle_selected(struct top *top, char letter)
 {
     WAKE_SCOPED_BUFFER rule = {0};
-    const struct row *row = selected_row(top);
+    const struct site_row *row = selected_row(top);
     if (!row)
         return;
     top->cursor_moved = true;
-    if (toggle_flag(top->tally, row, letter, &rule) == STATUS_DONE)
+    if (toggle_flag(top->counts, row, letter, &rule) == STATUS_DONE)
         snprintf(top->view.message, sizeof top->view.message, "set: %s", wake_buffer_text(&rule));
-    tally_read_sites(top->tally, top->view.targets);
+    site_counts_read_sites(top->counts, top->view.targets);
 }
 
 /* The length of `text` without its last UTF-8 character. */
@@ -75,8 +75,8 @@ static size_t less_last_character(const char *text, size_t length)
 static void type_key(struct top *top, int key)
 {
     char filter[FILTER_MAX];
-    size_t length = strlen(top->tally->filter);
-    memcpy(filter, top->tally->filter, length);
+    size_t length = strlen(top->counts->filter);
+    memcpy(filter, top->counts->filter, length);
     if (key == ESCAPE)
         length = 0;
     else if (key == KEY_BACKSPACE || key == DELETE || key == '\b')
@@ -90,7 +90,7 @@ static void type_key(struct top *top, int key)
 
 static ptrdiff_t rows_for_key(const struct top *top, int key)
 {
-    ptrdiff_t page = (ptrdiff_t)screen_page(), all = (ptrdiff_t)top->tally->count;
+    ptrdiff_t page = (ptrdiff_t)screen_page(), all = (ptrdiff_t)top->counts->count;
     const struct {
         int key, letter;
         ptrdiff_t rows;
@@ -117,7 +117,7 @@ static void press_key(struct top *top, int key)
         set_filter(top, "");
         break;
     case 's':
-        top->tally->order = (top->tally->order + 1) % ORDER_COUNT;
+        top->counts->order = (top->counts->order + 1) % ORDER_COUNT;
         sort_rows(top);
         break;
     case ' ':
@@ -151,7 +151,7 @@ static enum next read_events(struct top *top)
     struct event event;
     enum next next;
     for (unsigned count = 1; (next = merge_next(top->merge, &event)) == NEXT_EVENT; count++) {
-        tally_count(top->tally, top->merge->source, &event);
+        site_counts_count(top->counts, top->merge->source, &event);
         if (count % 1024 == 0 && monotonic_ms() >= deadline)
             break;
     }
@@ -160,8 +160,8 @@ static enum next read_events(struct top *top)
 
 static void refresh_figures(struct top *top, uint64_t now)
 {
-    tally_read_sites(top->tally, top->view.targets);
-    tally_update_rates(top->tally, (double)(now - top->rated_ms) / 1000);
+    site_counts_read_sites(top->counts, top->view.targets);
+    site_counts_update_rates(top->counts, (double)(now - top->rated_ms) / 1000);
     top->rated_ms = now;
     top->has_rates = true;
     if (!top->view.paused)
@@ -190,20 +190,20 @@ static int run_top(const struct arguments *arguments)
 {
     SCOPED_TARGETS targets = {0};
     SCOPED_MERGE merge = {0};
-    SCOPED_TALLY tally = {.start_ns = wall_clock_ns()};
-    struct top top = {.view = {.targets = &targets, .tally = &tally},
-                      .tally = &tally,
+    SCOPED_SITE_COUNTS counts = {.start_ns = wall_clock_ns()};
+    struct top top = {.view = {.targets = &targets, .counts = &counts},
+                      .counts = &counts,
                       .merge = &merge,
                       .rated_ms = monotonic_ms()};
     if (option_given(arguments, "match"))
-        tally_set_filter(&tally, option_value(arguments, "match"));
+        site_counts_set_filter(&counts, option_value(arguments, "match"));
 
     enum status status = arguments->count ? targets_add(&targets, arguments->operands[0])
                                           : targets_add_liveliest(&targets);
     if (status == STATUS_DONE)
         status = merge_start(&merge, &targets, &(struct reading){.follow = true});
     if (status == STATUS_DONE)
-        status = tally_read_sites(&tally, &targets);
+        status = site_counts_read_sites(&counts, &targets);
     interrupt_catch();
     if (status == STATUS_DONE)
         status = screen_open();

@@ -22,22 +22,22 @@ static enum status explain(struct target *target, const char *typed,
 {
     if (target_is_kernel(target) && kernel_why_unreadable(stdout))
         return STATUS_NO_MATCH;
-    struct advice advice;
-    enum status status = advice_start(&advice, stdout, target, typed);
+    struct fix_context fix;
+    enum status status = fix_context_start(&fix, stdout, target, typed);
     if (status != STATUS_DONE)
         return status;
 
     SCOPED_DIAGNOSIS diagnosis = {0};
-    diagnose(&diagnosis, target, &advice.sites, selector);
+    diagnose(&diagnosis, target, &fix.sites, selector);
     introduce(target, !typed);
     if (!diagnosis.count) {
-        explain_absence(&advice, selector);
+        explain_no_match(&fix, selector);
         return STATUS_NO_MATCH;
     }
-    print_answers(&advice, &diagnosis, selector, selector_text);
+    print_answers(&fix, &diagnosis, selector, selector_text);
     /* Reading the records may have ended the life of the list. */
-    status = target_sites(target, &advice.sites);
-    explain_partial_removal(&advice, selector);
+    status = target_sites(target, &fix.sites);
+    explain_partial_removal(&fix, selector);
     return status;
 }
 

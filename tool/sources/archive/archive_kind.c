@@ -74,7 +74,7 @@ static void close_archive(struct target *target)
     struct archive *archive = archive_of(target);
     rest(archive);
     free(archive->first_event);
-    roster_free(&archive->roster);
+    process_names_free(&archive->process_names);
     site_table_free(&archive->sites);
     block_file_close(&archive->file);
     free(archive->crashes.items);
@@ -168,7 +168,8 @@ static double progress(struct target *target)
 
 static const char *name_program(struct target *target, const struct event *event)
 {
-    return roster_name(&archive_of(target)->roster, event->entry.pid, event->entry.ns);
+    return process_names_find(&archive_of(target)->process_names, event->entry.pid,
+                              event->entry.ns);
 }
 
 static void visit_crashes(struct target *target, void (*visit)(void *, const void *, size_t),

@@ -67,7 +67,7 @@ static void read_records(struct archive *archive, const struct block *block)
     struct body_cursor body;
     if (block_read_body(&archive->file, block, &body) &&
         decoder_read(&decoder, &body, &archive->batch)) {
-        roster_read(&archive->roster, body);
+        process_names_read(&archive->process_names, body);
         archive->at.records += block->header.records;
         return;
     }

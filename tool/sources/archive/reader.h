@@ -36,7 +36,7 @@ struct archive {
     unsigned bad_bodies;
     struct batch batch, held; /* held: what is not older than all of the next block */
     struct batch_reader events;
-    struct roster roster;
+    struct process_names process_names;
     enum wakefulness wakefulness;
     void *first_event; /* its payload or text, while dozing */
 };

@@ -52,7 +52,7 @@ static void core_close(struct target *target)
     struct core *core = core_of(target);
     if (core->trace)
         core->trace->kind->close(core->trace);
-    scene_free(&core->dump.scene);
+    snapshot_free(&core->dump.snapshot);
     if (core->file.size)
         munmap((void *)core->file.bytes, core->file.size);
     free(core->aligned_trace);
@@ -130,8 +130,8 @@ static void open_trace(struct core *core)
 static void describe_program(struct core *core)
 {
     struct program *program = &core->target.program;
-    const struct scene *scene = &core->dump.scene;
-    struct scene_object *executable = scene_executable(scene);
+    const struct process_snapshot *snapshot = &core->dump.snapshot;
+    struct snapshot_object *executable = snapshot_executable(snapshot);
     if (core->trace) {
         *program = core->trace->program;
         if (executable && !executable->build_id.length)
@@ -145,17 +145,17 @@ static void describe_program(struct core *core)
         program->build_id = executable->build_id.bytes;
         program->build_id_length = executable->build_id.length;
     }
-    if (scene->pid)
-        program->pid = scene->pid;
-    if (scene->thread_count)
-        program->signal = scene->fault.signal;
+    if (snapshot->pid)
+        program->pid = snapshot->pid;
+    if (snapshot->thread_count)
+        program->signal = snapshot->fault.signal;
     program->state = core->dump.by_debugger && !program->signal ? STATE_NONE : STATE_DIED;
 }
 
 static void describe_ending(struct core *core)
 {
     const struct program *program = &core->target.program;
-    struct fault fault = core->dump.scene.fault;
+    struct fault fault = core->dump.snapshot.fault;
     char text[FAULT_TEXT_SIZE];
     fault.signal = program->signal;
     if (program->signal)
@@ -244,7 +244,7 @@ static bool next_before_end(struct core *core, struct event *event)
 static enum next core_next(struct target *target, struct event *event)
 {
     struct core *core = core_of(target);
-    const struct scene *scene = &core->dump.scene;
+    const struct process_snapshot *snapshot = &core->dump.snapshot;
     if (core->gave_end)
         return NEXT_END;
     if (next_before_end(core, event))
@@ -254,7 +254,7 @@ static enum next core_next(struct target *target, struct event *event)
         .kind = EVENT_END,
         .entry = {.ns = core->last_ns ? core->last_ns : core->written_ns,
                   .pid = target->program.pid,
-                  .tid = scene->fault.signal ? scene->threads[0].tid : 0},
+                  .tid = snapshot->fault.signal ? snapshot->threads[0].tid : 0},
         .host = target->program.host,
         .text = core->ending,
         .signal = target->program.signal,

@@ -21,7 +21,7 @@ struct process_note {
     char name[16], command_line[80];
 };
 
-struct signal_note {
+struct signal_notice {
     int32_t signal, error, code;
     uint64_t address; /* or the sender's pid, in the low half */
 };
@@ -61,7 +61,7 @@ static bool note_is_from(const struct note *note, const char *owner)
            memcmp(note->owner.bytes, owner, note->owner.size) == 0;
 }
 
-static void read_registers(struct scene_thread *thread, uint32_t machine, struct span saved)
+static void read_registers(struct snapshot_thread *thread, uint32_t machine, struct span saved)
 {
     /* Where struct user_regs_struct keeps each DWARF register. */
     static const uint8_t x86_64[] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
@@ -82,11 +82,11 @@ static void read_thread(struct dump *dump, struct span body)
     struct status_note status;
     if (!span_read(&body, &status, sizeof status))
         return;
-    if (dump->scene.thread_count == 0)
-        dump->scene.fault.signal = status.signal;
-    struct scene_thread *thread = scene_add_thread(&dump->scene);
+    if (dump->snapshot.thread_count == 0)
+        dump->snapshot.fault.signal = status.signal;
+    struct snapshot_thread *thread = snapshot_add_thread(&dump->snapshot);
     thread->tid = status.tid;
-    read_registers(thread, dump->scene.machine, body);
+    read_registers(thread, dump->snapshot.machine, body);
 }
 
 static void read_process(struct dump *dump, struct span body)
@@ -94,7 +94,7 @@ static void read_process(struct dump *dump, struct span body)
     struct process_note process;
     if (!span_read(&body, &process, sizeof process))
         return;
-    dump->scene.pid = process.pid;
+    dump->snapshot.pid = process.pid;
     memcpy(dump->name, process.name, sizeof process.name);
     memcpy(dump->command_line, process.command_line, sizeof process.command_line);
     for (size_t end = strlen(dump->command_line); end && dump->command_line[end - 1] == ' '; end--)
@@ -103,7 +103,7 @@ static void read_process(struct dump *dump, struct span body)
 
 static void read_signal(struct fault *fault, struct span body)
 {
-    struct signal_note info;
+    struct signal_notice info;
     if (fault->has_code || !span_read(&body, &info, sizeof info) || info.signal != fault->signal)
         return;
     fault->has_code = true;
@@ -122,7 +122,7 @@ static void read_landmarks(struct landmarks *landmarks, struct span body)
     }
 }
 
-static void read_files(struct scene *scene, struct span body)
+static void read_files(struct process_snapshot *snapshot, struct span body)
 {
     uint64_t count_and_page_size[2];
     struct span ranges;
@@ -131,13 +131,13 @@ static void read_files(struct scene *scene, struct span body)
         count_and_page_size[0] > body.size ||
         !span_take(&body, count_and_page_size[0] * sizeof range, &ranges))
         return;
-    struct scene_object *object = NULL;
+    struct snapshot_object *object = NULL;
     const char *object_path = NULL;
     for (const char *path; span_read(&ranges, &range, sizeof range) && (path = span_text(&body));) {
         if (!object || strcmp(object_path, path) != 0) {
             if (range.page != 0)
                 continue;
-            object = scene_add_object(scene, path);
+            object = snapshot_add_object(snapshot, path);
             object->start = range.start;
             object_path = path;
         }
@@ -156,11 +156,11 @@ static void read_notes(struct dump *dump, struct span notes, struct landmarks *l
         else if (note.type == NT_PRPSINFO)
             read_process(dump, note.body);
         else if (note.type == NT_SIGINFO)
-            read_signal(&dump->scene.fault, note.body);
+            read_signal(&dump->snapshot.fault, note.body);
         else if (note.type == NT_AUXV)
             read_landmarks(landmarks, note.body);
         else if (note.type == NT_FILE)
-            read_files(&dump->scene, note.body);
+            read_files(&dump->snapshot, note.body);
     }
     dump->bad_notes |= notes.size != 0;
 }
@@ -185,18 +185,18 @@ static struct build_id read_build_id(struct span image)
     return (struct build_id){0};
 }
 
-static void identify_objects(struct scene *scene, const struct landmarks *landmarks)
+static void identify_objects(struct process_snapshot *snapshot, const struct landmarks *landmarks)
 {
-    struct scene_region vdso = scene_memory(scene, landmarks->vdso);
+    struct snapshot_region vdso = snapshot_memory(snapshot, landmarks->vdso);
     if (vdso.size) {
-        struct scene_object *object = scene_add_object(scene, "[vdso]");
+        struct snapshot_object *object = snapshot_add_object(snapshot, "[vdso]");
         object->start = vdso.address;
         object->end = vdso.address + vdso.size;
         object->in_memory = true;
     }
-    for (size_t i = 0; i < scene->object_count; i++) {
-        struct scene_object *object = &scene->objects[i];
-        struct scene_region first = scene_memory(scene, object->start);
+    for (size_t i = 0; i < snapshot->object_count; i++) {
+        struct snapshot_object *object = &snapshot->objects[i];
+        struct snapshot_region first = snapshot_memory(snapshot, object->start);
         object->build_id = read_build_id((struct span){first.bytes, first.size});
         object->is_executable =
             object->start <= landmarks->program_headers && landmarks->program_headers < object->end;
@@ -246,27 +246,27 @@ static void read_segments(struct dump *dump, struct span file, const Elf64_Ehdr 
             seen_notes = true;
             read_notes(dump, bytes, &landmarks);
         } else if (segment.p_type == PT_LOAD && bytes.size) {
-            scene_add_region(&dump->scene,
-                             (struct scene_region){segment.p_vaddr, bytes.size, bytes.bytes});
+            snapshot_add_region(&dump->snapshot,
+                                (struct snapshot_region){segment.p_vaddr, bytes.size, bytes.bytes});
             consider_trace(dump, bytes, segment.p_filesz);
         }
     }
-    scene_sort_regions(&dump->scene);
-    identify_objects(&dump->scene, &landmarks);
+    snapshot_sort_regions(&dump->snapshot);
+    identify_objects(&dump->snapshot, &landmarks);
 }
 
 /* With no room for a signal frame the kernel raises a SIGSEGV of its own, which has no address. */
-static bool is_overflow(const struct scene *scene)
+static bool is_overflow(const struct process_snapshot *snapshot)
 {
     const uint64_t frame = 2048;
     const uint64_t near = 64 * 1024;
-    const struct fault *fault = &scene->fault;
+    const struct fault *fault = &snapshot->fault;
     if (fault->signal != SIGSEGV || fault->code <= 0)
         return false;
     uint64_t top =
-        scene->threads
-            ->registers[scene->machine == EM_X86_64 ? WAKE_CRASH_X86_64_SP : WAKE_CRASH_AARCH64_SP];
-    return scene_memory(scene, top - frame).size == 0 &&
+        snapshot->threads->registers[snapshot->machine == EM_X86_64 ? WAKE_CRASH_X86_64_SP
+                                                                    : WAKE_CRASH_AARCH64_SP];
+    return snapshot_memory(snapshot, top - frame).size == 0 &&
            (fault->code == SI_KERNEL || fault->address - top + near < 2 * near);
 }
 
@@ -288,14 +288,14 @@ bool dump_read(struct dump *dump, struct span file)
     if (head.e_ident[EI_CLASS] != ELFCLASS64 ||
         (head.e_machine != EM_X86_64 && head.e_machine != EM_AARCH64))
         return false;
-    dump->scene.machine = head.e_machine;
+    dump->snapshot.machine = head.e_machine;
     dump->by_debugger = head.e_shnum > 1;
     read_segments(dump, file, &head);
 
     /* A debugger gives the signal with which it stopped the process. */
-    int signal = dump->scene.fault.signal;
+    int signal = dump->snapshot.fault.signal;
     if (!signal_dumps_core(signal) || (dump->by_debugger && signal == SIGTRAP))
-        dump->scene.fault = (struct fault){0};
-    dump->scene.overflow = dump->whole_size <= file.size && is_overflow(&dump->scene);
+        dump->snapshot.fault = (struct fault){0};
+    dump->snapshot.overflow = dump->whole_size <= file.size && is_overflow(&dump->snapshot);
     return true;
 }

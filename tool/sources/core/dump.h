@@ -6,7 +6,7 @@
 #include "tool/unwind/process_snapshot.h"
 
 struct dump {
-    struct scene scene;
+    struct process_snapshot snapshot;
     char name[17], command_line[81];
     bool by_debugger;    /* so the process may have run on */
     uint64_t whole_size; /* more than the file has, if it was cut */

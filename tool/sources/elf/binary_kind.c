@@ -7,7 +7,7 @@
 
 extern const struct target_kind binary_kind;
 
-struct binary {
+struct elf_target {
     struct target target;
     char *path;
     struct site_table sites;
@@ -51,7 +51,7 @@ static const char *string_at(const struct loaded_view *view, uint64_t address)
     return NULL;
 }
 
-static bool add_site(struct binary *binary, const struct loaded_view *view,
+static bool add_site(struct elf_target *binary, const struct loaded_view *view,
                      const struct wake_site *row, uint64_t address)
 {
 #define STRING(field) \
@@ -79,7 +79,7 @@ static bool add_site(struct binary *binary, const struct loaded_view *view,
     return true;
 }
 
-static void add_rows(struct binary *binary, const struct loaded_view *view,
+static void add_rows(struct elf_target *binary, const struct loaded_view *view,
                      const GElf_Shdr *section)
 {
     struct wake_site row;
@@ -114,7 +114,7 @@ static const char *check_header(Elf *elf)
     return NULL;
 }
 
-static const char *read_sites(struct binary *binary, Elf *elf)
+static const char *read_sites(struct elf_target *binary, Elf *elf)
 {
     const char *problem = check_header(elf);
     if (problem)
@@ -141,7 +141,7 @@ static const char *read_sites(struct binary *binary, Elf *elf)
 
 static void close_binary(struct target *target)
 {
-    struct binary *binary = (struct binary *)target;
+    struct elf_target *binary = (struct elf_target *)target;
     site_table_free(&binary->sites);
     free(binary->path);
     free(binary);
@@ -149,7 +149,7 @@ static void close_binary(struct target *target)
 
 static enum status open_binary(const char *path, int fd, struct target **target)
 {
-    struct binary *binary = must_allocate(1, sizeof *binary);
+    struct elf_target *binary = must_allocate(1, sizeof *binary);
     binary->path = must_copy(path);
     binary->target = (struct target){
         .kind = &binary_kind,
@@ -175,7 +175,7 @@ static enum status open_binary(const char *path, int fd, struct target **target)
 
 static enum status list_sites(struct target *target, struct site_list *list)
 {
-    site_table_list(&((struct binary *)target)->sites, list);
+    site_table_list(&((struct elf_target *)target)->sites, list);
     return STATUS_DONE;
 }
 

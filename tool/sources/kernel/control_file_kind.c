@@ -21,7 +21,7 @@ struct control_file {
 };
 
 /* A site and the text that it points into. */
-struct row {
+struct saved_row {
     struct site site;
     char text[];
 };
@@ -67,7 +67,7 @@ static bool recognise(const unsigned char *head, size_t length)
 static bool add_row(struct control_file *file, const char *text)
 {
     size_t size = strlen(text) + 1;
-    struct row *row = must_allocate(1, sizeof *row + size);
+    struct saved_row *row = must_allocate(1, sizeof *row + size);
     struct control_line line;
     if (!control_line_parse(memcpy(row->text, text, size), &line)) {
         free(row);

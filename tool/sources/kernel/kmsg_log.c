@@ -46,7 +46,7 @@ static void say_how_rough_the_clock_is(struct kmsg_log *log)
 }
 
 /* A first pass: a record's time may be known only from later ones. */
-static void survey(struct kmsg_log *log)
+static void loaded(struct kmsg_log *log)
 {
     bool ends_in_marker = false;
     kmsg_source_rewind(&log->source);
@@ -70,7 +70,7 @@ enum status kmsg_log_start(struct target *target, const struct reading *reading)
 {
     struct kmsg_log *log = (struct kmsg_log *)target;
     if (!log->surveyed)
-        survey(log);
+        loaded(log);
     kmsg_source_rewind(&log->source);
     log->follow = reading->follow && is_live(log);
     log->record_waits = false;

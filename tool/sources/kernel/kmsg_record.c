@@ -11,7 +11,7 @@
 
 enum { DEVICE_LENGTH_MAX = 47 }; /* the kernel keeps no more of that key */
 
-struct dictionary {
+struct kmsg_properties {
     const char *subsystem;
     char *device;
 };
@@ -83,9 +83,9 @@ static size_t unescape(char *text)
     return (size_t)(out - text);
 }
 
-static struct dictionary parse_dictionary(char *lines)
+static struct kmsg_properties parse_dictionary(char *lines)
 {
-    struct dictionary dictionary = {0};
+    struct kmsg_properties dictionary = {0};
     for (char *line = NULL; (line = strsep(&lines, "\n"));) {
         unescape(line);
         if (strncmp(line, " SUBSYSTEM=", 11) == 0)
@@ -140,7 +140,7 @@ static bool read_place(struct kmsg_record *record, char *device)
 
 /* The subsystem is "wakelog:T3L:N", where the text has "module: message" after N bytes of prefix.
  */
-static bool read_origin(struct kmsg_record *record, const struct dictionary *dictionary)
+static bool read_origin(struct kmsg_record *record, const struct kmsg_properties *dictionary)
 {
     struct wake_site_info coded = {0};
     uint64_t prefix = 0;
@@ -179,7 +179,7 @@ bool kmsg_record_parse(struct kmsg_record *record, char *text)
 
     char *rest = text + header;
     char *message = strsep(&rest, "\n");
-    struct dictionary dictionary = parse_dictionary(rest);
+    struct kmsg_properties dictionary = parse_dictionary(rest);
     record->text = message;
     record->length = unescape(message);
     record->tagged = read_origin(record, &dictionary);

@@ -40,8 +40,8 @@ static void extend_run(struct chunk_reading *reading, const struct wake_context 
     stream->records += records;
 }
 
-static void note_latest(struct trace_position *position, const struct wake_context *context,
-                        uint64_t ticks)
+static void remember_latest(struct trace_position *position, const struct wake_context *context,
+                            uint64_t ticks)
 {
     if (context->counter + ticks > position->last_counter) {
         position->last_counter = context->counter + ticks;
@@ -96,7 +96,7 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
         at = start_of_last_record(words, at);
         records -= wake_head_id(words[at]) != WAKE_ID_CONTEXT;
     } else {
-        note_latest(&reading->trace->position, &stream->context, ticks);
+        remember_latest(&reading->trace->position, &stream->context, ticks);
     }
     extend_run(reading, &before, at, records);
     stream->offset += (uint32_t)(at * sizeof *words);
@@ -132,7 +132,7 @@ static void take_fragment(struct chunk_reading *reading, const uint64_t *fragmen
     stream->fragments[0] = wake_head(wake_head_id(stream->fragments[0]), total, ticks);
     memcpy(batch_reserve_words(reading->batch, total), stream->fragments, total * sizeof *fragment);
     extend_run(reading, &stream->context, total, 1);
-    note_latest(&reading->trace->position, &stream->context, ticks);
+    remember_latest(&reading->trace->position, &stream->context, ticks);
 }
 
 static void enter_chunk(struct chunk_reading *reading)

@@ -32,11 +32,11 @@ void trace_rewind(struct trace *trace, struct reading reading)
     }
 }
 
-static void advise_pool(const struct trace *trace, int advice)
+static void suggest_pool(const struct trace *trace, int fix)
 {
     const struct wake_image *image = &trace->image;
     madvise(wake_chunk_at(image, 0), (size_t)wake_chunks_used(image) * image->geometry.chunk_size,
-            advice);
+            fix);
 }
 
 /* A flood overwrites the pool in milliseconds, so the page faults must come before the copy. */
@@ -44,7 +44,7 @@ static void prepare_for_snapshot(struct trace *trace, struct batch *batch, size_
 {
     size_t bytes = (size_t)wake_chunks_used(&trace->image) * trace->image.geometry.chunk_size;
     if (!trace_is_large(trace))
-        advise_pool(trace, MADV_POPULATE_READ);
+        suggest_pool(trace, MADV_POPULATE_READ);
     if (!trace->position.reading.tail)
         batch_reserve_words(batch, (bytes < max_bytes ? bytes : max_bytes) / sizeof(uint64_t));
 }
@@ -71,7 +71,7 @@ static void read_pending(struct trace *trace, struct batch *batch, uint64_t cuto
         trace_read_chunk(trace, batch, chunk, has_successor ? UINT64_MAX : cutoff);
     }
     if (trace_is_large(trace) && position->pending_count)
-        advise_pool(trace, MADV_DONTNEED);
+        suggest_pool(trace, MADV_DONTNEED);
 }
 
 static uint64_t read_pool(struct trace *trace, struct batch *batch, bool running, size_t max_bytes)

@@ -27,48 +27,50 @@ static struct notice *add_notice_last(struct trace_position *position, struct ba
     return add_notice_at(position, batch, kind, position->last_counter, position->last_ns);
 }
 
-static void add_note(struct trace *trace, struct batch *batch, const struct wake_note *note)
+static void add_stored_notice(struct trace *trace, struct batch *batch,
+                              const struct wake_stored_notice *stored)
 {
-    bool is_signal = note->kind == WAKE_NOTE_SIGNAL;
-    struct notice *notice = add_notice_at(
-        &trace->position, batch, is_signal ? EVENT_END : EVENT_CONTROL, note->counter, note->ns);
+    bool is_signal = stored->kind == WAKE_NOTICE_SIGNAL;
+    struct notice *notice =
+        add_notice_at(&trace->position, batch, is_signal ? EVENT_END : EVENT_CONTROL,
+                      stored->counter, stored->ns);
     if (is_signal) {
-        notice->pid = note->pid;
-        notice->signal = note->signal;
-        notice_describe_death(notice, note->pid, false);
+        notice->pid = stored->pid;
+        notice->signal = stored->signal;
+        notice_describe_death(notice, stored->pid, false);
     } else {
-        memcpy(notice->text, note->text, sizeof notice->text);
+        memcpy(notice->text, stored->text, sizeof notice->text);
     }
 }
 
-static void add_notes(struct trace *trace, struct batch *batch, uint64_t cutoff)
+static void add_stored_notices(struct trace *trace, struct batch *batch, uint64_t cutoff)
 {
     struct trace_position *position = &trace->position;
-    uint64_t count = trace->image.header->note_count;
-    uint32_t kept = trace->image.geometry.note_count;
-    if (count > position->notes_told && count - position->notes_told > kept) {
+    uint64_t count = trace->image.header->notice_count;
+    uint32_t kept = trace->image.geometry.notice_count;
+    if (count > position->notices_told && count - position->notices_told > kept) {
         struct notice *notice =
             add_notice_at(position, batch, EVENT_CONTROL, 0, position->batch_start_ns);
         snprintf(notice->text, sizeof notice->text,
                  "%" PRIu64 " earlier changes are no longer kept",
-                 count - kept - position->notes_told);
-        position->notes_told = count - kept;
+                 count - kept - position->notices_told);
+        position->notices_told = count - kept;
     }
-    while (position->notes_told < count) {
-        uint64_t serial = position->notes_told + 1;
-        struct wake_note note;
-        bool whole = wake_note_read(&trace->image, serial, &note);
+    while (position->notices_told < count) {
+        uint64_t serial = position->notices_told + 1;
+        struct wake_stored_notice stored;
+        bool whole = wake_notice_read(&trace->image, serial, &stored);
         /* The newest may still be in the writing; an older one that is not whole never will be. */
-        if (whole ? note.counter > cutoff : serial == count)
+        if (whole ? stored.counter > cutoff : serial == count)
             return;
         /* The signal that ends the whole trace is told once, at its end. */
-        if (whole && note.kind == WAKE_NOTE_SIGNAL && serial == count &&
+        if (whole && stored.kind == WAKE_NOTICE_SIGNAL && serial == count &&
             trace->target.program.state == STATE_RUNNING &&
-            wake_clock_ns(CLOCK_REALTIME) - note.ns < WAKE_NS_PER_S && position->reading.follow)
+            wake_clock_ns(CLOCK_REALTIME) - stored.ns < WAKE_NS_PER_S && position->reading.follow)
             return;
-        position->notes_told = serial;
-        if (whole && serial != trace->signal_note)
-            add_note(trace, batch, &note);
+        position->notices_told = serial;
+        if (whole && serial != trace->signal_notice)
+            add_stored_notice(trace, batch, &stored);
     }
 }
 
@@ -98,11 +100,12 @@ static void add_losses(struct trace *trace, struct batch *batch)
 
 static void add_limits(struct trace *trace, struct batch *batch, struct known_block *block)
 {
-    const struct wake_meter *meters = wake_site_meters(&trace->image, &block->parts, false);
-    if (meters && !block->held_told)
+    const struct wake_rate_limit *rate_limits =
+        wake_site_rate_limits(&trace->image, &block->parts, false);
+    if (rate_limits && !block->held_told)
         block->held_told = must_allocate(block->parts.site_count, sizeof *block->held_told);
-    for (uint32_t i = 0; meters && i < block->parts.site_count; i++) {
-        uint64_t held = meters[i].held;
+    for (uint32_t i = 0; rate_limits && i < block->parts.site_count; i++) {
+        uint64_t held = rate_limits[i].held;
         if (held <= block->held_told[i])
             continue;
         struct notice *notice = add_notice_last(&trace->position, batch, EVENT_LIMITED);
@@ -143,7 +146,7 @@ static void sort_notices(struct batch *batch)
 void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff, bool is_whole)
 {
     struct trace_position *position = &trace->position;
-    add_notes(trace, batch, cutoff);
+    add_stored_notices(trace, batch, cutoff);
     if (is_whole)
         add_losses(trace, batch);
     /* A follower hears of limits once a second, or the notices would be a flood of their own. */

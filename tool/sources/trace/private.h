@@ -44,7 +44,7 @@ struct trace_position {
     uint64_t until;                 /* a counter: where reading stops unless it follows */
     uint64_t last_counter, last_ns; /* of the latest record so far */
     uint64_t batch_start_ns;
-    uint64_t notes_told, dropped_told, limits_told_ns;
+    uint64_t notices_told, dropped_told, limits_told_ns;
     size_t chunks_at_start, chunks_left, overtaken;
     bool begun, finished;
 };
@@ -58,8 +58,8 @@ struct trace {
     int write_error; /* why the mapping is read-only; 0 if it is not */
     bool is_recorder;
     char output[sizeof((struct wake_header *)NULL)->output];
-    uint32_t last_pid;    /* of the process that recorded last, once it has ended */
-    uint64_t signal_note; /* the serial of the note that tells how it ended, or 0 */
+    uint32_t last_pid;      /* of the process that recorded last, once it has ended */
+    uint64_t signal_notice; /* the serial of the note that tells how it ended, or 0 */
 
     struct site_table sites;
     struct known_block *blocks; /* in order of offset */

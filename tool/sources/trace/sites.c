@@ -75,7 +75,7 @@ void trace_load_sites(struct trace *trace)
 /* A site that several objects hold has been reached if any copy has, and so on. */
 static void merge_states(struct trace *trace, const struct wake_site_block *parts)
 {
-    const struct wake_meter *meters = wake_site_meters(&trace->image, parts, false);
+    const struct wake_rate_limit *rate_limits = wake_site_rate_limits(&trace->image, parts, false);
     bool unloaded = parts->block->unloaded_by && trace->target.program.state == STATE_RUNNING;
     for (uint32_t i = 0; i < parts->site_count; i++) {
         struct site *site = site_table_find(&trace->sites, parts->first_id + i);
@@ -85,9 +85,9 @@ static void merge_states(struct trace *trace, const struct wake_site_block *part
         site->reached |= parts->states[i].reached;
         site->unloaded &= unloaded;
         site->private_switch |= parts->block->private_switches != 0;
-        site->limit = meters ? meters[i].limit : 0;
-        site->period_ms = meters ? meters[i].period_ms : 0;
-        site->held += meters ? meters[i].held : 0;
+        site->limit = rate_limits ? rate_limits[i].limit : 0;
+        site->period_ms = rate_limits ? rate_limits[i].period_ms : 0;
+        site->held += rate_limits ? rate_limits[i].held : 0;
     }
 }
 

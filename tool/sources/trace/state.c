@@ -7,13 +7,13 @@
 
 static void find_signal(struct trace *trace)
 {
-    uint64_t count = trace->image.header->note_count;
-    for (uint64_t age = 0; age < count && age < trace->image.geometry.note_count; age++) {
-        struct wake_note note;
-        if (wake_note_read(&trace->image, count - age, &note) && note.kind == WAKE_NOTE_SIGNAL &&
-            note.pid == trace->last_pid) {
-            trace->target.program.signal = note.signal;
-            trace->signal_note = count - age;
+    uint64_t count = trace->image.header->notice_count;
+    for (uint64_t age = 0; age < count && age < trace->image.geometry.notice_count; age++) {
+        struct wake_stored_notice stored;
+        if (wake_notice_read(&trace->image, count - age, &stored) &&
+            stored.kind == WAKE_NOTICE_SIGNAL && stored.pid == trace->last_pid) {
+            trace->target.program.signal = stored.signal;
+            trace->signal_notice = count - age;
             return;
         }
     }

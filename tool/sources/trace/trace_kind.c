@@ -19,7 +19,7 @@ static bool recognise(const unsigned char *head, size_t length)
 static void catch_up(struct trace *trace)
 {
     if (trace_is_running(&trace->target) && !trace->write_error)
-        wake_switchboard_expire(&trace->image);
+        wake_apply_deadlines(&trace->image);
 }
 
 static enum status sites(struct target *target, struct site_list *list)
@@ -35,7 +35,7 @@ static enum status sites(struct target *target, struct site_list *list)
 static void rules(struct target *target, struct wake_rules *remembered)
 {
     catch_up(trace_of(target));
-    wake_switchboard_rules(&trace_of(target)->image, remembered);
+    wake_stored_rules(&trace_of(target)->image, remembered);
 }
 
 static enum status change(struct target *target, const struct change *wanted)
@@ -53,9 +53,9 @@ static enum status change(struct target *target, const struct change *wanted)
     sigfillset(&blocked);
     sigdelset(&blocked, SIGBUS);
     sigprocmask(SIG_BLOCK, &blocked, &before);
-    int result = wake_switchboard_change(&trace->image, wanted->batch, wanted->reset);
+    int result = wake_apply_rules(&trace->image, wanted->batch, wanted->reset);
     if (result == 0)
-        wake_note_add(&trace->image, WAKE_NOTE_CONTROL, 0, "", wanted->text);
+        wake_notice_add(&trace->image, WAKE_NOTICE_CONTROL, 0, "", wanted->text);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (result == -ENOSPC)
         return report(STATUS_REFUSED,

@@ -14,7 +14,7 @@
 static uint64_t parsed(const char *text)
 {
     uint64_t ns = 0;
-    const char *fault = moment_parse(text, NOW, &ns);
+    const char *fault = time_parse(text, NOW, &ns);
     if (fault)
         fail_msg("'%s': %s", text, fault);
     return ns;
@@ -23,7 +23,7 @@ static uint64_t parsed(const char *text)
 static void assert_refused(const char *text)
 {
     uint64_t ns;
-    if (!moment_parse(text, NOW, &ns))
+    if (!time_parse(text, NOW, &ns))
         fail_msg("'%s' was accepted", text);
 }
 

@@ -45,7 +45,8 @@ static void capture(const char *format, va_list arguments)
 {
     site.format = format;
     payload.length = 0;
-    wake_capture(&payload, &(struct wake_call){format, site.traits, caller_error, NULL, 0},
+    wake_capture(&payload,
+                 &(struct wake_capture_request){format, site.traits, caller_error, NULL, 0},
                  arguments);
 }
 
