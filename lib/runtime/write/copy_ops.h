@@ -4,7 +4,7 @@
 #define WAKE_RUNTIME_WRITE_COPY_OPS_H
 
 #include "lib/format/clock.h"
-#include "lib/runtime/write/arguments.h"
+#include "lib/arch/arguments.h"
 #include "lib/runtime/write/lane.h"
 #include "lib/runtime/write/slow_path.h"
 
