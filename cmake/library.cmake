@@ -1,5 +1,6 @@
 # libwakelog, shared and static. It links libc alone.
-wakelog_sources(common_sources lib/base lib/format lib/printf lib/rules)
+set(system linux) # its folder in lib/os; lib/os/system.h makes the same choice
+wakelog_sources(common_sources lib/os/${system} lib/base lib/format lib/printf lib/rules)
 wakelog_sources(runtime_sources lib/runtime)
 
 add_library(wakelog_common OBJECT ${common_sources})

@@ -1,9 +1,9 @@
 /*
  * Walks a va_list without using it up. Unlike va_arg it keeps its place in registers, which halves
- * the cost of an argument. The layouts are those of the two psABIs.
+ * the cost of an argument. It suits the calling conventions of x86-64 and arm64.
  */
-#ifndef WAKE_RUNTIME_WRITE_ARGUMENTS_H
-#define WAKE_RUNTIME_WRITE_ARGUMENTS_H
+#ifndef WAKE_ARCH_ARGUMENTS_H
+#define WAKE_ARCH_ARGUMENTS_H
 
 #include <stdarg.h>
 #include <stdint.h>
@@ -14,20 +14,6 @@ struct wake_arguments {
     const char *real, *reals_end;       /* 16 bytes each */
     const char *stack;
 };
-
-static inline struct wake_arguments wake_arguments_of(va_list list)
-{
-#ifdef __x86_64__
-    const char *saved = list->reg_save_area;
-    return (struct wake_arguments){saved + list->gp_offset, saved + 48, saved + list->fp_offset,
-                                   saved + 176, list->overflow_arg_area};
-#else
-    const char *integers = list.__gr_top;
-    const char *reals = list.__vr_top;
-    return (struct wake_arguments){integers + list.__gr_offs, integers, reals + list.__vr_offs,
-                                   reals, list.__stack};
-#endif
-}
 
 static inline uint64_t wake_take_argument(const char **from, size_t stride)
 {

@@ -27,11 +27,7 @@ struct clock_reading {
 uint64_t wake_counter_fenced(uint32_t kind)
 {
     uint64_t counter = wake_counter(kind);
-#ifdef __x86_64__
-    __asm__ __volatile__("lfence" ::: "memory");
-#else
-    __asm__ __volatile__("isb" ::: "memory");
-#endif
+    wake_instruction_fence();
     return counter;
 }
 
@@ -41,10 +37,10 @@ static struct clock_reading read_clocks(uint32_t kind)
     struct clock_reading best = {0, 0, 0};
     uint64_t best_spread = UINT64_MAX;
     for (int attempt = 0; attempt < 4 && best_spread > TIGHT_READING_NS; attempt++) {
-        uint64_t before = wake_clock_ns(CLOCK_MONOTONIC);
+        uint64_t before = wake_monotonic_ns();
         uint64_t counter = wake_counter_fenced(kind);
-        uint64_t wall_ns = wake_clock_ns(CLOCK_REALTIME);
-        uint64_t spread = wake_clock_ns(CLOCK_MONOTONIC) - before;
+        uint64_t wall_ns = wake_wall_ns();
+        uint64_t spread = wake_monotonic_ns() - before;
         if (spread <= best_spread) {
             best = (struct clock_reading){counter, wall_ns, before};
             best_spread = spread;

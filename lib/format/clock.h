@@ -7,45 +7,21 @@
 #ifndef WAKE_FORMAT_CLOCK_H
 #define WAKE_FORMAT_CLOCK_H
 
-#include <time.h>
-
+#include "lib/arch/arch.h"
 #include "lib/format/image.h"
+#include "lib/os/clock.h"
 
-#define WAKE_NS_PER_MS UINT64_C(1000000)
-#define WAKE_NS_PER_S UINT64_C(1000000000)
-
-static inline uint64_t wake_clock_ns(clockid_t clock)
-{
-    struct timespec now = {0, 0};
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * WAKE_NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
-static inline uint64_t wake_cycles(void)
-{
-#ifdef __x86_64__
-    return __builtin_ia32_rdtsc();
-#else
-    uint64_t cycles = 0;
-    /* Without the barrier the read may run far ahead of the code before it. */
-    __asm__ __volatile__("isb\nmrs %0, cntvct_el0" : "=r"(cycles));
-    return cycles;
-#endif
-}
-
-/* On x86-64 a bare read may run a cache miss ahead of the code before it. This takes twice as long.
- */
+/* The CPU's counter, read after every earlier instruction. */
 static inline uint64_t wake_cycles_in_order(void)
 {
-#ifdef __x86_64__
-    __asm__ __volatile__("lfence" ::: "memory");
-#endif
+    if (WAKE_CYCLES_RUN_AHEAD)
+        wake_instruction_fence();
     return wake_cycles();
 }
 
 static inline uint64_t wake_counter(uint32_t kind)
 {
-    return kind == WAKE_COUNTER_CYCLES ? wake_cycles_in_order() : wake_clock_ns(CLOCK_MONOTONIC);
+    return kind == WAKE_COUNTER_CYCLES ? wake_cycles_in_order() : wake_monotonic_ns();
 }
 
 /* The counter, read after every earlier instruction and before every later one. */

@@ -26,10 +26,10 @@ void wake_recorder_await(struct wake_recorder_link *link, uint32_t seen_progress
             wake_recorder_give_up(link, seen_progress);
             return;
         }
-        uint64_t start = wake_clock_ns(CLOCK_MONOTONIC);
+        uint64_t start = wake_monotonic_ns();
         link->waiting = 1;
         wake_futex_wait(&link->progress, seen_progress, NAP_MS);
-        uint64_t nap_ns = wake_clock_ns(CLOCK_MONOTONIC) - start;
+        uint64_t nap_ns = wake_monotonic_ns() - start;
         waited_ns += nap_ns < WAKE_NS_PER_MS * NAP_MS * 4 ? nap_ns : WAKE_NS_PER_MS * NAP_MS * 4;
     }
 }

@@ -87,7 +87,7 @@ int wake_rule_store_write(struct wake_image *image, uint64_t version,
 {
     struct wake_header *header = image->header;
     uint64_t earlier = 0;
-    uint64_t claim = wake_clock_ns(CLOCK_BOOTTIME);
+    uint64_t claim = wake_boot_ns();
     struct wake_rule_slot *slot = stalest_slot(image, version, &earlier);
     if (!slot || !atomic_compare_exchange_strong(&slot->claimed_ns, &earlier, claim))
         return -EAGAIN;

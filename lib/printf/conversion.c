@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/format/site.h"
+#include "lib/os/text.h"
 
 enum { POSITION_MAX = 4096, EXTENT_MAX = WAKE_MESSAGE_MAX + 1 };
 
@@ -161,7 +162,7 @@ bool wake_conversion_next(const char **format, unsigned traits, struct wake_conv
     const char *text = *format;
     if (!*text)
         return false;
-    const char *percent = strchrnul(text, '%');
+    const char *percent = wake_find_or_end(text, '%');
     *conversion = text_alone(text, (size_t)(percent - text));
     *format = *percent ? take_specification(percent + 1, conversion) : percent;
     if (!*format) {

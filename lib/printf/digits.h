@@ -5,10 +5,11 @@
 #ifndef WAKE_PRINTF_DIGITS_H
 #define WAKE_PRINTF_DIGITS_H
 
-#include <endian.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "lib/arch/arch.h"
 
 #define WAKE_EACH_BYTE(byte) (UINT64_MAX / 0xff * (byte))
 
@@ -36,7 +37,7 @@ static inline uint64_t wake_spread_hex(uint32_t value)
 static inline char *wake_put_lanes(char *to, uint64_t digits, uint64_t characters, unsigned least)
 {
     unsigned skipped = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << (64 - 8 * least)) / 8;
-    characters = htole64(characters >> 8 * skipped);
+    characters = wake_little_endian(characters >> 8 * skipped);
     memcpy(to, &characters, sizeof characters);
     return to + 8 - skipped;
 }

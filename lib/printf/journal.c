@@ -1,7 +1,6 @@
 #include "lib/printf/journal.h"
 
-#include <endian.h>
-
+#include "lib/arch/arch.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
 #include "wakelog/abi.h"
@@ -19,7 +18,7 @@ void wake_journal_add(struct wake_buffer *out, const char *name, const char *val
     if (wake_printable_span(value, length) == length) {
         wake_buffer_add_char(out, '=');
     } else {
-        uint64_t size = htole64(length);
+        uint64_t size = wake_little_endian(length);
         wake_buffer_add_char(out, '\n');
         wake_buffer_add(out, &size, sizeof size);
     }

@@ -1,12 +1,10 @@
 #include "lib/printf/libc_format.h"
 
-#include <errno.h>
-#include <locale.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <wchar.h>
 
 #include "lib/format/site.h"
+#include "lib/os/text.h"
 #include "lib/printf/number.h"
 
 void wake_add_specification(struct wake_buffer *out, const struct wake_format_spec *spec)
@@ -28,24 +26,6 @@ void wake_add_specification(struct wake_buffer *out, const struct wake_format_sp
     }
 }
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* it is built from a parsed conversion */
-static int print_in_c_locale(char *to, size_t room, int error, const char *format, va_list value)
-{
-    /* glibc and musl hand out the C locale without allocating. */
-    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    locale_t previous = uselocale(c_locale);
-    int saved = errno;
-    errno = error;
-    int length = vsnprintf(to, room, format, value);
-    errno = saved;
-    uselocale(previous);
-    if (c_locale)
-        freelocale(c_locale);
-    return length;
-}
-#pragma GCC diagnostic pop
-
 /* `letters` are the size and the conversion, and its argument follows `error`. */
 static void add_by_libc(struct wake_buffer *out, const struct wake_format_spec *spec,
                         const char *letters, int error, ...)
@@ -57,8 +37,8 @@ static void add_by_libc(struct wake_buffer *out, const struct wake_format_spec *
     for (size_t room = 64; wake_buffer_reserve(out, room);) {
         va_list value;
         va_start(value, error);
-        int length = print_in_c_locale(out->data + out->length, room, error,
-                                       wake_buffer_text(&format), value);
+        int length = wake_print_in_c_locale(out->data + out->length, room, error,
+                                            wake_buffer_text(&format), value);
         va_end(value);
         if (length < 0)
             return;
@@ -72,16 +52,14 @@ static void add_by_libc(struct wake_buffer *out, const struct wake_format_spec *
 
 void wake_add_error(struct wake_buffer *out, int error, const struct wake_format_spec *spec)
 {
-#if defined __GLIBC__ && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
     /* Unlike printf's %m, this does not take the lock of the message catalogues. */
-    const char *text = strerrordesc_np(error);
+    const char *text = wake_error_text(error);
     if (text) {
         size_t start = out->length;
         wake_buffer_add(out, text, strnlen(text, (size_t)spec->precision));
         wake_pad_text(out, start, spec);
         return;
     }
-#endif
     add_by_libc(out, spec, "m", error);
 }
 

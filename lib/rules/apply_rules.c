@@ -177,7 +177,7 @@ static int try_expire(struct wake_image *image, uint64_t now)
 bool wake_apply_deadlines(struct wake_image *image)
 {
     uint64_t deadline = image->header->next_deadline;
-    uint64_t now = wake_clock_ns(CLOCK_BOOTTIME);
+    uint64_t now = wake_boot_ns();
     if (!deadline || now < deadline)
         return false;
     int result = -EAGAIN;

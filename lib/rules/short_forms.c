@@ -1,4 +1,5 @@
 /* Severity lists (`error:12 net_debug:all`) and thresholds (`info,net=debug`). */
+#include "lib/os/text.h"
 #include "lib/rules/parser.h"
 
 /*
@@ -71,7 +72,7 @@ static bool parse_severity_word(struct wake_parser *parser, struct wake_span wor
         return true;
     }
 
-    const char *underscore = memrchr(name.start, '_', wake_span_length(name));
+    const char *underscore = wake_find_last(name.start, '_', wake_span_length(name));
     if (underscore && underscore > name.start) {
         scope.module =
             wake_rules_add_string(parser->rules, (struct wake_span){name.start, underscore});

@@ -6,7 +6,7 @@
 
 static inline uint64_t wall_clock_ns(void)
 {
-    return wake_clock_ns(CLOCK_REALTIME);
+    return wake_wall_ns();
 }
 
 #endif

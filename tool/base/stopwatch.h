@@ -6,7 +6,7 @@
 
 static inline uint64_t monotonic_ms(void)
 {
-    return wake_clock_ns(CLOCK_MONOTONIC) / WAKE_NS_PER_MS;
+    return wake_monotonic_ns() / WAKE_NS_PER_MS;
 }
 
 #endif

@@ -13,7 +13,7 @@ enum { GENERATIONS_MAX = 256, TIMESTAMP_GRAIN_MS = 20 };
 
 void descendants_open(struct descendants *descendants, const char *neighbour)
 {
-    *descendants = (struct descendants){.start_ns = wake_clock_ns(CLOCK_REALTIME)};
+    *descendants = (struct descendants){.start_ns = wake_wall_ns()};
     snprintf(descendants->folder, PATH_MAX, "%.*s.", (int)(wake_base_name(neighbour) - neighbour),
              neighbour);
     descendants->fd = open(descendants->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -31,7 +31,7 @@ static bool may_have_changed(struct descendants *descendants)
     struct stat folder;
     if (descendants->fd < 0 || fstat(descendants->fd, &folder) != 0)
         return false;
-    uint64_t now = wake_clock_ns(CLOCK_MONOTONIC);
+    uint64_t now = wake_monotonic_ns();
     if (memcmp(&folder.st_mtim, &descendants->changed, sizeof descendants->changed) != 0) {
         descendants->changed = folder.st_mtim;
         descendants->settled_ns = now + TIMESTAMP_GRAIN_MS * WAKE_NS_PER_MS;

@@ -13,14 +13,13 @@ struct slope {
 
 struct time_base time_base_read(uint32_t counter_kind)
 {
-    return (struct time_base){counter_kind, wake_counter(counter_kind),
-                              wake_clock_ns(CLOCK_MONOTONIC)};
+    return (struct time_base){counter_kind, wake_counter(counter_kind), wake_monotonic_ns()};
 }
 
 static struct slope measure_slope(const struct time_base *base)
 {
     struct time_base now = time_base_read(base->counter_kind);
-    return (struct slope){now.counter, wake_clock_ns(CLOCK_REALTIME),
+    return (struct slope){now.counter, wake_wall_ns(),
                           (double)(now.counter - base->counter) /
                               (double)(now.monotonic_ns - base->monotonic_ns + 1)};
 }

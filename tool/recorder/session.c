@@ -31,7 +31,7 @@ struct session {
 
 static uint64_t now_ms(void)
 {
-    return wake_clock_ns(CLOCK_MONOTONIC) / WAKE_NS_PER_MS;
+    return wake_monotonic_ns() / WAKE_NS_PER_MS;
 }
 
 static bool admit_traces(struct session *session)

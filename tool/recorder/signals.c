@@ -18,7 +18,7 @@ static _Atomic uint64_t first_sent_ns;
 /* `timeout` sends its signal twice in a row, which is still one request. */
 static void remember_request(int number, bool from_process)
 {
-    uint64_t now = wake_clock_ns(CLOCK_MONOTONIC);
+    uint64_t now = wake_monotonic_ns();
     request = number;
     if (from_process && !first_sent_ns)
         first_sent_ns = now;

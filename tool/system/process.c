@@ -190,6 +190,6 @@ bool process_is_younger(uint32_t pid, unsigned ms)
     for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
         field = strchr(field + 1, ' ');
     double started = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
-    double age = (double)wake_clock_ns(CLOCK_BOOTTIME) / 1e9 - started;
+    double age = (double)wake_boot_ns() / 1e9 - started;
     return age >= 0 && age * 1000 < ms;
 }

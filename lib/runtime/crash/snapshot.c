@@ -267,7 +267,7 @@ size_t wake_crash_snapshot(struct wake_crash *body, const struct wake_signal *ca
     body->signal = caught->number;
     body->pid = (uint32_t)getpid();
     body->tid = (uint32_t)syscall(SYS_gettid);
-    body->ns = wake_clock_ns(CLOCK_REALTIME);
+    body->ns = wake_wall_ns();
     body->flags = flags | (wake_crash_is_overflow(caught) ? WAKE_CRASH_OVERFLOW : 0);
     if (!caught->info)
         return sizeof *body;

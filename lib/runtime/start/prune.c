@@ -119,7 +119,7 @@ static bool prune_judge(int folder, const char *name, struct stat *status)
     bool clean = false;
     if (header.identity.version == WAKE_TRACE_VERSION) {
         uint64_t active_ns = header.active_ns;
-        uint64_t now = wake_clock_ns(CLOCK_REALTIME);
+        uint64_t now = wake_wall_ns();
         ns = active_ns > header.identity.start_ns ? active_ns : header.identity.start_ns;
         ns = ns < now ? ns : now;
         clean = header.clean_exit != 0;

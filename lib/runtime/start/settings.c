@@ -5,18 +5,14 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "lib/arch/arch.h"
+#include "lib/os/clock.h"
 #include "lib/printf/libc_format.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/print/output.h"
 
 #define POOL_SIZE_DEFAULT (UINT64_C(8) << 20)
 #define POOL_SIZE_MAX (UINT64_C(256) << 30)
-
-#ifdef __x86_64__
-#define CYCLE_CLOCK_SOURCE "tsc\n"
-#else
-#define CYCLE_CLOCK_SOURCE "arch_sys_counter\n"
-#endif
 
 const char *wake_setting(const char *name)
 {
@@ -55,30 +51,16 @@ uint64_t wake_pool_size_setting(void)
     return POOL_SIZE_DEFAULT;
 }
 
-/* The kernel has checked that the counter is steady and agrees between processors, if it uses it.
- */
-static bool kernel_trusts_cycles(void)
-{
-    char source[32] = "";
-    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
-                  O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, source, sizeof source - 1);
-    close(fd);
-    return length > 0 && strcmp(source, CYCLE_CLOCK_SOURCE) == 0;
-}
-
 enum wake_counter_kind wake_counter_setting(void)
 {
     const char *text = wake_setting("WAKELOG_CLOCK");
     if (text && strcmp(text, "monotonic") == 0)
         return WAKE_COUNTER_MONOTONIC;
     if (text && strcmp(text, "cycles") == 0)
-        return WAKE_COUNTER_CYCLES;
+        return WAKE_HAS_CYCLES ? WAKE_COUNTER_CYCLES : WAKE_COUNTER_MONOTONIC;
     if (text)
         wake_warn("WAKELOG_CLOCK: '", text, "' is neither 'cycles' nor 'monotonic'; ignored", NULL);
-    return kernel_trusts_cycles() ? WAKE_COUNTER_CYCLES : WAKE_COUNTER_MONOTONIC;
+    return wake_system_trusts_cycles() ? WAKE_COUNTER_CYCLES : WAKE_COUNTER_MONOTONIC;
 }
 
 int wake_choose_output(struct wake_runtime *runtime, const char *where)

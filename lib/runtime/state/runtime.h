@@ -8,14 +8,11 @@
 #include <signal.h>
 
 #include "lib/format/image.h"
+#include "lib/os/system.h"
 
 enum { WAKE_THREAD_SLABS = 18 };
 
-#ifdef __GLIBC__
-#define WAKE_OWN_TRAITS 0
-#else
-#define WAKE_OWN_TRAITS WAKE_TRAIT_OTHER_LIBC
-#endif
+#define WAKE_OWN_TRAITS (WAKE_LIBC_IS_GLIBC ? 0 : WAKE_TRAIT_OTHER_LIBC)
 
 /* Lies in memory that a forked child finds zeroed. */
 struct wake_process {

@@ -34,7 +34,7 @@ static uint32_t own_pid_namespace(const struct wake_runtime *runtime)
         (runtime->ancestor_session > 1 && getsid(0) == runtime->ancestor_session))
         return runtime->ancestor_namespace;
     /* One that no other process claims, so that none judges whether this one lives. */
-    return (uint32_t)wake_hash_word(wake_clock_ns(CLOCK_MONOTONIC), (uint64_t)getpid()) >> 1 | 1;
+    return (uint32_t)wake_hash_word(wake_monotonic_ns(), (uint64_t)getpid()) >> 1 | 1;
 }
 
 void wake_process_identify(struct wake_runtime *runtime)
@@ -46,7 +46,7 @@ void wake_process_identify(struct wake_runtime *runtime)
     runtime->ancestor_session = getsid(0);
     runtime->ancestor_pid = process->pid = (uint32_t)getpid();
     /* Or every child would look at the same few writers for one to take over. */
-    runtime->next_probe = (uint32_t)wake_hash_word(wake_clock_ns(CLOCK_MONOTONIC), process->pid);
+    runtime->next_probe = (uint32_t)wake_hash_word(wake_monotonic_ns(), process->pid);
 }
 
 /* Each slab is twice the size of the one before. */

@@ -50,13 +50,6 @@ struct wake_thread {
     struct wake_recent_name names[WAKE_NAME_SLOTS];
 };
 
-/* Other models may call malloc on first use, which a signal handler cannot afford. */
-#ifdef __GLIBC__
-#define WAKE_TLS_MODEL __attribute__((tls_model("initial-exec")))
-#else
-#define WAKE_TLS_MODEL
-#endif
-
 /* Never NULL: until the thread has its own it points to one whose lanes are busy. */
 extern _Thread_local struct wake_thread *wake_this_thread WAKE_TLS_MODEL;
 

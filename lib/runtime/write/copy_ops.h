@@ -3,8 +3,8 @@
 #ifndef WAKE_RUNTIME_WRITE_COPY_OPS_H
 #define WAKE_RUNTIME_WRITE_COPY_OPS_H
 
+#include "lib/arch/arch.h"
 #include "lib/format/clock.h"
-#include "lib/arch/arguments.h"
 #include "lib/runtime/write/lane.h"
 #include "lib/runtime/write/slow_path.h"
 

@@ -97,18 +97,8 @@ void wake_emit_words(const struct wake_site *site, uint64_t head, uint64_t a, ui
         wake_emit_any(site, 0, a, b, c, d);
 }
 
-#ifdef __x86_64__
-/* In C, merely being variadic costs a third of the instructions of a quick record. */
-__asm__(".pushsection .text.wake_emit,\"ax\",@progbits\n"
-        ".p2align 5\n.globl wake_emit\n.type wake_emit,@function\n"
-        "wake_emit:\n.cfi_startproc\n"
-        "endbr64\n"
-        "movslq 4(%rdi),%rsi\n"
-        "mov 4(%rdi,%rsi),%esi\n" /* quick_head_of(site) */
-        "test %esi,%esi\n"
-        "jne wake_emit_words\n"
-        "jmp wake_emit_any\n"
-        ".cfi_endproc\n.size wake_emit,.-wake_emit\n.popsection");
+#ifdef WAKE_EMIT_ASSEMBLY
+__asm__(WAKE_EMIT_ASSEMBLY);
 _Static_assert(offsetof(struct wake_site, slot) == 4 &&
                    offsetof(struct wake_site_cache, quick_head) == 0,
                "wake_emit knows these offsets");

@@ -41,7 +41,7 @@ bool wake_gate_opens(struct wake_runtime *runtime, const _Atomic uint8_t *its_sw
                      struct wake_place place)
 {
     WAKE_KEEP_ERRNO;
-    uint64_t now = wake_clock_ns(CLOCK_BOOTTIME);
+    uint64_t now = wake_boot_ns();
     uint64_t deadline = runtime->image.header->next_deadline;
     if (deadline && now >= deadline)
         expire_rules(runtime);

@@ -106,7 +106,7 @@ static bool make_room(struct wake_thread *thread, struct wake_lane *lane, size_t
 {
     struct wake_runtime *runtime = wake_the_runtime;
     uint32_t counter_kind = runtime->image.counter_kind;
-    if (lane->retry_ns && wake_clock_ns(CLOCK_MONOTONIC) < lane->retry_ns)
+    if (lane->retry_ns && wake_monotonic_ns() < lane->retry_ns)
         return false;
     if (!thread->crash_prepared)
         thread->crash_prepared = wake_crash_prepare_thread(&thread->crash_stack);
@@ -114,7 +114,7 @@ static bool make_room(struct wake_thread *thread, struct wake_lane *lane, size_t
     bool moved = ready && (!lane->chunk || !wake_lane_fits(lane, words + WAKE_CONTEXT_WORDS));
     if (moved)
         ready = next_chunk(runtime, thread, lane, began ? began : lane->number + 1);
-    lane->retry_ns = ready ? 0 : wake_clock_ns(CLOCK_MONOTONIC) + RETRY_MS * WAKE_NS_PER_MS;
+    lane->retry_ns = ready ? 0 : wake_monotonic_ns() + RETRY_MS * WAKE_NS_PER_MS;
     if (!ready) {
         lane->window = 0;
         return false;

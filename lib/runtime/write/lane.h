@@ -35,14 +35,12 @@ static inline bool wake_is_only_writer(const struct wake_thread *thread)
 WAKE_HOT uint64_t wake_main_lane_cycles(struct wake_thread *thread)
 {
     uint64_t cycles = wake_cycles();
-#ifdef __x86_64__
+    if (!WAKE_CYCLES_RUN_AHEAD)
+        return cycles;
     struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
     if (WAKE_UNLIKELY(cycles >= lane->paused_from) && !wake_is_only_writer(thread))
         cycles = wake_cycles_in_order();
     lane->paused_from = cycles + WAKE_PAUSE_CYCLES;
-#else
-    (void)thread;
-#endif
     return cycles;
 }
 

@@ -92,7 +92,7 @@ static void await_recorder(struct wake_image *image, uint64_t state)
     for (uint32_t progress = link->progress;
          writer->drained <= wake_chunk_number(state) && wake_recorder_holds_chunks(link);
          progress = link->progress) {
-        uint64_t now = wake_clock_ns(CLOCK_MONOTONIC);
+        uint64_t now = wake_monotonic_ns();
         deadline = deadline ? deadline : now + RECORDER_WAIT_MAX_S * WAKE_NS_PER_S;
         if (now > deadline) {
             wake_recorder_give_up(link, progress);

@@ -2,6 +2,7 @@
 #ifndef WAKE_RUNTIME_WRITE_SLOW_PATH_H
 #define WAKE_RUNTIME_WRITE_SLOW_PATH_H
 
+#include "lib/arch/arch.h"
 #include "lib/runtime/state/thread.h"
 #include "lib/runtime/write/site_cache.h"
 
@@ -13,17 +14,6 @@ struct wake_site_call {
     const struct wake_site *row; /* NULL for wake_vlog, which has `info` instead */
     const struct wake_site_info *info;
 };
-
-static inline uintptr_t wake_stack_pointer(void)
-{
-    uintptr_t stack = 0;
-#ifdef __x86_64__
-    __asm__("mov %%rsp, %0" : "=r"(stack));
-#else
-    __asm__("mov %0, sp" : "=r"(stack));
-#endif
-    return stack;
-}
 
 /*
  * A payload that outgrows its array leaves its pages to the thread, so that only the first long

@@ -52,7 +52,7 @@ static bool change_owner(struct wake_runtime *runtime, struct wake_writer *write
 static bool has_exited_and_is_silent(struct wake_image *image, uint32_t index)
 {
     return wake_writer_at(image, index)->exited &&
-           wake_last_record(image, index).ns + WAKE_NS_PER_S < wake_clock_ns(CLOCK_REALTIME);
+           wake_last_record(image, index).ns + WAKE_NS_PER_S < wake_wall_ns();
 }
 
 /* Makes this thread the owner of a writer whose thread is gone. */

@@ -61,7 +61,7 @@ static enum status read_terms(const struct arguments *arguments, struct terms *t
 
 static void apply_terms(struct wake_rules *batch, const struct terms *terms)
 {
-    uint64_t deadline = wake_clock_ns(CLOCK_BOOTTIME) + terms->lifetime_ns;
+    uint64_t deadline = wake_boot_ns() + terms->lifetime_ns;
     for (size_t i = 0; i < wake_rules_count(batch); i++) {
         struct wake_rule *rule = wake_rules_at(batch, i);
         rule->deadline = terms->lifetime_ns ? deadline : 0;

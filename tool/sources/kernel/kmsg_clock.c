@@ -169,6 +169,6 @@ void kmsg_clock_measure(struct kmsg_clock *clock)
 
 void kmsg_clock_estimate(struct kmsg_clock *clock)
 {
-    uint64_t up_ns = wake_clock_ns(CLOCK_MONOTONIC);
+    uint64_t up_ns = wake_monotonic_ns();
     clock->rough_offset_ns = (int64_t)wall_clock_ns() - (int64_t)up_ns;
 }

@@ -66,7 +66,7 @@ static void add_stored_notices(struct trace *trace, struct batch *batch, uint64_
         /* The signal that ends the whole trace is told once, at its end. */
         if (whole && stored.kind == WAKE_NOTICE_SIGNAL && serial == count &&
             trace->target.program.state == STATE_RUNNING &&
-            wake_clock_ns(CLOCK_REALTIME) - stored.ns < WAKE_NS_PER_S && position->reading.follow)
+            wake_wall_ns() - stored.ns < WAKE_NS_PER_S && position->reading.follow)
             return;
         position->notices_told = serial;
         if (whole && serial != trace->signal_notice)
@@ -150,7 +150,7 @@ void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff
     if (is_whole)
         add_losses(trace, batch);
     /* A follower hears of limits once a second, or the notices would be a flood of their own. */
-    uint64_t now = wake_clock_ns(CLOCK_MONOTONIC);
+    uint64_t now = wake_monotonic_ns();
     if (position->finished || (is_whole && now - position->limits_told_ns >= WAKE_NS_PER_S)) {
         position->limits_told_ns = now;
         for (size_t i = 0; i < trace->block_count; i++)

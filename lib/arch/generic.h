@@ -1,0 +1,72 @@
+/* Any 64-bit CPU, in plain C: records use the system's clock, and a crash has no registers. */
+#ifndef WAKE_ARCH_GENERIC_H
+#define WAKE_ARCH_GENERIC_H
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Linux's name for the counter as a clock source. */
+#define WAKE_CYCLES_SOURCE ""
+
+enum {
+    WAKE_HAS_CYCLES = 0,
+    WAKE_CYCLES_RUN_AHEAD = 0, /* whether wake_cycles may be read before earlier code has run */
+    WAKE_ELF_MACHINE = 0,      /* 0 if the registers are not known */
+    /* A crash saves the registers with DWARF numbers below the count. */
+    WAKE_REGISTER_COUNT = 0,
+    WAKE_REGISTER_SP = 0,
+    WAKE_REGISTER_PC = 0,
+};
+
+/* The CPU's counter, as cheaply as it can be read. */
+static inline uint64_t wake_cycles(void)
+{
+    return 0;
+}
+
+/* No later instruction starts until every earlier one has finished. */
+static inline void wake_instruction_fence(void)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+static inline uintptr_t wake_stack_pointer(void)
+{
+    return (uintptr_t)__builtin_frame_address(0);
+}
+
+/* Which word of the machine context in a Linux signal frame holds this register. */
+static inline int wake_register_word(int dwarf_number)
+{
+    return dwarf_number;
+}
+
+/* Walks a va_list without using it up. */
+struct wake_arguments {
+    va_list rest;
+};
+
+static inline struct wake_arguments wake_arguments_of(va_list list)
+{
+    struct wake_arguments arguments;
+    va_copy(arguments.rest, list);
+    return arguments;
+}
+
+static inline uint64_t wake_next_integer(struct wake_arguments *arguments)
+{
+    return va_arg(arguments->rest, uint64_t);
+}
+
+/* The bits of a double. */
+static inline uint64_t wake_next_real(struct wake_arguments *arguments)
+{
+    double real = va_arg(arguments->rest, double);
+    uint64_t word = 0;
+    memcpy(&word, &real, sizeof word);
+    return word;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* What the interface needs from Linux at compile time. Include lib/os/system.h instead. */
+#ifndef WAKE_OS_LINUX_INLINE_H
+#define WAKE_OS_LINUX_INLINE_H
+
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <time.h>
+
+#define WAKE_SYSLOG_SOCKET "/dev/log"
+#define WAKE_JOURNAL_SOCKET "/run/systemd/journal/socket"
+
+enum { WAKE_PATH_MAX = PATH_MAX, WAKE_STDOUT = 1, WAKE_STDERR = 2 };
+
+#ifdef __GLIBC__
+#define WAKE_LIBC_IS_GLIBC 1
+/* Other models may call malloc on first use, which a signal handler cannot afford. */
+#define WAKE_TLS_MODEL __attribute__((tls_model("initial-exec")))
+#else
+#define WAKE_LIBC_IS_GLIBC 0
+#define WAKE_TLS_MODEL
+#endif
+
+struct wake_mutex {
+    pthread_mutex_t mutex;
+};
+
+struct wake_interruptions {
+    sigset_t signals;
+    int cancel_state;
+};
+
+static inline uint64_t wake_linux_clock_ns(clockid_t clock)
+{
+    struct timespec now = {0, 0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t wake_wall_ns(void)
+{
+    return wake_linux_clock_ns(CLOCK_REALTIME);
+}
+
+static inline uint64_t wake_monotonic_ns(void)
+{
+    return wake_linux_clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline uint64_t wake_boot_ns(void)
+{
+    return wake_linux_clock_ns(CLOCK_BOOTTIME);
+}
+
+static inline const char *wake_find_or_end(const char *text, char wanted)
+{
+    return strchrnul(text, wanted);
+}
+
+static inline const char *wake_find_last(const char *bytes, char wanted, size_t length)
+{
+    return memrchr(bytes, wanted, length);
+}
+
+#endif

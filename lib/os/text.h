@@ -1,0 +1,22 @@
+/* What only the C library can write, and the searches that ISO C lacks. */
+#ifndef WAKE_OS_TEXT_H
+#define WAKE_OS_TEXT_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#include "lib/os/system.h"
+
+/*
+ * Inline:
+ *   wake_find_or_end(text, wanted)         the first such character, or else the terminator
+ *   wake_find_last(bytes, wanted, length)  the last such byte, or NULL
+ */
+
+/* vsnprintf in the C locale, with `error` for %m. Keeps errno. */
+int wake_print_in_c_locale(char *to, size_t room, int error, const char *format, va_list value);
+
+/* The English text of an errno; NULL if it is unknown, or cannot be had without a lock. */
+const char *wake_error_text(int error);
+
+#endif
