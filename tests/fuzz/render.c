@@ -1,7 +1,7 @@
 /* Input: a byte for the site's kind and traits, a format, a zero byte, and a payload. */
 #include <stdlib.h>
 
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 #include "tool/commands/show/tree.h"
 #include "tool/export/json.h"
 

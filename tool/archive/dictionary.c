@@ -4,7 +4,7 @@
 
 #include "lib/base/hash.h"
 #include "tool/archive/layout.h"
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 
 enum {
     RECENT_BITS = 15,

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tool/base/allocate.h"
+
 struct process_name {
     uint32_t pid;
     uint64_t start_ns; /* of the program */

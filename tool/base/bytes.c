@@ -60,6 +60,29 @@ const uint8_t *take_bytes(struct body_cursor *in, uint64_t length)
     return bytes;
 }
 
+struct body_cursor cursor_part(struct body_cursor whole, uint64_t offset, uint64_t length)
+{
+    if (offset >= whole.left)
+        return (struct body_cursor){.next = whole.next};
+    size_t room = whole.left - offset;
+    return (struct body_cursor){.next = whole.next + offset, .left = length < room ? length : room};
+}
+
+bool take_part(struct body_cursor *in, uint64_t length, struct body_cursor *part)
+{
+    const uint8_t *bytes = take_bytes(in, length);
+    *part = (struct body_cursor){bytes, in->failed ? 0 : length, in->failed};
+    return !in->failed;
+}
+
+bool take_copy(struct body_cursor *in, void *to, size_t length)
+{
+    const uint8_t *bytes = take_bytes(in, length);
+    if (bytes)
+        memcpy(to, bytes, length);
+    return bytes != NULL;
+}
+
 uint64_t take_number(struct body_cursor *in)
 {
     uint64_t number = 0;

@@ -1,4 +1,4 @@
-/* Numbers and texts in a block's body, and the one cursor through which a body is read. */
+/* Writes numbers and texts, and reads untrusted bytes through one cursor. It needs no alignment. */
 #ifndef WAKE_TOOL_BASE_BYTES_H
 #define WAKE_TOOL_BASE_BYTES_H
 
@@ -20,6 +20,12 @@ struct body_cursor {
     bool failed;
 };
 
+/* A new cursor over as much of that part as there is. `whole` does not move. */
+struct body_cursor cursor_part(struct body_cursor whole, uint64_t offset, uint64_t length);
+
+/* These two give false if the bytes are not all there. */
+bool take_part(struct body_cursor *in, uint64_t length, struct body_cursor *part);
+bool take_copy(struct body_cursor *in, void *to, size_t length);
 /* NULL if they are not all there. */
 const uint8_t *take_bytes(struct body_cursor *in, uint64_t length);
 uint64_t take_number(struct body_cursor *in);

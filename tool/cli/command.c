@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "lib/base/buffer.h"
+#include "tool/base/allocate.h"
 #include "tool/base/spelling.h"
 #include "tool/cli/help.h"
 

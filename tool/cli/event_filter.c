@@ -1,24 +1,15 @@
 #include "tool/cli/event_filter.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 
 #include "tool/base/clock.h"
+#include "tool/base/count.h"
 #include "tool/base/time_parse.h"
 #include "tool/cli/selector.h"
 #include "tool/sources/kernel/kernel.h"
 
 /* How late a record may come in the stream. A follower pays for its allowance by waiting. */
 enum { FOLLOWED_LATENESS_MS = 200, STORED_LATENESS_MS = 5000, NS_IN_MS = 1000000 };
-
-bool parse_count(const char *text, size_t length, uint64_t most, uint64_t *count)
-{
-    char *end;
-    errno = 0;
-    *count = strtoull(text, &end, 10);
-    return isdigit((unsigned char)*text) && end == text + length && !errno && *count <= most;
-}
 
 static enum status parse_tids(struct event_filter *filter, const char *list)
 {

@@ -65,7 +65,4 @@ enum status event_filter_check_sites(const struct event_filter *filter,
 enum status event_filter_explain_nothing(const struct event_filter *filter,
                                          const struct targets *targets);
 
-/* A decimal number with nothing around it, from 0 to `most`. */
-bool parse_count(const char *text, size_t length, uint64_t most, uint64_t *count);
-
 #endif

@@ -6,7 +6,7 @@
 
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 
 static size_t plain_span(const char *text, size_t length)
 {

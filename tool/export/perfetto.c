@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
+#include "tool/base/allocate.h"
 #include "tool/base/report.h"
 #include "tool/export/exporter.h"
 #include "tool/export/json.h"

@@ -1,6 +1,6 @@
 #include "tool/model/calls.h"
 
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 
 void call_stack_enter(struct call_stack *stack, const struct event *enter)
 {

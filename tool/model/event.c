@@ -3,7 +3,7 @@
 #include "lib/printf/escape.h"
 #include "lib/printf/field.h"
 #include "lib/printf/number.h"
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 
 const char *event_kind_name(enum event_kind kind)
 {

@@ -3,6 +3,7 @@
 #define WAKE_TOOL_MODEL_TARGET_H
 
 #include "lib/rules/rules.h"
+#include "tool/base/allocate.h"
 #include "tool/base/report.h"
 #include "tool/model/event.h"
 
@@ -76,5 +77,9 @@ struct target_kind {
     void (*crashes)(struct target *target, void (*visit)(void *, const void *body, size_t size),
                     void *context);
 };
+
+/* Marks the target, and says where the damage is. */
+__attribute__((format(printf, 2, 3))) void report_damage(struct target *target, const char *format,
+                                                         ...);
 
 #endif

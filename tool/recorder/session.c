@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "lib/format/clock.h"
-#include "tool/cli/event_filter.h"
+#include "tool/base/count.h"
 #include "tool/recorder/announce_dir.h"
 #include "tool/recorder/descendants.h"
 #include "tool/recorder/signals.h"

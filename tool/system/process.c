@@ -13,6 +13,7 @@
 #include "lib/base/buffer.h"
 #include "lib/format/clock.h"
 #include "lib/format/site.h"
+#include "tool/base/allocate.h"
 #include "tool/system/trace_folder.h"
 
 static bool cut_suffix(char *text, const char *suffix)

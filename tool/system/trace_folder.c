@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "lib/format/folder.h"
+#include "tool/base/allocate.h"
 
 bool has_trace_suffix(const char *name)
 {

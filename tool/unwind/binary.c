@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "lib/format/site.h"
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 
 /* The path may come from a damaged file, and merely opening a device can have effects. */
 static Elf *open_elf(const char *path, int *error)

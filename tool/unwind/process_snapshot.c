@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tool/base/report.h"
-#include "tool/base/span.h"
+#include "tool/base/allocate.h"
+#include "tool/base/bytes.h"
 
 #define DELETED_MARK " (deleted)"
 
@@ -87,15 +87,15 @@ struct snapshot_object *snapshot_executable(const struct process_snapshot *snaps
     return NULL;
 }
 
-static bool read_crash_object(struct process_snapshot *snapshot, struct span *rest,
+static bool read_crash_object(struct process_snapshot *snapshot, struct body_cursor *rest,
                               const char *executable)
 {
     struct wake_crash_object stored;
-    struct span padded;
-    if (!span_read(rest, &stored, sizeof stored) || !span_take(rest, stored.path_size, &padded))
+    struct body_cursor padded;
+    if (!take_copy(rest, &stored, sizeof stored) || !take_part(rest, stored.path_size, &padded))
         return false;
-    const char *path = span_text(&padded);
-    if (!path)
+    const char *path = take_text(&padded);
+    if (padded.failed)
         return false;
     bool is_first = snapshot->object_count == 0;
     struct snapshot_object *object =
@@ -111,10 +111,10 @@ static bool read_crash_object(struct process_snapshot *snapshot, struct span *re
 bool snapshot_read_crash(struct process_snapshot *snapshot, const void *body, size_t size,
                          const char *executable)
 {
-    struct span rest = {body, size};
-    struct span stack;
+    struct body_cursor rest = {.next = body, .left = size};
+    struct body_cursor stack;
     struct wake_crash crash;
-    if (!span_read(&rest, &crash, sizeof crash) || !span_take(&rest, crash.stack_size, &stack))
+    if (!take_copy(&rest, &crash, sizeof crash) || !take_part(&rest, crash.stack_size, &stack))
         return false;
     snapshot->machine = crash.machine;
     snapshot->pid = crash.pid;
@@ -123,7 +123,7 @@ bool snapshot_read_crash(struct process_snapshot *snapshot, const void *body, si
     snapshot->handled = crash.flags & WAKE_CRASH_HANDLED;
     snapshot->overflow = crash.flags & WAKE_CRASH_OVERFLOW;
     snapshot_add_region(snapshot,
-                        (struct snapshot_region){crash.stack_address, stack.size, stack.bytes});
+                        (struct snapshot_region){crash.stack_address, stack.left, stack.next});
 
     struct snapshot_thread *thread = snapshot_add_thread(snapshot);
     thread->tid = crash.tid;

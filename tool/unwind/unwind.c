@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 
 enum {
     DEPTH_MAX = 1 << 20, /* more than 8 MiB of stack can hold; damaged frames may form a loop */

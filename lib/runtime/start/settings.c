@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/arch/arch.h"
+#include "lib/base/size.h"
 #include "lib/os/clock.h"
 #include "lib/printf/libc_format.h"
 #include "lib/rules/apply_rules.h"
@@ -20,30 +21,11 @@ const char *wake_setting(const char *name)
     return value && *value ? value : NULL;
 }
 
-static bool parse_pool_size(const char *text, uint64_t *size)
-{
-    static const char units[] = "kKmMgG";
-    const char *next = text;
-    for (*size = 0; *next >= '0' && *next <= '9' && *size <= POOL_SIZE_MAX; next++)
-        *size = *size * 10 + (uint64_t)(*next - '0');
-    if (next == text || *size > POOL_SIZE_MAX)
-        return false;
-    const char *unit = *next ? strchr(units, *next) : NULL;
-    if (unit) {
-        long shift = ((unit - units) / 2 + 1) * 10;
-        if (*size > POOL_SIZE_MAX >> shift)
-            return false;
-        *size <<= shift;
-        next += next[1] == 'i' ? 2 : 1;
-    }
-    return !*next || ((*next == 'B' || *next == 'b') && !next[1]);
-}
-
 uint64_t wake_pool_size_setting(void)
 {
     const char *text = wake_setting("WAKELOG_SIZE");
     uint64_t size = 0;
-    if (getauxval(AT_SECURE) || (text && parse_pool_size(text, &size)))
+    if (getauxval(AT_SECURE) || (text && wake_parse_size(text, POOL_SIZE_MAX, &size)))
         return size;
     if (text)
         wake_warn("WAKELOG_SIZE: '", text,

@@ -1,27 +1,11 @@
-#include <ctype.h>
 #include <stdint.h>
 
+#include "lib/base/size.h"
 #include "tool/archive/writer.h"
+#include "tool/base/count.h"
 #include "tool/cli/command.h"
-#include "tool/cli/event_filter.h"
 #include "tool/recorder/recorded_process.h"
 #include "tool/recorder/session.h"
-
-static bool parse_size(const char *text, uint64_t *size)
-{
-    static const char units[] = "KMGT";
-    size_t digits = strspn(text, "0123456789");
-    const char *suffix = text + digits;
-    const char *unit = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : NULL;
-    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
-    suffix += unit != NULL;
-    if (*suffix && strcmp(suffix, "B") != 0 && (!unit || strcmp(suffix, "iB") != 0))
-        return false;
-    if (!parse_count(text, digits, (uint64_t)INT64_MAX >> shift, size))
-        return false;
-    *size <<= shift;
-    return true;
-}
 
 static enum status parse_options(const struct arguments *arguments, struct archive_options *options)
 {
@@ -32,8 +16,8 @@ static enum status parse_options(const struct arguments *arguments, struct archi
         return report(STATUS_REFUSED, "record needs -o FILE, the archive to write");
     if (strcmp(options->path, "-") == 0)
         return report(STATUS_REFUSED, "-o takes a file: standard output belongs to the program");
-    if (rotate &&
-        (!parse_size(rotate, &options->rotate_size) || options->rotate_size < ROTATE_SIZE_MIN))
+    if (rotate && (!wake_parse_size(rotate, INT64_MAX, &options->rotate_size) ||
+                   options->rotate_size < ROTATE_SIZE_MIN))
         return report(STATUS_REFUSED, "--rotate takes a size of 4K or more, such as 100M, not '%s'",
                       rotate);
     if (keep && (!parse_count(keep, strlen(keep), UINT32_MAX, &options->keep) || !options->keep))

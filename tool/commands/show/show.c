@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "tool/base/clock.h"
+#include "tool/base/count.h"
 #include "tool/cli/event_filter.h"
 #include "tool/cli/progress.h"
 #include "tool/commands/show/pager.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/printf/number.h"
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 #include "tool/model/calls.h"
 
 enum {

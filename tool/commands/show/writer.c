@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tool/base/report.h"
+#include "tool/base/allocate.h"
 
 /* `bytes` and `error` belong to the thread while it is `busy`, and else to the caller. */
 struct writer_thread {

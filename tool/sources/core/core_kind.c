@@ -16,7 +16,7 @@
 struct core {
     struct target target;
     char *path;
-    struct span file;
+    struct body_cursor file;
     uint64_t written_ns;
     struct dump dump;
     void *aligned_trace;
@@ -43,7 +43,7 @@ bool core_has_trace(const struct target *target)
 
 static bool core_recognise(const unsigned char *head, size_t length)
 {
-    struct span bytes = {head, length};
+    struct body_cursor bytes = {.next = head, .left = length};
     return dump_has_magic(bytes) || unpack_has_magic(bytes);
 }
 
@@ -53,8 +53,8 @@ static void core_close(struct target *target)
     if (core->trace)
         core->trace->kind->close(core->trace);
     snapshot_free(&core->dump.snapshot);
-    if (core->file.size)
-        munmap((void *)core->file.bytes, core->file.size);
+    if (core->file.left)
+        munmap((void *)core->file.next, core->file.left);
     free(core->aligned_trace);
     free(core->path);
     free(core);
@@ -68,7 +68,7 @@ static enum status map_plain(struct core *core, int fd)
                       : MAP_FAILED;
     if (bytes == MAP_FAILED)
         return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
-    core->file = (struct span){bytes, (size_t)status.st_size};
+    core->file = (struct body_cursor){.next = bytes, .left = (size_t)status.st_size};
     return STATUS_DONE;
 }
 
@@ -80,7 +80,7 @@ static enum status map_file(struct core *core, int fd)
         return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
     core->written_ns =
         (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
-    if (!unpack_has_magic((struct span){magic, sizeof magic}))
+    if (!unpack_has_magic((struct body_cursor){.next = magic, .left = sizeof magic}))
         return map_plain(core, fd);
 
     int plain = unpack_core(&core->target, fd);
@@ -95,30 +95,30 @@ static void report_cut(struct core *core)
 {
     const struct dump *dump = &core->dump;
     const char *loss = "its trace is whole";
-    if (dump->trace.size == 0)
+    if (dump->trace.left == 0)
         loss = "no trace is in what is left";
-    else if (dump->trace.size < dump->whole_trace_size)
+    else if (dump->trace.left < dump->whole_trace_size)
         loss = "the cut goes through its trace, so the last records may be missing";
 
-    if (dump->whole_size > core->file.size)
+    if (dump->whole_size > core->file.left)
         report_damage(&core->target, "the core is cut short at byte %zu of %" PRIu64 "; %s",
-                      core->file.size, dump->whole_size, loss);
+                      core->file.left, dump->whole_size, loss);
     else if (dump->bad_notes)
         report_damage(&core->target, "the core's notes are malformed, so threads may be missing");
 }
 
 static void open_trace(struct core *core)
 {
-    struct span trace = core->dump.trace;
-    if (trace.size == 0)
+    struct body_cursor trace = core->dump.trace;
+    if (trace.left == 0)
         return;
-    if ((uintptr_t)trace.bytes % _Alignof(struct wake_header) != 0) {
+    if ((uintptr_t)trace.next % _Alignof(struct wake_header) != 0) {
         /* gcore packs its segments. */
-        core->aligned_trace = must_allocate(1, trace.size + _Alignof(struct wake_header));
+        core->aligned_trace = must_allocate(1, trace.left + _Alignof(struct wake_header));
         size_t skipped = -(uintptr_t)core->aligned_trace % _Alignof(struct wake_header);
-        trace.bytes = memcpy((char *)core->aligned_trace + skipped, trace.bytes, trace.size);
+        trace.next = memcpy((char *)core->aligned_trace + skipped, trace.next, trace.left);
     }
-    if (trace_open_memory(core->path, trace.bytes, trace.size, &core->trace) != STATUS_DONE) {
+    if (trace_open_memory(core->path, trace.next, trace.left, &core->trace) != STATUS_DONE) {
         core->trace = NULL;
         core->target.damaged = true;
     } else {

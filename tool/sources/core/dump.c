@@ -32,7 +32,7 @@ struct file_range {
 
 struct note {
     uint32_t type;
-    struct span owner, body;
+    struct body_cursor owner, body;
 };
 
 /* What the auxiliary vector says. */
@@ -40,33 +40,34 @@ struct landmarks {
     uint64_t program_headers, vdso;
 };
 
-static bool next_note(struct span *notes, uint64_t alignment, struct note *note)
+static bool next_note(struct body_cursor *notes, uint64_t alignment, struct note *note)
 {
     Elf64_Nhdr head;
-    struct span rest = *notes;
-    if (!span_read(&rest, &head, sizeof head))
+    struct body_cursor rest = *notes;
+    if (!take_copy(&rest, &head, sizeof head))
         return false;
     uint64_t body = wake_round_up(sizeof head + (uint64_t)head.n_namesz, alignment);
-    if (body + head.n_descsz > notes->size)
+    if (body + head.n_descsz > notes->left)
         return false;
-    *note = (struct note){head.n_type, span_part(rest, 0, head.n_namesz),
-                          span_part(*notes, body, head.n_descsz)};
-    *notes = span_part(*notes, wake_round_up(body + head.n_descsz, alignment), UINT64_MAX);
+    *note = (struct note){head.n_type, cursor_part(rest, 0, head.n_namesz),
+                          cursor_part(*notes, body, head.n_descsz)};
+    *notes = cursor_part(*notes, wake_round_up(body + head.n_descsz, alignment), UINT64_MAX);
     return true;
 }
 
 static bool note_is_from(const struct note *note, const char *owner)
 {
-    return note->owner.size == strlen(owner) + 1 &&
-           memcmp(note->owner.bytes, owner, note->owner.size) == 0;
+    return note->owner.left == strlen(owner) + 1 &&
+           memcmp(note->owner.next, owner, note->owner.left) == 0;
 }
 
-static void read_registers(struct snapshot_thread *thread, uint32_t machine, struct span saved)
+static void read_registers(struct snapshot_thread *thread, uint32_t machine,
+                           struct body_cursor saved)
 {
     /* Where struct user_regs_struct keeps each DWARF register. */
     static const uint8_t x86_64[] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
     uint64_t words[WAKE_CRASH_REGISTERS + 1] = {0};
-    memcpy(words, saved.bytes, saved.size < sizeof words ? saved.size : sizeof words);
+    memcpy(words, saved.next, saved.left < sizeof words ? saved.left : sizeof words);
     if (machine == EM_AARCH64) {
         memcpy(thread->registers, words, sizeof thread->registers);
         thread->pc = words[WAKE_CRASH_REGISTERS];
@@ -77,10 +78,10 @@ static void read_registers(struct snapshot_thread *thread, uint32_t machine, str
     thread->pc = thread->registers[sizeof x86_64 - 1];
 }
 
-static void read_thread(struct dump *dump, struct span body)
+static void read_thread(struct dump *dump, struct body_cursor body)
 {
     struct status_note status;
-    if (!span_read(&body, &status, sizeof status))
+    if (!take_copy(&body, &status, sizeof status))
         return;
     if (dump->snapshot.thread_count == 0)
         dump->snapshot.fault.signal = status.signal;
@@ -89,10 +90,10 @@ static void read_thread(struct dump *dump, struct span body)
     read_registers(thread, dump->snapshot.machine, body);
 }
 
-static void read_process(struct dump *dump, struct span body)
+static void read_process(struct dump *dump, struct body_cursor body)
 {
     struct process_note process;
-    if (!span_read(&body, &process, sizeof process))
+    if (!take_copy(&body, &process, sizeof process))
         return;
     dump->snapshot.pid = process.pid;
     memcpy(dump->name, process.name, sizeof process.name);
@@ -101,20 +102,20 @@ static void read_process(struct dump *dump, struct span body)
         dump->command_line[end - 1] = '\0';
 }
 
-static void read_signal(struct fault *fault, struct span body)
+static void read_signal(struct fault *fault, struct body_cursor body)
 {
     struct signal_notice info;
-    if (fault->has_code || !span_read(&body, &info, sizeof info) || info.signal != fault->signal)
+    if (fault->has_code || !take_copy(&body, &info, sizeof info) || info.signal != fault->signal)
         return;
     fault->has_code = true;
     fault->code = info.code;
     fault->address = info.code > 0 ? info.address : (uint32_t)info.address;
 }
 
-static void read_landmarks(struct landmarks *landmarks, struct span body)
+static void read_landmarks(struct landmarks *landmarks, struct body_cursor body)
 {
     Elf64_auxv_t entry;
-    while (span_read(&body, &entry, sizeof entry)) {
+    while (take_copy(&body, &entry, sizeof entry)) {
         if (entry.a_type == AT_PHDR)
             landmarks->program_headers = entry.a_un.a_val;
         if (entry.a_type == AT_SYSINFO_EHDR)
@@ -122,18 +123,21 @@ static void read_landmarks(struct landmarks *landmarks, struct span body)
     }
 }
 
-static void read_files(struct process_snapshot *snapshot, struct span body)
+static void read_files(struct process_snapshot *snapshot, struct body_cursor body)
 {
     uint64_t count_and_page_size[2];
-    struct span ranges;
+    struct body_cursor ranges;
     struct file_range range;
-    if (!span_read(&body, count_and_page_size, sizeof count_and_page_size) ||
-        count_and_page_size[0] > body.size ||
-        !span_take(&body, count_and_page_size[0] * sizeof range, &ranges))
+    if (!take_copy(&body, count_and_page_size, sizeof count_and_page_size) ||
+        count_and_page_size[0] > body.left ||
+        !take_part(&body, count_and_page_size[0] * sizeof range, &ranges))
         return;
     struct snapshot_object *object = NULL;
     const char *object_path = NULL;
-    for (const char *path; span_read(&ranges, &range, sizeof range) && (path = span_text(&body));) {
+    while (take_copy(&ranges, &range, sizeof range)) {
+        const char *path = take_text(&body);
+        if (body.failed)
+            return;
         if (!object || strcmp(object_path, path) != 0) {
             if (range.page != 0)
                 continue;
@@ -145,7 +149,7 @@ static void read_files(struct process_snapshot *snapshot, struct span body)
     }
 }
 
-static void read_notes(struct dump *dump, struct span notes, struct landmarks *landmarks)
+static void read_notes(struct dump *dump, struct body_cursor notes, struct landmarks *landmarks)
 {
     struct note note;
     while (next_note(&notes, 4, &note)) {
@@ -162,25 +166,25 @@ static void read_notes(struct dump *dump, struct span notes, struct landmarks *l
         else if (note.type == NT_FILE)
             read_files(&dump->snapshot, note.body);
     }
-    dump->bad_notes |= notes.size != 0;
+    dump->bad_notes |= notes.left != 0;
 }
 
 /* A core keeps the first page of each ELF file, and linkers put the build id there. */
-static struct build_id read_build_id(struct span image)
+static struct build_id read_build_id(struct body_cursor image)
 {
     Elf64_Ehdr head;
     Elf64_Phdr segment;
     struct note note;
-    image = span_part(image, 0, 4096);
-    struct span rest = image;
-    if (!span_read(&rest, &head, sizeof head) || memcmp(head.e_ident, ELFMAG, SELFMAG) != 0)
+    image = cursor_part(image, 0, 4096);
+    struct body_cursor rest = image;
+    if (!take_copy(&rest, &head, sizeof head) || memcmp(head.e_ident, ELFMAG, SELFMAG) != 0)
         return (struct build_id){0};
-    struct span table = span_part(image, head.e_phoff, head.e_phnum * sizeof segment);
-    while (span_read(&table, &segment, sizeof segment)) {
-        struct span notes = span_part(image, segment.p_offset, segment.p_filesz);
+    struct body_cursor table = cursor_part(image, head.e_phoff, head.e_phnum * sizeof segment);
+    while (take_copy(&table, &segment, sizeof segment)) {
+        struct body_cursor notes = cursor_part(image, segment.p_offset, segment.p_filesz);
         while (segment.p_type == PT_NOTE && next_note(&notes, segment.p_align == 8 ? 8 : 4, &note))
             if (note.type == NT_GNU_BUILD_ID && note_is_from(&note, "GNU"))
-                return build_id_from(note.body.bytes, note.body.size);
+                return build_id_from(note.body.next, note.body.left);
     }
     return (struct build_id){0};
 }
@@ -197,18 +201,19 @@ static void identify_objects(struct process_snapshot *snapshot, const struct lan
     for (size_t i = 0; i < snapshot->object_count; i++) {
         struct snapshot_object *object = &snapshot->objects[i];
         struct snapshot_region first = snapshot_memory(snapshot, object->start);
-        object->build_id = read_build_id((struct span){first.bytes, first.size});
+        object->build_id =
+            read_build_id((struct body_cursor){.next = first.bytes, .left = first.size});
         object->is_executable =
             object->start <= landmarks->program_headers && landmarks->program_headers < object->end;
     }
 }
 
 /* Other views of the trace may be there too, such as its first page alone. */
-static void consider_trace(struct dump *dump, struct span bytes, uint64_t whole_size)
+static void consider_trace(struct dump *dump, struct body_cursor bytes, uint64_t whole_size)
 {
     struct wake_identity identity;
-    struct span rest = bytes;
-    if (bytes.size > dump->trace.size && span_read(&rest, &identity, sizeof identity) &&
+    struct body_cursor rest = bytes;
+    if (bytes.left > dump->trace.left && take_copy(&rest, &identity, sizeof identity) &&
         wake_identity_check(&identity) != WAKE_IDENTITY_NO_TRACE) {
         dump->trace = bytes;
         dump->whole_trace_size = whole_size;
@@ -222,32 +227,32 @@ static void expect_bytes(struct dump *dump, uint64_t offset, uint64_t size)
         dump->whole_size = end;
 }
 
-static uint64_t count_segments(struct span file, const Elf64_Ehdr *head)
+static uint64_t count_segments(struct body_cursor file, const Elf64_Ehdr *head)
 {
     Elf64_Shdr first;
-    struct span sections = span_part(file, head->e_shoff, sizeof first);
-    if (head->e_phnum == PN_XNUM && span_read(&sections, &first, sizeof first))
+    struct body_cursor sections = cursor_part(file, head->e_shoff, sizeof first);
+    if (head->e_phnum == PN_XNUM && take_copy(&sections, &first, sizeof first))
         return first.sh_info;
     return head->e_phnum;
 }
 
-static void read_segments(struct dump *dump, struct span file, const Elf64_Ehdr *head)
+static void read_segments(struct dump *dump, struct body_cursor file, const Elf64_Ehdr *head)
 {
     struct landmarks landmarks = {0};
     Elf64_Phdr segment;
     bool seen_notes = false;
     uint64_t table_size = count_segments(file, head) * sizeof segment;
-    struct span table = span_part(file, head->e_phoff, table_size);
+    struct body_cursor table = cursor_part(file, head->e_phoff, table_size);
     expect_bytes(dump, head->e_phoff, table_size);
-    while (span_read(&table, &segment, sizeof segment)) {
-        struct span bytes = span_part(file, segment.p_offset, segment.p_filesz);
+    while (take_copy(&table, &segment, sizeof segment)) {
+        struct body_cursor bytes = cursor_part(file, segment.p_offset, segment.p_filesz);
         expect_bytes(dump, segment.p_offset, segment.p_filesz);
         if (segment.p_type == PT_NOTE && !seen_notes) {
             seen_notes = true;
             read_notes(dump, bytes, &landmarks);
-        } else if (segment.p_type == PT_LOAD && bytes.size) {
+        } else if (segment.p_type == PT_LOAD && bytes.left) {
             snapshot_add_region(&dump->snapshot,
-                                (struct snapshot_region){segment.p_vaddr, bytes.size, bytes.bytes});
+                                (struct snapshot_region){segment.p_vaddr, bytes.left, bytes.next});
             consider_trace(dump, bytes, segment.p_filesz);
         }
     }
@@ -270,20 +275,20 @@ static bool is_overflow(const struct process_snapshot *snapshot)
            (fault->code == SI_KERNEL || fault->address - top + near < 2 * near);
 }
 
-bool dump_has_magic(struct span file)
+bool dump_has_magic(struct body_cursor file)
 {
     uint16_t type = 0;
-    struct span rest = span_part(file, EI_NIDENT, sizeof type);
-    return span_read(&rest, &type, sizeof type) && type == ET_CORE &&
-           memcmp(file.bytes, ELFMAG, SELFMAG) == 0;
+    struct body_cursor rest = cursor_part(file, EI_NIDENT, sizeof type);
+    return take_copy(&rest, &type, sizeof type) && type == ET_CORE &&
+           memcmp(file.next, ELFMAG, SELFMAG) == 0;
 }
 
-bool dump_read(struct dump *dump, struct span file)
+bool dump_read(struct dump *dump, struct body_cursor file)
 {
     Elf64_Ehdr head;
-    struct span rest = file;
+    struct body_cursor rest = file;
     *dump = (struct dump){.whole_size = sizeof head};
-    if (!span_read(&rest, &head, sizeof head))
+    if (!take_copy(&rest, &head, sizeof head))
         return true;
     if (head.e_ident[EI_CLASS] != ELFCLASS64 ||
         (head.e_machine != EM_X86_64 && head.e_machine != EM_AARCH64))
@@ -296,6 +301,6 @@ bool dump_read(struct dump *dump, struct span file)
     int signal = dump->snapshot.fault.signal;
     if (!signal_dumps_core(signal) || (dump->by_debugger && signal == SIGTRAP))
         dump->snapshot.fault = (struct fault){0};
-    dump->snapshot.overflow = dump->whole_size <= file.size && is_overflow(&dump->snapshot);
+    dump->snapshot.overflow = dump->whole_size <= file.left && is_overflow(&dump->snapshot);
     return true;
 }

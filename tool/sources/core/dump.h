@@ -2,7 +2,7 @@
 #ifndef WAKE_TOOL_SOURCES_CORE_DUMP_H
 #define WAKE_TOOL_SOURCES_CORE_DUMP_H
 
-#include "tool/base/span.h"
+#include "tool/base/bytes.h"
 #include "tool/unwind/process_snapshot.h"
 
 struct dump {
@@ -11,13 +11,13 @@ struct dump {
     bool by_debugger;    /* so the process may have run on */
     uint64_t whole_size; /* more than the file has, if it was cut */
     bool bad_notes;
-    struct span trace;         /* as much of it as is there; of size 0 if none is */
+    struct body_cursor trace;  /* as much of it as is there; of size 0 if none is */
     uint64_t whole_trace_size; /* as it was dumped */
 };
 
-bool dump_has_magic(struct span file);
+bool dump_has_magic(struct body_cursor file);
 
 /* `file` is untrusted, and must outlive the dump. False for a core of another kind of machine. */
-bool dump_read(struct dump *dump, struct span file);
+bool dump_read(struct dump *dump, struct body_cursor file);
 
 #endif

@@ -22,10 +22,10 @@ struct unpacker {
     unsigned char input[BLOCK], output[BLOCK];
 };
 
-bool unpack_has_magic(struct span head)
+bool unpack_has_magic(struct body_cursor head)
 {
     uint32_t magic = 0;
-    return span_read(&head, &magic, sizeof magic) &&
+    return take_copy(&head, &magic, sizeof magic) &&
            (magic == ZSTD_MAGICNUMBER ||
             (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START);
 }
@@ -106,7 +106,7 @@ static bool write_block(struct unpacker *unpacker, size_t size)
 static bool unpack_all(struct unpacker *unpacker, struct target *target)
 {
     size_t size = unpack_block(unpacker);
-    if (!dump_has_magic((struct span){unpacker->output, size})) {
+    if (!dump_has_magic((struct body_cursor){.next = unpacker->output, .left = size})) {
         if (unpacker->damage && size == 0)
             report(STATUS_REFUSED, "%s: cannot be decompressed: %s", target->path,
                    unpacker->damage);

@@ -2,10 +2,10 @@
 #ifndef WAKE_TOOL_SOURCES_CORE_UNPACK_H
 #define WAKE_TOOL_SOURCES_CORE_UNPACK_H
 
-#include "tool/base/span.h"
+#include "tool/base/bytes.h"
 #include "tool/model/target.h"
 
-bool unpack_has_magic(struct span head);
+bool unpack_has_magic(struct body_cursor head);
 
 /*
  * Unpacks `packed` into a sparse file with no name, so memory does not grow with the core. Returns

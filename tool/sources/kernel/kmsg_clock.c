@@ -7,8 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "tool/base/allocate.h"
 #include "tool/base/clock.h"
-#include "tool/base/report.h"
 #include "tool/sources/kernel/kmsg_source.h"
 
 enum {

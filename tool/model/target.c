@@ -1,0 +1,24 @@
+#include "tool/model/target.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { DAMAGE_REPORTS_MAX = 20 };
+
+void report_damage(struct target *target, const char *format, ...)
+{
+    static unsigned reports;
+    target->damaged = true;
+    if (reports > DAMAGE_REPORTS_MAX)
+        return;
+    if (reports++ == DAMAGE_REPORTS_MAX) {
+        report(STATUS_DAMAGED, "there is more damage, which is not listed");
+        return;
+    }
+    char text[REPORT_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    report(STATUS_DAMAGED, "%.4096s: damaged: %s", target->path, text);
+}
