@@ -4,7 +4,7 @@
 load helpers
 
 DRIVER=$ROOT/examples/driver
-CASES=${WAKELOG_SHARED:-$ROOT/../shared}/kernel/cases-6.1.jsonl
+QUERIES=$ROOT/tests/kernel/queries.jsonl
 
 why_no_guest() {
     local tool
@@ -15,14 +15,14 @@ why_no_guest() {
     done
 }
 
-# Gives each recorded query a file, whose name says whether the kernel took it.
-write_cases() {
-    local number=0 verdict query name
+# write_queries FOLDER MODULES: gives each query a file. @DDTEST@ stands for that file's whole path.
+write_queries() {
+    local number=0 query name
     mkdir "$1"
-    while read -r -d '' verdict && IFS= read -r -d '' query; do
+    while IFS= read -r -d '' query; do
         printf -v name %03d $((++number))
-        printf %s "$query" >"$1/$name.$verdict"
-    done < <(jq -j '(if .ok then "ok" else "bad" end), "\u0000", .query, "\u0000"' "$CASES")
+        printf %s "${query//@DDTEST@/$2/ddtest.c}" >"$1/$name"
+    done < <(jq -j '., "\u0000"' "$QUERIES")
 }
 
 setup_file() {
@@ -42,9 +42,12 @@ setup_file() {
         cp "$kernel/modules/$module".ko* "$files/extra"
     done
     find "$files/extra" -name '*.xz' -exec busybox unxz {} +
-    [ ! -f "$CASES" ] || write_cases "$files/cases"
+    write_queries "$files/queries" "$modules"
     cp "$ROOT/tests/kernel/checks.sh" "$files/main"
     "$DRIVER/boot-guest" "$kernel" "$files" "$BUILD/wakelog" >"$BATS_FILE_TMPDIR/results"
+    export ANSWERS=$BATS_FILE_TMPDIR/answers
+    mkdir "$ANSWERS"
+    sed -n 's/^answers: //p' "$BATS_FILE_TMPDIR/results" | base64 -d | tar -xzm -C "$ANSWERS"
 }
 
 passed() {
@@ -53,10 +56,49 @@ passed() {
     grep -q "^== $1: status 0 " "$BATS_FILE_TMPDIR/results"
 }
 
-@test "the recorded queries leave the kernel's flags as --dry-run foretold" {
-    [ -f "$CASES" ] || skip "the recorded queries are not beside the checkout"
+# rows_changed_by NAME: the rows of the control file that the kernel changed for that query.
+rows_changed_by() {
+    awk 'FILENAME == ARGV[1] { flags[$1] = $2; next }
+         FNR in flags { sub(/ =_ /, " =" flags[FNR] " "); print }' \
+        "$ANSWERS/$1.changed" "$ANSWERS/control"
+}
+
+@test "on a saved control file, each query comes out as the kernel answered it" {
+    passed answers
+    local file name query listed taken=0 changing=0 refused=0
+    for file in "$BATS_FILE_TMPDIR"/root/queries/*; do
+        IFS= read -r -d '' query <"$file" || true
+        echo "query: $query"
+        name=${file##*/} status=0
+        listed=$(wakelog set "$ANSWERS/control" --dry-run "$query" 2>/dev/null) || status=$?
+        if [ -e "$ANSWERS/$name.refused" ]; then
+            [ "$status" = 2 ]
+            [ -z "$listed" ]
+            refused=$((refused + 1))
+        else
+            ((status <= 1))
+            rows_changed_by "$name" >changed
+            diff <(echo "$listed") <(echo "$(<changed)")
+            taken=$((taken + 1))
+            [ -z "$listed" ] || changing=$((changing + 1))
+        fi
+    done
+    echo "$taken taken, of which $changing changed a flag; $refused refused"
+    [ $((taken + refused)) = "$(wc -l <"$QUERIES")" ]
+    # A guest that lacked the modules which the queries name would agree with anything.
+    ((changing >= 50 && refused >= 25))
+}
+
+@test "each query leaves the kernel's flags as --dry-run foretold" {
     passed foretold
-    grep -qx "$(grep -c . "$CASES") queries" "$BATS_FILE_TMPDIR/results"
+    grep -qx "$(wc -l <"$QUERIES") queries" "$BATS_FILE_TMPDIR/results"
+}
+
+@test "a real kernel's log is read whole" {
+    passed log
+    grep -q '^ SUBSYSTEM=' "$ANSWERS/kmsg"
+    run -0 --separate-stderr wakelog show --json "$ANSWERS/kmsg"
+    [ "${#lines[@]}" = "$(grep -vc '^ ' "$ANSWERS/kmsg")" ]
 }
 
 @test "a batch with a bad rule changes nothing" {

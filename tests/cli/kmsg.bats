@@ -96,10 +96,3 @@ LOG
     run -2 wakelog set ./log +p
     [[ $output == *'a saved kernel log'* ]]
 }
-
-@test "a real kernel's log is read whole" {
-    local real=${WAKELOG_SHARED:-$ROOT/../shared}/kernel/kmsg-6.1.txt
-    [ -f "$real" ] || skip "the recorded log is not beside the checkout"
-    run -0 --separate-stderr wakelog show --json "$real"
-    [ "${#lines[@]}" = "$(grep -vc '^ ' "$real")" ]
-}

@@ -105,25 +105,3 @@ END
     compile b.so -shared -fPIC b.c
     same "$(wakelog list ./b.so)" 'b.c:2 [b]f =r "\033c"'
 }
-
-@test "each query that a real kernel answered comes out the same" {
-    answers=${WAKELOG_SHARED:-$ROOT/../shared}/kernel
-    [ -e "$answers/cases-6.1.jsonl" ] || skip "the kernel's recorded answers are not at hand"
-    control=$answers/control-6.1.txt
-    # For each case: the query, whether it is refused, and the lines that change.
-    jq -j --rawfile control "$control" '($control | split("\n")) as $lines
-        | .query, "\u0000", (.ok | not), "\u0000",
-          ([.changed[] as [$n, $flags] | $lines[$n - 1] | split(" =_ ")
-            | .[0] + " =\($flags) " + (.[1:] | join(" =_ "))] | join("\n")), "\u0000"' \
-        "$answers/cases-6.1.jsonl" >cases
-    count=0
-    while IFS= read -rd '' query && read -rd '' refused && IFS= read -rd '' changed; do
-        echo "query: $query"
-        status=0
-        listed=$(wakelog set "$control" --dry-run "$query" 2>/dev/null) || status=$?
-        same "$listed" "$changed"
-        if [ "$refused" = true ]; then same "$status" 2; else ((status <= 1)); fi
-        count=$((count + 1))
-    done <cases
-    same "$count" "$(wc -l <"$answers/cases-6.1.jsonl")"
-}

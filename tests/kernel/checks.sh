@@ -73,14 +73,41 @@ ended_as_foretold() {
         END { for (site in left) if (left[site]) { print site; exit 1 } }' foretold ended
 }
 
+# Asks the kernel itself, without wakelog. /answers gets its control file with no flag set, and for
+# each query NAME either NAME.refused, or NAME.changed with the rows that then have a flag.
+check_answers() {
+    mkdir /answers
+    clear_flags
+    cat $CONTROL >/answers/control
+    set +x
+    for query in /queries/*; do
+        answer=/answers/${query##*/}
+        # The kernel takes each write as a query, so there must be just one.
+        if dd if="$query" of=$CONTROL bs=8192 2>/dev/null; then
+            grep -n -v -F ' =_ "' $CONTROL | sed '1d; s/:[^ ]* [^ ]* =/ /; s/ ".*//' >"$answer.changed"
+            [ -s "$answer.changed" ] || continue
+        else
+            : >"$answer.refused"
+        fi
+        clear_flags
+    done
+}
+
+check_log() {
+    cat /dev/kmsg >/answers/kmsg &
+    reader=$!
+    trap 'kill $reader' EXIT
+    echo 'the log ends here' >/dev/kmsg
+    eventually 'the log ends here' /answers/kmsg
+}
+
 # Reading the control file is slow under emulation. A flag that a query sets unforetold stays, so
 # the next reading finds it.
 check_foretold() {
-    [ -d /cases ]
     clear_flags
     set +x
     count=0
-    for query in /cases/*; do
+    for query in /queries/*; do
         echo "$query"
         count=$((count + 1)) foretold=0 status=0
         # shellcheck disable=SC3045 # the guest's shell is busybox
@@ -88,7 +115,7 @@ check_foretold() {
         wakelog set kernel --dry-run -- "$rules" >foretold 2>out || foretold=$?
         wakelog set kernel -- "$rules" >out 2>&1 || status=$?
         [ $status = $foretold ]
-        case $query in *.ok) [ $status -le 1 ] ;; *) [ $status = 2 ] ;; esac
+        if [ -e "/answers/${query##*/}.refused" ]; then [ $status = 2 ]; else [ $status -le 1 ]; fi
         [ -s foretold ] || continue
         ended_as_foretold
         clear_flags
@@ -325,3 +352,4 @@ sed -n 's/^check_\([a-z_]*\)() {$/\1/p' /main | while read -r name; do
     [ $status = 0 ] || tail -n 80 transcript
     echo "== $name: status $status at $(cut -d' ' -f1 /proc/uptime) s"
 done
+tar -cz -C /answers . | base64 | sed 's/^/answers: /'
