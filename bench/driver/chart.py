@@ -1,6 +1,9 @@
 """The table of peers as four bar charts in one SVG picture."""
 
+from collections.abc import Iterator
 from xml.sax.saxutils import escape
+
+from .peers import Peer
 
 PANELS = [
     ("A call, in bursts of 20", "median ns; less is better", "p50"),
@@ -13,11 +16,11 @@ HEADING_HEIGHT, ROW_HEIGHT = 54, 22
 OURS, THEIRS, INK, FAINT_INK = "#0969da", "#afb8c1", "#1f2328", "#59636e"
 
 
-def text(x, y, words, attributes=""):
+def text(x: float, y: int, words: str, attributes: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y}" {attributes}>{escape(words)}</text>'
 
 
-def panel(peers, title, unit, column):
+def panel(peers: list[Peer], title: str, unit: str, column: str) -> Iterator[str]:
     yield text(16, 24, title, 'font-size="15" font-weight="bold"')
     yield text(16, 42, unit, f'fill="{FAINT_INK}"')
     longest = max(getattr(peer, column) for peer in peers) or 1
@@ -30,7 +33,7 @@ def panel(peers, title, unit, column):
         yield text(LABEL_WIDTH + width + 6, top + 13, label)
 
 
-def draw(peers):
+def draw(peers: list[Peer]) -> str:
     peers = [peer for peer in peers if not peer.missing]
     panel_height = HEADING_HEIGHT + len(peers) * ROW_HEIGHT + 10
     width, height = 2 * PANEL_WIDTH, 2 * panel_height

@@ -3,13 +3,15 @@
 import contextlib
 import functools
 import json
+import os
 import shutil
 import signal
 import struct
 import subprocess
 import time
+from collections.abc import Callable, Iterator, Sequence
 
-from .workshop import Failure, Missing, numbers
+from .workshop import Comparison, Failure, Missing, Result, Variables, Word, Workshop, numbers
 
 # Enough to go round a trace of the default size.
 LAP_CALLS = 600_000
@@ -19,63 +21,64 @@ class TextLogger:
     """Writes lines to the file "log"."""
 
     warm_up = 0
-    within = ()
-    variables = {}
+    within: Sequence[str] = ()
+    variables: Variables = {}
+    missing: str | None = None
 
-    def __init__(self, shop, name, title, stream_calls=1_000_000):
+    def __init__(self, shop: Workshop, name: str, title: str, stream_calls: int) -> None:
         self.shop, self.name, self.stream_calls = shop, name, stream_calls
         self.title = f"{title} {shop.versions.get(name, '')}".strip()
 
-    def prepare(self):
+    def prepare(self) -> None:
         if self.name not in self.shop.probes:
             raise Missing("not installed")
 
     @contextlib.contextmanager
-    def session(self):
+    def session(self) -> Iterator[None]:
         """Messages are ready to be read when it ends."""
         self.shop.clear()
         yield
 
-    def probe(self, mode, warm_up, samples, size):
+    def probe(self, mode: str, warm_up: int, samples: int, size: int) -> list[Word]:
         return [self.shop.program(f"probe_{self.name}"), mode, "log", warm_up, samples, size]
 
-    def read_back(self):
+    def read_back(self) -> tuple[int, int]:
         """The number of whole messages, and the number that the logger says it overwrote."""
         return self.count("cat log"), 0
 
-    def count(self, reader, *arguments):
+    def count(self, reader: str, *arguments: Word) -> int:
         counter = self.shop.program("count")
         counts = numbers(self.shop.shell(f'{reader} | "$1"', counter, *arguments))
         if counts["wrong"]:
             raise Failure(f"{self.title}: {counts['wrong']:.0f} messages came back wrong")
         return int(counts["whole"])
 
-    def require_all(self, calls, whole, overwritten=0):
+    def require_all(self, calls: float, whole: int, overwritten: int = 0) -> None:
         if whole + overwritten != calls or (calls and not whole):
             raise Failure(
                 f"{self.title}: {calls:.0f} calls, but {whole} messages came back "
                 f"and {overwritten} were counted as overwritten"
             )
 
-    def measure(self, mode, samples, size, warm_up=None):
+    def measure(self, mode: str, samples: int, size: int, warm_up: int | None = None) -> Result:
         command = self.probe(mode, self.warm_up if warm_up is None else warm_up, samples, size)
         with self.session():
-            result = numbers(self.shop.run(*self.within, *command, **self.variables))
+            result = numbers(self.shop.run(*self.within, *command, variables=self.variables))
         self.require_all(result["calls"], *self.read_back())
         return result
 
-    def lost_when_killed(self, microseconds):
+    def lost_when_killed(self, microseconds: int) -> int:
         command = self.probe("killed", 0, microseconds, 20)
         with self.session():
-            self.shop.run(*self.within, *command, status=-signal.SIGKILL, **self.variables)
-        (completed,) = struct.unpack("i", (self.shop.files / "completed").read_bytes())
+            self.shop.run(*self.within, *command, status=-signal.SIGKILL, variables=self.variables)
+        completed: int = struct.unpack("i", (self.shop.files / "completed").read_bytes())[0]
         # The call that was under way may have left its message too.
         return max(0, completed - self.read_back()[0])
 
-    def write_stream(self, *command):
-        return self.shop.stopwatch(*command, within=self.within, **self.variables)
+    def write_stream(self, *command: Word) -> Result:
+        return self.shop.stopwatch(*command, within=self.within, variables=self.variables)
 
-    def to_file(self, calls=None):
+    def to_file(self, calls: int | None = None) -> Result:
         """Times a whole process that leaves every message in a file."""
         calls = calls or self.stream_calls
         with self.session():
@@ -84,13 +87,14 @@ class TextLogger:
         size = sum(path.stat().st_size for path in self.shop.files.rglob("*") if path.is_file())
         result.update(rate=calls / result["seconds"], bytes=size / calls)
         if decoded := self.decode():
-            result.update(decode=calls / decoded["seconds"], decoding=decoded)
+            result.update(decode=calls / decoded["seconds"])
+            result.update(decode_seconds=decoded["seconds"], decode_mib=decoded["mib"])
         return result
 
-    def count_stream(self):
+    def count_stream(self) -> int:
         return self.read_back()[0]
 
-    def decode(self):
+    def decode(self, output: str = os.devnull) -> Result | None:
         """Times turning the file into full lines, if it is not text already."""
         return None
 
@@ -98,20 +102,20 @@ class TextLogger:
 class Wakelog(TextLogger):
     warm_up = LAP_CALLS
 
-    def read_back(self):
+    def read_back(self) -> tuple[int, int]:
         wakelog = self.shop.wakelog
         notices = self.shop.shell('"$1" show --json | sed \'/"format":/d\'', wakelog)
         events = map(json.loads, notices.splitlines())
         overwritten = sum(event["count"] for event in events if event["kind"] == "lost")
         return self.count('"$2" show --bare', wakelog), overwritten
 
-    def write_stream(self, *command):
+    def write_stream(self, *command: Word) -> Result:
         return super().write_stream(self.shop.wakelog, "record", "-o", "log.wakez", "--", *command)
 
-    def count_stream(self):
+    def count_stream(self) -> int:
         return self.count('"$2" show --bare ./log.wakez', self.shop.wakelog)
 
-    def decode(self, output="/dev/null"):
+    def decode(self, output: str = os.devnull) -> Result | None:
         return self.shop.stopwatch(self.shop.wakelog, "show", "./log.wakez", output=output)
 
 
@@ -122,13 +126,13 @@ class PrintingWakelog(TextLogger):
 class Lttng(TextLogger):
     """Its daemon runs in namespaces of its own, so that neither it nor the probe meets another."""
 
-    variables = {"LTTNG_UST_ALLOW_BLOCKING": 1}
+    variables = {"LTTNG_UST_ALLOW_BLOCKING": "1"}
     DAEMON = (
         "mount -t tmpfs run /run && mount -t tmpfs shm /dev/shm && "
         "exec lttng-sessiond --quiet --no-kernel --group=root"
     )
 
-    def prepare(self):
+    def prepare(self) -> None:
         super().prepare()
         if not all(map(shutil.which, ["lttng", "lttng-sessiond", "babeltrace2"])):
             raise Missing("lttng-tools or babeltrace2 is not installed")
@@ -141,11 +145,11 @@ class Lttng(TextLogger):
         )
         self.shop.callback(daemon.wait)
         self.shop.callback(daemon.terminate)
-        self.within = ["nsenter", f"--target={daemon.pid}", "--user", "--mount", "--net"]
-        self.within += ["--preserve-credentials", f"--wdns={self.shop.files}"]
+        self.within = ["nsenter", f"--target={daemon.pid}", "--user", "--mount", "--net",
+                       "--preserve-credentials", f"--wdns={self.shop.files}"]
         self._await(daemon)
 
-    def _await(self, daemon):
+    def _await(self, daemon: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + 20
         while daemon.poll() is None and time.monotonic() < deadline:
             time.sleep(0.1)
@@ -156,11 +160,11 @@ class Lttng(TextLogger):
                 return
         raise Missing("no private session daemon: it needs user namespaces")
 
-    def _lttng(self, *words):
+    def _lttng(self, *words: str) -> None:
         self.shop.run(*self.within, "lttng", "--no-sessiond", *words)
 
     @contextlib.contextmanager
-    def session(self):
+    def session(self) -> Iterator[None]:
         self.shop.clear()
         self._lttng("create", "bench", f"--output={self.shop.files / 'log'}")
         self._lttng("enable-channel", "-u", "--subbuf-size=2M", "--blocking-timeout=inf", "main")
@@ -169,32 +173,32 @@ class Lttng(TextLogger):
         yield
         self._lttng("destroy")
 
-    def read_back(self):
+    def read_back(self) -> tuple[int, int]:
         return self.count("babeltrace2 log | sed 's/ }$//' | tr -d '=,\"' | tr -s ' '"), 0
 
-    def decode(self):
-        return self.shop.stopwatch(shutil.which("babeltrace2"), "log")
+    def decode(self, output: str = os.devnull) -> Result | None:
+        return self.shop.stopwatch(str(shutil.which("babeltrace2")), "log", output=output)
 
 
-KINDS = {
+# The class, the probe, the title, and the calls that a run to a file makes.
+KINDS: dict[str, tuple[type[TextLogger], str, str, int]] = {
     "wakelog": (Wakelog, "wakelog", "wakelog", 10_000_000),
-    "quill": (TextLogger, "quill", "Quill"),
-    "lttng": (Lttng, "lttng", "LTTng-UST"),
-    "spdlog": (TextLogger, "spdlog", "spdlog"),
+    "quill": (TextLogger, "quill", "Quill", 1_000_000),
+    "lttng": (Lttng, "lttng", "LTTng-UST", 1_000_000),
+    "spdlog": (TextLogger, "spdlog", "spdlog", 1_000_000),
     "fprintf": (TextLogger, "fprintf", "`fprintf`", 10_000_000),
-    "fflush": (TextLogger, "fflush", "`fprintf` and `fflush`"),
-    "vlog": (Wakelog, "vlog", "`wake_vlog`"),
-    "print": (PrintingWakelog, "wakelog", "wakelog with `p`"),
+    "fflush": (TextLogger, "fflush", "`fprintf` and `fflush`", 1_000_000),
+    "vlog": (Wakelog, "vlog", "`wake_vlog`", 1_000_000),
+    "print": (PrintingWakelog, "wakelog", "wakelog with `p`", 1_000_000),
 }
 PEERS = ["wakelog", "quill", "lttng", "spdlog", "fprintf", "fflush"]
 
 
 @functools.cache
-def find(shop, key):
+def find(shop: Workshop, key: str) -> TextLogger:
     """The logger, whose `missing` says why it cannot run, or is None."""
-    kind, *arguments = KINDS[key]
-    logger = kind(shop, *arguments)
-    logger.missing = None
+    kind, name, title, stream_calls = KINDS[key]
+    logger = kind(shop, name, title, stream_calls)
     try:
         logger.prepare()
     except Missing as reason:
@@ -202,9 +206,13 @@ def find(shop, key):
     return logger
 
 
-def compare(shop, keys, measure, rounds=None):
+def compare(
+    shop: Workshop,
+    keys: list[str],
+    measure: Callable[[TextLogger], Result],
+    rounds: int | None = None,
+) -> Comparison:
     """Interleaves measure(logger) for those of the loggers that can run."""
     loggers = {key: find(shop, key) for key in keys}
-    return shop.interleave(
-        {key: functools.partial(measure, l) for key, l in loggers.items() if not l.missing}, rounds
-    )
+    ready = {key: logger for key, logger in loggers.items() if not logger.missing}
+    return shop.interleave({key: functools.partial(measure, ready[key]) for key in ready}, rounds)

@@ -6,6 +6,7 @@ from statistics import median_high
 
 from .figures import burst_rounds, file_rounds, middle
 from .loggers import PEERS, find
+from .workshop import Workshop
 
 KILLS_EACH_ROUND = 4
 
@@ -13,18 +14,18 @@ KILLS_EACH_ROUND = 4
 @dataclass
 class Peer:
     title: str
-    missing: str = None
-    off: float = None
-    p50: float = None
-    p99: float = None
-    rate: float = None
-    bytes: float = None
-    decode: float = None
-    lost: int = None
-    worst_lost: int = None
+    missing: str | None = None
+    off: float | None = None
+    p50: float | None = None
+    p99: float | None = None
+    rate: float | None = None
+    bytes: float | None = None
+    decode: float | None = None
+    lost: int | None = None
+    worst_lost: int | None = None
 
 
-def measure_peer(shop, key):
+def measure_peer(shop: Workshop, key: str) -> Peer:
     logger = find(shop, key)
     if logger.missing:
         return Peer(logger.title, logger.missing)
@@ -44,6 +45,6 @@ def measure_peer(shop, key):
     )
 
 
-def measure_peers(shop):
+def measure_peers(shop: Workshop) -> list[Peer]:
     """the table of peers, with the messages that each loses when it is killed"""
     return [measure_peer(shop, key) for key in PEERS]

@@ -6,6 +6,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from .figures import Figure
+from .peers import Peer
 from .sites import COMPILE
 from .workshop import Failure
 
@@ -22,7 +24,7 @@ PEER_COLUMNS = [
 ]
 
 
-def table(title, heading, rows):
+def table(title: str, heading: list[str], rows: list[list[str]]) -> str:
     if not rows:
         return ""
     rows = [heading, ["---"] * len(heading), *rows]
@@ -31,7 +33,7 @@ def table(title, heading, rows):
     return f"\n## {title}\n\n{''.join(lines)}"
 
 
-def peer_row(peer):
+def peer_row(peer: Peer) -> list[str]:
     if peer.missing:
         return [peer.title, peer.missing] + [""] * (len(PEER_COLUMNS) - 2)
     return [
@@ -45,7 +47,7 @@ def peer_row(peer):
     ]
 
 
-def machine():
+def machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     compiler = subprocess.check_output([COMPILE[0], "--version"], text=True).splitlines()[0]
     return (
@@ -55,7 +57,7 @@ def machine():
     )
 
 
-def render(figures, peers):
+def render(figures: list[Figure], peers: list[Peer]) -> str:
     targets = [
         [f.what, f.measured, f.result, f.target, VERDICTS[f.met]] for f in figures if f.target
     ]
@@ -68,7 +70,7 @@ def render(figures, peers):
     )
 
 
-def replace_figures(page, text):
+def replace_figures(page: Path, text: str) -> None:
     before, begin, rest = page.read_text().partition(BEGIN)
     _, end, after = rest.partition(END)
     if not end:

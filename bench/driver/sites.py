@@ -3,8 +3,9 @@
 import functools
 import os
 import signal
+from pathlib import Path
 
-from .workshop import ROOT
+from .workshop import ROOT, Workshop
 
 PART_SITES = 3000
 COMPILE = [os.environ.get("CC", "cc"), "-O2", f"-I{ROOT / 'include'}"]
@@ -26,7 +27,7 @@ int main(int argc, char **argv)
 """
 
 
-def part_source():
+def part_source() -> str:
     """Functions of ten sites. Calls stand between them, so that no two sites share their work."""
     lines = ['#define WAKE_MODULE "part_0"', "#include <wakelog.h>", "int next_port(void);"]
     for function in range(PART_SITES // 10):
@@ -38,19 +39,19 @@ def part_source():
     return "\n".join(lines) + "\n"
 
 
-def write(shop, name, text):
+def write(shop: Workshop, name: str, text: str) -> Path:
     path = shop.private / name
     path.write_text(text)
     return path
 
 
 @functools.cache
-def part_assembly(shop, *flags):
+def part_assembly(shop: Workshop, *flags: str) -> str:
     return shop.run(*COMPILE, *flags, "-S", "-o", "-", write(shop, "part.c", part_source()))
 
 
 @functools.cache
-def part_object(shop, number, *flags):
+def part_object(shop: Workshop, number: int, *flags: str) -> Path:
     """Assembling a copy under another module's name is far quicker than compiling one."""
     text = part_assembly(shop, *flags).replace("part_0", f"part_{number}")
     output = shop.private / f"part_{number}{''.join(flags)}.o"
@@ -59,7 +60,7 @@ def part_object(shop, number, *flags):
 
 
 @functools.cache
-def program(shop, parts):
+def program(shop: Workshop, parts: int) -> Path:
     """With an argument it records that many messages and is killed; else one, and exits."""
     folder = shop.program("wakelog/libwakelog.so").parent
     output = shop.private / f"sites_{parts}"
@@ -70,13 +71,13 @@ def program(shop, parts):
 
 
 @functools.cache
-def empty_program(shop):
+def empty_program(shop: Workshop) -> Path:
     output = shop.private / "empty"
     shop.run(*COMPILE, "-o", output, write(shop, "empty.c", "int main(void) { return 0; }\n"))
     return output
 
 
-def fill_trace_folder(shop):
+def fill_trace_folder(shop: Workshop) -> None:
     """Leaves more dead traces than the folder keeps, so that every start has to prune."""
     shop.clear()
     records = FOLDER_BYTES // FOLDER_FILES // 128
@@ -84,7 +85,7 @@ def fill_trace_folder(shop):
         shop.run(program(shop, 1), records, status=-signal.SIGKILL)
 
 
-def section_bytes(shop, path):
+def section_bytes(shop: Workshop, path: Path) -> tuple[int, int]:
     """The bytes of code, and of everything else that is loaded."""
     code = data = 0
     lines = shop.run("objdump", "--section-headers", "--wide", path).splitlines()
@@ -94,7 +95,7 @@ def section_bytes(shop, path):
     return code, data
 
 
-def bytes_per_site(shop):
+def bytes_per_site(shop: Workshop) -> list[float]:
     with_sites = section_bytes(shop, part_object(shop, 0))
     without = section_bytes(shop, part_object(shop, 0, "-DWAKE_DISABLE"))
     return [(more - less) / PART_SITES for more, less in zip(with_sites, without)]

@@ -5,9 +5,16 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+
+Word = str | int | Path
+Variables = Mapping[str, str]
+Result = dict[str, float]
+Rounds = list[Result]
+Comparison = dict[str, Rounds]
 
 
 class Failure(Exception):
@@ -18,16 +25,16 @@ class Missing(Exception):
     """Something that a figure needs is not on this machine."""
 
 
-def numbers(text):
+def numbers(text: str) -> Result:
     """Reads the NAME=VALUE words that the probes and tools print."""
     return {name: float(value) for name, value in (word.split("=") for word in text.split())}
 
 
 class Workshop(contextlib.ExitStack):
-    def __init__(self, build, rounds, with_peers):
+    def __init__(self, build: Path, rounds: int, with_peers: bool) -> None:
         super().__init__()
         self.build, self.rounds, self.with_peers = build, rounds, with_peers
-        self._built = set()
+        self._built: set[str] = set()
 
         # Logs go to the disk that holds the build; traces to memory, as by default.
         build.mkdir(parents=True, exist_ok=True)
@@ -47,17 +54,17 @@ class Workshop(contextlib.ExitStack):
         lines = (build / "versions.txt").read_text().splitlines()
         self.versions = dict(line.split(" ") for line in lines)
 
-    def _temporary_folder(self, parent):
+    def _temporary_folder(self, parent: Path | str) -> Path:
         folder = tempfile.TemporaryDirectory(prefix="wakelog-bench-", dir=parent)
         return Path(self.enter_context(folder))
 
-    def run(self, *command, status=0, **variables):
-        """Returns what it printed. Keywords in capitals are added to its environment."""
+    def run(self, *command: Word, status: int = 0, variables: Variables | None = None) -> str:
+        """Returns what it printed. The variables are added to its environment."""
         words = [str(word) for word in command]
         result = subprocess.run(
             words,
             cwd=self.files,
-            env=self.environment | {name: str(value) for name, value in variables.items()},
+            env={**self.environment, **(variables or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -69,10 +76,10 @@ class Workshop(contextlib.ExitStack):
             )
         return result.stdout
 
-    def shell(self, script, *arguments):
+    def shell(self, script: str, *arguments: Word) -> str:
         return self.run("bash", "-o", "pipefail", "-c", script, "bash", *arguments)
 
-    def program(self, target, path=None):
+    def program(self, target: str, path: str | None = None) -> Path:
         """The path of a target, brought up to date."""
         if target not in self._built:
             self.run("cmake", "--build", self.build, "--target", target)
@@ -80,21 +87,30 @@ class Workshop(contextlib.ExitStack):
         return self.build / (path or target)
 
     @property
-    def wakelog(self):
+    def wakelog(self) -> Path:
         return self.program("wakelog_command", "wakelog/wakelog")
 
-    def clear(self):
+    def clear(self) -> None:
         for folder in self.files, self.traces:
             shutil.rmtree(folder)
             folder.mkdir(mode=0o700)
 
-    def stopwatch(self, *command, times=1, output=os.devnull, within=(), **variables):
+    def stopwatch(
+        self,
+        *command: Word,
+        times: int = 1,
+        output: str = os.devnull,
+        within: Sequence[str] = (),
+        variables: Variables | None = None,
+    ) -> Result:
         stopwatch = self.program("stopwatch")
-        return numbers(self.run(*within, stopwatch, times, output, *command, **variables))
+        return numbers(self.run(*within, stopwatch, times, output, *command, variables=variables))
 
-    def interleave(self, measures, rounds=None):
+    def interleave(
+        self, measures: Mapping[str, Callable[[], Result]], rounds: int | None = None
+    ) -> Comparison:
         """Calls each of {name: function} once a round, and gives {name: [results]}."""
-        results = {name: [] for name in measures}
+        results: Comparison = {name: [] for name in measures}
         order = list(measures)
         for _ in range(min(self.rounds, rounds or self.rounds)):
             for name in order:

@@ -22,4 +22,5 @@ for line in sys.stdin.buffer:
             # As text, since jq would round them.
             fields["wakelog.args"] = json.dumps(fields.get("wakelog.args"))
             fields["ns"] = str(record.time_unix_nano)
-            print(json.dumps({**fields, "body": plain(record.body), "severity": record.severity_number}))
+            fields.update(body=plain(record.body), severity=record.severity_number)
+            print(json.dumps(fields))
