@@ -1,12 +1,7 @@
 #include "lib/format/ending.h"
 
 #include "lib/format/chunk.h"
-#include "lib/format/record.h"
-
-static uint64_t word_in_chunk(struct wake_chunk *chunk, size_t index)
-{
-    return atomic_load_explicit(wake_chunk_word(chunk, 0) + index, memory_order_relaxed);
-}
+#include "lib/format/record_walk.h"
 
 struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)
 {
@@ -18,21 +13,16 @@ struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)
     if (!chunk || wake_chunk_writer(chunk->state) != writer)
         return (struct wake_instant){0, 0};
     uint32_t used = (uint32_t)chunk->fill;
-    size_t end = used < image->geometry.chunk_size ? used / sizeof(uint64_t) : 0;
-    struct wake_context context = {0};
+    size_t bytes =
+        used < image->geometry.chunk_size && used > sizeof *chunk ? used - sizeof *chunk : 0;
+    struct wake_record_walk walk = wake_walk_of((const uint64_t *)(chunk + 1),
+                                                bytes / sizeof(uint64_t), (struct wake_context){0});
     struct wake_instant last = {chunk->started, 0};
-    for (size_t next = sizeof *chunk / sizeof(uint64_t), words = 1; words && next < end;
-         next += words) {
-        uint64_t head = word_in_chunk(chunk, next);
-        words = wake_head_words(head);
-        if (wake_head_id(head) != WAKE_ID_CONTEXT) {
-            last.counter = context.counter + wake_head_ticks(head);
-            last.ns = wake_context_ns(&context, wake_head_ticks(head));
-        } else if (next + WAKE_CONTEXT_WORDS <= end) {
-            context.counter = word_in_chunk(chunk, next + 2);
-            context.ns = word_in_chunk(chunk, next + 3);
-            context.scale = word_in_chunk(chunk, next + 4);
-        }
+    for (struct wake_record record; wake_walk_next(&walk, &record);) {
+        if (record.kind == WAKE_RECORD_CONTEXT || record.kind == WAKE_RECORD_TORN)
+            continue;
+        last.counter = record.counter;
+        last.ns = wake_context_ns(&walk.context, record.ticks);
     }
     return last;
 }

@@ -72,19 +72,17 @@ static void remember_ticks(struct encoder *encoder, const struct wake_context *c
 }
 
 /* NULL if the trace has no such site. */
-static struct row_schema *find_schema(struct encoder *encoder, struct source_trace *source_trace,
+static struct row_schema *find_schema(struct encoder *encoder, struct source_trace *source,
                                       uint32_t id)
 {
-    const struct site *site =
-        id >= WAKE_ID_FIRST_SITE ? site_table_find(source_trace->sites, id) : NULL;
+    const struct site *site = id >= WAKE_ID_FIRST_SITE ? site_table_find(source->sites, id) : NULL;
     if (!site)
         return NULL;
-    source_trace->schemas =
-        (struct row_schema **)must_grow((void *)source_trace->schemas, &source_trace->capacity,
-                                        id + (size_t)1, sizeof(struct row_schema *));
-    if (!source_trace->schemas[id])
-        source_trace->schemas[id] = catalog_use(encoder->catalog, site);
-    return source_trace->schemas[id];
+    source->schemas = (struct row_schema **)must_grow((void *)source->schemas, &source->capacity,
+                                                      id + (size_t)1, sizeof(struct row_schema *));
+    if (!source->schemas[id])
+        source->schemas[id] = catalog_use(encoder->catalog, site);
+    return source->schemas[id];
 }
 
 /* The upper half of an int's word is garbage; its sign there keeps small negatives near zero. */
@@ -116,21 +114,19 @@ static bool fill_row(struct encoder *encoder, const struct row_schema *schema,
 }
 
 /* Where the encoder stands in a run. */
-struct walk {
-    const uint64_t *next, *end;
+struct run_position {
+    struct wake_record_walk walk;
     uint64_t ticks; /* of the last record */
 };
 
-static void add_any_record(struct encoder *encoder, struct row_schema *schema, struct walk *walk)
+static void add_any_record(struct encoder *encoder, struct row_schema *schema,
+                           const struct wake_record *record, struct run_position *at)
 {
-    size_t words = wake_head_words(*walk->next);
-    uint64_t ticks = wake_head_ticks(*walk->next);
-    while (!fill_row(encoder, schema, walk->next + 1, words - 1))
+    while (!fill_row(encoder, schema, record->words + 1, record->length - 1))
         schema = schema->next;
-    *add_row(encoder, schema, words + 1) = ticks - walk->ticks;
+    *add_row(encoder, schema, record->length + 1) = record->ticks - at->ticks;
     encoder->totals.records++;
-    walk->ticks = ticks;
-    walk->next += words;
+    at->ticks = record->ticks;
 }
 
 typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
@@ -144,18 +140,19 @@ static inline void clean_pair(uint64_t *cells, const uint64_t *words, const uint
 
 /*
  * The hot path: short records of numbers alone, for as long as they last. Each is copied as if it
- * had QUICK_CELLS words, and the next row overwrites what was too much.
+ * had QUICK_CELLS words, and the next row overwrites what was too much. It reads heads by itself,
+ * since a length that equals the schema's needs no other check.
  */
-static void add_quick_records(struct encoder *encoder, const struct source_trace *source_trace,
-                              struct walk *walk)
+static void add_quick_records(struct encoder *encoder, const struct source_trace *source,
+                              struct run_position *at)
 {
-    struct row_schema *const *schemas = source_trace->schemas;
-    const size_t known = source_trace->capacity, room = encoder->word_limit - encoder->words;
-    const size_t left = (size_t)(walk->end - walk->next);
+    struct row_schema *const *schemas = source->schemas;
+    const size_t known = source->capacity, room = encoder->word_limit - encoder->words;
+    const size_t left = (size_t)(at->walk.end - at->walk.next);
     if (left < QUICK_CELLS || room < QUICK_CELLS)
         return;
-    const uint64_t *next = walk->next, *last = next + (left < room ? left : room) - QUICK_CELLS;
-    uint64_t *row = encoder->cells + encoder->cell_count, before = walk->ticks;
+    const uint64_t *next = at->walk.next, *last = next + (left < room ? left : room) - QUICK_CELLS;
+    uint64_t *row = encoder->cells + encoder->cell_count, before = at->ticks;
     uint32_t *order = encoder->order + encoder->row_count;
     while (next <= last) {
         const uint64_t head = *next;
@@ -172,124 +169,115 @@ static void add_quick_records(struct encoder *encoder, const struct source_trace
         row += words;
         next += words;
     }
-    size_t words = (size_t)(next - walk->next);
+    size_t words = (size_t)(next - at->walk.next);
     size_t rows = (size_t)(order - encoder->order) - encoder->row_count;
     encoder->words += words;
     encoder->cell_count += words;
     encoder->row_count += rows;
     encoder->totals.records += rows;
-    walk->next = next;
-    walk->ticks = before;
-}
-
-static bool at_context(const struct walk *walk)
-{
-    return walk->end - walk->next >= WAKE_CONTEXT_WORDS &&
-           wake_head_id(*walk->next) == WAKE_ID_CONTEXT &&
-           wake_head_words(*walk->next) == WAKE_CONTEXT_WORDS;
+    at->walk.next = next;
+    at->ticks = before;
 }
 
 /* The row takes the ticks of the next record, which are far larger than any gap between two. */
-static uint64_t *add_context(struct encoder *encoder, const struct source_trace *source_trace,
-                             uint32_t id, const struct wake_context *context, struct walk *walk)
+static uint64_t *add_context(struct encoder *encoder, const struct source_trace *source,
+                             uint32_t id, struct run_position *at)
 {
-    if (source_trace->program)
-        process_names_add(&encoder->process_names, context->pid, source_trace->program->name,
-                          source_trace->program->start_ns);
+    const struct wake_context *context = &at->walk.context;
+    if (source->program)
+        process_names_add(&encoder->process_names, context->pid, source->program->name,
+                          source->program->start_ns);
     uint64_t *row = add_row(encoder, encoder->fixed[id], RUN_COST);
-    bool has_record = walk->next < walk->end && !at_context(walk);
-    row[0] = walk->ticks = has_record ? wake_head_ticks(*walk->next) : 0;
+    struct wake_record next;
+    bool has_record = wake_walk_peek(&at->walk, &next) && next.kind != WAKE_RECORD_CONTEXT;
+    row[0] = at->ticks = has_record ? next.ticks : 0;
     row[CONTEXT_THREAD] = (uint64_t)context->pid << 32 | context->tid;
     row[CONTEXT_COUNTER] = context->counter;
     row[CONTEXT_NS] = context->ns;
     row[CONTEXT_SCALE] = context->scale;
     if (has_record)
-        remember_ticks(encoder, context, walk->ticks);
+        remember_ticks(encoder, context, at->ticks);
     return row;
 }
 
-static void take_context(struct wake_context *context, struct walk *walk)
+static void open_run(struct encoder *encoder, const struct source_trace *source, struct run *run,
+                     struct run_position *at)
 {
-    memcpy(context, walk->next + 1, sizeof *context);
-    walk->next += WAKE_CONTEXT_WORDS;
-}
-
-static void open_run(struct encoder *encoder, const struct source_trace *source_trace,
-                     struct run *run, struct walk *walk)
-{
-    while (!run->lost && at_context(walk))
-        take_context(&run->context, walk);
-    uint64_t *row = add_context(encoder, source_trace, SCHEMA_RUN, &run->context, walk);
-    row[RUN_STREAM] = (uint32_t)(source_trace->first_stream + run->stream);
+    struct wake_record record;
+    while (!run->lost && wake_walk_peek(&at->walk, &record) && record.kind == WAKE_RECORD_CONTEXT)
+        wake_walk_pass(&at->walk, &record);
+    uint64_t *row = add_context(encoder, source, SCHEMA_RUN, at);
+    row[RUN_STREAM] = (uint32_t)(source->first_stream + run->stream);
     row[RUN_LOST] = run->lost;
     encoder->totals.missing += run->lost;
     if (run->lost)
-        remember_ticks(encoder, &run->context, 0);
+        remember_ticks(encoder, &at->walk.context, 0);
     run->lost = 0;
 }
 
 /* A record that cannot be read is passed over, and counted when its run ends. */
-static void add_record(struct encoder *encoder, struct source_trace *source_trace,
-                       struct walk *walk)
+static void add_record(struct encoder *encoder, struct source_trace *source,
+                       const struct wake_record *record, struct run_position *at)
 {
-    size_t words = wake_head_words(*walk->next);
-    uint32_t id = wake_head_id(*walk->next);
-    struct row_schema *schema = id < source_trace->capacity && source_trace->schemas[id]
-                                    ? source_trace->schemas[id]
-                                    : find_schema(encoder, source_trace, id);
-    if (!words || words > (size_t)(walk->end - walk->next))
-        walk->next = walk->end;
-    else if (!schema)
-        walk->next += words;
-    else
-        add_any_record(encoder, schema, walk);
+    if (record->kind != WAKE_RECORD_SITE)
+        return;
+    struct row_schema *schema = record->id < source->capacity && source->schemas[record->id]
+                                    ? source->schemas[record->id]
+                                    : find_schema(encoder, source, record->id);
+    if (schema)
+        add_any_record(encoder, schema, record, at);
 }
 
-static void add_records(struct encoder *encoder, struct source_trace *source_trace,
-                        struct wake_context *context, struct walk *walk)
+/* Stops at the next context, or when the block is full. */
+static void add_records(struct encoder *encoder, struct source_trace *source,
+                        struct run_position *at)
 {
-    while (walk->next < walk->end && !encoder_is_full(encoder)) {
-        if (at_context(walk)) {
-            take_context(context, walk);
-            add_context(encoder, source_trace, SCHEMA_CONTEXT, context, walk);
-            continue;
-        }
-        do {
-            add_record(encoder, source_trace, walk);
-            if (!encoder_is_full(encoder))
-                add_quick_records(encoder, source_trace, walk);
-        } while (walk->next < walk->end && !encoder_is_full(encoder) && !at_context(walk));
-        remember_ticks(encoder, context, walk->ticks);
-        if (context->counter + walk->ticks > source_trace->last_counter)
-            source_trace->last_counter = context->counter + walk->ticks;
+    struct wake_record record;
+    while (wake_walk_peek(&at->walk, &record) && record.kind != WAKE_RECORD_CONTEXT) {
+        wake_walk_pass(&at->walk, &record);
+        add_record(encoder, source, &record, at);
+        if (!encoder_is_full(encoder))
+            add_quick_records(encoder, source, at);
+        if (encoder_is_full(encoder))
+            break;
     }
+    remember_ticks(encoder, &at->walk.context, at->ticks);
+    if (at->walk.context.counter + at->ticks > source->last_counter)
+        source->last_counter = at->walk.context.counter + at->ticks;
 }
 
-void encoder_add_run(struct encoder *encoder, struct source_trace *source_trace,
+void encoder_add_run(struct encoder *encoder, struct source_trace *source,
                      const struct batch *batch, struct run *run)
 {
-    static const uint64_t nothing;
-    const uint64_t *first = run->words ? batch->words + run->first : &nothing;
-    struct walk walk = {first, first + run->words, 0};
+    struct run_position at = {batch_walk(batch, run), 0};
     uint64_t records_before = encoder->totals.records;
-    open_run(encoder, source_trace, run, &walk);
-    add_records(encoder, source_trace, &run->context, &walk);
+    open_run(encoder, source, run, &at);
+    for (struct wake_record record;
+         !encoder_is_full(encoder) && wake_walk_peek(&at.walk, &record);) {
+        if (record.kind == WAKE_RECORD_CONTEXT) {
+            wake_walk_pass(&at.walk, &record);
+            add_context(encoder, source, SCHEMA_CONTEXT, &at);
+        } else {
+            add_records(encoder, source, &at);
+        }
+    }
 
     uint64_t taken = encoder->totals.records - records_before;
     run->records -= taken < run->records ? taken : run->records;
-    run->first += (size_t)(walk.next - first);
-    run->words -= (size_t)(walk.next - first);
+    size_t left = (size_t)(at.walk.end - at.walk.next);
+    run->context = at.walk.context;
+    run->first += run->words - left;
+    run->words = left;
     if (!run->words) {
         run->lost = run->records;
         run->records = 0;
     }
 }
 
-void encoder_add_notice(struct encoder *encoder, struct source_trace *source_trace,
+void encoder_add_notice(struct encoder *encoder, struct source_trace *source,
                         const struct notice *notice)
 {
-    const struct row_schema *site =
-        source_trace ? find_schema(encoder, source_trace, notice->site_id) : NULL;
+    const struct row_schema *site = source ? find_schema(encoder, source, notice->site_id) : NULL;
     uint64_t text[sizeof notice->text / sizeof(uint64_t)];
     memcpy(text, notice->text, sizeof text);
 

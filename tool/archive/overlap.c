@@ -12,23 +12,19 @@ struct reach {
 
 static struct reach measure(const struct batch *batch, const struct run *run, uint64_t counter)
 {
-    const uint64_t *words = run->words ? batch->words + run->first : NULL;
-    struct reach reach = {.context = run->context};
-    for (size_t length; reach.words < run->words; reach.words += length) {
-        uint64_t head = words[reach.words];
-        uint64_t at = reach.context.counter + wake_head_ticks(head);
-        length = wake_head_words(head);
-        if (!length || length > run->words - reach.words) {
-            length = run->words - reach.words;
-        } else if (wake_head_id(head) == WAKE_ID_CONTEXT && length == WAKE_CONTEXT_WORDS) {
-            memcpy(&reach.context, &words[reach.words + 1], sizeof reach.context);
-        } else if (at > counter) {
+    struct wake_record_walk walk = batch_walk(batch, run);
+    struct reach reach = {0};
+    for (struct wake_record record; wake_walk_peek(&walk, &record);
+         wake_walk_pass(&walk, &record)) {
+        if (record.kind == WAKE_RECORD_CONTEXT || record.kind == WAKE_RECORD_TORN)
+            continue;
+        if (record.counter > counter)
             break;
-        } else {
-            reach.records++;
-            reach.last_counter = at;
-        }
+        reach.records++;
+        reach.last_counter = record.counter;
     }
+    reach.words = run->words - (size_t)(walk.end - walk.next);
+    reach.context = walk.context;
     return reach;
 }
 
@@ -110,20 +106,8 @@ static int by_stream(const void *left, const void *right)
     return a->stream != b->stream ? compare(a->stream, b->stream) : compare(a->first, b->first);
 }
 
-static int by_counter(const void *left, const void *right)
-{
-    const struct notice *a = left, *b = right;
-    return a->counter != b->counter ? compare(a->counter, b->counter) : compare(a->kind, b->kind);
-}
-
 void batch_sort_runs(struct batch *batch)
 {
     if (batch->run_count)
         qsort(batch->runs, batch->run_count, sizeof *batch->runs, by_stream);
-}
-
-void batch_sort_notices(struct batch *batch)
-{
-    if (batch->notice_count)
-        qsort(batch->notices, batch->notice_count, sizeof *batch->notices, by_counter);
 }

@@ -8,9 +8,8 @@
 void batch_split(struct batch *batch, uint64_t counter, struct batch *later);
 /* The counter of its latest record; 0 if it has none. */
 uint64_t batch_last_counter(const struct batch *batch);
-/* These restore the order that a batch promises, after more was appended to it. */
+/* Restores the order that a batch promises, after more runs were appended to it. */
 void batch_sort_runs(struct batch *batch);
-void batch_sort_notices(struct batch *batch);
 
 static inline bool batch_is_empty(const struct batch *batch)
 {

@@ -49,3 +49,21 @@ struct notice *batch_add_notice(struct batch *batch)
                                sizeof *batch->notices);
     return memset(&batch->notices[batch->notice_count++], 0, sizeof *batch->notices);
 }
+
+static int compare_notices(const void *left, const void *right)
+{
+    const struct notice *a = left, *b = right;
+    if (a->counter != b->counter)
+        return a->counter < b->counter ? -1 : 1;
+    if ((a->kind == EVENT_END) != (b->kind == EVENT_END))
+        return a->kind == EVENT_END ? 1 : -1;
+    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+void batch_sort_notices(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->notice_count; i++)
+        batch->notices[i].arrival = i;
+    if (batch->notice_count)
+        qsort(batch->notices, batch->notice_count, sizeof *batch->notices, compare_notices);
+}

@@ -2,7 +2,7 @@
 #ifndef WAKE_TOOL_MODEL_BATCH_H
 #define WAKE_TOOL_MODEL_BATCH_H
 
-#include "lib/format/record.h"
+#include "lib/format/record_walk.h"
 #include "tool/model/site_table.h"
 
 /* Whole records of one stream, in order: context records and site records, never fragments. */
@@ -21,6 +21,7 @@ struct notice {
     uint32_t pid, site_id;
     int signal;
     char text[224];
+    size_t arrival; /* of batch_sort_notices */
 };
 
 /* Sets the text of a notice whose `signal` is set. */
@@ -42,6 +43,13 @@ void batch_free(struct batch *batch);
 uint64_t *batch_reserve_words(struct batch *batch, size_t count);
 struct run *batch_add_run(struct batch *batch);
 struct notice *batch_add_notice(struct batch *batch);
+/* By counter. Those of one counter keep their order, except that an end comes last. */
+void batch_sort_notices(struct batch *batch);
+
+static inline struct wake_record_walk batch_walk(const struct batch *batch, const struct run *run)
+{
+    return wake_walk_of(run->words ? batch->words + run->first : NULL, run->words, run->context);
+}
 
 /* Gives a batch's records and notices in order of counter. All zero is one with nothing to give. */
 struct batch_reader {

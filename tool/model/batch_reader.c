@@ -5,18 +5,15 @@
 
 struct run_cursor {
     uint64_t counter; /* of its next event */
-    const uint64_t *next, *end;
+    struct wake_record_walk walk;
     const struct run *run;
-    uint64_t lost; /* still to be told, before `next` */
-    struct wake_context context;
+    uint64_t lost; /* still to be told, before the walk's next record */
 };
 
 static void enter_run(const struct batch *batch, struct run_cursor *cursor, const struct run *run)
 {
     cursor->run = run;
-    cursor->next = run->words ? batch->words + run->first : NULL;
-    cursor->end = run->words ? cursor->next + run->words : NULL;
-    cursor->context = run->context;
+    cursor->walk = batch_walk(batch, run);
     cursor->lost += run->lost;
 }
 
@@ -30,25 +27,20 @@ static bool enter_next_run(const struct batch *batch, struct run_cursor *cursor)
 }
 
 /* Moves to a site's record, or to a loss at the stream's end. False if there is neither. */
-static bool seek_event(struct batch_reader *reader, struct run_cursor *cursor)
+static inline bool seek_event(struct batch_reader *reader, struct run_cursor *cursor)
 {
-    while (cursor->next != cursor->end || enter_next_run(reader->batch, cursor)) {
-        if (cursor->next == cursor->end)
-            continue;
-        uint64_t head = *cursor->next;
-        size_t words = wake_head_words(head);
-        if (!words || words > (size_t)(cursor->end - cursor->next)) {
-            report_damage(reader->target, "a record of thread %u has an impossible length",
-                          cursor->context.tid);
-            cursor->next = cursor->end;
-        } else if (wake_head_id(head) == WAKE_ID_CONTEXT && words == WAKE_CONTEXT_WORDS) {
-            memcpy(&cursor->context, cursor->next + 1, sizeof cursor->context);
-            cursor->next += words;
-        } else {
-            cursor->counter = cursor->context.counter + wake_head_ticks(head);
-            return true;
+    do {
+        for (struct wake_record record; wake_walk_peek(&cursor->walk, &record);) {
+            if (record.kind == WAKE_RECORD_TORN) {
+                report_damage(reader->target, "a record of thread %u has an impossible length",
+                              cursor->walk.context.tid);
+            } else if (record.kind != WAKE_RECORD_CONTEXT) {
+                cursor->counter = record.counter;
+                return true;
+            }
+            wake_walk_pass(&cursor->walk, &record);
         }
-    }
+    } while (enter_next_run(reader->batch, cursor));
     return cursor->lost != 0;
 }
 
@@ -116,12 +108,12 @@ static enum event_kind kind_of_record(const struct site *site, size_t payload_wo
 static bool cursor_event(const struct batch_reader *reader, struct run_cursor *cursor,
                          struct event *event)
 {
-    uint64_t ticks = (cursor->counter - cursor->context.counter) & WAKE_TICKS_MAX;
+    uint64_t ticks = (cursor->counter - cursor->walk.context.counter) & WAKE_TICKS_MAX;
     *event = (struct event){
         .kind = EVENT_LOST,
-        .entry = {.ns = wake_context_ns(&cursor->context, ticks),
-                  .pid = cursor->context.pid,
-                  .tid = cursor->context.tid},
+        .entry = {.ns = wake_context_ns(&cursor->walk.context, ticks),
+                  .pid = cursor->walk.context.pid,
+                  .tid = cursor->walk.context.tid},
         .host = reader->target->program.host,
         .count = cursor->lost,
     };
@@ -129,14 +121,15 @@ static bool cursor_event(const struct batch_reader *reader, struct run_cursor *c
         cursor->lost = 0;
         return true;
     }
-    uint64_t head = *cursor->next;
-    event->site = site_table_find(reader->sites, wake_head_id(head));
-    event->entry.payload = cursor->next + 1;
-    event->entry.words = wake_head_words(head) - 1;
-    cursor->next += wake_head_words(head);
+    struct wake_record record;
+    if (!wake_walk_next(&cursor->walk, &record))
+        return false;
+    event->site = site_table_find(reader->sites, record.id);
+    event->entry.payload = record.words + 1;
+    event->entry.words = record.length - 1;
     if (!event->site) {
         report_damage(reader->target, "a record of thread %u names site %u, which is not described",
-                      cursor->context.tid, wake_head_id(head));
+                      cursor->walk.context.tid, record.id);
         return false;
     }
     event->entry.site = &event->site->info;

@@ -38,32 +38,27 @@ static struct wake_context context_at(const struct slope *slope, struct wake_con
     return context;
 }
 
-static void add_record(struct batch *to, const struct wake_context *context, const uint64_t *record)
+static void add_record(struct batch *to, const struct wake_context *context,
+                       const struct wake_record *record)
 {
-    size_t words = wake_head_words(*record);
-    uint64_t *out = batch_reserve_words(to, WAKE_CONTEXT_WORDS + words);
+    uint64_t *out = batch_reserve_words(to, WAKE_CONTEXT_WORDS + record->length);
     out[0] = wake_head(WAKE_ID_CONTEXT, WAKE_CONTEXT_WORDS, 0);
     memcpy(out + 1, context, sizeof *context);
-    memcpy(out + WAKE_CONTEXT_WORDS, record, words * sizeof *record);
-    out[WAKE_CONTEXT_WORDS] = wake_head(wake_head_id(*record), words, 0);
-    to->word_count += WAKE_CONTEXT_WORDS + words;
+    memcpy(out + WAKE_CONTEXT_WORDS, record->words, record->length * sizeof *out);
+    out[WAKE_CONTEXT_WORDS] = wake_head(record->id, record->length, 0);
+    to->word_count += WAKE_CONTEXT_WORDS + record->length;
 }
 
-static void add_run(struct batch *to, const struct slope *slope, const uint64_t *words,
+static void add_run(struct batch *to, const struct slope *slope, const struct batch *from,
                     struct run run)
 {
-    struct wake_context context = run.context;
+    struct wake_record_walk walk = batch_walk(from, &run);
     size_t first = to->word_count;
-    for (size_t at = run.first, end = at + run.words, length; at < end; at += length) {
-        length = wake_head_words(words[at]);
-        if (!length || length > end - at)
-            break;
-        if (wake_head_id(words[at]) == WAKE_ID_CONTEXT && length == WAKE_CONTEXT_WORDS) {
-            memcpy(&context, &words[at + 1], sizeof context);
-        } else {
-            struct wake_context own = context_at(slope, context, wake_head_ticks(words[at]));
-            add_record(to, &own, &words[at]);
-        }
+    for (struct wake_record record; wake_walk_next(&walk, &record);) {
+        if (record.kind == WAKE_RECORD_CONTEXT || record.kind == WAKE_RECORD_TORN)
+            continue;
+        struct wake_context own = context_at(slope, walk.context, record.ticks);
+        add_record(to, &own, &record);
     }
     run.context = context_at(slope, run.context, 0);
     run.first = first;
@@ -76,7 +71,7 @@ void batch_rebase(const struct batch *batch, const struct time_base *base, struc
     struct slope slope = measure_slope(base);
     batch_clear(rebased);
     for (size_t i = 0; i < batch->run_count; i++)
-        add_run(rebased, &slope, batch->words, batch->runs[i]);
+        add_run(rebased, &slope, batch, batch->runs[i]);
     for (size_t i = 0; i < batch->notice_count; i++) {
         struct notice *notice = batch_add_notice(rebased);
         *notice = batch->notices[i];

@@ -49,57 +49,55 @@ static void remember_latest(struct trace_position *position, const struct wake_c
     }
 }
 
-static size_t start_of_last_record(const uint64_t *words, size_t end)
+static struct wake_record last_record(const uint64_t *words, size_t count)
 {
-    size_t at = 0;
-    while (at + wake_head_words(words[at]) < end)
-        at += wake_head_words(words[at]);
-    return at;
+    struct wake_record_walk walk = wake_walk_of(words, count, (struct wake_context){0});
+    struct wake_record record = {.words = words};
+    while (wake_walk_next(&walk, &record))
+        continue;
+    return record;
 }
 
 /* Takes records from the `count` words that have been copied to the end of the batch. */
 static enum stop take_records(struct chunk_reading *reading, const uint64_t *words, size_t count)
 {
     struct stream *stream = reading->stream;
-    struct wake_context before = stream->context;
-    uint32_t site_ids = reading->trace->image.header->site_ids & WAKE_SITE_ID_MAX;
+    struct wake_record_walk walk = wake_walk_of(words, count, stream->context);
+    const uint32_t site_ids = reading->trace->image.header->site_ids & WAKE_SITE_ID_MAX;
+    const uint64_t cutoff = reading->cutoff;
     uint64_t records = 0;
     uint64_t ticks = 0;
-    size_t at = 0;
     enum stop stop = AT_END;
-    while (at < count) {
-        uint64_t head = words[at];
-        size_t length = wake_head_words(head);
-        uint64_t counter = stream->context.counter + wake_head_ticks(head);
-        if (length - 1 >= count - at) {
-            stop = AT_DAMAGE;
-        } else if (wake_head_id(head) == WAKE_ID_CONTEXT && length == WAKE_CONTEXT_WORDS) {
-            memcpy(&stream->context, words + at + 1, sizeof stream->context);
+    for (struct wake_record record; wake_walk_peek(&walk, &record);
+         wake_walk_pass(&walk, &record)) {
+        if (record.kind == WAKE_RECORD_CONTEXT) {
             ticks = 0;
-        } else if (counter > reading->cutoff) {
-            stream->next_counter = counter;
+        } else if (record.kind != WAKE_RECORD_TORN && record.counter > cutoff) {
+            stream->next_counter = record.counter;
             stop = AT_CUTOFF;
-        } else if (wake_head_id(head) - WAKE_ID_FIRST_SITE >= site_ids) {
-            stop = wake_head_id(head) == WAKE_ID_FRAGMENT && length > WAKE_FRAGMENT_HEAD_WORDS
-                       ? AT_FRAGMENT
-                       : AT_DAMAGE;
-        } else {
-            ticks = wake_head_ticks(head);
-            records++;
-        }
-        if (stop != AT_END)
             break;
-        at += length;
+        } else if (record.kind == WAKE_RECORD_SITE && record.id - WAKE_ID_FIRST_SITE < site_ids) {
+            ticks = record.ticks;
+            records++;
+        } else {
+            /* No writer of this format uses a reserved id. */
+            stop = record.kind == WAKE_RECORD_FRAGMENT ? AT_FRAGMENT : AT_DAMAGE;
+            break;
+        }
     }
-    if (stop == AT_DAMAGE && at && !reading->is_cut) {
+    struct wake_context before = stream->context;
+    stream->context = walk.context;
+    size_t taken = (size_t)(walk.next - words);
+    if (stop == AT_DAMAGE && taken && !reading->is_cut) {
         /* Whatever spoilt this head most likely began in the arguments before it. */
-        at = start_of_last_record(words, at);
-        records -= wake_head_id(words[at]) != WAKE_ID_CONTEXT;
+        struct wake_record spoilt = last_record(words, taken);
+        taken -= spoilt.length;
+        records -= spoilt.kind == WAKE_RECORD_SITE;
     } else {
         remember_latest(&reading->trace->position, &stream->context, ticks);
     }
-    extend_run(reading, &before, at, records);
-    stream->offset += (uint32_t)(at * sizeof *words);
+    extend_run(reading, &before, taken, records);
+    stream->offset += (uint32_t)(taken * sizeof *words);
     return stop;
 }
 

@@ -131,18 +131,6 @@ static void add_end(struct trace *trace, struct batch *batch)
                  program->state == STATE_EXITED ? "exited" : "died: it was not seen to exit");
 }
 
-/* An insertion sort: it is stable, and they come nearly in order. */
-static void sort_notices(struct batch *batch)
-{
-    for (size_t i = 1; i < batch->notice_count; i++) {
-        struct notice notice = batch->notices[i];
-        size_t at = i;
-        for (; at && batch->notices[at - 1].counter > notice.counter; at--)
-            batch->notices[at] = batch->notices[at - 1];
-        batch->notices[at] = notice;
-    }
-}
-
 void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff, bool is_whole)
 {
     struct trace_position *position = &trace->position;
@@ -158,5 +146,5 @@ void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff
     }
     if (position->finished && trace->target.program.state != STATE_RUNNING)
         add_end(trace, batch);
-    sort_notices(batch);
+    batch_sort_notices(batch);
 }
