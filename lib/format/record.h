@@ -3,6 +3,9 @@
  *
  *   head   bits 0-23 site id, 24-35 length in words with the head, 36-63 ticks since the context
  *
+ * record_walk.h reads this framing. A payload follows its site's list of argument types
+ * (lib/printf/type_list.h).
+ *
  * The payload of a log site follows its format, conversion by conversion: a word for a `*` width,
  * a word for a `*` precision, then the value. An integer, pointer or double is one word; only the
  * bits that the conversion reads mean anything, the rest may be garbage. `%m` is errno in one word.

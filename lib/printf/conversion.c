@@ -90,45 +90,64 @@ static enum wake_size take_size(const char **at)
     }
 }
 
-static enum wake_storage storage_of(const struct wake_conversion *conversion, unsigned traits)
+static enum wake_type integer_type(enum wake_size size, bool is_signed)
+{
+    static const uint8_t types[][2] = {
+        [WAKE_SIZE_PLAIN] = {WAKE_TYPE_UINT32, WAKE_TYPE_INT32},
+        [WAKE_SIZE_CHAR] = {WAKE_TYPE_UINT8, WAKE_TYPE_INT8},
+        [WAKE_SIZE_SHORT] = {WAKE_TYPE_UINT16, WAKE_TYPE_INT16},
+        [WAKE_SIZE_LONG] = {WAKE_TYPE_UINT64, WAKE_TYPE_INT64},
+        [WAKE_SIZE_LONGEST] = {WAKE_TYPE_UINT64, WAKE_TYPE_INT64},
+    };
+    return types[size][is_signed];
+}
+
+static enum wake_type real_type(enum wake_size size, bool as_text)
+{
+    if (size == WAKE_SIZE_LONGEST)
+        return WAKE_TYPE_LONG_DOUBLE_AS_TEXT;
+    return as_text ? WAKE_TYPE_DOUBLE_AS_TEXT : WAKE_TYPE_DOUBLE;
+}
+
+static enum wake_type type_of_conversion(const struct wake_conversion *conversion, unsigned traits)
 {
     bool wide = conversion->size >= WAKE_SIZE_LONG;
-    bool longest = conversion->size == WAKE_SIZE_LONGEST;
     bool alternate = conversion->flags & WAKE_ALTERNATE;
     bool other_libc = traits & WAKE_TRAIT_OTHER_LIBC;
     switch (conversion->letter) {
     case 'd':
     case 'i':
+        return integer_type(conversion->size, true);
     case 'u':
     case 'o':
     case 'x':
     case 'X':
     case 'b':
     case 'B':
-        return wide ? WAKE_STORE_LONG : WAKE_STORE_INT;
+        return integer_type(conversion->size, false);
     case 'c':
-        return wide ? WAKE_STORE_TEXT : WAKE_STORE_INT;
+        return wide ? WAKE_TYPE_INT_AS_TEXT : WAKE_TYPE_CHAR;
     case 's':
-        return wide ? WAKE_STORE_TEXT : WAKE_STORE_STRING;
+        return wide ? WAKE_TYPE_POINTER_AS_TEXT : WAKE_TYPE_STRING;
     case 'p':
-        return other_libc ? WAKE_STORE_TEXT : WAKE_STORE_LONG;
+        return other_libc ? WAKE_TYPE_POINTER_AS_TEXT : WAKE_TYPE_POINTER;
     case 'm':
-        return other_libc || alternate ? WAKE_STORE_TEXT : WAKE_STORE_ERRNO;
+        return other_libc || alternate ? WAKE_TYPE_ERRNO_AS_TEXT : WAKE_TYPE_ERRNO;
     case 'e':
     case 'E':
     case 'f':
     case 'F':
-        return longest ? WAKE_STORE_TEXT : WAKE_STORE_DOUBLE;
+        return real_type(conversion->size, false);
     case 'g':
     case 'G': /* C libraries disagree on the zeros that %#g keeps after it rounds up. */
-        return longest || alternate ? WAKE_STORE_TEXT : WAKE_STORE_DOUBLE;
+        return real_type(conversion->size, alternate);
     case 'a':
     case 'A':
-        return WAKE_STORE_TEXT;
+        return real_type(conversion->size, true);
     case 'n':
-        return WAKE_STORE_SKIP;
+        return WAKE_TYPE_IGNORED_POINTER;
     default:
-        return WAKE_STORE_NOTHING;
+        return WAKE_TYPE_NONE;
     }
 }
 
@@ -170,7 +189,7 @@ bool wake_conversion_next(const char **format, unsigned traits, struct wake_conv
         *conversion = text_alone(text, strlen(text));
         *format = text + conversion->text_length;
     }
-    conversion->storage = (uint8_t)storage_of(conversion, traits);
+    conversion->type = (uint8_t)type_of_conversion(conversion, traits);
     return true;
 }
 

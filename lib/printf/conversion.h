@@ -1,4 +1,4 @@
-/* Splits a printf format into conversions, and says how each one's argument is stored. */
+/* Splits a printf format into conversions, and gives the type of each one's argument. */
 #ifndef WAKE_PRINTF_CONVERSION_H
 #define WAKE_PRINTF_CONVERSION_H
 
@@ -6,16 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum wake_storage {
-    WAKE_STORE_NOTHING, /* text alone, %%, or a conversion that printf does not know */
-    WAKE_STORE_INT,     /* one word, of which at most the low 32 bits count */
-    WAKE_STORE_LONG,    /* one word: a 64-bit integer or a pointer */
-    WAKE_STORE_DOUBLE,
-    WAKE_STORE_STRING,
-    WAKE_STORE_ERRNO, /* one word; takes no argument */
-    WAKE_STORE_TEXT,  /* formatted at the call, and stored as a string */
-    WAKE_STORE_SKIP,  /* %n: takes an argument, stores nothing, writes nothing */
-};
+#include "lib/printf/types.h"
 
 enum { WAKE_ABSENT = -1, WAKE_FROM_ARGUMENT = -2 };
 
@@ -43,7 +34,7 @@ struct wake_conversion {
     size_t text_length;
     int width, precision; /* or WAKE_ABSENT, or WAKE_FROM_ARGUMENT */
     uint16_t position, width_position, precision_position; /* the n of n$, or 0 */
-    uint8_t storage;
+    uint8_t type;                                          /* enum wake_type */
     uint8_t flags, size;
     char letter; /* 0 for text alone */
 };

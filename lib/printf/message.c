@@ -1,81 +1,87 @@
 #include "lib/printf/digits.h"
 #include "lib/printf/escape.h"
-#include "lib/printf/field.h"
 #include "lib/printf/libc_format.h"
+#include "lib/printf/line.h"
 #include "lib/printf/number.h"
+#include "lib/printf/payload.h"
 
 enum { DUMP_ROW_BYTES = 16 };
 
-static void render_string_field(struct wake_buffer *out, const struct wake_field *field,
-                                unsigned traits)
+static void render_string_value(struct wake_buffer *out, const struct wake_value *value,
+                                const struct wake_format_spec *spec, unsigned traits)
 {
-    if (field->marks & WAKE_STRING_NULL)
-        wake_add_null(out, &field->spec, traits);
+    if (value->kind == WAKE_VALUE_NULL)
+        wake_add_null(out, spec, traits);
     else
-        wake_buffer_add(out, field->bytes, field->length);
-    if (field->marks & WAKE_STRING_CUT)
+        wake_buffer_add(out, value->text, value->length);
+    if (value->is_cut)
         wake_buffer_add_text(out, WAKE_CUT_MARK);
 }
 
-/* Everything but an integer. */
-static void render_other_field(struct wake_buffer *out, const struct wake_field *field,
-                               unsigned traits)
+static void render_value(struct wake_buffer *out, const struct wake_conversion *conversion,
+                         const struct wake_value *value, const struct wake_format_spec *spec,
+                         unsigned traits)
 {
     size_t start = out->length;
-    char letter = field->conversion->letter;
-    switch (field->conversion->storage) {
-    case WAKE_STORE_INT:
-        wake_buffer_add_char(out, (char)field->value);
-        break;
-    case WAKE_STORE_LONG:
-        wake_buffer_add_text(out, "(nil)");
-        break;
-    case WAKE_STORE_DOUBLE:
-        wake_add_double(out, wake_field_double(field), letter, &field->spec);
-        return;
-    case WAKE_STORE_STRING:
-        render_string_field(out, field, traits);
-        break;
-    case WAKE_STORE_TEXT:
-        render_string_field(out, field, traits);
-        return;
-    case WAKE_STORE_ERRNO:
-        wake_add_error(out, (int)field->value, &field->spec);
-        return;
-    case WAKE_STORE_NOTHING:
-        if (letter != '%')
-            wake_add_specification(out, &field->spec);
-        wake_buffer_add_char(out, letter);
-        return;
-    default:
+    enum wake_type type = conversion->type;
+    if (wake_type_is_integer(type) || (type == WAKE_TYPE_POINTER && value->number)) {
+        wake_add_integer(out, value->number, conversion->letter, spec);
         return;
     }
-    wake_pad_text(out, start, &field->spec);
+    switch (type) {
+    case WAKE_TYPE_CHAR:
+        wake_buffer_add_char(out, (char)value->number);
+        break;
+    case WAKE_TYPE_POINTER:
+        wake_buffer_add_text(out, "(nil)");
+        break;
+    case WAKE_TYPE_STRING:
+        render_string_value(out, value, spec, traits);
+        break;
+    case WAKE_TYPE_DOUBLE:
+        wake_add_double(out, wake_value_double(value), conversion->letter, spec);
+        return;
+    case WAKE_TYPE_ERRNO:
+        wake_add_error(out, (int)value->number, spec);
+        return;
+    case WAKE_TYPE_NONE:
+        if (conversion->letter != '%')
+            wake_add_specification(out, spec);
+        wake_buffer_add_char(out, conversion->letter);
+        return;
+    default:
+        if (wake_type_info(type)->storage == WAKE_STORE_TEXT)
+            render_string_value(out, value, spec, traits);
+        return;
+    }
+    wake_pad_text(out, start, spec);
 }
 
-static inline bool field_is_integer(const struct wake_field *field)
+static inline void render_argument(struct wake_buffer *out,
+                                   const struct wake_conversion *conversion,
+                                   struct wake_payload_reader *payload, unsigned traits)
 {
-    const struct wake_conversion *conversion = field->conversion;
-    if (conversion->storage == WAKE_STORE_INT)
-        return conversion->letter != 'c';
-    return conversion->storage == WAKE_STORE_LONG && (field->value || conversion->letter != 'p');
+    struct wake_format_spec spec = wake_format_spec_of(conversion);
+    if (conversion->width == WAKE_FROM_ARGUMENT)
+        wake_format_spec_set_width(&spec, (int)wake_payload_take(payload, WAKE_TYPE_WIDTH).number);
+    if (conversion->precision == WAKE_FROM_ARGUMENT)
+        wake_format_spec_set_precision(&spec,
+                                       (int)wake_payload_take(payload, WAKE_TYPE_PRECISION).number);
+    struct wake_value value = wake_payload_take(payload, conversion->type);
+    if (!payload->overrun)
+        render_value(out, conversion, &value, &spec, traits);
 }
 
 /* False if nothing more is to follow: the message has reached `limit`, or the payload its end. */
 __attribute__((noinline)) static bool render_conversion(struct wake_buffer *out,
                                                         const struct wake_conversion *conversion,
-                                                        struct wake_payload *payload,
+                                                        struct wake_payload_reader *payload,
                                                         unsigned traits, size_t limit)
 {
-    struct wake_field field;
     wake_buffer_add(out, conversion->text, conversion->text_length);
     bool is_cut = conversion->letter && wake_payload_is_full(payload);
-    if (conversion->letter && !is_cut && wake_payload_field(payload, conversion, &field)) {
-        if (field_is_integer(&field))
-            wake_add_integer(out, field.value, conversion->letter, &field.spec);
-        else
-            render_other_field(out, &field, traits);
-    }
+    if (conversion->letter && !is_cut)
+        render_argument(out, conversion, payload, traits);
     if (out->length > limit) {
         out->length = limit;
         is_cut = true;
@@ -88,7 +94,7 @@ __attribute__((noinline)) static bool render_conversion(struct wake_buffer *out,
 __attribute__((noinline)) static bool render_format(struct wake_buffer *out,
                                                     const struct wake_entry *entry)
 {
-    struct wake_payload payload = wake_payload_of(entry);
+    struct wake_payload_reader payload = wake_payload_of(entry->payload, entry->words);
     struct wake_conversion conversion;
     const char *format = entry->site->format;
     size_t limit = out->length + WAKE_MESSAGE_MAX;
@@ -123,7 +129,8 @@ static inline char *take_shortcut(char *to, const struct wake_step *step, uint64
 /* Takes `count` of them, a word each, unless a limit is near. Returns the next step. */
 static inline const struct wake_step *take_shortcuts(struct wake_buffer *out,
                                                      const struct wake_step *step, size_t count,
-                                                     struct wake_payload *payload, size_t limit)
+                                                     struct wake_payload_reader *payload,
+                                                     size_t limit)
 {
     size_t room = count * SHORTCUT_ROOM;
     if (count > (size_t)(payload->end - payload->next) || out->length + room > limit ||
@@ -143,7 +150,7 @@ static inline const struct wake_step *take_shortcuts(struct wake_buffer *out,
 static inline bool render_plan(struct wake_buffer *out, const struct wake_entry *entry,
                                const struct wake_plan *plan)
 {
-    struct wake_payload payload = wake_payload_of(entry);
+    struct wake_payload_reader payload = wake_payload_of(entry->payload, entry->words);
     size_t limit = out->length + WAKE_MESSAGE_MAX;
     for (const struct wake_step *step = plan->steps, *end = step + plan->count; step < end;
          step++) {
@@ -174,23 +181,22 @@ static void render_dump_row(struct wake_buffer *out, const char *bytes, size_t o
 __attribute__((noinline)) static bool render_dump(struct wake_buffer *out,
                                                   const struct wake_entry *entry)
 {
-    struct wake_payload payload = wake_payload_of(entry);
-    struct wake_field kept;
-    uint64_t length = wake_payload_word(&payload);
-    wake_payload_string(&payload, &kept);
+    struct wake_payload_reader payload = wake_payload_of(entry->payload, entry->words);
+    uint64_t length = wake_payload_take(&payload, WAKE_TYPE_DUMP_LENGTH).number;
+    struct wake_value kept = wake_payload_take(&payload, WAKE_TYPE_DUMP_BYTES);
     if (payload.overrun)
         return false;
     wake_buffer_add_text(out, entry->site->format);
     wake_buffer_add_text(out, " (");
     wake_add_decimal(out, length);
     wake_buffer_add_text(out, length == 1 ? " byte)" : " bytes)");
-    if (kept.marks & WAKE_STRING_NULL)
+    if (kept.kind == WAKE_VALUE_NULL)
         wake_buffer_add_text(out, " (null)");
     for (size_t offset = 0; offset < kept.length; offset += DUMP_ROW_BYTES) {
         size_t rest = kept.length - offset;
-        render_dump_row(out, kept.bytes, offset, rest < DUMP_ROW_BYTES ? rest : DUMP_ROW_BYTES);
+        render_dump_row(out, kept.text, offset, rest < DUMP_ROW_BYTES ? rest : DUMP_ROW_BYTES);
     }
-    if (kept.marks & WAKE_STRING_CUT)
+    if (kept.is_cut)
         wake_buffer_add_text(out, "\n" WAKE_CUT_MARK);
     return true;
 }

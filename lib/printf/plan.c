@@ -1,7 +1,6 @@
 #include "lib/printf/plan.h"
 
 #include "lib/printf/escape.h"
-#include "lib/printf/field.h"
 
 static enum wake_shortcut shortcut_for(const struct wake_conversion *conversion)
 {
@@ -9,7 +8,7 @@ static enum wake_shortcut shortcut_for(const struct wake_conversion *conversion)
     bool is_bare = !conversion->flags && conversion->width == WAKE_ABSENT;
     if (conversion->text_length > WAKE_STEP_TEXT_MAX || conversion->precision != WAKE_ABSENT)
         return WAKE_SHORTCUT_NONE;
-    if (is_bare && wake_conversion_is_signed(conversion))
+    if (is_bare && (letter == 'd' || letter == 'i'))
         return WAKE_SHORTCUT_SIGNED;
     if (is_bare && letter == 'u')
         return WAKE_SHORTCUT_UNSIGNED;
@@ -27,11 +26,17 @@ static struct wake_step step_for(const struct wake_conversion *conversion)
     struct wake_step step = {*conversion, .shortcut = (uint8_t)shortcut_for(conversion)};
     if (step.shortcut != WAKE_SHORTCUT_NONE) {
         memcpy(step.text, conversion->text, conversion->text_length);
-        step.unused_bits = (uint8_t)wake_unused_bits(conversion);
+        step.unused_bits = wake_type_info(conversion->type)->unused_bits;
         step.least_digits = conversion->width > 0 ? (uint8_t)conversion->width : 1;
         step.ten = conversion->letter == 'X' ? 'A' : 'a';
     }
     return step;
+}
+
+static bool may_need_escapes(enum wake_type type)
+{
+    enum wake_storage storage = wake_type_info(type)->storage;
+    return type == WAKE_TYPE_CHAR || storage == WAKE_STORE_STRING || storage == WAKE_STORE_TEXT;
 }
 
 size_t wake_plan_capacity(const struct wake_site_info *site)
@@ -53,7 +58,7 @@ struct wake_plan wake_plan_make(const struct wake_site_info *site, struct wake_s
         plan.needs_no_escapes = false;
     for (struct wake_conversion next; wake_conversion_next(&format, site->traits, &next);) {
         steps[plan.count++] = step_for(&next);
-        if (next.letter == 's' || next.letter == 'c' || next.storage == WAKE_STORE_TEXT)
+        if (may_need_escapes(next.type))
             plan.needs_no_escapes = false;
     }
     for (size_t i = plan.count, run = 0; i-- > 0;) {

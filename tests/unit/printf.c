@@ -12,7 +12,8 @@
 
 #include "../programs/random_format.h"
 #include "lib/printf/capture.h"
-#include "lib/printf/field.h"
+#include "lib/printf/line.h"
+#include "lib/printf/payload.h"
 
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 

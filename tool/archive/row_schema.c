@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/printf/conversion.h"
+#include "lib/printf/type_list.h"
 
 enum { WIDTH_MAX = 256 };
 
@@ -18,28 +18,14 @@ static void add_cell(struct cell_list *cells, enum cell_kind kind)
         cells->kinds[cells->count++] = (uint8_t)kind;
 }
 
-static void add_conversion(struct cell_list *cells, const struct wake_conversion *conversion)
+static void add_argument(struct cell_list *cells, enum wake_storage storage)
 {
-    if (conversion->width == WAKE_FROM_ARGUMENT)
+    if (storage == WAKE_STORE_INT)
         add_cell(cells, CELL_INT);
-    if (conversion->precision == WAKE_FROM_ARGUMENT)
-        add_cell(cells, CELL_INT);
-    switch (conversion->storage) {
-    case WAKE_STORE_INT:
-    case WAKE_STORE_ERRNO:
-        add_cell(cells, CELL_INT);
-        break;
-    case WAKE_STORE_LONG:
-    case WAKE_STORE_DOUBLE:
+    else if (storage == WAKE_STORE_WORD)
         add_cell(cells, CELL_NUMBER);
-        break;
-    case WAKE_STORE_STRING:
-    case WAKE_STORE_TEXT:
+    else if (storage != WAKE_STORE_NOTHING)
         add_cell(cells, CELL_STRING);
-        break;
-    default:
-        break;
-    }
 }
 
 static struct row_schema *make_schema(uint32_t id, const struct cell_list *cells,
@@ -62,18 +48,12 @@ struct row_schema *schemas_of_site(uint32_t id, const struct wake_site_info *sit
 {
     struct row_schema *rest =
         make_schema(id, &(struct cell_list){{CELL_NUMBER, CELL_PAYLOAD}, 2}, NULL);
-    struct cell_list cells = {{CELL_NUMBER}, 1};
-    if (site->kind == WAKE_KIND_SCOPE_) {
+    if (site->kind == WAKE_KIND_SCOPE_)
         rest = make_schema(id, &(struct cell_list){{CELL_NUMBER, CELL_NUMBER}, 2}, rest);
-    } else if (site->kind == WAKE_KIND_HEX_) {
-        add_cell(&cells, CELL_NUMBER);
-        add_cell(&cells, CELL_STRING);
-    } else if (site->kind == WAKE_KIND_LOG_) {
-        struct wake_conversion conversion;
-        for (const char *left = site->format;
-             wake_conversion_next(&left, site->traits, &conversion);)
-            add_conversion(&cells, &conversion);
-    }
+    struct cell_list cells = {{CELL_NUMBER}, 1};
+    struct wake_type_list types = wake_site_types(site);
+    for (struct wake_parameter next; wake_next_type(&types, &next);)
+        add_argument(&cells, wake_type_info(next.type)->storage);
     return make_schema(id, &cells, rest);
 }
 

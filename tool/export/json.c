@@ -122,11 +122,11 @@ void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t v
     json_add_unsigned(out, value);
 }
 
-static void add_integer(struct wake_buffer *out, const struct argument *argument)
+static void add_integer(struct wake_buffer *out, const struct wake_value *argument)
 {
     if (argument->text)
         wake_buffer_add_text(out, "{\"value\":");
-    if (argument->kind == ARGUMENT_SIGNED)
+    if (argument->kind == WAKE_VALUE_SIGNED)
         json_add_signed(out, (int64_t)argument->number);
     else
         json_add_unsigned(out, argument->number);
@@ -137,16 +137,16 @@ static void add_integer(struct wake_buffer *out, const struct argument *argument
     }
 }
 
-void json_add_argument(void *out, const struct argument *argument)
+void json_add_argument(void *out, const struct wake_value *argument)
 {
     add_comma_unless_after(out, '[');
-    if (argument->kind == ARGUMENT_DOUBLE)
-        json_add_double(out, argument->real);
-    else if (argument->kind == ARGUMENT_STRING)
+    if (argument->kind == WAKE_VALUE_DOUBLE)
+        json_add_double(out, wake_value_double(argument));
+    else if (argument->kind == WAKE_VALUE_STRING)
         json_add_string(out, argument->text, argument->length);
-    else if (argument->kind == ARGUMENT_BYTES)
+    else if (argument->kind == WAKE_VALUE_BYTES)
         json_add_hex(out, argument->text, argument->length);
-    else if (argument->kind == ARGUMENT_NULL)
+    else if (argument->kind == WAKE_VALUE_NULL)
         wake_buffer_add_text(out, "null");
     else
         add_integer(out, argument);

@@ -20,7 +20,7 @@ void json_add_text_member(struct wake_buffer *out, const char *key, const char *
 void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t value);
 
 /* Appends it to an open array in `out`, which is a wake_buffer: a visitor for event_arguments. */
-void json_add_argument(void *out, const struct argument *argument);
+void json_add_argument(void *out, const struct wake_value *argument);
 
 enum { JSON_SITE_SLOTS = 512 };
 

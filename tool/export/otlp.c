@@ -57,23 +57,23 @@ static void add_number_attribute(struct wake_buffer *out, const char *key, uint6
     wake_buffer_add_text(out, "}}");
 }
 
-static void add_argument_value(struct wake_buffer *out, const struct argument *argument)
+static void add_argument_value(struct wake_buffer *out, const struct wake_value *argument)
 {
-    if (argument->kind == ARGUMENT_DOUBLE) {
+    if (argument->kind == WAKE_VALUE_DOUBLE) {
         json_add_key(out, "doubleValue");
-        json_add_double(out, argument->real);
-    } else if (argument->kind == ARGUMENT_BYTES) {
+        json_add_double(out, wake_value_double(argument));
+    } else if (argument->kind == WAKE_VALUE_BYTES) {
         json_add_key(out, "stringValue");
         json_add_hex(out, argument->text, argument->length);
-    } else if (argument->kind == ARGUMENT_STRING) {
+    } else if (argument->kind == WAKE_VALUE_STRING) {
         json_add_key(out, "stringValue");
         json_add_string(out, argument->text, argument->length);
-    } else if (argument->kind != ARGUMENT_NULL) {
-        add_integer_value(out, argument->number, argument->kind == ARGUMENT_SIGNED);
+    } else if (argument->kind != WAKE_VALUE_NULL) {
+        add_integer_value(out, argument->number, argument->kind == WAKE_VALUE_SIGNED);
     }
 }
 
-static void add_argument(void *buffer, const struct argument *argument)
+static void add_argument(void *buffer, const struct wake_value *argument)
 {
     struct wake_buffer *out = buffer;
     bool is_first = out->length && out->data[out->length - 1] == '[';

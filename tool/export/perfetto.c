@@ -125,18 +125,18 @@ static struct track *thread_of(struct perfetto *trace, const struct export_item 
     return thread;
 }
 
-static void add_argument(void *buffer, const struct argument *argument)
+static void add_argument(void *buffer, const struct wake_value *argument)
 {
     struct wake_buffer *out = buffer;
-    bool negative = argument->kind == ARGUMENT_SIGNED && (int64_t)argument->number < 0;
+    bool negative = argument->kind == WAKE_VALUE_SIGNED && (int64_t)argument->number < 0;
     bool wide = (negative ? -argument->number : argument->number) >= EXACT_IN_DOUBLE;
-    struct argument plain = *argument;
+    struct wake_value plain = *argument;
     char digits[24];
-    if (argument->kind <= ARGUMENT_POINTER && wide) {
+    if (argument->kind <= WAKE_VALUE_POINTER && wide) {
         int length = snprintf(digits, sizeof digits, "%s%" PRIu64, negative ? "-" : "",
                               negative ? -argument->number : argument->number);
-        plain =
-            (struct argument){.kind = ARGUMENT_STRING, .text = digits, .length = (size_t)length};
+        plain = (struct wake_value){
+            .kind = WAKE_VALUE_STRING, .text = digits, .length = (size_t)length};
     }
     json_add_argument(out, &plain);
 }

@@ -1,8 +1,8 @@
 #include "tool/model/event.h"
 
 #include "lib/printf/escape.h"
-#include "lib/printf/field.h"
 #include "lib/printf/number.h"
+#include "lib/printf/type_list.h"
 #include "tool/base/allocate.h"
 
 const char *event_kind_name(enum event_kind kind)
@@ -12,7 +12,7 @@ const char *event_kind_name(enum event_kind kind)
     return names[kind];
 }
 
-/* The label follows the steps. */
+/* The label and the types follow the steps. */
 struct site_text_block {
     struct site_text text;
     struct wake_step steps[];
@@ -24,12 +24,21 @@ make_site_block(const struct wake_site_info *site)
     char space[256];
     WAKE_SCOPED_BUFFER label = WAKE_BUFFER_IN(space);
     wake_render_label(&label, site);
+    char type_space[64];
+    WAKE_SCOPED_BUFFER types = WAKE_BUFFER_IN(type_space);
+    struct wake_type_list list = wake_site_types(site);
+    for (struct wake_parameter next; wake_next_type(&list, &next);)
+        wake_buffer_add_char(&types, (char)next.type);
+
     size_t capacity = wake_plan_capacity(site);
-    struct site_text_block *block =
-        must_allocate(1, sizeof *block + capacity * sizeof *block->steps + label.length);
+    struct site_text_block *block = must_allocate(
+        1, sizeof *block + capacity * sizeof *block->steps + label.length + types.length);
     block->text.plan = wake_plan_make(site, block->steps);
-    block->text.label = memcpy(block->steps + capacity, label.data, label.length);
+    char *label_at = (char *)(block->steps + capacity);
+    block->text.label = memcpy(label_at, label.data, label.length);
     block->text.label_length = label.length;
+    block->text.types = memcpy(label_at + label.length, types.data, types.length);
+    block->text.type_count = types.length;
     return block;
 }
 
@@ -109,78 +118,19 @@ bool event_add_line(struct wake_buffer *out, const struct event *event, struct w
     return fits;
 }
 
-static struct argument string_argument(const struct wake_field *field, enum argument_kind kind)
-{
-    if (field->marks & WAKE_STRING_NULL)
-        return (struct argument){.kind = ARGUMENT_NULL};
-    if (field->marks & WAKE_STRING_NAMED)
-        kind = field->marks & WAKE_STRING_SIGNED ? ARGUMENT_SIGNED : ARGUMENT_UNSIGNED;
-    return (struct argument){
-        .kind = kind, .number = field->value, .text = field->bytes, .length = field->length};
-}
-
-/* False for a conversion that has none. */
-static bool argument_of(const struct wake_field *field, struct argument *argument)
-{
-    const struct wake_conversion *conversion = field->conversion;
-    switch (conversion->storage) {
-    case WAKE_STORE_INT:
-    case WAKE_STORE_LONG:
-        *argument = (struct argument){.kind = ARGUMENT_UNSIGNED, .number = field->value};
-        if (conversion->letter == 'p')
-            argument->kind = ARGUMENT_POINTER;
-        else if (conversion->letter == 'c')
-            argument->number = (unsigned char)field->value;
-        else if (wake_conversion_is_signed(conversion))
-            argument->kind = ARGUMENT_SIGNED;
-        return true;
-    case WAKE_STORE_DOUBLE:
-        *argument = (struct argument){.kind = ARGUMENT_DOUBLE, .real = wake_field_double(field)};
-        return true;
-    case WAKE_STORE_STRING:
-    case WAKE_STORE_TEXT:
-        *argument = string_argument(field, ARGUMENT_STRING);
-        return conversion->letter != 'm';
-    default:
-        return false;
-    }
-}
-
-static bool visit_bytes(const struct event *event, void (*visit)(void *, const struct argument *),
-                        void *context)
-{
-    struct wake_payload payload = wake_payload_of(&event->entry);
-    struct wake_field kept;
-    wake_payload_word(&payload);
-    wake_payload_string(&payload, &kept);
-    struct argument argument = string_argument(&kept, ARGUMENT_BYTES);
-    if (!payload.overrun)
-        visit(context, &argument);
-    return !payload.overrun;
-}
-
-bool event_arguments(const struct event *event, void (*visit)(void *, const struct argument *),
+bool event_arguments(const struct event *event, void (*visit)(void *, const struct wake_value *),
                      void *context)
 {
-    if (event->site->info.kind == WAKE_KIND_HEX_)
-        return visit_bytes(event, visit, context);
-    const struct wake_plan *plan = &site_text(event->site)->plan;
-    struct wake_payload payload = wake_payload_of(&event->entry);
-    for (size_t i = 0; i < plan->count && !wake_payload_is_full(&payload); i++) {
-        const struct wake_conversion *conversion = &plan->steps[i].conversion;
-        const uint64_t *stars = payload.next;
-        struct wake_field field;
-        struct argument argument = {.kind = ARGUMENT_SIGNED};
-        if (!wake_payload_field(&payload, conversion, &field))
+    const struct site_text *text = site_text(event->site);
+    struct wake_payload_reader payload = wake_payload_of(event->entry.payload, event->entry.words);
+    for (size_t i = 0; i < text->type_count; i++) {
+        struct wake_value value = wake_payload_take(&payload, text->types[i]);
+        if (payload.overrun)
             return false;
-        int count = (conversion->width == WAKE_FROM_ARGUMENT) +
-                    (conversion->precision == WAKE_FROM_ARGUMENT);
-        for (int star = 0; star < count; star++) {
-            argument.number = (uint64_t)(int64_t)(int)stars[star];
-            visit(context, &argument);
-        }
-        if (argument_of(&field, &argument))
-            visit(context, &argument);
+        if (value.kind != WAKE_VALUE_HIDDEN)
+            visit(context, &value);
+        if (wake_payload_is_full(&payload) && !wake_type_is_star(text->types[i]))
+            break;
     }
     return true;
 }

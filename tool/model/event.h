@@ -4,6 +4,7 @@
 
 #include "lib/format/site.h"
 #include "lib/printf/line.h"
+#include "lib/printf/payload.h"
 
 struct site {
     struct wake_site_info info;
@@ -50,6 +51,8 @@ struct site_text {
     struct wake_plan plan;
     const char *label;
     size_t label_length;
+    const uint8_t *types; /* enum wake_type */
+    size_t type_count;
 };
 
 const struct site_text *site_text(struct site *site);
@@ -61,27 +64,9 @@ bool event_add_message(struct wake_buffer *out, const struct event *event);
 /* Appends the line that `show` gives, with its newline. `stamp` is kept between calls. */
 bool event_add_line(struct wake_buffer *out, const struct event *event, struct wake_stamp *stamp);
 
-enum argument_kind {
-    ARGUMENT_SIGNED, /* `number` is an int64_t */
-    ARGUMENT_UNSIGNED,
-    ARGUMENT_POINTER,
-    ARGUMENT_DOUBLE,
-    ARGUMENT_STRING, /* also the text of a conversion that was formatted at the call */
-    ARGUMENT_NULL,
-    ARGUMENT_BYTES, /* of WAKE_HEX */
-};
-
-/* An integer that has `text` came from WAKE_NAME. No text has a terminator. */
-struct argument {
-    enum argument_kind kind;
-    uint64_t number;
-    double real;
-    const char *text;
-    size_t length;
-};
-
 /* Visits a record's arguments in the order of its conversions, with those of `*` but not %m. */
 bool event_arguments(const struct event *event,
-                     void (*visit)(void *context, const struct argument *argument), void *context);
+                     void (*visit)(void *context, const struct wake_value *argument),
+                     void *context);
 
 #endif

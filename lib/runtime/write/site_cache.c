@@ -1,7 +1,7 @@
 #include "lib/runtime/write/site_cache.h"
 
 #include "lib/format/record.h"
-#include "lib/printf/conversion.h"
+#include "lib/printf/type_list.h"
 #include "lib/runtime/state/runtime.h"
 
 struct copy_op_list {
@@ -18,49 +18,45 @@ static void add_copy_op(struct copy_op_list *list, enum wake_copy_op op)
     list->only_words &= op == WAKE_COPY_WORD;
 }
 
-static bool add_conversion_copy_ops(struct copy_op_list *list,
-                                    const struct wake_conversion *conversion)
+/* WAKE_COPY_END if only the general path can capture it. */
+static enum wake_copy_op copy_op_for(const struct wake_type_info *type, int precision)
 {
-    bool star = conversion->precision == WAKE_FROM_ARGUMENT;
-    if (conversion->position || conversion->width_position || conversion->precision_position)
-        return false;
-    if (conversion->width == WAKE_FROM_ARGUMENT)
-        add_copy_op(list, WAKE_COPY_WORD);
-    if (star)
-        add_copy_op(list, WAKE_COPY_WORD);
-    switch (conversion->storage) {
-    case WAKE_STORE_NOTHING:
-        return !star && conversion->width != WAKE_FROM_ARGUMENT;
-    case WAKE_STORE_INT:
-    case WAKE_STORE_LONG:
-        add_copy_op(list, WAKE_COPY_WORD);
-        return true;
-    case WAKE_STORE_DOUBLE:
-        add_copy_op(list, WAKE_COPY_DOUBLE);
-        return true;
-    case WAKE_STORE_ERRNO:
-        add_copy_op(list, WAKE_COPY_ERRNO);
-        return true;
-    case WAKE_STORE_STRING:
-        add_copy_op(list, star ? WAKE_COPY_PRECISE_STRING : WAKE_COPY_STRING);
-        return star || conversion->precision == WAKE_ABSENT;
+    if (type->storage == WAKE_STORE_STRING && type->passing == WAKE_PASS_POINTER) {
+        if (precision == WAKE_FROM_ARGUMENT)
+            return WAKE_COPY_PRECISE_STRING;
+        return precision == WAKE_ABSENT ? WAKE_COPY_STRING : WAKE_COPY_END;
+    }
+    if (type->storage != WAKE_STORE_INT && type->storage != WAKE_STORE_WORD)
+        return WAKE_COPY_END;
+    switch (type->passing) {
+    case WAKE_PASS_INT:
+    case WAKE_PASS_INT64:
+    case WAKE_PASS_POINTER:
+        return WAKE_COPY_WORD;
+    case WAKE_PASS_DOUBLE:
+        return WAKE_COPY_DOUBLE;
+    case WAKE_PASS_ERRNO:
+        return WAKE_COPY_ERRNO;
     default:
-        return false;
+        return WAKE_COPY_END;
     }
 }
 
 static bool plan_copy_ops(struct copy_op_list *list, const struct wake_site_info *info)
 {
-    const char *format = info->format;
-    struct wake_conversion conversion;
-    while (wake_conversion_next(&format, info->traits, &conversion)) {
-        if (!add_conversion_copy_ops(list, &conversion))
+    struct wake_type_list types = wake_site_types(info);
+    for (struct wake_parameter next; wake_next_type(&types, &next);) {
+        if (next.type == WAKE_TYPE_NONE)
+            continue;
+        enum wake_copy_op op = copy_op_for(wake_type_info(next.type), types.conversion.precision);
+        if (op == WAKE_COPY_END || next.position)
             return false;
+        add_copy_op(list, op);
     }
     return list->count <= WAKE_COPY_OPS_MAX;
 }
 
-void wake_site_cache_bind(struct wake_site_cache *slot, const struct wake_site_info *info,
+void wake_site_cache_bind(struct wake_site_cache *cache, const struct wake_site_info *info,
                           struct wake_place place)
 {
     bool severe = info->level <= WAKE_LEVEL_WARN;
@@ -68,11 +64,11 @@ void wake_site_cache_bind(struct wake_site_cache *slot, const struct wake_site_i
     struct copy_op_list list = {0, 0, true};
     if (place.block)
         place.block->states[place.index].reached = 1;
-    atomic_fetch_or(&slot->id, id | WAKE_CACHE_BOUND | (severe ? WAKE_CACHE_SEVERE : 0));
+    atomic_fetch_or(&cache->id, id | WAKE_CACHE_BOUND | (severe ? WAKE_CACHE_SEVERE : 0));
     if (!id || severe || wake_the_runtime->image.counter_kind != WAKE_COUNTER_CYCLES ||
-        info->kind == WAKE_KIND_HEX_ || !plan_copy_ops(&list, info))
+        !plan_copy_ops(&list, info))
         return;
-    slot->copy_ops = list.copy_ops | WAKE_HAS_COPY_OPS;
+    cache->copy_ops = list.copy_ops | WAKE_HAS_COPY_OPS;
     if (list.only_words && list.count <= WAKE_QUICK_WORDS)
-        slot->quick_head = (uint32_t)wake_head(id, list.count + 1, 0);
+        cache->quick_head = (uint32_t)wake_head(id, list.count + 1, 0);
 }

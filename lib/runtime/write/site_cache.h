@@ -4,7 +4,7 @@
 
 #include "lib/format/site_block.h"
 
-/* A format as the 3-bit moves that copy its arguments, the first in the lowest bits. */
+/* A site's types as the 3-bit operations that copy its arguments, the first in the lowest bits. */
 enum wake_copy_op {
     WAKE_COPY_END,
     WAKE_COPY_WORD,
@@ -25,7 +25,7 @@ enum {
     WAKE_CACHE_NAMED = 1 << 26, /* it has had a WAKE_NAME argument */
 };
 
-/* Each field makes sense alone, so threads may fill a slot at once. */
+/* Each field makes sense alone, so threads may fill a cache at once. */
 struct wake_site_cache {
     _Atomic uint32_t quick_head; /* the head of its record, if that is a few integers; else 0 */
     _Atomic uint32_t id;         /* with WAKE_CACHE_*; an id of 0 cannot be recorded */
@@ -38,7 +38,7 @@ struct wake_place {
     uint32_t index;
 };
 
-void wake_site_cache_bind(struct wake_site_cache *slot, const struct wake_site_info *info,
+void wake_site_cache_bind(struct wake_site_cache *cache, const struct wake_site_info *info,
                           struct wake_place place);
 
 #endif

@@ -1,0 +1,154 @@
+/* Reads and writes the values of a payload, each by its type. lib/format/record.h has the layout.
+ */
+#ifndef WAKE_PRINTF_PAYLOAD_H
+#define WAKE_PRINTF_PAYLOAD_H
+
+#include "lib/base/buffer.h"
+#include "lib/format/record.h"
+#include "lib/printf/types.h"
+
+/*
+ * A format can ask for more than a record holds. Both sides stop once this many words are used,
+ * but never between a `*` and its value.
+ */
+enum { WAKE_PAYLOAD_FULL = WAKE_RECORD_WORDS_MAX - 8 };
+
+#define WAKE_CUT_MARK "...[cut]"
+
+/* A string from WAKE_NAME has the kind and number of its integer, and its text as well. */
+struct wake_value {
+    enum wake_value_kind kind;
+    bool is_cut;      /* the text was longer */
+    uint64_t number;  /* extended to 64 bits; the bits of a double */
+    const char *text; /* no terminator; NULL for a plain number */
+    size_t length;
+};
+
+static inline double wake_value_double(const struct wake_value *value)
+{
+    double real;
+    memcpy(&real, &value->number, sizeof real);
+    return real;
+}
+
+/* Trusts nothing in the payload. */
+struct wake_payload_reader {
+    const uint64_t *first, *next, *end;
+    bool overrun; /* it ended too soon */
+};
+
+static inline struct wake_payload_reader wake_payload_of(const uint64_t *words, size_t count)
+{
+    return (struct wake_payload_reader){words, words, count ? words + count : words, false};
+}
+
+static inline bool wake_payload_is_full(const struct wake_payload_reader *payload)
+{
+    return payload->next - payload->first >= WAKE_PAYLOAD_FULL;
+}
+
+static inline uint64_t wake_payload_word(struct wake_payload_reader *payload)
+{
+    if (payload->next < payload->end)
+        return *payload->next++;
+    payload->overrun = true;
+    return 0;
+}
+
+static inline void wake_payload_string(struct wake_payload_reader *payload,
+                                       struct wake_value *value)
+{
+    uint64_t header = wake_payload_word(payload);
+    if (header & WAKE_STRING_NAMED) {
+        value->number = wake_payload_word(payload);
+        value->kind = header & WAKE_STRING_SIGNED ? WAKE_VALUE_SIGNED : WAKE_VALUE_UNSIGNED;
+    }
+    if (header & WAKE_STRING_NULL)
+        value->kind = WAKE_VALUE_NULL;
+    value->is_cut = header & WAKE_STRING_CUT;
+    value->text = (const char *)payload->next;
+    value->length = (uint32_t)header;
+    if (wake_words_for(value->length) > (size_t)(payload->end - payload->next)) {
+        payload->overrun = true;
+        value->length = 0;
+    } else if (value->length) {
+        payload->next += wake_words_for(value->length);
+    }
+}
+
+static inline uint64_t wake_extend_int(uint64_t word, unsigned unused_bits, bool is_signed)
+{
+    word <<= unused_bits;
+    return is_signed ? (uint64_t)((int64_t)word >> unused_bits) : word >> unused_bits;
+}
+
+/* Takes the next value, which has this type. Sets `overrun` if the payload ends first. */
+static inline struct wake_value wake_payload_take(struct wake_payload_reader *payload,
+                                                  enum wake_type type)
+{
+    const struct wake_type_info *info = wake_type_info(type);
+    struct wake_value value = {.kind = info->kind};
+    if (info->storage == WAKE_STORE_INT)
+        value.number = wake_extend_int(wake_payload_word(payload), info->unused_bits,
+                                       info->kind == WAKE_VALUE_SIGNED);
+    else if (info->storage == WAKE_STORE_WORD)
+        value.number = wake_payload_word(payload);
+    else if (info->storage != WAKE_STORE_NOTHING)
+        wake_payload_string(payload, &value);
+    return value;
+}
+
+/* Appends a payload to a buffer. The fast path has a writer of its own: see copy_ops.h. */
+struct wake_payload_writer {
+    struct wake_buffer *out;
+    size_t start;
+};
+
+static inline struct wake_payload_writer wake_payload_into(struct wake_buffer *out)
+{
+    return (struct wake_payload_writer){out, out->length};
+}
+
+/* Words until it is full. */
+static inline size_t wake_payload_room(const struct wake_payload_writer *payload)
+{
+    size_t used = (payload->out->length - payload->start) / sizeof(uint64_t);
+    return used < WAKE_PAYLOAD_FULL ? WAKE_PAYLOAD_FULL - used : 0;
+}
+
+static inline void wake_payload_put_word(struct wake_payload_writer *payload, uint64_t word)
+{
+    wake_buffer_add(payload->out, &word, sizeof word);
+}
+
+static inline void wake_payload_put_number(struct wake_payload_writer *payload, enum wake_type type,
+                                           uint64_t number)
+{
+    if (wake_type_info(type)->storage != WAKE_STORE_NOTHING)
+        wake_payload_put_word(payload, number);
+}
+
+static inline void wake_payload_put_string(struct wake_payload_writer *payload,
+                                           const struct wake_value *value)
+{
+    uint64_t header = value->length | (value->is_cut ? WAKE_STRING_CUT : 0);
+    if (value->kind == WAKE_VALUE_NULL)
+        header |= WAKE_STRING_NULL;
+    else if (value->kind == WAKE_VALUE_SIGNED)
+        header |= WAKE_STRING_NAMED | WAKE_STRING_SIGNED;
+    else if (value->kind == WAKE_VALUE_UNSIGNED)
+        header |= WAKE_STRING_NAMED;
+    wake_payload_put_word(payload, header);
+    if (header & WAKE_STRING_NAMED)
+        wake_payload_put_word(payload, value->number);
+
+    size_t padded = wake_words_for(value->length) * sizeof(uint64_t);
+    char *end = padded ? wake_buffer_reserve(payload->out, padded) : NULL;
+    if (end) {
+        memset(end + padded - sizeof(uint64_t), 0, sizeof(uint64_t));
+        memcpy(end, value->text, value->length);
+        payload->out->length += padded;
+    }
+}
+
+#endif

@@ -1,0 +1,87 @@
+/*
+ * A site's list of argument types, in the order of its payload. It is derived here and nowhere
+ * else, one type at a time, so that a signal handler needs no memory for it.
+ */
+#ifndef WAKE_PRINTF_TYPE_LIST_H
+#define WAKE_PRINTF_TYPE_LIST_H
+
+#include "lib/format/site.h"
+#include "lib/printf/conversion.h"
+
+struct wake_parameter {
+    enum wake_type type;
+    unsigned position; /* the n of n$, or 0 for the next argument */
+};
+
+/* Its types are either given, or read from a printf format. */
+struct wake_type_list {
+    const uint8_t *given;
+    size_t given_count;
+    const char *format; /* what is left of it */
+    unsigned traits;
+    bool width_is_due, precision_is_due, value_is_due;
+    struct wake_conversion conversion; /* that the last type came from */
+};
+
+static inline struct wake_type_list wake_given_types(const uint8_t *types, size_t count)
+{
+    return (struct wake_type_list){
+        .given = types, .given_count = count, .conversion.precision = WAKE_ABSENT};
+}
+
+static inline struct wake_type_list wake_format_types(const char *format, unsigned traits)
+{
+    return (struct wake_type_list){.format = format, .traits = traits};
+}
+
+/* A scope has none: the word that marks its exit is no argument. */
+static inline struct wake_type_list wake_site_types(const struct wake_site_info *site)
+{
+    static const uint8_t dump[] = {WAKE_TYPE_DUMP_LENGTH, WAKE_TYPE_DUMP_BYTES};
+    switch (site->kind) {
+    case WAKE_KIND_HEX_:
+        return wake_given_types(dump, sizeof dump);
+    case WAKE_KIND_ENTER_:
+    case WAKE_KIND_EXIT_:
+    case WAKE_KIND_SCOPE_:
+        return wake_given_types(NULL, 0);
+    default:
+        return wake_format_types(site->format, site->traits);
+    }
+}
+
+static inline bool wake_next_format_type(struct wake_type_list *list, struct wake_parameter *next)
+{
+    struct wake_conversion *conversion = &list->conversion;
+    if (!list->value_is_due) {
+        if (!wake_conversion_next(&list->format, list->traits, conversion) || !conversion->letter)
+            return false;
+        list->width_is_due = conversion->width == WAKE_FROM_ARGUMENT;
+        list->precision_is_due = conversion->precision == WAKE_FROM_ARGUMENT;
+    }
+    list->value_is_due = list->width_is_due || list->precision_is_due;
+    if (!list->value_is_due) {
+        *next = (struct wake_parameter){conversion->type, conversion->position};
+    } else if (list->width_is_due) {
+        list->width_is_due = false;
+        *next = (struct wake_parameter){WAKE_TYPE_WIDTH, conversion->width_position};
+    } else {
+        list->precision_is_due = false;
+        *next = (struct wake_parameter){WAKE_TYPE_PRECISION, conversion->precision_position};
+    }
+    return true;
+}
+
+/* False at the end. Types that store nothing are listed too. */
+static inline bool wake_next_type(struct wake_type_list *list, struct wake_parameter *next)
+{
+    if (list->format)
+        return wake_next_format_type(list, next);
+    if (!list->given_count)
+        return false;
+    list->given_count--;
+    *next = (struct wake_parameter){*list->given++, 0};
+    return true;
+}
+
+#endif
