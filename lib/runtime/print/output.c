@@ -11,7 +11,7 @@
 #include "lib/printf/journal.h"
 #include "lib/printf/libc_format.h"
 #include "lib/printf/number.h"
-#include "lib/runtime/print/output_channel.h"
+#include "lib/os/channel.h"
 
 enum {
     SINK_SLOTS = 32,

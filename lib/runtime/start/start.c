@@ -11,7 +11,7 @@
 #include "lib/runtime/start/identity.h"
 #include "lib/runtime/start/mapping.h"
 #include "lib/runtime/start/settings.h"
-#include "lib/runtime/start/trace_file.h"
+#include "lib/os/new_file.h"
 #include "lib/runtime/state/thread.h"
 #include "lib/runtime/write/writers.h"
 

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/runtime/start/trace_file.h"
+#include "lib/os/new_file.h"
 #include "lib/runtime/state/thread.h"
 
 #ifndef MADV_WIPEONFORK

@@ -1,4 +1,4 @@
-#include "lib/runtime/print/output_channel.h"
+#include "lib/os/channel.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * A trace is made under a hidden name and then renamed. An unnamed file would need /proc to be
  * linked, and its mappings would never show its name in /proc/PID/maps.
  */
-#include "lib/runtime/start/trace_file.h"
+#include "lib/os/new_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
