@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+#include "lib/os/memory.h"
+
 enum { FIRST_MAPPING = 16 * 1024 };
 
 bool wake_buffer_grow(struct wake_buffer *buffer, size_t extra)
@@ -13,16 +15,16 @@ bool wake_buffer_grow(struct wake_buffer *buffer, size_t extra)
     size_t capacity = FIRST_MAPPING;
     while (capacity < buffer->length + extra)
         capacity *= 2;
-    /* Not mremap: the sanitizers do not follow it. */
-    char *data = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (data == MAP_FAILED) {
+    /* Copied, since the sanitizers do not follow a mapping that moves. */
+    char *data = wake_map_pages(capacity);
+    if (!data) {
         buffer->failed = true;
         return false;
     }
     if (buffer->data)
         memcpy(data, buffer->data, buffer->length);
     if (buffer->mapped)
-        munmap(buffer->data, buffer->capacity);
+        wake_unmap(buffer->data, buffer->capacity);
     *buffer = (struct wake_buffer){data, buffer->length, capacity, true, false};
     return true;
 }
@@ -32,14 +34,14 @@ bool wake_buffer_expect(struct wake_buffer *buffer, size_t extra)
     if (!wake_buffer_reserve(buffer, extra))
         return false;
     if (buffer->mapped)
-        madvise(buffer->data, buffer->length + extra, MADV_POPULATE_WRITE);
+        wake_pages_expect(buffer->data, buffer->length + extra);
     return true;
 }
 
 void wake_buffer_free(struct wake_buffer *buffer)
 {
     if (buffer->mapped)
-        munmap(buffer->data, buffer->capacity);
+        wake_unmap(buffer->data, buffer->capacity);
     *buffer = (struct wake_buffer){0};
 }
 

@@ -5,11 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
-#include <sys/mman.h>
-
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 
 /* All zero is an empty buffer. `failed` stays set once growth fails, so callers check it once. */
 struct wake_buffer {

@@ -1,13 +1,11 @@
 #include "lib/format/image.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "lib/base/buffer.h"
 #include "lib/base/hash.h"
-#include "lib/format/futex.h"
+#include "lib/os/file.h"
+#include "lib/os/mapping.h"
+#include "lib/os/memory.h"
 
 enum {
     CHUNK_SIZE_MIN = 4096,
@@ -49,7 +47,7 @@ bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint
 {
     const uint64_t least = (uint64_t)CHUNK_COUNT_MIN * CHUNK_SIZE_MIN;
     uint64_t front = FRONT_HEAP_SIZE;
-    *geometry = (struct wake_geometry){.page_size = (uint32_t)sysconf(_SC_PAGESIZE)};
+    *geometry = (struct wake_geometry){.page_size = wake_page_size()};
     for (;;) {
         lay_out(geometry, pool_size, front, heap_size);
         if (geometry->file_size <= size_limit)
@@ -115,10 +113,8 @@ static bool reach_further(struct wake_image *image, uint64_t end)
     to = to < image->size ? to : image->size;
     if (to <= from)
         return true;
-    if (mprotect((char *)image->header + from, to - from, PROT_READ | PROT_WRITE) != 0)
+    if (!wake_mapping_open((char *)image->header, image->core_view, from, to))
         return false;
-    if (image->core_view && mprotect(image->core_view + from, to - from, PROT_READ) == 0)
-        madvise(image->core_view + from, to - from, MADV_DODUMP);
     atomic_compare_exchange_strong(&image->reachable, &from, to);
     return true;
 }
@@ -132,16 +128,6 @@ void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size)
     return (char *)image->header + offset;
 }
 
-/* For kernels before 5.14, which cannot populate. */
-static bool touch_pages(char *start, size_t length, size_t page)
-{
-    for (size_t at = 0; at < length; at += page) {
-        if (wake_futex_touch(start + at) < 0 && errno == EFAULT)
-            return false;
-    }
-    return true;
-}
-
 bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size)
 {
     uint64_t page = image->geometry.page_size;
@@ -150,11 +136,7 @@ bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size)
     uint64_t first = offset / page * page;
     uint64_t length = wake_round_up(offset + size, page) - first;
     char *start = wake_image_at(image, first, length);
-    if (!start)
-        return false;
-    if (madvise(start, length, MADV_POPULATE_WRITE) == 0)
-        return true;
-    return errno != EFAULT && errno != ENOMEM && touch_pages(start, length, page);
+    return start && wake_pages_commit(start, length, page);
 }
 
 bool wake_image_write(struct wake_image *image, uint64_t offset, const void *bytes, uint64_t size)
@@ -162,7 +144,7 @@ bool wake_image_write(struct wake_image *image, uint64_t offset, const void *byt
     void *place = wake_image_at(image, offset, size);
     /* Half the cost, since the kernel neither clears nor maps the pages. */
     if (place && image->fd)
-        return pwrite(image->fd, bytes, size, (off_t)offset) == (ssize_t)size;
+        return wake_file_write_at(image->fd, bytes, size, (int64_t)offset);
     if (!place || !wake_image_commit(image, offset, size))
         return false;
     memcpy(place, bytes, size);

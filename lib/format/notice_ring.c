@@ -1,9 +1,9 @@
 #include "lib/format/notice_ring.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "lib/format/clock.h"
+#include "lib/os/process.h"
 
 static uint64_t notice_offset(const struct wake_image *image, uint64_t serial)
 {
@@ -43,7 +43,7 @@ void wake_notice_add(struct wake_image *image, enum wake_stored_notice_kind kind
     atomic_thread_fence(memory_order_release);
     stored->counter = now.counter;
     stored->ns = now.ns;
-    stored->pid = (uint32_t)getpid();
+    stored->pid = wake_own_pid();
     stored->kind = (uint16_t)kind;
     stored->signal = (uint16_t)signal;
     add_notice_text(stored, add_notice_text(stored, 0, prefix), text);

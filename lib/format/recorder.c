@@ -1,7 +1,7 @@
 #include "lib/format/recorder.h"
 
 #include "lib/format/clock.h"
-#include "lib/format/futex.h"
+#include "lib/os/lock.h"
 
 enum { PATIENCE_MS = 1000, NAP_MS = 50 };
 
@@ -13,7 +13,7 @@ bool wake_recorder_holds_chunks(struct wake_recorder_link *link)
 void wake_recorder_call(struct wake_recorder_link *link)
 {
     if (!atomic_exchange(&link->wanted, 1))
-        wake_futex_wake(&link->wanted);
+        wake_word_notify(&link->wanted);
 }
 
 void wake_recorder_await(struct wake_recorder_link *link, uint32_t seen_progress)
@@ -28,7 +28,7 @@ void wake_recorder_await(struct wake_recorder_link *link, uint32_t seen_progress
         }
         uint64_t start = wake_monotonic_ns();
         link->waiting = 1;
-        wake_futex_wait(&link->progress, seen_progress, NAP_MS);
+        wake_word_wait(&link->progress, seen_progress, NAP_MS);
         uint64_t nap_ns = wake_monotonic_ns() - start;
         waited_ns += nap_ns < WAKE_NS_PER_MS * NAP_MS * 4 ? nap_ns : WAKE_NS_PER_MS * NAP_MS * 4;
     }
@@ -55,12 +55,12 @@ void wake_recorder_report_progress(struct wake_recorder_link *link)
 {
     link->progress++;
     if (atomic_exchange(&link->waiting, 0))
-        wake_futex_wake(&link->progress);
+        wake_word_notify(&link->progress);
 }
 
 void wake_recorder_sleep(struct wake_recorder_link *link, unsigned milliseconds)
 {
     if (!link->wanted)
-        wake_futex_wait(&link->wanted, 0, milliseconds);
+        wake_word_wait(&link->wanted, 0, milliseconds);
     link->wanted = 0;
 }

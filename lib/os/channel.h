@@ -2,8 +2,8 @@
  * Descriptors inside a program that knows nothing of them. Every call that could be a cancellation
  * point is made as a raw system call. Functions return a negative errno on failure.
  */
-#ifndef WAKE_RUNTIME_PRINT_OUTPUT_CHANNEL_H
-#define WAKE_RUNTIME_PRINT_OUTPUT_CHANNEL_H
+#ifndef WAKE_OS_CHANNEL_H
+#define WAKE_OS_CHANNEL_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

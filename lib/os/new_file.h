@@ -1,31 +1,33 @@
-/* Making a trace file that nobody sees half made, and keeping its folder small. */
-#ifndef WAKE_RUNTIME_START_TRACE_FILE_H
-#define WAKE_RUNTIME_START_TRACE_FILE_H
+/* Making a trace file that nobody sees half made. */
+#ifndef WAKE_OS_NEW_FILE_H
+#define WAKE_OS_NEW_FILE_H
 
-#include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-#include "lib/format/layout.h"
+#include "lib/os/system.h"
+
+/* How the name of a trace starts until it is published. */
+#define WAKE_UNPUBLISHED_PREFIX ".wakelog-new-"
 
 struct wake_new_file {
     int fd, folder;
-    char path[PATH_MAX]; /* of the folder, until the file is published */
-    char temporary[64];  /* its name meanwhile */
+    char path[WAKE_PATH_MAX]; /* of the folder, until the file is published */
+    char temporary[64];       /* its name meanwhile */
 };
 
-/* RLIMIT_FSIZE, past which growing a file would raise SIGXFSZ. */
-uint64_t wake_file_size_limit(void);
-
-/* Prunes the folder, then makes a locked, sparse file of mode 0600. 0 or a negative errno. */
-int wake_file_create(struct wake_new_file *file, uint64_t size);
-/* Names it NAME-PID-RANDOM.wake. 0 or a negative errno. */
-int wake_file_publish(struct wake_new_file *file, const struct wake_identity *identity);
+/* Opens the folder of traces. Call wake_new_file_close afterwards, even if this fails. */
+int wake_new_file_begin(struct wake_new_file *file);
+/* Makes a locked, sparse file for this user alone, if there is room for `first_bytes` of it. */
+int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t first_bytes);
+int wake_new_file_publish(struct wake_new_file *file, const char *name);
 /* Gives it a second name in the recorder's folder: see lib/format/recorder.h. */
-bool wake_file_announce(const struct wake_new_file *file, const char *recorder_folder);
-/* Closes both descriptors; a file that was not published goes away. */
-void wake_file_close(struct wake_new_file *file);
+bool wake_new_file_announce(const struct wake_new_file *file, const char *recorder_folder);
+/* Closes both handles; a file that was not published goes away. */
+void wake_new_file_close(struct wake_new_file *file);
 
-/* Whether the file system of `path` keeps its floor of free space after `bytes` more. */
+/* Whether the file system of an absolute `path` keeps its floor of free space after `bytes` more.
+ */
 bool wake_file_has_room(const char *path, uint64_t bytes);
 
 #endif

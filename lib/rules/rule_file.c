@@ -1,8 +1,7 @@
 /* The FILE of @FILE. */
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
+#include "lib/os/file.h"
 #include "lib/rules/parser.h"
 
 enum { RULE_FILE_MAX = 1 << 20, RULE_FILE_STEP = 4096 };
@@ -14,13 +13,10 @@ static int read_rule_text(int fd, struct wake_buffer *text)
         char *room = wake_buffer_reserve(text, RULE_FILE_STEP);
         if (!room)
             return -ENOMEM;
-        ssize_t got = read(fd, room, RULE_FILE_STEP);
-        if (got == 0)
-            return 0;
-        if (got > 0)
-            text->length += (size_t)got;
-        else if (errno != EINTR)
-            return -errno;
+        int64_t got = wake_file_read(fd, room, RULE_FILE_STEP);
+        if (got <= 0)
+            return (int)got;
+        text->length += (size_t)got;
     }
     return -EFBIG;
 }
@@ -48,10 +44,10 @@ static void convert_lone_returns(struct wake_buffer *text)
 int wake_rules_read_file(struct wake_buffer *text, const char *path, struct wake_rule_error *error)
 {
     text->length = 0;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    int result = fd < 0 ? -errno : read_rule_text(fd, text);
+    int fd = wake_file_open(path);
+    int result = fd < 0 ? fd : read_rule_text(fd, text);
     if (fd >= 0)
-        close(fd);
+        wake_file_close(fd);
     if (result < 0) {
         text->length = 0;
         wake_rule_error_say(error, "cannot read rules from",

@@ -1,14 +1,13 @@
 /* The public functions that record nothing. */
-#include "lib/format/catalog.h"
 #include "lib/format/notice_ring.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
-#include "lib/runtime/start/identity.h"
 #include "lib/runtime/start/settings.h"
 #include "lib/runtime/start/start.h"
+#include "lib/runtime/state/exit.h"
+#include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/public.h"
-#include "lib/runtime/write/writers.h"
 
 void wake_attach(char *switches, const char *switches_end, const char *guard,
                  const struct wake_site *rows, const struct wake_site *rows_end, int passive)
@@ -90,20 +89,6 @@ int wake_catch_crashes(void)
 {
     WAKE_KEEP_ERRNO;
     return wake_started_runtime() ? wake_crash_catch() : -ENOMEM;
-}
-
-void wake_report_crash(int signal, const void *body, size_t size)
-{
-    struct wake_runtime *runtime = wake_the_runtime;
-    if (!runtime || !runtime->recording)
-        return;
-    if (signal)
-        wake_notice_add(&runtime->image, WAKE_NOTICE_SIGNAL, signal, "", "");
-    struct wake_block_ref block = wake_block_describe(WAKE_BLOCK_CRASH, body, size);
-    if (wake_block_write(&runtime->image, &block, body, 0))
-        wake_catalog_link(&runtime->image, &block);
-    if (signal && runtime->process->pid)
-        wake_process_mark_exit(runtime, false);
 }
 
 int wake_detach(void)

@@ -1,15 +1,15 @@
-#include "lib/format/folder.h"
+
+#include "lib/os/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "lib/base/hash.h"
+#include "lib/os/clock.h"
 
 #define FOLDER_PARENT "/dev/shm"
 
@@ -27,20 +27,37 @@ struct folder_entry {
     char name[];
 };
 
-void wake_folder_list(int folder, struct wake_buffer *names)
+void wake_folder_each(int folder, void (*visit)(void *context, const char *name), void *context)
 {
     _Alignas(struct folder_entry) char entries[2048];
     long size;
     while ((size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
         for (long at = 0; at < size;) {
             const struct folder_entry *entry = (const void *)(entries + at);
-            wake_buffer_add(names, entry->name, strlen(entry->name) + 1);
+            visit(context, entry->name);
             at += entry->size;
         }
     }
 }
 
-void wake_name_add_number(struct wake_buffer *name, uint64_t value, unsigned base, unsigned digits)
+int wake_folder_open_file(int folder, const char *name, bool writable)
+{
+    int fd =
+        openat(folder, name, (writable ? O_RDWR : O_RDONLY) | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return fd < 0 ? -errno : fd;
+}
+
+int wake_folder_remove(int folder, const char *name)
+{
+    return unlinkat(folder, name, 0) == 0 ? 0 : -errno;
+}
+
+int wake_working_folder(char *path, size_t size)
+{
+    return getcwd(path, size) ? 0 : -errno;
+}
+
+char *wake_name_add_number(char *end, uint64_t value, unsigned base, unsigned digits)
 {
     char text[20];
     size_t first = sizeof text;
@@ -48,7 +65,9 @@ void wake_name_add_number(struct wake_buffer *name, uint64_t value, unsigned bas
         text[--first] = "0123456789abcdef"[value % base];
         value /= base;
     } while (first && (value || sizeof text - first < digits));
-    wake_buffer_add(name, text + first, sizeof text - first);
+    end = mempcpy(end, text + first, sizeof text - first);
+    *end = '\0';
+    return end;
 }
 
 /* The umask may have taken away even the owner's rights. */
@@ -127,15 +146,9 @@ static int folder_open_own(const char *path)
 /* A suffix of 0 is none. */
 static void folder_spell_default(char path[PATH_MAX], uint32_t suffix)
 {
-    char room[64];
-    WAKE_SCOPED_BUFFER text = WAKE_BUFFER_IN(room);
-    wake_buffer_add_text(&text, FOLDER_PARENT "/wakelog-");
-    wake_name_add_number(&text, geteuid(), 10, 1);
-    if (suffix) {
-        wake_buffer_add_char(&text, '.');
-        wake_name_add_number(&text, suffix, 10, 1);
-    }
-    memcpy(path, wake_buffer_text(&text), text.length + 1);
+    char *end = wake_name_add_number(stpcpy(path, FOLDER_PARENT "/wakelog-"), geteuid(), 10, 1);
+    if (suffix)
+        wake_name_add_number(stpcpy(end, "."), suffix, 10, 1);
 }
 
 /* The suffix of `name` if it is the default name with one, else 0. */
@@ -147,39 +160,45 @@ static uint32_t folder_suffix_of(const char *name, const char *plain)
     return (uint32_t)strtoul(name + length + 1, NULL, 10);
 }
 
+struct folder_search {
+    char *path; /* room to work in */
+    uint32_t lowest;
+};
+
+static void folder_consider(void *context, const char *name)
+{
+    struct folder_search *search = context;
+    folder_spell_default(search->path, 0);
+    uint32_t suffix = folder_suffix_of(name, search->path + sizeof FOLDER_PARENT);
+    if (!suffix || (search->lowest && suffix > search->lowest))
+        return;
+    folder_spell_default(search->path, suffix);
+    int fd = folder_open_own(search->path);
+    if (fd >= 0) {
+        search->lowest = suffix;
+        close(fd);
+    }
+}
+
 /* The user's own folder with the lowest suffix, which stays in use after a squatter has left. */
 static int folder_open_suffixed(char path[PATH_MAX])
 {
-    WAKE_SCOPED_BUFFER names = {0};
+    struct folder_search search = {path, 0};
     int parent = open(FOLDER_PARENT, FOLDER_FLAGS);
     if (parent < 0)
         return -errno;
-    wake_folder_list(parent, &names);
+    wake_folder_each(parent, folder_consider, &search);
     close(parent);
-
-    uint32_t lowest = 0;
-    for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1) {
-        folder_spell_default(path, 0);
-        uint32_t suffix = folder_suffix_of(names.data + at, path + sizeof FOLDER_PARENT);
-        if (!suffix || (lowest && suffix > lowest))
-            continue;
-        folder_spell_default(path, suffix);
-        int fd = folder_open_own(path);
-        if (fd >= 0) {
-            lowest = suffix;
-            close(fd);
-        }
-    }
-    folder_spell_default(path, lowest);
-    return lowest ? folder_open_own(path) : -ENOENT;
+    folder_spell_default(path, search.lowest);
+    return search.lowest ? folder_open_own(path) : -ENOENT;
 }
 
 static uint32_t folder_suffix_for(uint32_t attempt)
 {
-    struct timespec now;
-    if (attempt <= FOLDER_PLAIN_SUFFIXES || clock_gettime(CLOCK_MONOTONIC, &now) != 0)
+    if (attempt <= FOLDER_PLAIN_SUFFIXES)
         return attempt;
-    return (uint32_t)wake_hash_word((uintptr_t)&now, (uint64_t)now.tv_nsec);
+    /* Both the time and the address of the stack are hard to guess. */
+    return (uint32_t)(wake_monotonic_ns() ^ (uintptr_t)&attempt >> 4);
 }
 
 static int folder_create_default(char path[PATH_MAX])
@@ -193,7 +212,7 @@ static int folder_create_default(char path[PATH_MAX])
     return fd;
 }
 
-int wake_folder_open(char path[PATH_MAX], bool create)
+int wake_folder_open(char path[WAKE_PATH_MAX], bool create)
 {
     const char *named = secure_getenv("WAKELOG_DIR");
     if (named && *named)
@@ -204,13 +223,4 @@ int wake_folder_open(char path[PATH_MAX], bool create)
     if (fd == -ENOENT || fd == -EEXIST)
         fd = folder_open_suffixed(path);
     return fd == -ENOENT && create ? folder_create_default(path) : fd;
-}
-
-bool wake_trace_is_running(int fd)
-{
-    /* Shared, so that two who ask at once do not take each other for the program. */
-    if (flock(fd, LOCK_SH | LOCK_NB) != 0)
-        return true;
-    flock(fd, LOCK_UN);
-    return false;
 }

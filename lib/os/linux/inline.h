@@ -27,6 +27,14 @@ struct wake_mutex {
     pthread_mutex_t mutex;
 };
 
+struct wake_once {
+    pthread_once_t once;
+};
+#define WAKE_ONCE_INIT    \
+    {                     \
+        PTHREAD_ONCE_INIT \
+    }
+
 struct wake_interruptions {
     sigset_t signals;
     int cancel_state;

@@ -1,14 +1,8 @@
-#include "lib/runtime/start/identity.h"
+
+#include "lib/os/loaded_objects.h"
 
 #include <link.h>
-#include <sys/syscall.h>
-#include <sys/utsname.h>
-#include <unistd.h>
-
-#include "lib/base/hash.h"
-#include "lib/format/clock.h"
-#include "lib/format/site.h"
-#include "lib/runtime/state/thread.h"
+#include <string.h>
 
 /* Each copy of the library carries this note, so that a lone one need not search for others. */
 #define COPY_NOTE_NAME "wakelog"
@@ -22,6 +16,11 @@ struct object_walk {
     bool past_program;
 };
 
+static size_t note_padded(size_t size)
+{
+    return (size + 3) / 4 * 4;
+}
+
 static bool note_is_named(const ElfW(Nhdr) * note, const char *name)
 {
     return note->n_namesz == strlen(name) + 1 && memcmp(note + 1, name, note->n_namesz) == 0;
@@ -31,7 +30,7 @@ static void read_notes(struct object_walk *walk, uintptr_t notes, size_t size)
 {
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *note = (const void *)(notes + at);
-        at += sizeof *note + wake_round_up(note->n_namesz, 4) + wake_round_up(note->n_descsz, 4);
+        at += sizeof *note + note_padded(note->n_namesz) + note_padded(note->n_descsz);
         if (at > size)
             return;
         walk->copies += note_is_named(note, COPY_NOTE_NAME);
@@ -67,48 +66,4 @@ void wake_list_loaded_objects(struct wake_loaded_objects *loaded, const void *ad
 {
     *loaded = (struct wake_loaded_objects){.object = ""};
     dl_iterate_phdr(visit_object, &(struct object_walk){loaded, (uintptr_t)address, 0, false});
-}
-
-static void copy_cut(char *field, size_t size, const char *text)
-{
-    memcpy(field, text, strnlen(text, size - 1));
-}
-
-/* Two programs with one pid, in different namespaces, differ in this. */
-static uint64_t random_id(const struct wake_identity *identity)
-{
-    uint64_t id = 0;
-    if (syscall(SYS_getrandom, &id, sizeof id, 1 /* GRND_NONBLOCK */) == sizeof id)
-        return id;
-    return wake_hash_word(wake_hash_word(identity->start_ns, identity->pid_namespace),
-                          (uintptr_t)identity);
-}
-
-void wake_identity_write(struct wake_runtime *runtime, struct wake_image *image,
-                         const struct wake_loaded_objects *loaded)
-{
-    struct wake_identity *identity = &image->header->identity;
-    struct utsname system;
-    wake_process_identify(runtime);
-    identity->geometry = image->geometry;
-    identity->counter_kind = image->counter_kind;
-    identity->start_ns = wake_clock_now(image).ns;
-    identity->pid = runtime->process->pid;
-    identity->parent_pid = (uint32_t)getppid();
-    identity->pid_namespace = runtime->process->pid_namespace;
-    identity->id = random_id(identity);
-    if (loaded->build_id && loaded->build_id_length <= sizeof identity->build_id) {
-        identity->build_id_length = loaded->build_id_length;
-        memcpy(identity->build_id, loaded->build_id, loaded->build_id_length);
-    }
-    if (uname(&system) == 0)
-        copy_cut(identity->host, sizeof system.nodename, system.nodename);
-    if (readlink("/proc/self/exe", identity->executable, sizeof identity->executable - 1) <= 0 &&
-        program_invocation_name)
-        copy_cut(identity->executable, sizeof identity->executable, program_invocation_name);
-    const char *name = program_invocation_short_name;
-    copy_cut(identity->name, sizeof identity->name,
-             name && *name ? name : wake_base_name(identity->executable));
-    image->header->active_ns = identity->start_ns;
-    wake_identity_seal(identity);
 }

@@ -9,38 +9,43 @@
  * the first few signals are recorded beforehand, but as "handled", which ends nothing. A signal is
  * recorded as fatal only once the handler has given up on it.
  */
-#include "lib/runtime/crash/crash.h"
+
+#include "lib/os/signals.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
-#include "lib/runtime/crash/snapshot.h"
-#include "lib/runtime/state/runtime.h"
+#include "lib/os/memory.h"
+#include "lib/os/snapshot.h"
 
 enum {
     CRASH_GUARD_SIZE = 64 * 1024, /* the largest page */
     /* Room for the program's handler too. The odd size tells these stacks from the program's. */
     CRASH_STACK_SIZE = 192 * 1024 - 48,
     CRASH_HANDLED_MAX = 4,
-    CRASH_WAIT_MS = 1000,
+};
+
+/* `info` and `context` are both NULL if whoever called the handler did not pass them on. */
+struct wake_signal {
+    int number;
+    siginfo_t *info;
+    ucontext_t *context;
 };
 
 static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
 enum { CRASH_SIGNAL_COUNT = sizeof crash_signals / sizeof *crash_signals };
 
 static struct {
-    struct wake_crash *_Atomic body; /* mapped beforehand; NULL while catching is off */
-    _Atomic pid_t body_user;         /* a process, so that a fork in mid-crash leaves it free */
+    wake_fault_recorder *_Atomic recorder;
     _Atomic unsigned handled;
-    atomic_flag installing;
     bool installed[CRASH_SIGNAL_COUNT];
     struct sigaction previous[CRASH_SIGNAL_COUNT];
-} crash_state = {.installing = ATOMIC_FLAG_INIT};
+} crash_state;
 
 static void crash_handler(int number, siginfo_t *info, void *context);
 
@@ -69,27 +74,16 @@ static int crash_stand_before(int number, const struct sigaction *previous)
     return sigaction(number, &action, NULL) == 0 ? 0 : -errno;
 }
 
-/* Threads that crash together take turns, and none ends the process under another's record. */
-static bool crash_take_body(void)
+static void crash_record(const struct wake_signal *caught, bool handled)
 {
-    pid_t self = getpid();
-    for (int waited = 0; waited < CRASH_WAIT_MS; waited++) {
-        if (atomic_exchange(&crash_state.body_user, self) != self)
-            return true;
-        /* Not nanosleep, which would act on a pending cancellation. */
-        syscall(SYS_nanosleep, &(struct timespec){0, 1000000}, NULL);
+    struct wake_fault fault = {
+        .signal = caught->number, .handled = handled, .context = caught->context};
+    if (caught->info) {
+        fault.code = caught->info->si_code;
+        fault.address =
+            fault.code > 0 ? (uintptr_t)caught->info->si_addr : (uint64_t)caught->info->si_pid;
     }
-    return false;
-}
-
-static void crash_record(const struct wake_signal *caught, uint32_t flags)
-{
-    struct wake_crash *body = crash_state.body;
-    if (!body || !crash_take_body())
-        return;
-    size_t size = wake_crash_snapshot(body, caught, flags);
-    wake_report_crash(flags & WAKE_CRASH_HANDLED ? 0 : caught->number, body, size);
-    crash_state.body_user = 0;
+    crash_state.recorder(&fault);
 }
 
 static void crash_block_signals(sigset_t *before)
@@ -99,11 +93,11 @@ static void crash_block_signals(sigset_t *before)
     pthread_sigmask(SIG_BLOCK, &all, before);
 }
 
-static void crash_record_and_go_on(const struct wake_signal *caught, uint32_t flags)
+static void crash_record_and_go_on(const struct wake_signal *caught, bool handled)
 {
     sigset_t before;
     crash_block_signals(&before);
-    crash_record(caught, flags);
+    crash_record(caught, handled);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -134,7 +128,7 @@ static void crash_take_course(const struct wake_signal *caught)
 {
     sigset_t before;
     crash_block_signals(&before);
-    crash_record(caught, 0);
+    crash_record(caught, false);
     crash_restore_default(caught->number);
     if (!crash_repeats(caught) &&
         (!caught->info || syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid),
@@ -151,7 +145,7 @@ static bool crash_handler_has_no_stack(const struct wake_signal *caught,
     return caught->context &&
            (!(own->sa_flags & SA_ONSTACK) ||
             caught->context->uc_stack.ss_size == CRASH_STACK_SIZE) &&
-           wake_crash_is_overflow(caught);
+           wake_is_stack_overflow(caught->number, caught->context);
 }
 
 static bool crash_is_pending(int number)
@@ -174,10 +168,10 @@ static void crash_after_own_handler(const struct wake_signal *caught)
         now = *crash_previous(caught->number);
     bool gave_up = now.sa_handler == SIG_DFL;
     if (gave_up && crash_is_pending(caught->number)) {
-        crash_record_and_go_on(caught, 0);
+        crash_record_and_go_on(caught, false);
         crash_restore_default(caught->number);
     } else if (crash_is_abort(caught)) {
-        crash_record_and_go_on(caught, 0);
+        crash_record_and_go_on(caught, false);
     } else if (gave_up) {
         crash_stand_before(caught->number, &now);
     }
@@ -189,7 +183,7 @@ static void crash_call_own_handler(const struct wake_signal *caught, struct siga
     void (*plain)(int) = own->sa_handler;
     void (*detailed)(int, siginfo_t *, void *) = own->sa_sigaction;
     if (crash_state.handled < CRASH_HANDLED_MAX && crash_state.handled++ < CRASH_HANDLED_MAX)
-        crash_record_and_go_on(caught, WAKE_CRASH_HANDLED);
+        crash_record_and_go_on(caught, true);
     if ((unsigned)own->sa_flags & SA_RESETHAND)
         own->sa_handler = SIG_DFL;
     errno = *error;
@@ -204,8 +198,8 @@ static void crash_call_own_handler(const struct wake_signal *caught, struct siga
 static bool crash_has_details(int number, const siginfo_t *info, const ucontext_t *context)
 {
     return (crash_current(number).sa_flags & SA_SIGINFO) &&
-           wake_crash_can_read((uintptr_t)info, sizeof *info) && info->si_signo == number &&
-           wake_crash_can_read((uintptr_t)context, offsetof(ucontext_t, uc_mcontext) + 512);
+           wake_can_read((uintptr_t)info, sizeof *info) && info->si_signo == number &&
+           wake_can_read((uintptr_t)context, offsetof(ucontext_t, uc_mcontext) + 512);
 }
 
 static void crash_handler(int number, siginfo_t *info, void *context)
@@ -224,20 +218,13 @@ static void crash_handler(int number, siginfo_t *info, void *context)
     errno = error;
 }
 
-static void *crash_map(size_t size)
-{
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
-static void crash_give_stack(void **stack)
+void wake_give_signal_stack(void **stack)
 {
     stack_t current;
     if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
         return;
     if (!*stack) {
-        *stack = crash_map(CRASH_GUARD_SIZE + CRASH_STACK_SIZE);
+        *stack = wake_map_sparse(CRASH_GUARD_SIZE + CRASH_STACK_SIZE);
         if (!*stack)
             return;
         mprotect(*stack, CRASH_GUARD_SIZE, PROT_NONE);
@@ -246,20 +233,15 @@ static void crash_give_stack(void **stack)
     sigaltstack(&ours, NULL);
 }
 
-bool wake_crash_prepare_thread(void **stack)
+bool wake_may_be_on_signal_stack(void)
 {
-    if (!crash_state.body)
-        return false;
-    crash_give_stack(stack);
-    return true;
+    stack_t current;
+    return sigaltstack(NULL, &current) != 0 || current.ss_flags & SS_ONSTACK;
 }
 
-static int crash_install(void)
+int wake_signals_catch(wake_fault_recorder *recorder)
 {
-    if (!crash_state.body)
-        crash_state.body = crash_map(WAKE_CRASH_BODY_MAX);
-    if (!crash_state.body)
-        return -ENOMEM;
+    crash_state.recorder = recorder;
     for (size_t i = 0; i < CRASH_SIGNAL_COUNT; i++) {
         struct sigaction current = crash_current(crash_signals[i]);
         /* A handler that came after this one may call it, so going in front would make a loop. */
@@ -274,28 +256,10 @@ static int crash_install(void)
     return 0;
 }
 
-int wake_crash_catch(void)
-{
-    int saved = errno;
-    int error = 0;
-    if (!atomic_flag_test_and_set(&crash_state.installing)) {
-        error = crash_install();
-        atomic_flag_clear(&crash_state.installing);
-    }
-    void *stack = NULL;
-    wake_crash_prepare_thread(&stack);
-    errno = saved;
-    return error;
-}
-
-void wake_crash_unload(void)
+void wake_signals_release(void)
 {
     for (size_t i = 0; i < CRASH_SIGNAL_COUNT; i++)
         if (crash_state.installed[i] &&
             crash_current(crash_signals[i]).sa_sigaction == crash_handler)
             sigaction(crash_signals[i], &crash_state.previous[i], NULL);
-    /* Alternate stacks stay: their threads still have them. */
-    struct wake_crash *body = atomic_exchange(&crash_state.body, NULL);
-    if (body && crash_take_body())
-        munmap(body, WAKE_CRASH_BODY_MAX);
 }

@@ -1,20 +1,18 @@
 #include "lib/runtime/print/output.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <sched.h>
 #include <stdarg.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "lib/os/channel.h"
+#include "lib/os/folder.h"
+#include "lib/os/memory.h"
+#include "lib/os/process.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/journal.h"
 #include "lib/printf/libc_format.h"
 #include "lib/printf/number.h"
-#include "lib/os/channel.h"
 
 enum {
-    SINK_SLOTS = 32,
     SYSLOG_USER_FACILITY = 1 << 3,
     DATAGRAM_TEXT_MAX = 96 * 1024, /* well within a socket's default buffer */
 };
@@ -26,40 +24,30 @@ enum destination_kind { TO_STDERR, TO_STDOUT, TO_FILE, TO_SYSLOG, TO_JOURNAL };
 struct output_place {
     struct output_place *older;
     enum destination_kind kind;
-    char path[PATH_MAX];
+    char path[WAKE_PATH_MAX];
 };
 
 struct sink_slot {
     _Atomic(wake_output_sink *) function;
     _Atomic(void *) context;
-    atomic_bool taken;
 };
 
 /*
- * A sink is two words that must change together. A setter fills a slot that nobody else has taken,
- * then publishes it in `sink_ticket`: the slot's number, plus SINK_SLOTS for each change so far.
- * A reader who sees the same ticket before and after has read one whole pair.
+ * A sink is two words that must change together. The setter fills the slot that is not in use, and
+ * then counts the change. A reader who sees the same count before and after has read a whole pair.
+ * With two slots no reader waits for a setter, which a fork may have left behind.
  */
 struct wake_output {
     _Atomic(struct output_place *) current, known; /* no `current` is stderr */
     struct wake_channel file, socket;
     atomic_bool stalled, warned;
-    atomic_size_t sink_ticket, sink_changes;
-    struct sink_slot sinks[SINK_SLOTS];
+    atomic_size_t sink_changes;
+    struct sink_slot sinks[2];
 };
-
-static void *map_for_output(size_t size)
-{
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
-}
 
 struct wake_output *wake_output_create(void)
 {
-    struct wake_output *output = map_for_output(sizeof *output);
-    if (output)
-        atomic_store(&output->sinks[0].taken, true);
-    return output;
+    return wake_map_pages(sizeof(struct wake_output));
 }
 
 /* The socket that "NAME" or "NAME:PATH" means; NULL if `where` is neither. */
@@ -78,8 +66,9 @@ static int set_destination_path(struct output_place *destination, const char *pa
     if (!*path)
         return -ENOENT;
     if (*path != '/') {
-        if (!getcwd(destination->path, sizeof destination->path - 1))
-            return -errno;
+        int error = wake_working_folder(destination->path, sizeof destination->path - 1);
+        if (error)
+            return error;
         end += strlen(end);
         *end++ = '/';
     }
@@ -97,8 +86,8 @@ static int open_destination(struct wake_output *output, struct output_place *des
         destination->kind = strcmp(where, "stderr") == 0 ? TO_STDERR : TO_STDOUT;
         return 0;
     }
-    const char *syslog = socket_named(where, "syslog", "/dev/log");
-    const char *journal = socket_named(where, "journal", "/run/systemd/journal/socket");
+    const char *syslog = socket_named(where, "syslog", WAKE_SYSLOG_SOCKET);
+    const char *journal = socket_named(where, "journal", WAKE_JOURNAL_SOCKET);
     const char *socket = syslog ? syslog : journal;
     int error = set_destination_path(destination, socket ? socket : where);
     if (error)
@@ -118,7 +107,7 @@ static struct output_place *remember_destination(struct wake_output *output,
     fresh->older = atomic_load(&output->known);
     for (struct output_place *known = fresh->older; known; known = known->older) {
         if (known->kind == fresh->kind && strcmp(known->path, fresh->path) == 0) {
-            munmap(fresh, sizeof *fresh);
+            wake_unmap(fresh, sizeof *fresh);
             return known;
         }
     }
@@ -129,12 +118,12 @@ static struct output_place *remember_destination(struct wake_output *output,
 
 int wake_output_choose(struct wake_output *output, const char *where)
 {
-    struct output_place *destination = map_for_output(sizeof *destination);
+    struct output_place *destination = wake_map_pages(sizeof *destination);
     if (!destination)
         return -ENOMEM;
     int result = open_destination(output, destination, *where ? where : "stderr");
     if (result < 0) {
-        munmap(destination, sizeof *destination);
+        wake_unmap(destination, sizeof *destination);
         return result;
     }
     atomic_store(&output->current, remember_destination(output, destination));
@@ -145,27 +134,19 @@ int wake_output_choose(struct wake_output *output, const char *where)
 
 void wake_output_set_sink(struct wake_output *output, wake_output_sink *sink, void *context)
 {
-    size_t slot = 0;
-    while (atomic_exchange(&output->sinks[slot].taken, true)) {
-        slot = (slot + 1) % SINK_SLOTS;
-        if (slot == 0)
-            sched_yield();
-    }
-    atomic_store(&output->sinks[slot].function, sink);
-    atomic_store(&output->sinks[slot].context, context);
-    size_t ticket = (atomic_fetch_add(&output->sink_changes, 1) + 1) * SINK_SLOTS + slot;
-    size_t previous = atomic_exchange(&output->sink_ticket, ticket);
-    atomic_store(&output->sinks[previous % SINK_SLOTS].taken, false);
+    size_t changes = atomic_load(&output->sink_changes) + 1;
+    atomic_store(&output->sinks[changes % 2].function, sink);
+    atomic_store(&output->sinks[changes % 2].context, context);
+    atomic_store(&output->sink_changes, changes);
 }
 
 static wake_output_sink *current_sink(struct wake_output *output, void **context)
 {
     for (;;) {
-        size_t ticket = atomic_load(&output->sink_ticket);
-        struct sink_slot *slot = &output->sinks[ticket % SINK_SLOTS];
-        wake_output_sink *sink = atomic_load(&slot->function);
-        *context = atomic_load(&slot->context);
-        if (atomic_load(&output->sink_ticket) == ticket)
+        size_t changes = atomic_load(&output->sink_changes);
+        wake_output_sink *sink = atomic_load(&output->sinks[changes % 2].function);
+        *context = atomic_load(&output->sinks[changes % 2].context);
+        if (atomic_load(&output->sink_changes) == changes)
             return sink;
     }
 }
@@ -181,7 +162,7 @@ static void compose_for_syslog(struct wake_buffer *out, const struct wake_entry 
     wake_buffer_add_char(out, '<');
     wake_add_decimal(out, SYSLOG_USER_FACILITY | wake_syslog_severity(entry->site->level));
     wake_buffer_add_char(out, '>');
-    wake_add_escaped(out, program_invocation_short_name, strlen(program_invocation_short_name));
+    wake_add_escaped(out, wake_program_name(), strlen(wake_program_name()));
     wake_buffer_add_char(out, '[');
     wake_add_decimal(out, entry->pid);
     wake_buffer_add_text(out, "]: ");
@@ -196,7 +177,7 @@ static void compose_for_journal(struct wake_buffer *out, const struct wake_entry
     wake_render_message(&message, entry);
     wake_journal_add(out, "MESSAGE", message.data, fit_in_datagram(message.length));
     wake_journal_add_number(out, "PRIORITY", wake_syslog_severity(site->level));
-    wake_journal_add_text(out, "SYSLOG_IDENTIFIER", program_invocation_short_name);
+    wake_journal_add_text(out, "SYSLOG_IDENTIFIER", wake_program_name());
     wake_journal_add_number(out, "SYSLOG_PID", entry->pid);
     wake_journal_add_number(out, "TID", entry->tid);
     wake_journal_add_text(out, "CODE_FILE", site->file);
@@ -251,7 +232,7 @@ void wake_output_write(struct wake_output *output, const struct wake_entry *entr
     }
     const struct output_place *to = atomic_load(&output->current);
     if (!to || to->kind == TO_STDERR || to->kind == TO_STDOUT) {
-        int fd = to && to->kind == TO_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
+        int fd = to && to->kind == TO_STDOUT ? WAKE_STDOUT : WAKE_STDERR;
         wake_write_quietly(fd, line, length, &output->stalled);
         return;
     }
@@ -274,6 +255,6 @@ void wake_warn(const char *text, ...)
     va_end(rest);
     wake_buffer_add_char(&line, '\n');
     atomic_bool stalled = false;
-    wake_write_quietly(STDERR_FILENO, line.data, line.length, &stalled);
+    wake_write_quietly(WAKE_STDERR, line.data, line.length, &stalled);
     errno = saved;
 }

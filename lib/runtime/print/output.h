@@ -16,7 +16,8 @@ struct wake_output *wake_output_create(void);
 int wake_output_choose(struct wake_output *output, const char *where);
 
 /* From now on lines go to `sink`, or with NULL back to where they went. It has the type of
- * wake_sink_fn. A call of the previous sink may still be under way on another thread. */
+ * wake_sink_fn. A call of the previous sink may still be under way on another thread.
+ * Needs the runtime's lock. */
 typedef void wake_output_sink(void *context, int level, const char *line, size_t length);
 void wake_output_set_sink(struct wake_output *output, wake_output_sink *sink, void *context);
 

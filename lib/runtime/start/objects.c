@@ -1,9 +1,9 @@
 #include "lib/runtime/start/objects.h"
 
-#include "lib/format/site_builder.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/print/output.h"
 #include "lib/runtime/start/mapping.h"
+#include "lib/runtime/state/arena.h"
 #include "lib/runtime/state/public.h"
 
 /* Never freed, and used again only for the same block, so lookups need no lock. */
@@ -61,23 +61,15 @@ static uint32_t describe_row(const void *context, uint32_t row, struct wake_site
 static void add_block(struct wake_runtime *runtime, const struct wake_sections *sections,
                       const char *name, struct wake_site_block *block)
 {
-    WAKE_SCOPED_BUFFER body = {0};
     struct wake_site_source source = {name,
                                       WAKE_OWN_TRAITS,
                                       (uint32_t)(sections->rows_end - sections->rows),
                                       (uint32_t)(sections->switches_end - sections->switches),
                                       describe_row,
                                       sections};
-    wake_site_body_build(&body, &source);
-    if (wake_may_grow(runtime, body.length) &&
-        wake_site_block_add(&runtime->image, &body, true, block)) {
-        block->block->unloaded_by = 0;
-        wake_apply_rules_to_block(&runtime->image, &body, block);
-    } else {
-        *block = (struct wake_site_block){0};
+    if (!wake_sites_add(runtime, &source, true, block))
         wake_warn("no room in the trace for the sites of ", *name ? name : "the program",
                   "; they can only print", NULL);
-    }
 }
 
 /* No other data may lie in the pages that are about to be replaced. */

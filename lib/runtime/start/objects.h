@@ -2,8 +2,8 @@
 #ifndef WAKE_RUNTIME_START_OBJECTS_H
 #define WAKE_RUNTIME_START_OBJECTS_H
 
+#include "lib/runtime/start/sites.h"
 #include "lib/runtime/state/runtime.h"
-#include "lib/runtime/write/site_cache.h"
 
 struct wake_sections {
     char *switches;

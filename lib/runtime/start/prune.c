@@ -10,21 +10,19 @@
 #include "lib/runtime/start/prune.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "lib/base/hash.h"
 #include "lib/format/clock.h"
 #include "lib/format/folder.h"
 #include "lib/format/layout.h"
+#include "lib/os/new_file.h"
+#include "lib/os/process.h"
+#include "lib/os/text.h"
 
 enum {
     PRUNE_FILES_MAX = 64,
     PRUNE_BYTES_MAX = 32 << 20,
     PRUNE_STAMP_NS = 100000,
-    PRUNE_SECOND_NS = 1000000000,
     PRUNE_ABANDONED_SECONDS = 60,
     PRUNE_PAGE = 4096,
     PRUNE_SCAN = 16 * PRUNE_PAGE,
@@ -41,50 +39,38 @@ struct prune_trace {
     enum prune_rank rank;
 };
 
-static uint64_t prune_ns(struct timespec time)
-{
-    return (uint64_t)time.tv_sec * PRUNE_SECOND_NS + (uint64_t)time.tv_nsec;
-}
-
-static uint64_t prune_stamp(const struct stat *status, uint64_t ns, bool clean)
+static uint64_t prune_stamp(const struct wake_file_status *status, uint64_t ns, bool clean)
 {
     uint64_t step = ns / PRUNE_STAMP_NS;
-    uint64_t check = wake_hash_word(step, status->st_ino) % (PRUNE_STAMP_NS / 2);
+    uint64_t check = wake_hash_word(step, status->inode) % (PRUNE_STAMP_NS / 2);
     return step * PRUNE_STAMP_NS + check * 2 + clean;
 }
 
-static bool prune_is_stamped(const struct stat *status)
+static bool prune_is_stamped(const struct wake_file_status *status)
 {
-    uint64_t ns = prune_ns(status->st_mtim);
-    return ns == prune_stamp(status, ns, ns & 1) &&
-           prune_ns(status->st_atim) == ns + PRUNE_SECOND_NS;
+    uint64_t ns = status->modified_ns;
+    return ns == prune_stamp(status, ns, ns & 1) && status->accessed_ns == ns + WAKE_NS_PER_S;
 }
 
 /* Returns a descriptor with the header read, or a negative errno if it is no ended trace. */
-static int prune_open_ended(int folder, const char *name, int access, struct wake_header *header)
+static int prune_open_ended(int folder, const char *name, bool writable, struct wake_header *header)
 {
     memset(header, 0, sizeof *header);
-    int fd = openat(folder, name, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    int fd = wake_folder_open_file(folder, name, writable);
     if (fd < 0)
-        return -errno;
-    if (!wake_trace_is_running(fd) && pread(fd, header, sizeof *header, 0) > 0 &&
+        return fd;
+    if (!wake_trace_is_running(fd) && wake_file_read_at(fd, header, sizeof *header, 0) > 0 &&
         memcmp(header->identity.magic, WAKE_TRACE_MAGIC, sizeof header->identity.magic) == 0)
         return fd;
-    close(fd);
+    wake_file_close(fd);
     return -EBUSY;
 }
 
 /* A core dump reads every page, and on tmpfs that fills it. The last notes are otherwise a hole. */
 static bool prune_was_dumped(int fd, const struct wake_geometry *geometry)
 {
-    off_t probe = (off_t)(geometry->heap - 2 * (uint64_t)geometry->page_size);
-    return probe > 0 && lseek(fd, probe, SEEK_DATA) == probe;
-}
-
-static void prune_punch(int fd, off_t from, off_t to)
-{
-    if (from < to)
-        fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from, to - from);
+    int64_t probe = (int64_t)(geometry->heap - 2 * (uint64_t)geometry->page_size);
+    return probe > 0 && wake_file_next_data(fd, probe) == probe;
 }
 
 /* Goes by what the pages hold and not by the header, so that no byte of the file changes. */
@@ -92,30 +78,30 @@ static void prune_punch_zero_pages(int fd)
 {
     WAKE_SCOPED_BUFFER buffer = {0};
     char *pages = wake_buffer_reserve(&buffer, PRUNE_SCAN);
-    ssize_t size = 0;
-    for (off_t at = 0; pages && (at = lseek(fd, at, SEEK_DATA)) >= 0; at += size) {
-        size = pread(fd, pages, PRUNE_SCAN, at) / PRUNE_PAGE * PRUNE_PAGE;
+    int64_t size = 0;
+    for (int64_t at = 0; pages && (at = wake_file_next_data(fd, at)) >= 0; at += size) {
+        size = wake_file_read_at(fd, pages, PRUNE_SCAN, at) / PRUNE_PAGE * PRUNE_PAGE;
         if (size <= 0)
             return;
-        off_t zeros = at;
-        for (ssize_t page = 0; page < size; page += PRUNE_PAGE) {
+        int64_t zeros = at;
+        for (int64_t page = 0; page < size; page += PRUNE_PAGE) {
             if (pages[page] || memcmp(pages + page, pages + page + 1, PRUNE_PAGE - 1) != 0) {
-                prune_punch(fd, zeros, at + page);
+                wake_file_punch(fd, zeros, at + page);
                 zeros = at + page + PRUNE_PAGE;
             }
         }
-        prune_punch(fd, zeros, at + size);
+        wake_file_punch(fd, zeros, at + size);
     }
 }
 
 /* Stamps an ended trace, and brings `status` up to date even where the stamp does not stick. */
-static bool prune_judge(int folder, const char *name, struct stat *status)
+static bool prune_judge(int folder, const char *name, struct wake_file_status *status)
 {
     struct wake_header header;
-    int fd = prune_open_ended(folder, name, status->st_mode & S_IWUSR ? O_RDWR : O_RDONLY, &header);
+    int fd = prune_open_ended(folder, name, status->writable, &header);
     if (fd < 0)
         return false;
-    uint64_t ns = prune_ns(status->st_mtim);
+    uint64_t ns = status->modified_ns;
     bool clean = false;
     if (header.identity.version == WAKE_TRACE_VERSION) {
         uint64_t active_ns = header.active_ns;
@@ -125,15 +111,13 @@ static bool prune_judge(int folder, const char *name, struct stat *status)
         clean = header.clean_exit != 0;
         if (prune_was_dumped(fd, &header.identity.geometry)) {
             prune_punch_zero_pages(fd);
-            fstat(fd, status);
+            wake_file_status(fd, status);
         }
     }
-    ns = prune_stamp(status, ns, clean);
-    status->st_mtim =
-        (struct timespec){(time_t)(ns / PRUNE_SECOND_NS), (long)(ns % PRUNE_SECOND_NS)};
-    status->st_atim = (struct timespec){status->st_mtim.tv_sec + 1, status->st_mtim.tv_nsec};
-    futimens(fd, (struct timespec[]){status->st_atim, status->st_mtim});
-    close(fd);
+    status->modified_ns = prune_stamp(status, ns, clean);
+    status->accessed_ns = status->modified_ns + WAKE_NS_PER_S;
+    wake_file_set_times(fd, status->accessed_ns, status->modified_ns);
+    wake_file_close(fd);
     return true;
 }
 
@@ -141,44 +125,39 @@ static bool prune_judge(int folder, const char *name, struct stat *status)
 static uint32_t prune_program_of(const char *name, size_t length)
 {
     for (int field = 0; field < 2; field++) {
-        const char *dash = memrchr(name, '-', length);
+        const char *dash = wake_find_last(name, '-', length);
         length = dash ? (size_t)(dash - name) : length;
     }
     return (uint32_t)wake_hash_bytes(0, name, length);
 }
 
-static bool prune_stat_own_file(int folder, const char *name, uid_t user, struct stat *status)
-{
-    return fstatat(folder, name, status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status->st_mode) &&
-           status->st_uid == user;
-}
-
 /* What a program that was killed while it made its trace has left. */
-static void prune_abandoned(int folder, const char *name, uid_t user)
+static void prune_abandoned(int folder, const char *name, uint32_t user)
 {
-    struct stat status;
-    if (prune_stat_own_file(folder, name, user, &status) &&
-        status.st_mtime < time(NULL) - PRUNE_ABANDONED_SECONDS)
-        unlinkat(folder, name, 0);
+    struct wake_file_status status;
+    if (wake_file_status_in(folder, name, user, &status) &&
+        (int64_t)(wake_wall_ns() - status.modified_ns) >
+            PRUNE_ABANDONED_SECONDS * (int64_t)WAKE_NS_PER_S)
+        wake_folder_remove(folder, name);
 }
 
-static void prune_consider(int folder, const char *name, uid_t user, struct wake_buffer *traces)
+static void prune_consider(int folder, const char *name, uint32_t user, struct wake_buffer *traces)
 {
     size_t length = strlen(name);
     size_t suffix = strlen(WAKE_TRACE_SUFFIX);
-    struct stat status;
+    struct wake_file_status status;
     if (strncmp(name, WAKE_UNPUBLISHED_PREFIX, strlen(WAKE_UNPUBLISHED_PREFIX)) == 0)
         prune_abandoned(folder, name, user);
     if (length <= suffix || strcmp(name + length - suffix, WAKE_TRACE_SUFFIX) != 0 ||
-        !prune_stat_own_file(folder, name, user, &status) ||
+        !wake_file_status_in(folder, name, user, &status) ||
         !(prune_is_stamped(&status) || prune_judge(folder, name, &status)))
         return;
     struct prune_trace trace = {
         .name = name,
-        .active_ns = prune_ns(status.st_mtim),
-        .bytes = (uint64_t)status.st_blocks * 512,
+        .active_ns = status.modified_ns,
+        .bytes = status.bytes_used,
         .program = prune_program_of(name, length),
-        .rank = status.st_mtim.tv_nsec & 1 ? PRUNE_CLEAN : PRUNE_DEATH,
+        .rank = status.modified_ns & 1 ? PRUNE_CLEAN : PRUNE_DEATH,
     };
     if (trace.bytes > PRUNE_BYTES_MAX)
         trace.rank = PRUNE_OVERSIZED;
@@ -212,11 +191,12 @@ static bool prune_died_again(const struct prune_trace *trace, const struct prune
 static bool prune_remove(int folder, const char *name)
 {
     struct wake_header header;
-    int fd = prune_open_ended(folder, name, O_RDONLY, &header);
+    int fd = prune_open_ended(folder, name, false, &header);
     if (fd < 0)
         return fd == -ENOENT || fd == -EBUSY;
-    close(fd);
-    return unlinkat(folder, name, 0) == 0 || errno == ENOENT;
+    wake_file_close(fd);
+    int error = wake_folder_remove(folder, name);
+    return !error || error == -ENOENT;
 }
 
 static void prune_to_cap(int folder, struct prune_trace *traces, size_t count)
@@ -249,7 +229,7 @@ void wake_prune(int folder)
     struct prune_trace trace_room[PRUNE_FILES_MAX + 8];
     WAKE_SCOPED_BUFFER names = WAKE_BUFFER_IN(name_room);
     WAKE_SCOPED_BUFFER traces = WAKE_BUFFER_IN(trace_room);
-    uid_t user = geteuid();
+    uint32_t user = wake_own_user();
     wake_folder_list(folder, &names);
     for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1)
         prune_consider(folder, names.data + at, user, &traces);

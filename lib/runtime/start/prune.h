@@ -2,9 +2,6 @@
 #ifndef WAKE_RUNTIME_START_PRUNE_H
 #define WAKE_RUNTIME_START_PRUNE_H
 
-/* How the name of a trace starts until it is published. */
-#define WAKE_UNPUBLISHED_PREFIX ".wakelog-new-"
-
 /* Removes nothing but this user's ended traces. Any number of programs may prune at once. */
 void wake_prune(int folder);
 

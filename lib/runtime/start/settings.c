@@ -1,13 +1,11 @@
 #include "lib/runtime/start/settings.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
 #include "lib/arch/arch.h"
 #include "lib/base/size.h"
 #include "lib/os/clock.h"
+#include "lib/os/process.h"
 #include "lib/printf/libc_format.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/print/output.h"
@@ -17,7 +15,7 @@
 
 const char *wake_setting(const char *name)
 {
-    const char *value = getauxval(AT_SECURE) ? NULL : getenv(name);
+    const char *value = wake_process_is_set_id() ? NULL : getenv(name);
     return value && *value ? value : NULL;
 }
 
@@ -25,7 +23,7 @@ uint64_t wake_pool_size_setting(void)
 {
     const char *text = wake_setting("WAKELOG_SIZE");
     uint64_t size = 0;
-    if (getauxval(AT_SECURE) || (text && wake_parse_size(text, POOL_SIZE_MAX, &size)))
+    if (wake_process_is_set_id() || (text && wake_parse_size(text, POOL_SIZE_MAX, &size)))
         return size;
     if (text)
         wake_warn("WAKELOG_SIZE: '", text,

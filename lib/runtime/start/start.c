@@ -1,19 +1,20 @@
 #include "lib/runtime/start/start.h"
 
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "lib/format/folder.h"
 #include "lib/format/recorder.h"
+#include "lib/os/memory.h"
+#include "lib/os/new_file.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
 #include "lib/runtime/start/identity.h"
+#include "lib/runtime/start/join.h"
 #include "lib/runtime/start/mapping.h"
+#include "lib/runtime/start/prune.h"
 #include "lib/runtime/start/settings.h"
-#include "lib/os/new_file.h"
+#include "lib/runtime/state/exit.h"
+#include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/thread.h"
-#include "lib/runtime/write/writers.h"
 
 /* Room for what is loaded later and for rules. It costs address space alone until it is used. */
 #define HEAP_RESERVE (UINT64_C(12) << 20)
@@ -28,12 +29,15 @@ static uint64_t smaller_size(uint64_t a, uint64_t b)
 static int open_trace(struct wake_runtime *runtime, struct wake_new_file *file,
                       struct wake_image *image, const struct wake_loaded_objects *loaded)
 {
-    int result = wake_file_create(file, image->geometry.file_size);
-    if (result < 0)
-        return result;
-    result = wake_map_image(image, file->fd);
+    int result = wake_new_file_begin(file);
+    if (result == 0) {
+        wake_prune(file->folder);
+        result = wake_new_file_create(file, image->geometry.file_size, sizeof *image->header);
+    }
+    if (result == 0)
+        result = wake_map_image(image, file->fd);
     if (result < 0) {
-        wake_file_close(file);
+        wake_new_file_close(file);
         return result;
     }
     wake_identity_write(runtime, image, loaded);
@@ -43,10 +47,10 @@ static int open_trace(struct wake_runtime *runtime, struct wake_new_file *file,
 /* The image is already the file. */
 static void begin_recording(struct wake_runtime *runtime, const struct wake_new_file *file)
 {
-    struct stat status;
-    if (fstat(file->fd, &status) == 0) {
-        runtime->device = status.st_dev;
-        runtime->inode = status.st_ino;
+    struct wake_file_status status;
+    if (wake_file_status(file->fd, &status)) {
+        runtime->device = status.device;
+        runtime->inode = status.inode;
     }
     memcpy(runtime->path, file->path, strlen(file->path) + 1);
     runtime->process->is_creator = true;
@@ -62,7 +66,9 @@ static void publish_trace(struct wake_runtime *runtime, struct wake_new_file *fi
 {
     struct wake_header *header = runtime->image.header;
     const char *recorder = wake_setting(WAKE_RECORDER_VARIABLE);
-    int result = wake_file_publish(file, &header->identity);
+    char name[WAKE_TRACE_NAME_MAX];
+    wake_trace_name(name, &header->identity);
+    int result = wake_new_file_publish(file, name);
     if (result < 0) {
         wake_warn_failure("cannot name a trace in", file->path, result);
     } else {
@@ -70,12 +76,12 @@ static void publish_trace(struct wake_runtime *runtime, struct wake_new_file *fi
         runtime->published = true;
         if (recorder) {
             header->recorder.attached = WAKE_RECORDER_ATTACHED;
-            if (!wake_file_announce(file, recorder))
+            if (!wake_new_file_announce(file, recorder))
                 header->recorder.attached = 0;
         }
     }
     runtime->image.fd = 0;
-    wake_file_close(file);
+    wake_new_file_close(file);
 }
 
 static bool copy_range(struct wake_image *to, struct wake_image *from, uint64_t start, uint64_t end)
@@ -125,7 +131,7 @@ static int move_to_new_trace(struct wake_runtime *runtime, struct wake_new_file 
                                                    : -ENOSPC;
     wake_unmap_image(&fresh);
     if (result < 0) {
-        wake_file_close(file);
+        wake_new_file_close(file);
         return result;
     }
     begin_recording(runtime, file);
@@ -141,11 +147,10 @@ static void warn_of_no_trace(const struct wake_new_file *file, int error)
         wake_warn_failure("cannot make a trace in", file->path, error);
 }
 
-/* A file is mapped twice, so this leaves the program three quarters of RLIMIT_AS. */
+/* A file is mapped twice, so this leaves the program three quarters of its address space. */
 static uint64_t address_space_share(void)
 {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur / 8 : UINT64_MAX;
+    return wake_address_space_limit() / 8;
 }
 
 static void plan_image(struct wake_runtime *runtime, const struct wake_loaded_objects *loaded)

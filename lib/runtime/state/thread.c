@@ -1,12 +1,11 @@
 #include "lib/runtime/state/thread.h"
 
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "lib/base/hash.h"
 #include "lib/format/clock.h"
+#include "lib/os/memory.h"
+#include "lib/os/process.h"
+#include "lib/os/signals.h"
+#include "lib/runtime/state/lock.h"
 
 enum {
     FIRST_SLAB = 16,
@@ -19,22 +18,17 @@ static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX
 
 _Thread_local struct wake_thread *wake_this_thread WAKE_TLS_MODEL = &no_thread;
 
-bool wake_thread_is_gone(uint32_t pid, uint32_t tid)
-{
-    return syscall(SYS_tgkill, pid, tid, 0) < 0 && errno == ESRCH;
-}
-
 static uint32_t own_pid_namespace(const struct wake_runtime *runtime)
 {
-    struct stat status;
-    if (stat("/proc/self/ns/pid", &status) == 0)
-        return (uint32_t)status.st_ino;
+    uint32_t number = 0;
+    if (wake_own_pid_namespace(&number))
+        return number;
     /* As after chroot. From a new namespace a parent or a session outside it has the number 0. */
-    if ((runtime->ancestor_pid > 1 && (uint32_t)getppid() == runtime->ancestor_pid) ||
-        (runtime->ancestor_session > 1 && getsid(0) == runtime->ancestor_session))
+    if ((runtime->ancestor_pid > 1 && wake_parent_pid() == runtime->ancestor_pid) ||
+        (runtime->ancestor_session > 1 && wake_own_session() == runtime->ancestor_session))
         return runtime->ancestor_namespace;
     /* One that no other process claims, so that none judges whether this one lives. */
-    return (uint32_t)wake_hash_word(wake_monotonic_ns(), (uint64_t)getpid()) >> 1 | 1;
+    return (uint32_t)wake_hash_word(wake_monotonic_ns(), wake_own_pid()) >> 1 | 1;
 }
 
 void wake_process_identify(struct wake_runtime *runtime)
@@ -43,8 +37,8 @@ void wake_process_identify(struct wake_runtime *runtime)
     if (process->pid)
         return;
     runtime->ancestor_namespace = process->pid_namespace = own_pid_namespace(runtime);
-    runtime->ancestor_session = getsid(0);
-    runtime->ancestor_pid = process->pid = (uint32_t)getpid();
+    runtime->ancestor_session = wake_own_session();
+    runtime->ancestor_pid = process->pid = wake_own_pid();
     /* Or every child would look at the same few writers for one to take over. */
     runtime->next_probe = (uint32_t)wake_hash_word(wake_monotonic_ns(), process->pid);
 }
@@ -86,7 +80,7 @@ static struct wake_thread *vacant_thread(struct wake_runtime *runtime)
             /* Not inherited: a race detector cannot see what orders the two threads' writes. */
             size_t *pages = atomic_exchange(&thread->spare_pages, NULL);
             if (pages)
-                munmap(pages, *pages);
+                wake_unmap(pages, *pages);
             return thread;
         }
     }
@@ -119,7 +113,7 @@ struct wake_thread *wake_thread_join(void)
         return thread;
     wake_process_identify(runtime);
     /* A child of vfork must not leave its tid in the state that it shares with its parent. */
-    if (runtime->process->pid != (uint32_t)getpid())
+    if (runtime->process->pid != wake_own_pid())
         return NULL;
     struct wake_thread *joined = joined_through_another_copy(runtime);
     if (joined)
@@ -164,9 +158,7 @@ void wake_threads_forget(struct wake_runtime *runtime)
 static bool recover_lane(struct wake_lane *lane, uintptr_t stack)
 {
     WAKE_KEEP_ERRNO;
-    stack_t alternate;
-    if (stack + SAME_DEPTH_BYTES < lane->busy || sigaltstack(NULL, &alternate) != 0 ||
-        alternate.ss_flags & SS_ONSTACK)
+    if (stack + SAME_DEPTH_BYTES < lane->busy || wake_may_be_on_signal_stack())
         return false;
     wake_lane_enter(lane, stack);
     lane->window = 0;

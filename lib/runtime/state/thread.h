@@ -77,9 +77,6 @@ static inline void wake_lane_leave(struct wake_lane *lane)
     atomic_store_explicit(&lane->busy, 0, memory_order_release);
 }
 
-/* Only ESRCH counts: any other failure may hide a live thread. */
-bool wake_thread_is_gone(uint32_t pid, uint32_t tid);
-
 /* Whether another live thread has joined, and so may be in mid-record. Needs the lock. */
 bool wake_other_thread_traces(struct wake_runtime *runtime);
 

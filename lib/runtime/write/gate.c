@@ -3,6 +3,7 @@
 #include "lib/format/clock.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/start/objects.h"
+#include "lib/runtime/state/lock.h"
 
 enum { WINDOW_CALL_BITS = 26, WINDOW_CALLS_MAX = (1 << WINDOW_CALL_BITS) - 1 };
 

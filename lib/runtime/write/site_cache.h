@@ -3,6 +3,7 @@
 #define WAKE_RUNTIME_WRITE_SITE_CACHE_H
 
 #include "lib/format/site_block.h"
+#include "lib/runtime/start/sites.h"
 
 /* A site's types as the 3-bit operations that copy its arguments, the first in the lowest bits. */
 enum wake_copy_op {
@@ -30,12 +31,6 @@ struct wake_site_cache {
     _Atomic uint32_t quick_head; /* the head of its record, if that is a few integers; else 0 */
     _Atomic uint32_t id;         /* with WAKE_CACHE_*; an id of 0 cannot be recorded */
     _Atomic uint64_t copy_ops;   /* with WAKE_HAS_COPY_OPS, or 0 for the general path */
-};
-
-/* A site's place in the trace; `block` is NULL if the trace had no room for it. */
-struct wake_place {
-    const struct wake_site_block *block;
-    uint32_t index;
 };
 
 void wake_site_cache_bind(struct wake_site_cache *cache, const struct wake_site_info *info,

@@ -1,9 +1,10 @@
 /* wake_vlog: sites that are made at first use, from formats known only at run time. */
 #include "lib/base/hash.h"
-#include "lib/format/site_builder.h"
 #include "lib/printf/line.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/start/start.h"
+#include "lib/runtime/state/arena.h"
+#include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/public.h"
 #include "lib/runtime/write/copy_ops.h"
 #include "lib/runtime/write/gate.h"
@@ -95,16 +96,10 @@ static uint32_t describe_dynamic_site(const void *context, uint32_t row,
 static void place_dynamic_site(struct wake_runtime *runtime, struct dynamic_site *site,
                                const struct wake_site_info *info)
 {
-    uint64_t array[48];
-    WAKE_SCOPED_BUFFER body = WAKE_BUFFER_IN(array);
-    wake_site_body_build(
-        &body, &(struct wake_site_source){"", WAKE_OWN_TRAITS, 1, 1, describe_dynamic_site, info});
-    if (wake_may_grow(runtime, body.length) &&
-        wake_site_block_add(&runtime->image, &body, false, &site->block)) {
-        wake_apply_rules_to_block(&runtime->image, &body, &site->block);
+    struct wake_site_source source = {"", WAKE_OWN_TRAITS, 1, 1, describe_dynamic_site, info};
+    if (wake_sites_add(runtime, &source, false, &site->block)) {
         site->its_switch = site->block.switches;
     } else {
-        site->block = (struct wake_site_block){0};
         site->own_switch = (uint8_t)wake_default_flags(info);
         site->its_switch = &site->own_switch;
     }

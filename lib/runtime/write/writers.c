@@ -2,6 +2,7 @@
 
 #include "lib/format/chunk.h"
 #include "lib/format/ending.h"
+#include "lib/os/process.h"
 
 enum { CROWD_MIN = 8, CROWD_SHARE = 16, ADOPTION_PROBES = 8 };
 
@@ -24,7 +25,7 @@ static uint64_t owner_word(const struct wake_runtime *runtime, uint32_t tid)
 static bool is_recent_death(struct wake_runtime *runtime, struct wake_writer *writer, uint32_t pid)
 {
     struct wake_header *header = runtime->image.header;
-    if (writer->exited || kill((pid_t)pid, 0) == 0 || errno != ESRCH)
+    if (writer->exited || !wake_process_is_gone(pid))
         return false;
     if (!writer->death)
         writer->death = ++header->death_serial;
@@ -203,40 +204,4 @@ void wake_writer_resume(struct wake_runtime *runtime, struct wake_lane *lane, bo
         lane->first = records_written(lane->writer, chunk);
         lane->fill = 0;
     }
-}
-
-void wake_writers_mark_exit(struct wake_runtime *runtime, bool exited)
-{
-    struct wake_image *image = &runtime->image;
-    const struct wake_process *process = runtime->process;
-    for (uint32_t index = wake_writers_used(image); index-- > 0;) {
-        struct wake_writer *writer = wake_writer_at(image, index);
-        if (writer->owner >> 32 == process->pid && writer->pid_namespace == process->pid_namespace)
-            writer->exited = exited;
-    }
-}
-
-/* The pruner's hint must agree with `ps`, where a worker that died after all others fell silent
- * makes the trace a death. */
-static bool last_to_record_has_exited(struct wake_image *image)
-{
-    for (uint32_t index = wake_writers_used(image); index-- > 0;) {
-        const struct wake_writer *writer = wake_writer_at(image, index);
-        if (writer->owner && !writer->exited) {
-            const struct wake_writer *last = wake_last_writer(image);
-            return !last || last->exited;
-        }
-    }
-    return true;
-}
-
-void wake_process_mark_exit(struct wake_runtime *runtime, bool exited)
-{
-    struct wake_process *process = runtime->process;
-    process->exited = exited;
-    if (!runtime->recording || !(process->recorded || process->is_creator))
-        return;
-    wake_writers_mark_exit(runtime, exited);
-    runtime->image.header->active_ns = wake_clock_now(&runtime->image).ns;
-    runtime->image.header->clean_exit = exited && last_to_record_has_exited(&runtime->image);
 }

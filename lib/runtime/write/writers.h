@@ -20,11 +20,6 @@ void wake_writers_sweep(struct wake_runtime *runtime, uint32_t tid);
 /* Frees every writer that is gone, however it ended. */
 void wake_writers_purge(struct wake_runtime *runtime, uint32_t tid);
 
-void wake_writers_mark_exit(struct wake_runtime *runtime, bool exited);
-/* Marks the process and its trace too. An unloaded copy of the library cannot tell that from exit,
- * so the next copy to load takes the mark back. */
-void wake_process_mark_exit(struct wake_runtime *runtime, bool exited);
-
 /* The chunks that the pool has, or can still grow to. */
 uint32_t wake_pool_capacity(const struct wake_image *image);
 

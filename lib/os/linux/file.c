@@ -1,0 +1,128 @@
+#include "lib/os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/os/clock.h"
+
+int wake_file_open(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    return fd < 0 ? -errno : fd;
+}
+
+int wake_file_reopen(const char *path, uint64_t device, uint64_t inode)
+{
+    struct stat status;
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return -errno;
+    if (fstat(fd, &status) == 0 && status.st_dev == device && status.st_ino == inode)
+        return fd;
+    close(fd);
+    return -ESTALE;
+}
+
+void wake_file_close(int fd)
+{
+    close(fd);
+}
+
+int64_t wake_file_read(int fd, void *bytes, size_t size)
+{
+    for (;;) {
+        ssize_t got = read(fd, bytes, size);
+        if (got >= 0 || errno != EINTR)
+            return got < 0 ? -errno : got;
+    }
+}
+
+int64_t wake_file_read_at(int fd, void *bytes, size_t size, int64_t offset)
+{
+    ssize_t got = pread(fd, bytes, size, offset);
+    return got < 0 ? -errno : got;
+}
+
+bool wake_file_write_at(int fd, const void *bytes, size_t size, int64_t offset)
+{
+    return pwrite(fd, bytes, size, offset) == (ssize_t)size;
+}
+
+static uint64_t ns_of_timespec(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * WAKE_NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
+static struct timespec timespec_of_ns(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / WAKE_NS_PER_S), (long)(ns % WAKE_NS_PER_S)};
+}
+
+static struct wake_file_status file_status_of(const struct stat *status)
+{
+    return (struct wake_file_status){
+        .device = status->st_dev,
+        .inode = status->st_ino,
+        .bytes_used = (uint64_t)status->st_blocks * 512,
+        .accessed_ns = ns_of_timespec(status->st_atim),
+        .modified_ns = ns_of_timespec(status->st_mtim),
+        .writable = status->st_mode & S_IWUSR,
+    };
+}
+
+bool wake_file_status(int fd, struct wake_file_status *status)
+{
+    struct stat found;
+    if (fstat(fd, &found) != 0)
+        return false;
+    *status = file_status_of(&found);
+    return true;
+}
+
+bool wake_file_status_in(int folder, const char *name, uint32_t user,
+                         struct wake_file_status *status)
+{
+    struct stat found;
+    if (fstatat(folder, name, &found, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(found.st_mode) ||
+        found.st_uid != user)
+        return false;
+    *status = file_status_of(&found);
+    return true;
+}
+
+void wake_file_set_times(int fd, uint64_t accessed_ns, uint64_t modified_ns)
+{
+    futimens(fd, (struct timespec[]){timespec_of_ns(accessed_ns), timespec_of_ns(modified_ns)});
+}
+
+int64_t wake_file_next_data(int fd, int64_t offset)
+{
+    return lseek(fd, offset, SEEK_DATA);
+}
+
+void wake_file_punch(int fd, int64_t from, int64_t to)
+{
+    if (from < to)
+        fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from, to - from);
+}
+
+bool wake_trace_is_running(int fd)
+{
+    /* Shared, so that two who ask at once do not take each other for the program. */
+    if (flock(fd, LOCK_SH | LOCK_NB) != 0)
+        return true;
+    flock(fd, LOCK_UN);
+    return false;
+}
+
+uint64_t wake_file_size_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return UINT64_MAX;
+    return limit.rlim_cur;
+}

@@ -1,0 +1,89 @@
+#include "lib/os/process.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+uint32_t wake_own_pid(void)
+{
+    return (uint32_t)getpid();
+}
+
+uint32_t wake_own_tid(void)
+{
+    return (uint32_t)syscall(SYS_gettid);
+}
+
+uint32_t wake_own_user(void)
+{
+    return geteuid();
+}
+
+uint32_t wake_parent_pid(void)
+{
+    return (uint32_t)getppid();
+}
+
+uint32_t wake_own_session(void)
+{
+    pid_t session = getsid(0);
+    return session > 0 ? (uint32_t)session : 0;
+}
+
+bool wake_own_pid_namespace(uint32_t *number)
+{
+    struct stat status;
+    if (stat("/proc/self/ns/pid", &status) != 0)
+        return false;
+    *number = (uint32_t)status.st_ino;
+    return true;
+}
+
+bool wake_process_is_gone(uint32_t pid)
+{
+    return kill((pid_t)pid, 0) < 0 && errno == ESRCH;
+}
+
+bool wake_thread_is_gone(uint32_t pid, uint32_t tid)
+{
+    return syscall(SYS_tgkill, pid, tid, 0) < 0 && errno == ESRCH;
+}
+
+bool wake_process_is_set_id(void)
+{
+    return getauxval(AT_SECURE) != 0;
+}
+
+void wake_run_in_forked_children(void (*function)(void))
+{
+    pthread_atfork(NULL, NULL, function);
+}
+
+const char *wake_program_name(void)
+{
+    return program_invocation_short_name ? program_invocation_short_name : "";
+}
+
+void wake_executable_path(char *path, size_t size)
+{
+    if (readlink("/proc/self/exe", path, size - 1) <= 0 && program_invocation_name)
+        memcpy(path, program_invocation_name, strnlen(program_invocation_name, size - 1));
+}
+
+void wake_host_name(char *name, size_t size)
+{
+    struct utsname system;
+    if (uname(&system) == 0)
+        memcpy(name, system.nodename, strnlen(system.nodename, size - 1));
+}
+
+bool wake_random_word(uint64_t *word)
+{
+    return syscall(SYS_getrandom, word, sizeof *word, 1 /* GRND_NONBLOCK */) == sizeof *word;
+}

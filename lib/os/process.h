@@ -1,0 +1,35 @@
+/* This process and its threads, and whether others live. */
+#ifndef WAKE_OS_PROCESS_H
+#define WAKE_OS_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+uint32_t wake_own_pid(void);
+uint32_t wake_own_tid(void);
+uint32_t wake_own_user(void);
+/* Each is 0 if it is unknown, or lies outside this pid namespace. */
+uint32_t wake_parent_pid(void);
+uint32_t wake_own_session(void);
+bool wake_own_pid_namespace(uint32_t *number);
+
+/* True only if that is certain: any other failure may hide a live one. */
+bool wake_process_is_gone(uint32_t pid);
+bool wake_thread_is_gone(uint32_t pid, uint32_t tid);
+
+/* Whether it has more rights than whoever set its environment. */
+bool wake_process_is_set_id(void);
+
+void wake_run_in_forked_children(void (*function)(void));
+
+/* Without its folder. */
+const char *wake_program_name(void);
+/* Each fills `size` bytes that are zero, and keeps a terminator. It leaves them if it fails. */
+void wake_executable_path(char *path, size_t size);
+void wake_host_name(char *name, size_t size);
+
+/* False if it would have to wait. */
+bool wake_random_word(uint64_t *word);
+
+#endif
