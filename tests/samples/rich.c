@@ -50,6 +50,7 @@ static void log_long_records(void)
 
 static void log_past_a_limit(void)
 {
+    /* NOLINTNEXTLINE(cert-env33-c): the command is fixed, and needs the shell for $PPID. */
     if (system("wakelog set $PPID 'func log_past_a_limit +r' --limit 3/min >/dev/null") != 0)
         exit(1);
     for (int i = 0; i < 10; i++)
