@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16...3.25)
-project(wakelog VERSION 0.1.0 LANGUAGES C
+project(wakelog VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Fast tracing for C and C++ that survives the death of the program")
 
 include(cmake/options.cmake)

@@ -1,6 +1,13 @@
 /*
- * The catalog: blocks in the heap, found through hashed lists. A block is written whole and then
- * linked in with one swap, so adding takes no lock and a death leaves nothing half done.
+ * The catalog: blocks in the heap, found through hashed lists. Adding takes no lock, and a death
+ * leaves nothing half done. A block is never removed, and its body never changes.
+ *
+ * A writer
+ *   1. reserves room by a swap of `heap_top`, and fills the block, which nobody else can find yet;
+ *   2. links it in by a swap of its list's head;
+ *   3. adds one to `block_count`, which tells a follower to walk the lists again.
+ * The swap of step 2 pairs with a reader's load of the head. Without that order a reader could find
+ * a block before its bytes. A reader copies the body, and trusts the copy only if its checksum fits.
  */
 #ifndef WAKE_FORMAT_CATALOG_H
 #define WAKE_FORMAT_CATALOG_H

@@ -1,8 +1,15 @@
 /*
  * Records are stamped and ordered by a counter. All writers of a trace share one line from that
- * counter to the wall clock, made of short straight segments: whoever finds the current segment
- * over measures the next. So a stamp is the same wherever it is worked out, stamps of different
- * threads agree with their order, and nobody waits to calibrate.
+ * counter to the wall clock, made of short straight segments. So a stamp is the same wherever it is
+ * worked out, stamps of different threads agree with their order, and nobody waits to calibrate.
+ *
+ * Whoever finds that the current segment is over
+ *   1. measures the next one;
+ *   2. takes a number from `clock_claims`, which names a slot in a ring;
+ *   3. stores the segment there, with a checksum;
+ *   4. swaps `clock_current` to that number. If another thread came first, it uses that one's.
+ * The swap pairs with a reader's load of `clock_current`; without it the slot's old words could be
+ * seen. A slot that is reused under a slow reader fails its checksum, and the reader starts again.
  */
 #ifndef WAKE_FORMAT_CLOCK_H
 #define WAKE_FORMAT_CLOCK_H

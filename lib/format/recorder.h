@@ -5,6 +5,13 @@
  * it. A writer that finds no such chunk sleeps until `progress` moves. If it does not move for a
  * second the writer notes that in `stalled_at`, and all writers overwrite as usual until it does.
  * The recorder then finds a gap in the stream's numbers, and counts it as lost.
+ *
+ * Every access is sequentially consistent, for three pairs:
+ *   - the recorder stores `drained` after it has copied a chunk, and a writer loads it before it
+ *     recycles the chunk. Otherwise the copy could see new records;
+ *   - a writer sets `waiting` and then sleeps on `progress`, while the recorder raises `progress`
+ *     and then reads `waiting`. Otherwise a wake-up could be missed;
+ *   - `wanted` wakes the recorder in the same way.
  */
 #ifndef WAKE_FORMAT_RECORDER_H
 #define WAKE_FORMAT_RECORDER_H

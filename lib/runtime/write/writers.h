@@ -1,7 +1,13 @@
 /*
- * The trace's table of writers. A thread that ends keeps its writer, and so its last words, until
- * the table grows crowded. Then writers that are surely gone are handed on or freed, except those
- * of the latest processes to die.
+ * The trace's table of writers. A writer is free (`owner` is 0), owned (a pid and a tid), or changing
+ * hands (a tid alone, which nobody judges). Each change is one swap of `owner`.
+ *
+ * A thread that ends keeps its writer, and so its last records, until the table is crowded. Then a
+ * writer that is surely gone is handed on or freed. Those of the latest processes to die go last.
+ *
+ * Freeing stores `written`, then `keep_from`, then `owner`. The store of `keep_from` pairs with a
+ * recycler's load; without that order the chunks could go before their records were counted. The
+ * store of `owner` pairs with the next claimant's swap; without it that could see old numbers.
  */
 #ifndef WAKE_RUNTIME_WRITE_WRITERS_H
 #define WAKE_RUNTIME_WRITE_WRITERS_H
