@@ -4,31 +4,24 @@
  */
 #include "lib/rules/index.h"
 
-#include "lib/base/hash.h"
-#include "lib/rules/list.h"
-
 enum { INDEXED_RULES_MIN = 32 };
 #define END_OF_RULE_CHAIN UINT32_MAX
 
-static size_t bucket_of_key(enum wake_key key, const char *name, uint32_t line, size_t count)
-{
-    return wake_hash_text((uint64_t)line << 8 | key, name) % count;
-}
-
+/* The rules that have no exact value share the first bucket. */
 static size_t bucket_of_selector(const struct wake_rules *rules,
                                  const struct wake_selector *selector)
 {
-    size_t count = wake_rules_count(rules);
-    if (wake_rules_is_literal(rules, selector->func))
-        return bucket_of_key(WAKE_KEY_FUNC, wake_rules_string(rules, selector->func), 0, count);
-    if (selector->last_line && selector->first_line == selector->last_line)
-        return bucket_of_key(WAKE_KEY_LINE, "", selector->last_line, count);
-    if (wake_rules_is_literal(rules, selector->file))
-        return bucket_of_key(WAKE_KEY_FILE,
-                             wake_base_name(wake_rules_string(rules, selector->file)), 0, count);
-    if (wake_rules_is_literal(rules, selector->module))
-        return bucket_of_key(WAKE_KEY_MODULE, wake_rules_string(rules, selector->module), 0, count);
-    return bucket_of_key(WAKE_KEY_NONE, "", 0, count);
+    unsigned rank = 0;
+    uint64_t key = 0;
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
+        const struct wake_keyword *keyword = wake_keywords[id];
+        struct wake_operand value = wake_selector_get(rules, selector, keyword);
+        if (keyword->index_rank > rank && keyword->is_exact(&value)) {
+            rank = keyword->index_rank;
+            key = keyword->key(&value) + id;
+        }
+    }
+    return (size_t)(key % wake_rules_count(rules));
 }
 
 static size_t size_of_rule_index(const struct wake_rules *rules)
@@ -64,11 +57,15 @@ struct wake_candidates wake_candidates_of(const struct wake_rules *rules,
         return candidates;
 
     const uint32_t *heads = (const uint32_t *)(const void *)rules->index.data;
-    const char *names[WAKE_KEYS] = {"", site->func, "", wake_base_name(site->file), site->module};
     candidates.links = heads + count;
-    for (enum wake_key key = 0; key < WAKE_KEYS; key++)
-        candidates.next[key] =
-            heads[bucket_of_key(key, names[key], key == WAKE_KEY_LINE ? site->line : 0, count)];
+    candidates.next[candidates.chains++] = heads[0];
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
+        const struct wake_keyword *keyword = wake_keywords[id];
+        if (!keyword->index_rank)
+            continue;
+        struct wake_operand value = keyword->of_site(site);
+        candidates.next[candidates.chains++] = heads[(keyword->key(&value) + id) % count];
+    }
     return candidates;
 }
 
@@ -80,12 +77,12 @@ const struct wake_rule *wake_next_candidate(struct wake_candidates *candidates)
         return *next < wake_rules_count(rules) ? wake_rules_at(rules, (*next)++) : NULL;
 
     uint32_t first = END_OF_RULE_CHAIN;
-    for (size_t key = 0; key < WAKE_KEYS; key++)
+    for (size_t key = 0; key < candidates->chains; key++)
         first = next[key] < first ? next[key] : first;
     if (first == END_OF_RULE_CHAIN)
         return NULL;
     /* Two keys may share a bucket, and so a chain. */
-    for (size_t key = 0; key < WAKE_KEYS; key++)
+    for (size_t key = 0; key < candidates->chains; key++)
         if (next[key] == first)
             next[key] = candidates->links[first];
     return wake_rules_at(rules, first);

@@ -5,21 +5,13 @@
 #ifndef WAKE_RULES_INDEX_H
 #define WAKE_RULES_INDEX_H
 
-#include "lib/rules/rules.h"
-
-enum wake_key {
-    WAKE_KEY_NONE,
-    WAKE_KEY_FUNC,
-    WAKE_KEY_LINE,
-    WAKE_KEY_FILE,
-    WAKE_KEY_MODULE,
-    WAKE_KEYS
-};
+#include "lib/rules/keywords.h"
 
 struct wake_candidates {
     const struct wake_rules *rules;
-    const uint32_t *links;    /* NULL for a list without an index */
-    uint32_t next[WAKE_KEYS]; /* in each chain */
+    const uint32_t *links;            /* NULL for a list without an index */
+    uint32_t next[WAKE_KEYWORDS + 1]; /* in each chain */
+    size_t chains;
 };
 
 /* Call it after every change of the list. A short list, or one with no memory for it, gets none. */

@@ -5,16 +5,19 @@
 #include "lib/rules/list.h"
 
 #include "lib/rules/index.h"
+#include "lib/rules/keywords.h"
+#include "lib/rules/strings.h"
 
-enum { STRINGS_OF_A_RULE = 6 };
+enum { FIELDS_OF_A_RULE = WAKE_KEYWORDS + 1 };
 
-static uint32_t *string_of_rule(struct wake_rule *rule, size_t index)
+/* The fields are the keywords and then the rule's text. NULL for one that holds no string. */
+static uint32_t *string_of_rule(struct wake_rule *rule, size_t field)
 {
-    struct wake_selector *selector = &rule->selector;
-    uint32_t *fields[STRINGS_OF_A_RULE] = {&selector->file,       &selector->func,
-                                           &selector->module,     &selector->format,
-                                           &selector->class_name, &rule->text};
-    return fields[index];
+    if (field == WAKE_KEYWORDS)
+        return &rule->text;
+    const struct wake_keyword *keyword = wake_keywords[field];
+    void *place = (char *)&rule->selector + keyword->offset;
+    return keyword->field == WAKE_FIELD_STRING ? place : NULL;
 }
 
 void wake_rules_free(struct wake_rules *rules)
@@ -25,32 +28,16 @@ void wake_rules_free(struct wake_rules *rules)
     *rules = (struct wake_rules){0};
 }
 
-uint32_t wake_rules_begin_string(struct wake_rules *rules)
-{
-    if (rules->strings.length == 0)
-        wake_buffer_add_char(&rules->strings, '\0');
-    if (rules->strings.length > INT32_MAX)
-        rules->strings.failed = true;
-    return (uint32_t)rules->strings.length;
-}
-
-uint32_t wake_rules_add_string(struct wake_rules *rules, struct wake_span text)
-{
-    uint32_t offset = wake_rules_begin_string(rules);
-    wake_buffer_add(&rules->strings, text.start, wake_span_length(text));
-    wake_buffer_add_char(&rules->strings, '\0');
-    return offset;
-}
-
 void wake_rules_append(struct wake_rules *rules, const struct wake_rules *from)
 {
     for (size_t i = 0; i < wake_rules_count(from); i++) {
         struct wake_rule rule = *wake_rules_at(from, i);
-        for (size_t field = 0; field < STRINGS_OF_A_RULE; field++) {
+        for (size_t field = 0; field < FIELDS_OF_A_RULE; field++) {
             uint32_t *offset = string_of_rule(&rule, field);
+            if (!offset || !*offset)
+                continue;
             const char *text = wake_rules_string(from, *offset);
-            if (*offset)
-                *offset = wake_rules_add_string(rules, (struct wake_span){text, strchr(text, 0)});
+            *offset = wake_rules_add_string(rules, (struct wake_span){text, strchr(text, 0)});
         }
         wake_buffer_add(&rules->rules, &rule, sizeof rule);
     }
@@ -90,8 +77,9 @@ void wake_rules_save(const struct wake_rules *rules, struct wake_buffer *bytes)
 static bool stored_strings_are_sound(const struct wake_rules *rules, struct wake_rule *rule,
                                      size_t *next)
 {
-    for (size_t field = 0; field < STRINGS_OF_A_RULE; field++) {
-        uint32_t offset = *string_of_rule(rule, field);
+    for (size_t field = 0; field < FIELDS_OF_A_RULE; field++) {
+        const uint32_t *stored = string_of_rule(rule, field);
+        uint32_t offset = stored ? *stored : 0;
         if (!offset)
             continue;
         if (offset != *next || offset >= rules->strings.length)

@@ -2,7 +2,7 @@
 #ifndef WAKE_RULES_PARSER_H
 #define WAKE_RULES_PARSER_H
 
-#include "lib/rules/list.h"
+#include "lib/rules/strings.h"
 
 struct wake_parser {
     struct wake_rules *rules;
@@ -20,19 +20,11 @@ struct wake_phrase {
 
 enum { WAKE_ALL_DETAILS = 0x3fe };
 
-/* Each of these appends rules, or refuses and returns false. */
-bool wake_parse_query(struct wake_parser *parser, const struct wake_phrase *phrase, bool has_flags);
-bool wake_parse_severity_list(struct wake_parser *parser, const struct wake_phrase *phrase);
-bool wake_parse_thresholds(struct wake_parser *parser, const struct wake_phrase *phrase);
-
-bool wake_is_keyword(struct wake_span word);
-bool wake_is_severity(struct wake_span word);
-
-/* Points at `word`, with the message "PROBLEM 'WORD': ADVICE". Returns false. */
+/* Points at `word`, with the message "PROBLEM 'WORD': REMEDY". Returns false. */
 bool wake_parser_refuse(struct wake_parser *parser, const char *problem, struct wake_span word,
-                        const char *advice);
+                        const char *remedy);
 void wake_rule_error_say(struct wake_rule_error *error, const char *problem, struct wake_span word,
-                         const char *advice);
+                         const char *remedy);
 
 /* The level that a word names, or 0. */
 unsigned wake_parse_level(struct wake_span word);

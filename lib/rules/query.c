@@ -1,76 +1,18 @@
-/* The kernel's form of rule: pairs of keyword and value, then flags. */
-#include "lib/rules/parser.h"
+#include "lib/rules/query.h"
 
-struct wake_query {
-    struct wake_parser *parser;
-    struct wake_selector selector;
-    struct wake_span keyword; /* the one being read */
-};
+#include "lib/rules/keywords.h"
 
-static bool refuse_repeated_keyword(struct wake_query *query)
+static bool query_value(struct wake_parser *parser, const struct wake_keyword *keyword,
+                        struct wake_pair pair, struct wake_selector *selector)
 {
-    return wake_parser_refuse(query->parser, "repeated", query->keyword,
-                              "a rule names each thing once; put ; between rules");
-}
-
-static bool query_string(struct wake_query *query, uint32_t *field, struct wake_span value)
-{
-    if (*field)
-        return refuse_repeated_keyword(query);
-    *field = wake_rules_add_string(query->parser->rules, value);
+    struct wake_operand value = {0};
+    if (wake_selector_get(NULL, selector, keyword).given)
+        return wake_parser_refuse(parser, "repeated", pair.keyword,
+                                  "a rule names each thing once; put ; between rules");
+    if (!keyword->parse(parser, pair, &value))
+        return false;
+    wake_selector_set(selector, keyword, value);
     return true;
-}
-
-static unsigned query_digit(char c)
-{
-    if (c >= '0' && c <= '9')
-        return (unsigned)(c - '0');
-    c |= 'a' - 'A';
-    return c >= 'a' && c <= 'f' ? (unsigned)(c - 'a' + 10) : UINT8_MAX;
-}
-
-static bool query_number(struct wake_span digits, unsigned base, uint32_t *number)
-{
-    uint64_t value = 0;
-    for (const char *c = digits.start; c < digits.end; c++) {
-        value = value * base + query_digit(*c);
-        if (query_digit(*c) >= base || value > UINT32_MAX)
-            return false;
-    }
-    *number = (uint32_t)value;
-    return digits.start < digits.end;
-}
-
-/* Nothing at all stands for 0, which is no bound. */
-static bool query_line_number(struct wake_span text, uint32_t *line)
-{
-    if (text.start == text.end)
-        return true;
-    text.start += *text.start == '+';
-    return query_number(text, 10, line);
-}
-
-static bool query_line(struct wake_query *query, struct wake_span value)
-{
-    struct wake_selector *selector = &query->selector;
-    if (selector->first_line || selector->last_line)
-        return refuse_repeated_keyword(query);
-
-    struct wake_span first, last;
-    bool is_range = wake_span_split(value, '-', &first, &last);
-    if (!query_line_number(first, &selector->first_line) ||
-        !query_line_number(last, &selector->last_line))
-        return wake_parser_refuse(query->parser, "bad line number", value,
-                                  "give one such as 358, or a range such as 300-400");
-    if (!selector->last_line)
-        selector->last_line = is_range ? UINT32_MAX : selector->first_line;
-    return selector->first_line <= selector->last_line ||
-           wake_parser_refuse(query->parser, "bad range", value, "it ends before it starts");
-}
-
-static bool query_func(struct wake_query *query, struct wake_span value)
-{
-    return query_string(query, &query->selector.func, value);
 }
 
 static bool starts_function_name(unsigned char c)
@@ -79,139 +21,46 @@ static bool starts_function_name(unsigned char c)
            c >= 0xc0;
 }
 
-static bool query_file(struct wake_query *query, struct wake_span value)
+/* `file NAME:TAIL` is short for two pairs. The tail is a function or a line. */
+static bool query_pair(struct wake_parser *parser, const struct wake_keyword *keyword,
+                       struct wake_pair pair, struct wake_selector *selector)
 {
     struct wake_span name, tail;
-    bool has_tail = wake_span_split(value, ':', &name, &tail);
-    if (!query_string(query, &query->selector.file, name))
-        return false;
-    if (!has_tail)
-        return true;
-    query->keyword = tail;
+    if (keyword != &wake_keyword_file || !wake_span_split(pair.value, ':', &name, &tail))
+        return query_value(parser, keyword, pair, selector);
     bool is_function = tail.start < tail.end && starts_function_name((unsigned char)*tail.start);
-    return is_function ? query_func(query, tail) : query_line(query, tail);
+    return query_value(parser, keyword, (struct wake_pair){pair.keyword, name}, selector) &&
+           query_value(parser, is_function ? &wake_keyword_func : &wake_keyword_line,
+                       (struct wake_pair){tail, tail}, selector);
 }
 
-static bool query_module(struct wake_query *query, struct wake_span value)
+static bool refuse_unknown_keyword(struct wake_parser *parser, struct wake_span word)
 {
-    return query_string(query, &query->selector.module, value);
-}
-
-static bool query_class(struct wake_query *query, struct wake_span value)
-{
-    return query_string(query, &query->selector.class_name, value);
-}
-
-/* Takes what follows a backslash. One that starts no escape stands for itself. */
-static char take_format_escape(struct wake_span *rest)
-{
-    static const char letters[] = "nrtvfae\"\\", meanings[] = "\n\r\t\v\f\a\033\"\\";
-    if (rest->start == rest->end)
-        return '\\';
-    const char *letter = strchr(letters, *rest->start);
-    if (letter) {
-        rest->start++;
-        return meanings[letter - letters];
+    char room[128];
+    WAKE_SCOPED_BUFFER remedy = WAKE_BUFFER_IN(room);
+    wake_buffer_add_text(&remedy, "use ");
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
+        if (id)
+            wake_buffer_add_text(&remedy, id + 1 < WAKE_KEYWORDS ? ", " : " or ");
+        wake_buffer_add_text(&remedy, wake_keywords[id]->name);
     }
-    unsigned value = 0, digits = 0;
-    for (; digits < 3 && value < 32 && rest->start < rest->end && query_digit(*rest->start) < 8;
-         digits++)
-        value = value * 8 + query_digit(*rest->start++);
-    return (char)(digits ? value : '\\');
+    return wake_parser_refuse(parser, "unknown keyword", word, wake_buffer_text(&remedy));
 }
 
-static bool query_format(struct wake_query *query, struct wake_span value)
-{
-    struct wake_rules *rules = query->parser->rules;
-    if (query->selector.format)
-        return refuse_repeated_keyword(query);
-    query->selector.format = wake_rules_begin_string(rules);
-    while (value.start < value.end) {
-        char c = *value.start++;
-        if (c == '\\')
-            c = take_format_escape(&value);
-        wake_buffer_add_char(&rules->strings, c);
-    }
-    wake_buffer_add_char(&rules->strings, '\0');
-    return true;
-}
-
-static bool query_level(struct wake_query *query, struct wake_span value)
-{
-    if (query->selector.levels)
-        return refuse_repeated_keyword(query);
-    struct wake_span first, last;
-    bool is_range = wake_span_split(value, '-', &first, &last);
-    unsigned from = wake_parse_level(first), to = is_range ? wake_parse_level(last) : from;
-    if (!from || !to)
-        return wake_parser_refuse(query->parser, "unknown level", value,
-                                  "use error, warn, info, debug or trace, or a range such as "
-                                  "error-info");
-    query->selector.levels = from < to ? wake_level_range(from, to) : wake_level_range(to, from);
-    return true;
-}
-
-static bool query_detail(struct wake_query *query, struct wake_span value)
-{
-    if (query->selector.details)
-        return refuse_repeated_keyword(query);
-    if (value.start == value.end)
-        return wake_parser_refuse(query->parser, "no digits after", query->keyword,
-                                  "give some from 1 to 9, as in 134");
-    return wake_parse_details(query->parser, value, &query->selector.details);
-}
-
-static bool query_mask(struct wake_query *query, struct wake_span value)
-{
-    if (query->selector.options & WAKE_OPTION_MASK)
-        return refuse_repeated_keyword(query);
-    query->selector.options |= WAKE_OPTION_MASK;
-    bool is_hex = wake_span_length(value) >= 2 &&
-                  wake_span_is((struct wake_span){value.start, value.start + 2}, "0x");
-    struct wake_span digits = {value.start + (is_hex ? 2 : 0), value.end};
-    return query_number(digits, is_hex ? 16 : 10, &query->selector.mask) ||
-           wake_parser_refuse(query->parser, "bad mask", value,
-                              "give a number of up to 32 bits, such as 0x9");
-}
-
-typedef bool wake_value_parser(struct wake_query *query, struct wake_span value);
-
-static wake_value_parser *parser_of_keyword(struct wake_span word)
-{
-    static const struct {
-        char name[8];
-        wake_value_parser *parse;
-    } keywords[] = {
-        {"file", query_file},     {"func", query_func},     {"line", query_line},
-        {"module", query_module}, {"format", query_format}, {"class", query_class},
-        {"level", query_level},   {"detail", query_detail}, {"mask", query_mask},
-    };
-    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
-        if (wake_span_is(word, keywords[i].name))
-            return keywords[i].parse;
-    return NULL;
-}
-
-bool wake_is_keyword(struct wake_span word)
-{
-    return parser_of_keyword(word) != NULL;
-}
-
-static bool query_pairs(struct wake_query *query, struct wake_span rest, size_t count)
+static bool query_pairs(struct wake_parser *parser, struct wake_span rest, size_t count,
+                        struct wake_selector *selector)
 {
     for (size_t i = 0; i < count; i += 2) {
-        wake_take_word(&rest, &query->keyword);
-        wake_value_parser *parse = parser_of_keyword(query->keyword);
-        if (!parse)
-            return wake_parser_refuse(query->parser, "unknown keyword", query->keyword,
-                                      "use file, func, line, module, format, class, level, "
-                                      "detail or mask");
+        struct wake_pair pair = {0};
+        wake_take_word(&rest, &pair.keyword);
+        const struct wake_keyword *keyword = wake_keyword_named(pair.keyword);
+        if (!keyword)
+            return refuse_unknown_keyword(parser, pair.keyword);
         if (i + 1 == count)
-            return wake_parser_refuse(query->parser, "no value after", query->keyword,
+            return wake_parser_refuse(parser, "no value after", pair.keyword,
                                       "each keyword takes one");
-        struct wake_span value = {0};
-        wake_take_word(&rest, &value);
-        if (!parse(query, value))
+        wake_take_word(&rest, &pair.value);
+        if (!query_pair(parser, keyword, pair, selector))
             return false;
     }
     return true;
@@ -238,12 +87,10 @@ static bool query_flags(struct wake_parser *parser, struct wake_span word, struc
 
 bool wake_parse_query(struct wake_parser *parser, const struct wake_phrase *phrase, bool has_flags)
 {
-    struct wake_query query = {.parser = parser};
     struct wake_rule rule = {0};
-    if (!query_pairs(&query, phrase->text, phrase->count - has_flags) ||
+    if (!query_pairs(parser, phrase->text, phrase->count - has_flags, &rule.selector) ||
         (has_flags && !query_flags(parser, phrase->last, &rule)))
         return false;
-    rule.selector = query.selector;
     rule.text = wake_rules_add_string(parser->rules, phrase->text);
     wake_parser_add(parser, rule);
     return true;

@@ -16,52 +16,20 @@ static bool rule_is_from_start(const struct wake_rule *rule)
     return rule->origin <= WAKE_ORIGIN_WAKELOG;
 }
 
-static bool string_covers(const struct wake_rules *rules, uint32_t wide, uint32_t narrow)
-{
-    return !wide || (narrow &&
-                     strcmp(wake_rules_string(rules, wide), wake_rules_string(rules, narrow)) == 0);
-}
-
-static bool pattern_covers(const struct wake_rules *rules, uint32_t wide, uint32_t narrow)
-{
-    const char *pattern = wake_rules_string(rules, wide), *name = wake_rules_string(rules, narrow);
-    return string_covers(rules, wide, narrow) || strcmp(pattern, "*") == 0 ||
-           (wake_rules_is_literal(rules, narrow) && wake_wildcard_match(pattern, name));
-}
-
-/* A pattern without a slash meets a path by its last part alone. */
-static bool file_covers(const struct wake_rules *rules, uint32_t wide, uint32_t narrow)
-{
-    const char *path = wake_rules_string(rules, narrow);
-    if (!strchr(path, '/') || !wake_rules_is_literal(rules, narrow))
-        return pattern_covers(rules, wide, narrow);
-    return string_covers(rules, wide, narrow) ||
-           wake_wildcard_match(wake_rules_string(rules, wide), wake_base_name(path));
-}
-
-static bool bits_cover(uint32_t wide, uint32_t narrow)
-{
-    return !wide || (narrow && !(narrow & ~wide));
-}
-
-static bool numbers_cover(const struct wake_selector *wide, const struct wake_selector *narrow)
-{
-    /* One less turns a last line of 0, which is no bound, into the largest. */
-    return wide->first_line <= narrow->first_line && wide->last_line - 1 >= narrow->last_line - 1 &&
-           bits_cover(wide->levels, narrow->levels) && bits_cover(wide->details, narrow->details) &&
-           (!(wide->options & WAKE_OPTION_MASK) ||
-            ((narrow->options & WAKE_OPTION_MASK) && !(narrow->mask & ~wide->mask)));
-}
-
 /* True only if `wide` selects every site that `narrow` could ever select. */
 static bool selector_covers(const struct wake_rules *rules, const struct wake_selector *wide,
                             const struct wake_selector *narrow)
 {
-    return numbers_cover(wide, narrow) && pattern_covers(rules, wide->func, narrow->func) &&
-           pattern_covers(rules, wide->module, narrow->module) &&
-           file_covers(rules, wide->file, narrow->file) &&
-           string_covers(rules, wide->format, narrow->format) &&
-           string_covers(rules, wide->class_name, narrow->class_name);
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
+        const struct wake_keyword *keyword = wake_keywords[id];
+        struct wake_operand wider = wake_selector_get(rules, wide, keyword);
+        if (!wider.given)
+            continue;
+        struct wake_operand narrower = wake_selector_get(rules, narrow, keyword);
+        if (!keyword->covers(&wider, &narrower))
+            return false;
+    }
+    return true;
 }
 
 /* Takes from `rule` whatever `later` decides in its place, for as long as `rule` lasts. */
@@ -81,13 +49,13 @@ static void yield_to_rule(const struct wake_rules *rules, struct wake_rule *rule
 static uint64_t hash_of_selector(const struct wake_rules *rules,
                                  const struct wake_selector *selector)
 {
-    const uint32_t strings[] = {selector->file, selector->func, selector->module, selector->format,
-                                selector->class_name};
-    uint64_t hash = wake_hash_word(0, (uint64_t)selector->first_line << 32 | selector->last_line);
-    hash = wake_hash_word(hash, (uint64_t)selector->mask << 32 | (uint64_t)selector->details << 8 |
-                                    selector->levels);
-    for (size_t i = 0; i < sizeof strings / sizeof *strings; i++)
-        hash = wake_hash_text(hash, wake_rules_string(rules, strings[i]));
+    uint64_t hash = 0;
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
+        struct wake_operand value = wake_selector_get(rules, selector, wake_keywords[id]);
+        hash = wake_keywords[id]->field == WAKE_FIELD_STRING
+                   ? wake_hash_text(hash, value.text)
+                   : wake_hash_word(hash, (uint64_t)value.number << 32 | value.last);
+    }
     return hash;
 }
 

@@ -1,6 +1,7 @@
-/* Severity lists (`error:12 net_debug:all`) and thresholds (`info,net=debug`). */
+#include "lib/rules/short_forms.h"
+
 #include "lib/os/text.h"
-#include "lib/rules/parser.h"
+#include "lib/rules/keywords.h"
 
 /*
  * Of the sites in `scope`, exactly those in `chosen` print; none if it is NULL. The rule that
@@ -112,7 +113,7 @@ static bool parse_threshold(struct wake_parser *parser, struct wake_span item, b
         if (has_module)
             return wake_parser_refuse(parser, "unknown level in", item,
                                       "use error, warn, info, debug, trace or off");
-        if (wake_is_severity(item) || wake_is_keyword(item))
+        if (wake_is_severity(item) || wake_keyword_named(item))
             return wake_parser_refuse(parser, "a mixture of forms at", item,
                                       "put ; between rules, and spaces between a rule's words");
         return wake_parser_refuse(parser, "unknown word", item,

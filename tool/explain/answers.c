@@ -200,7 +200,7 @@ static void answer_open_guard(const struct answer *answer)
     say(answer->out, "An open guard: WAKE_ENABLED is true here, and has no line of its own.");
     list_sites(answer);
     WAKE_SCOPED_BUFFER rules = {0};
-    add_name_selector(&rules, "func", answer->first->site->info.func);
+    add_site_keyword(&rules, &wake_keyword_func, &answer->first->site->info);
     wake_buffer_add_text(&rules, "+p");
     say(answer->out, "  To print the sites around it:");
     suggest_rules(answer->fix, "", &rules);

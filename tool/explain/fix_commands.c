@@ -104,43 +104,33 @@ void add_shell_word(struct wake_buffer *out, const char *text)
     wake_buffer_add_char(out, '\'');
 }
 
-void add_name_selector(struct wake_buffer *out, const char *keyword, const char *name)
+void add_site_keyword(struct wake_buffer *out, const struct wake_keyword *keyword,
+                      const struct wake_site_info *site)
 {
-    wake_buffer_add_text(out, keyword);
-    wake_buffer_add_text(out, *name ? " " : " \"\"");
-    for (; *name; name++) {
-        bool special = (unsigned char)*name <= ' ' || strchr(":;#'\"\x7f", *name);
-        wake_buffer_add_char(out, (char)(special ? '?' : *name));
-    }
-    wake_buffer_add_char(out, ' ');
+    wake_keyword_write(out, keyword, keyword->of_site(site));
 }
 
 /* The formats of wake_vlog have no file or line of their own. */
 static void add_format_selector(struct wake_buffer *out, const char *format)
 {
-    wake_buffer_add_text(out, "format \"^");
-    for (const unsigned char *c = (const unsigned char *)format; *c; c++) {
-        char text[8];
-        bool special = *c < ' ' || *c > '~' || *c == '"' || *c == '\\';
-        snprintf(text, sizeof text, special ? "\\%03o" : "%c", *c);
-        wake_buffer_add_text(out, text);
-    }
-    wake_buffer_add_text(out, "\" ");
+    WAKE_SCOPED_BUFFER anchored = {0};
+    wake_buffer_add_char(&anchored, '^');
+    wake_buffer_add_text(&anchored, format);
+    wake_keyword_write(out, &wake_keyword_format,
+                       (struct wake_operand){.text = wake_buffer_text(&anchored)});
 }
 
 void add_site_selector(struct wake_buffer *out, const struct wake_site_info *site)
 {
     if (site->line) {
-        char line[32];
-        snprintf(line, sizeof line, "line %" PRIu32 " ", site->line);
-        add_name_selector(out, "file", site->file);
-        wake_buffer_add_text(out, line);
+        add_site_keyword(out, &wake_keyword_file, site);
+        add_site_keyword(out, &wake_keyword_line, site);
     } else {
-        add_name_selector(out, "module", site->module);
+        add_site_keyword(out, &wake_keyword_module, site);
         add_format_selector(out, site->format);
     }
     if ((site->traits & WAKE_TRAIT_KERNEL) && *site->class_name)
-        add_name_selector(out, "class", site->class_name);
+        add_site_keyword(out, &wake_keyword_class, site);
 }
 
 void add_selection(struct wake_buffer *out, const struct wake_rules *selector, const char *flags)

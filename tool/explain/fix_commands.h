@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "lib/rules/keywords.h"
 #include "tool/model/target.h"
 
 struct fix_context {
@@ -37,7 +38,8 @@ void print_site(FILE *out, const char *indent, const struct wake_site_info *site
 /* Appends `text` as one word of a shell command. */
 void add_shell_word(struct wake_buffer *out, const char *text);
 /* Appends "KEYWORD NAME ", with a wildcard for each character that a rule cannot hold. */
-void add_name_selector(struct wake_buffer *out, const char *keyword, const char *name);
+void add_site_keyword(struct wake_buffer *out, const struct wake_keyword *keyword,
+                      const struct wake_site_info *site);
 /* Appends a selector for the site's line, and a space. */
 void add_site_selector(struct wake_buffer *out, const struct wake_site_info *site);
 /* Appends the rules that give `flags` to all that a selector or a batch selects. */

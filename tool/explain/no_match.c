@@ -6,18 +6,19 @@
 #include "tool/sources/kernel/kernel.h"
 
 enum { FILES_SHOWN_MAX = 5 };
+/* A removal marker knows no more than a file, a module and a level. */
+enum { KNOWN_TO_MARKER = WAKE_BY_FILE | WAKE_BY_MODULE | WAKE_BY_LEVEL };
 
 /* The chattiest level that the rule could have meant and the build removed, or 0. */
 static unsigned removed_level(const struct wake_rules *rules, const struct wake_rule *rule,
-                              const struct site *note)
+                              const struct site *marker)
 {
-    struct wake_site_info site = note->info;
+    struct wake_site_info site = marker->info;
     site.kind = WAKE_KIND_LOG_;
     site.traits = 0;
-    const struct wake_selector *wanted = &rule->selector;
-    const struct wake_rule known = {
-        .selector = {.file = wanted->file, .module = wanted->module, .levels = wanted->levels}};
-    for (site.level = WAKE_LEVEL_TRACE; site.level > note->info.level; site.level--)
+    const struct wake_rule known = {.selector =
+                                        wake_selector_part(&rule->selector, KNOWN_TO_MARKER)};
+    for (site.level = WAKE_LEVEL_TRACE; site.level > marker->info.level; site.level--)
         if (wake_rule_applies(rules, &known, &site))
             return site.level;
     return 0;
@@ -37,20 +38,19 @@ static unsigned tell_removal(const struct fix_context *fix, const struct wake_ru
 {
     unsigned needed = 0;
     size_t files = 0;
-    /* A note knows no more than a file, a module and a level. In a kernel most are strangers'. */
-    const struct wake_selector *wanted = &rule->selector;
-    if (!wanted->file && !wanted->module && !wanted->levels && target_has_kernel_sites(fix->target))
+    unsigned given = wake_selector_keywords(&rule->selector);
+    /* In a kernel most markers belong to other drivers. */
+    if (!(given & KNOWN_TO_MARKER) && target_has_kernel_sites(fix->target))
         return 0;
-    bool is_guess = wanted->func || wanted->format || wanted->class_name ||
-                    (wanted->options & WAKE_OPTION_MASK);
+    bool is_guess = given & ~(unsigned)(KNOWN_TO_MARKER | WAKE_BY_LINE | WAKE_BY_DETAIL);
     for (size_t i = 0; i < fix->sites.removed_count; i++) {
-        const struct site *note = fix->sites.removed[i];
-        unsigned level = removed_level(rules, rule, note);
+        const struct site *marker = fix->sites.removed[i];
+        unsigned level = removed_level(rules, rule, marker);
         char macro[32];
         if (level && files++ < FILES_SHOWN_MAX)
             say(fix->out, "%s by the build: %s kept no sites beyond -DWAKE_MAX_LEVEL=%s.",
-                is_guess ? "Perhaps removed" : "Removed", note->info.file,
-                level_macro(note->info.level, macro));
+                is_guess ? "Perhaps removed" : "Removed", marker->info.file,
+                level_macro(marker->info.level, macro));
         needed = level > needed ? level : needed;
     }
     if (files > FILES_SHOWN_MAX)
@@ -87,19 +87,18 @@ void explain_partial_removal(const struct fix_context *fix, const struct wake_ru
     }
 }
 
-static bool same_string(const struct wake_rules *a, uint32_t in_a, const struct wake_rules *b,
-                        uint32_t in_b)
-{
-    return in_a && in_b && strcmp(wake_rules_string(a, in_a), wake_rules_string(b, in_b)) == 0;
-}
-
 static bool name_the_same(const struct wake_rules *a, const struct wake_selector *in_a,
                           const struct wake_rules *b, const struct wake_selector *in_b)
 {
-    return same_string(a, in_a->module, b, in_b->module) ||
-           same_string(a, in_a->file, b, in_b->file) || same_string(a, in_a->func, b, in_b->func) ||
-           same_string(a, in_a->format, b, in_b->format) ||
-           same_string(a, in_a->class_name, b, in_b->class_name);
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
+        const struct wake_keyword *keyword = wake_keywords[id];
+        struct wake_operand one = wake_selector_get(a, in_a, keyword);
+        struct wake_operand other = wake_selector_get(b, in_b, keyword);
+        if (keyword->field == WAKE_FIELD_STRING && one.given && other.given &&
+            strcmp(one.text, other.text) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* Quotes the newest remembered rule that is about the same code and has matched nothing yet. */

@@ -12,32 +12,26 @@ enum { NAMES_SHOWN_MAX = 8, FRAGMENT_MIN = 3, NAME_MAX_TRIED = 256 };
 #define WRONG_NUMBER (2 * WRONG_LINE)
 #define WRONG_TEXT (4 * WRONG_LINE)
 
-static const char *const keywords[NAME_FIELDS] = {"module", "file", "func", "class"};
+enum { BY_NAMES = WAKE_BY_MODULE | WAKE_BY_FILE | WAKE_BY_FUNC | WAKE_BY_CLASS };
 
-static uint32_t *pattern_of(struct wake_selector *selector, enum name_field field)
-{
-    uint32_t *patterns[NAME_FIELDS] = {&selector->module, &selector->file, &selector->func,
-                                       &selector->class_name};
-    return patterns[field];
-}
+static const struct wake_keyword *const keywords[NAME_FIELDS] = {
+    &wake_keyword_module, &wake_keyword_file, &wake_keyword_func, &wake_keyword_class};
 
-static uint32_t typed_offset(const struct suggestions *suggestions, enum name_field field)
+static struct wake_operand typed_value(const struct suggestions *suggestions, enum name_field field)
 {
-    struct wake_selector selector = suggestions->rule->selector;
-    return *pattern_of(&selector, field);
+    return wake_selector_get(suggestions->rules, &suggestions->rule->selector, keywords[field]);
 }
 
 static const char *typed_name(const struct suggestions *suggestions, enum name_field field)
 {
-    const char *name = wake_rules_string(suggestions->rules, typed_offset(suggestions, field));
+    const char *name = typed_value(suggestions, field).text;
     return field == NAME_FILE ? wake_base_name(name) : name;
 }
 
 static const char *name_of(const struct site *site, enum name_field field)
 {
-    const char *names[NAME_FIELDS] = {site->info.module, site->info.file, site->info.func,
-                                      site->info.class_name};
-    return field == NAME_FILE ? wake_base_name(names[field]) : names[field];
+    const char *name = keywords[field]->of_site(&site->info).text;
+    return field == NAME_FILE ? wake_base_name(name) : name;
 }
 
 bool rule_applies_to_any(const struct wake_rules *rules, const struct wake_rule *rule,
@@ -62,7 +56,7 @@ static bool has_name(const struct suggestions *suggestions, enum name_field fiel
                      const struct site *site)
 {
     struct wake_selector part = {0};
-    *pattern_of(&part, field) = typed_offset(suggestions, field);
+    wake_selector_set(&part, keywords[field], typed_value(suggestions, field));
     return meets(suggestions, part, site);
 }
 
@@ -97,7 +91,7 @@ static bool is_unknown_name(const struct suggestions *suggestions, enum name_fie
     for (size_t i = 0; i < suggestions->list->count; i++)
         if (has_name(suggestions, field, suggestions->list->sites[i]))
             return false;
-    return typed_offset(suggestions, field) != 0;
+    return typed_value(suggestions, field).given;
 }
 
 static bool holds_near_word(const char *format, const char *typed)
@@ -135,11 +129,7 @@ static uint64_t distance_of(const struct suggestions *suggestions, const struct 
         if (meant ? strcmp(meant, name_of(site, field)) != 0 : !has_name(suggestions, field, site))
             distance += WRONG_TEXT;
     }
-    const struct wake_selector numbers = {.levels = wanted->levels,
-                                          .details = wanted->details,
-                                          .mask = wanted->mask,
-                                          .options = wanted->options};
-    if (!meets(suggestions, numbers, site))
+    if (!meets(suggestions, suggestions->numbers, site))
         distance += WRONG_NUMBER;
     if (site->info.line < wanted->first_line)
         distance += WRONG_LINE + wanted->first_line - site->info.line;
@@ -164,6 +154,8 @@ void suggestions_find(struct suggestions *suggestions, const struct wake_rules *
                       const struct wake_rule *rule, const struct site_list *list)
 {
     *suggestions = (struct suggestions){.rules = rules, .rule = rule, .list = list};
+    suggestions->numbers =
+        wake_selector_part(&rule->selector, ~(unsigned)(BY_NAMES | WAKE_BY_FORMAT | WAKE_BY_LINE));
     bool all_corrected = true;
     for (enum name_field field = 0; field < NAME_FIELDS; field++) {
         if (!is_unknown_name(suggestions, field))
@@ -205,17 +197,16 @@ static void print_known_names(FILE *out, const struct suggestions *suggestions,
         wake_buffer_add_text(&text, count < NAMES_SHOWN_MAX ? name : "and more");
         shown[count++] = name;
     }
-    say(out, "  There is no %s '%s', only: %s", keywords[field], typed_name(suggestions, field),
-        count ? wake_buffer_text(&text) : "sites without one");
+    say(out, "  There is no %s '%s', only: %s", keywords[field]->name,
+        typed_name(suggestions, field), count ? wake_buffer_text(&text) : "sites without one");
 }
 
 void suggestions_print(FILE *out, const struct suggestions *suggestions)
 {
     for (enum name_field field = 0; field < NAME_FIELDS; field++) {
         if (suggestions->meant[field])
-            say(out, "  There is no %s '%s'; did you mean '%s'?", keywords[field],
-                wake_rules_string(suggestions->rules, typed_offset(suggestions, field)),
-                suggestions->meant[field]);
+            say(out, "  There is no %s '%s'; did you mean '%s'?", keywords[field]->name,
+                typed_value(suggestions, field).text, suggestions->meant[field]);
         else if (suggestions->is_unknown[field])
             print_known_names(out, suggestions, field);
     }
@@ -233,20 +224,16 @@ void suggestions_add_selector(struct wake_buffer *out, const struct suggestions 
 {
     const struct wake_selector *wanted = &suggestions->rule->selector;
     const struct site *site = suggestions->sites[0].site;
-    bool names_alone = !wanted->format && !wanted->last_line && !wanted->details &&
-                       !(wanted->options & WAKE_OPTION_MASK);
+    bool names_alone = !(wake_selector_keywords(wanted) & ~(unsigned)(BY_NAMES | WAKE_BY_LEVEL));
     if (!names_alone || !suggestions->is_misspelt || suggestions->sites[0].distance) {
         add_site_selector(out, &site->info);
         return;
     }
     for (enum name_field field = 0; field < NAME_FIELDS; field++)
-        if (typed_offset(suggestions, field))
-            add_name_selector(out, keywords[field], name_of(site, field));
-    if (wanted->levels) {
-        wake_buffer_add_text(out, "level ");
-        wake_buffer_add_text(out, wake_level_name((unsigned)__builtin_ctz(wanted->levels)));
-        wake_buffer_add_char(out, '-');
-        wake_buffer_add_text(out, wake_level_name(31U - (unsigned)__builtin_clz(wanted->levels)));
-        wake_buffer_add_char(out, ' ');
-    }
+        if (typed_value(suggestions, field).given)
+            wake_keyword_write(out, keywords[field],
+                               (struct wake_operand){.text = name_of(site, field)});
+    struct wake_operand levels = wake_selector_get(suggestions->rules, wanted, &wake_keyword_level);
+    if (levels.given)
+        wake_keyword_write(out, &wake_keyword_level, levels);
 }

@@ -18,6 +18,7 @@ struct suggestions {
     const struct wake_rules *rules;
     const struct wake_rule *rule;
     const struct site_list *list;
+    struct wake_selector numbers;   /* the rule without its names, format and lines */
     bool is_unknown[NAME_FIELDS];   /* no site at all has the name that was typed */
     const char *meant[NAME_FIELDS]; /* an existing name that is close to it, or NULL */
     struct near_site sites[SUGGESTED_SITES_MAX];

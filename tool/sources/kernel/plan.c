@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/rules/keywords.h"
+
 enum {
     KEYWORDS_MAX = 4, /* the kernel takes nine words: four pairs and the flags */
     RULE_MAX = 4095,
@@ -13,11 +15,11 @@ enum {
 
 /* What a rule names beside the module and, where the site has one, the class. */
 enum part {
-    BY_FILE = 1 << 0,
-    BY_LINE = 1 << 1,
-    BY_FUNC = 1 << 2,
-    BY_FORMAT_END = 1 << 3,
-    BY_FORMAT = 1 << 4,
+    BY_FILE = WAKE_BY_FILE,
+    BY_LINE = WAKE_BY_LINE,
+    BY_FUNC = WAKE_BY_FUNC,
+    BY_FORMAT = WAKE_BY_FORMAT,
+    BY_FORMAT_END = 1 << WAKE_KEYWORDS,
     BY_PLACE = BY_FILE | BY_LINE,
 };
 
@@ -93,11 +95,14 @@ static void choose_shape(struct step *step, const struct group *group)
 }
 
 /* The kernel splits at these even within quotes, and has no escapes here; but it has `?`. */
-static void add_name(struct wake_buffer *out, const char *keyword, const char *name)
+static void add_name(struct wake_buffer *out, const struct wake_keyword *keyword,
+                     const struct wake_site_info *site)
 {
-    wake_buffer_add_text(out, keyword);
-    for (; *name; name++)
+    wake_buffer_add_text(out, keyword->name);
+    wake_buffer_add_char(out, ' ');
+    for (const char *name = keyword->of_site(site).text; *name; name++)
         wake_buffer_add_char(out, *name > ' ' && !strchr(";:#,@%\"'*", *name) ? *name : '?');
+    wake_buffer_add_char(out, ' ');
 }
 
 void kernel_plan_add_format(struct wake_buffer *out, const char *format)
@@ -116,24 +121,23 @@ static void add_rule(struct wake_buffer *out, const struct step *step)
 {
     const struct wake_site_info *site = step->site;
     char text[32], letters[WAKE_FLAGS_TEXT_MAX];
-    add_name(out, "module ", site->module);
+    add_name(out, &wake_keyword_module, site);
     if (*site->class_name)
-        add_name(out, " class ", site->class_name);
+        add_name(out, &wake_keyword_class, site);
     if (step->parts & BY_FILE)
-        add_name(out, " file ", site->file);
+        add_name(out, &wake_keyword_file, site);
     if (step->parts & BY_FUNC)
-        add_name(out, " func ", site->func);
-    if (step->parts & BY_LINE) {
-        snprintf(text, sizeof text, " line %u", site->line);
-        wake_buffer_add_text(out, text);
-    }
+        add_name(out, &wake_keyword_func, site);
+    if (step->parts & BY_LINE)
+        wake_keyword_write(out, &wake_keyword_line, wake_keyword_line.of_site(site));
     if (step->parts & (BY_FORMAT | BY_FORMAT_END)) {
         bool whole = step->parts & BY_FORMAT;
-        wake_buffer_add_text(out, whole ? " format ^" : " format ");
+        wake_buffer_add_text(out, whole ? "format ^" : "format ");
         if (*site->format || !whole)
             kernel_plan_add_format(out, whole ? site->format : format_end(site->format));
+        wake_buffer_add_char(out, ' ');
     }
-    snprintf(text, sizeof text, " %c%s\n", step->sets ? '+' : '-',
+    snprintf(text, sizeof text, "%c%s\n", step->sets ? '+' : '-',
              wake_flags_text(step->flags, letters));
     wake_buffer_add_text(out, text);
 }

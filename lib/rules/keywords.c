@@ -1,0 +1,58 @@
+#include "lib/rules/keywords.h"
+
+const struct wake_keyword *const wake_keywords[WAKE_KEYWORDS] = {
+    WAKE_EACH_KEYWORD(WAKE_KEYWORD_ADDRESS)};
+
+const struct wake_keyword *wake_keyword_named(struct wake_span word)
+{
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++)
+        if (wake_span_is(word, wake_keywords[id]->name))
+            return wake_keywords[id];
+    return NULL;
+}
+
+void wake_keyword_write(struct wake_buffer *out, const struct wake_keyword *keyword,
+                        struct wake_operand value)
+{
+    wake_buffer_add_text(out, keyword->name);
+    wake_buffer_add_char(out, ' ');
+    keyword->write(out, &value);
+    wake_buffer_add_char(out, ' ');
+}
+
+unsigned wake_selector_keywords(const struct wake_selector *selector)
+{
+    unsigned keywords = 0;
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++)
+        if (wake_selector_get(NULL, selector, wake_keywords[id]).given)
+            keywords |= 1U << id;
+    return keywords;
+}
+
+struct wake_selector wake_selector_part(const struct wake_selector *selector, unsigned keywords)
+{
+    struct wake_selector part = {0};
+    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
+        if (!(keywords >> id & 1))
+            continue;
+        struct wake_operand value = wake_selector_get(NULL, selector, wake_keywords[id]);
+        if (value.given)
+            wake_selector_set(&part, wake_keywords[id], value);
+    }
+    return part;
+}
+
+void wake_selector_set(struct wake_selector *selector, const struct wake_keyword *keyword,
+                       struct wake_operand value)
+{
+    void *field = (char *)selector + keyword->offset;
+    if (keyword->field == WAKE_FIELD_8)
+        *(uint8_t *)field = (uint8_t)value.number;
+    else if (keyword->field == WAKE_FIELD_16)
+        *(uint16_t *)field = (uint16_t)value.number;
+    else
+        *(uint32_t *)field = value.number;
+    if (keyword->field == WAKE_FIELD_RANGE)
+        ((uint32_t *)field)[1] = value.last;
+    selector->options |= keyword->option;
+}

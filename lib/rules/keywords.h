@@ -1,0 +1,67 @@
+/* The table of keywords. It drives parsing, matching, comparing, indexing, storing and writing. */
+#ifndef WAKE_RULES_KEYWORDS_H
+#define WAKE_RULES_KEYWORDS_H
+
+#include "lib/rules/keyword.h"
+
+/*
+ * Each row is defined in text_keywords.c or number_keywords.c. A trace stores a rule's strings in
+ * this order, so a new keyword goes last.
+ */
+#define WAKE_EACH_KEYWORD(ROW) \
+    ROW(FILE, file)            \
+    ROW(FUNC, func)            \
+    ROW(LINE, line)            \
+    ROW(MODULE, module)        \
+    ROW(FORMAT, format)        \
+    ROW(CLASS, class)          \
+    ROW(LEVEL, level)          \
+    ROW(DETAIL, detail)        \
+    ROW(MASK, mask)
+
+#define WAKE_KEYWORD_ID(ID, name) WAKE_KEYWORD_##ID,
+#define WAKE_KEYWORD_BIT(ID, name) WAKE_BY_##ID = 1 << WAKE_KEYWORD_##ID,
+#define WAKE_KEYWORD_DECLARATION(ID, name) extern const struct wake_keyword wake_keyword_##name;
+#define WAKE_KEYWORD_ADDRESS(ID, name) &wake_keyword_##name,
+
+enum wake_keyword_id { WAKE_EACH_KEYWORD(WAKE_KEYWORD_ID) WAKE_KEYWORDS };
+/* For sets of keywords: WAKE_BY_FILE | WAKE_BY_LINE. */
+enum { WAKE_EACH_KEYWORD(WAKE_KEYWORD_BIT) };
+WAKE_EACH_KEYWORD(WAKE_KEYWORD_DECLARATION)
+extern const struct wake_keyword *const wake_keywords[WAKE_KEYWORDS];
+
+/* NULL if the word is no keyword. */
+const struct wake_keyword *wake_keyword_named(struct wake_span word);
+/* Appends the keyword, a space, the value and a space. */
+void wake_keyword_write(struct wake_buffer *out, const struct wake_keyword *keyword,
+                        struct wake_operand value);
+
+/* The set of keywords that the selector gives. */
+unsigned wake_selector_keywords(const struct wake_selector *selector);
+/* The selector with only that set of its keywords. */
+struct wake_selector wake_selector_part(const struct wake_selector *selector, unsigned keywords);
+void wake_selector_set(struct wake_selector *selector, const struct wake_keyword *keyword,
+                       struct wake_operand value);
+
+/* With `rules` NULL, `text` is left empty. */
+static inline struct wake_operand wake_selector_get(const struct wake_rules *rules,
+                                                    const struct wake_selector *selector,
+                                                    const struct wake_keyword *keyword)
+{
+    const void *field = (const char *)selector + keyword->offset;
+    struct wake_operand value = {.text = ""};
+    if (keyword->field == WAKE_FIELD_8)
+        value.number = *(const uint8_t *)field;
+    else if (keyword->field == WAKE_FIELD_16)
+        value.number = *(const uint16_t *)field;
+    else
+        value.number = *(const uint32_t *)field;
+    if (keyword->field == WAKE_FIELD_RANGE)
+        value.last = ((const uint32_t *)field)[1];
+    if (keyword->field == WAKE_FIELD_STRING && rules)
+        value.text = wake_rules_string(rules, value.number);
+    value.given = keyword->option ? selector->options & keyword->option : value.number | value.last;
+    return value;
+}
+
+#endif
