@@ -47,16 +47,16 @@ static inline struct wake_arguments wake_arguments_of(va_list list)
 }
 
 /* wake_emit itself. In C, merely being variadic costs a third of a quick record's instructions. */
-#define WAKE_EMIT_ASSEMBLY                                      \
-    ".pushsection .text.wake_emit,\"ax\",@progbits\n"           \
-    ".p2align 5\n.globl wake_emit\n.type wake_emit,@function\n" \
-    "wake_emit:\n.cfi_startproc\n"                              \
-    "endbr64\n"                                                 \
-    "movslq 4(%rdi),%rsi\n"                                     \
-    "mov 4(%rdi,%rsi),%esi\n" /* the site's quick head */       \
-    "test %esi,%esi\n"                                          \
-    "jne wake_emit_words\n"                                     \
-    "jmp wake_emit_any\n"                                       \
-    ".cfi_endproc\n.size wake_emit,.-wake_emit\n.popsection"
+#define WAKE_EMIT_ASSEMBLY                                              \
+    __asm__(".pushsection .text.wake_emit,\"ax\",@progbits\n"           \
+            ".p2align 5\n.globl wake_emit\n.type wake_emit,@function\n" \
+            "wake_emit:\n.cfi_startproc\n"                              \
+            "endbr64\n"                                                 \
+            "movslq 4(%rdi),%rsi\n"                                     \
+            "mov 4(%rdi,%rsi),%esi\n" /* the site's quick head */       \
+            "test %esi,%esi\n"                                          \
+            "jne wake_emit_words\n"                                     \
+            "jmp wake_emit_any\n"                                       \
+            ".cfi_endproc\n.size wake_emit,.-wake_emit\n.popsection")
 
 #endif

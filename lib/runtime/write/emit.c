@@ -98,7 +98,7 @@ void wake_emit_words(const struct wake_site *site, uint64_t head, uint64_t a, ui
 }
 
 #ifdef WAKE_EMIT_ASSEMBLY
-__asm__(WAKE_EMIT_ASSEMBLY);
+WAKE_EMIT_ASSEMBLY;
 _Static_assert(offsetof(struct wake_site, slot) == 4 &&
                    offsetof(struct wake_site_cache, quick_head) == 0,
                "wake_emit knows these offsets");
