@@ -1,23 +1,14 @@
 #include "tool/explain/destination.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
-static bool read_process_link(uint32_t pid, const char *name, char target[PATH_MAX])
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/%s", pid, name);
-    ssize_t length = readlink(path, target, PATH_MAX - 1);
-    target[length > 0 ? length : 0] = '\0';
-    return length > 0;
-}
+#include "tool/system/proc.h"
 
 /* In another pid namespace its pid may be a stranger's here, hence the look at the executable. */
 static bool find_stream(const struct program *program, const char *name, char file[PATH_MAX])
 {
-    return program->state == STATE_RUNNING && read_process_link(program->pid, "exe", file) &&
-           strcmp(file, program->executable) == 0 && read_process_link(program->pid, name, file);
+    return program->state == STATE_RUNNING && proc_read_link(program->pid, "exe", file) &&
+           strcmp(file, program->executable) == 0 && proc_read_link(program->pid, name, file);
 }
 
 void destination_find(struct destination *destination, const struct program *program)

@@ -1,27 +1,19 @@
 #include "tool/explain/untraced.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "tool/explain/fix_commands.h"
+#include "tool/system/proc.h"
 #include "tool/system/process.h"
 #include "tool/targets/resolve.h"
 
 struct process {
     uint32_t pid;
-    char folder[32]; /* in /proc */
     char executable[PATH_MAX];
 };
-
-static const char *process_file(const struct process *process, const char *name,
-                                char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%s/%.4000s", process->folder, name);
-    return path;
-}
 
 static bool binary_has_sites(const char *path)
 {
@@ -39,7 +31,7 @@ static bool any_entry(const struct process *process, const char *name, int separ
     char path[PATH_MAX], *entry = NULL;
     size_t capacity = 0;
     bool found = false;
-    FILE *file = fopen(process_file(process, name, path), "re");
+    FILE *file = fopen(proc_path(process->pid, name, path), "re");
     if (!file)
         return false;
     while (!found && getdelim(&entry, &capacity, separator, file) > 0)
@@ -51,12 +43,12 @@ static bool any_entry(const struct process *process, const char *name, int separ
 
 static bool maps_code_with_sites(const struct process *process, char *line)
 {
-    char *file = strchr(line, '/'), path[PATH_MAX];
+    char *file = strchr(line, '/'), name[PATH_MAX], path[PATH_MAX];
     if (!file || !strstr(line, " r-xp "))
         return false;
     file[strcspn(file, "\n")] = '\0';
-    snprintf(path, sizeof path, "%s/root%.4000s", process->folder, file);
-    return binary_has_sites(path);
+    snprintf(name, sizeof name, "root%.4000s", file);
+    return binary_has_sites(proc_path(process->pid, name, path));
 }
 
 static bool asks_for_no_file(const struct process *process, char *variable)
@@ -76,39 +68,44 @@ static bool is_set_id(const struct process *process)
 {
     char path[PATH_MAX];
     struct stat file;
-    return stat(process_file(process, "exe", path), &file) == 0 &&
+    return stat(proc_path(process->pid, "exe", path), &file) == 0 &&
            (file.st_mode & (S_ISUID | S_ISGID));
 }
 
-static bool find_by_pid(struct process *process, const char *digits)
+static bool find_by_pid(struct process *process, uint32_t pid)
 {
-    char path[PATH_MAX];
-    *process = (struct process){.pid = (uint32_t)strtoul(digits, NULL, 10)};
-    snprintf(process->folder, sizeof process->folder, "/proc/%" PRIu32, process->pid);
-    return readlink(process_file(process, "exe", path), process->executable, PATH_MAX - 1) > 0;
+    process->pid = pid;
+    return proc_read_link(pid, "exe", process->executable);
+}
+
+struct name_search {
+    struct process *process;
+    const char *name; /* a whole path, if `is_file` */
+    bool is_file;
+};
+
+static bool runs_named_program(void *context, uint32_t pid)
+{
+    const struct name_search *search = context;
+    const char *executable = search->process->executable;
+    return find_by_pid(search->process, pid) &&
+           strcmp(search->is_file ? executable : wake_base_name(executable), search->name) == 0;
 }
 
 /* Where a file has the name too, only a process that runs that file is meant. */
 static bool find_by_name(struct process *process, const char *name)
 {
     char file[PATH_MAX];
-    bool is_file = realpath(name, file), found = false;
-    DIR *processes = opendir("/proc");
-    if (!processes)
-        return false;
-    for (const struct dirent *entry; !found && (entry = readdir(processes));)
-        found = find_by_pid(process, entry->d_name) &&
-                (is_file ? strcmp(process->executable, file)
-                         : strcmp(wake_base_name(process->executable), name)) == 0;
-    closedir(processes);
-    return found;
+    bool is_file = realpath(name, file);
+    return proc_find(runs_named_program,
+                     &(struct name_search){process, is_file ? file : name, is_file});
 }
 
 static bool find_process(struct process *process, const char *word)
 {
     struct target_word meant = target_word_read(word);
     if (meant.form == WORD_PID)
-        return find_by_pid(process, meant.text);
+        return find_by_pid(process, (uint32_t)strtoul(meant.text, NULL, 10));
     return (meant.form == WORD_NAME || meant.form == WORD_NAME_OR_FILE) &&
            find_by_name(process, meant.text);
 }
@@ -126,7 +123,7 @@ bool explain_untraced_process(const char *word, const struct wake_rules *selecto
         say(stdout, "Traced elsewhere: the trace of %s is in another folder.", process.executable);
         say(stdout, "  Its pid finds it there:");
         say(stdout, "    wakelog list %" PRIu32, process.pid);
-    } else if (!binary_has_sites(process_file(&process, "exe", path)) &&
+    } else if (!binary_has_sites(proc_path(process.pid, "exe", path)) &&
                !any_entry(&process, "maps", '\n', maps_code_with_sites)) {
         say(stdout, "No sites: neither %s nor its libraries have any.", process.executable);
         say(stdout, "  If its source uses wakelog, -DWAKE_DISABLE removed them. Rebuild with:");

@@ -7,6 +7,7 @@
 
 #include "lib/format/clock.h"
 #include "lib/format/folder.h"
+#include "tool/system/proc.h"
 #include "tool/system/trace_folder.h"
 
 enum { GENERATIONS_MAX = 256, TIMESTAMP_GRAIN_MS = 20 };
@@ -46,9 +47,9 @@ static bool descends(const struct drain *drain, const struct wake_identity *iden
 {
     if (drain_knows_process(drain, identity->pid))
         return true;
-    pid_t pid = (pid_t)identity->parent_pid;
-    for (int i = 0; pid > 0 && i < GENERATIONS_MAX; i++, pid = parent_of(pid))
-        if (drain_knows_process(drain, (uint32_t)pid) || pid == getpid())
+    uint32_t pid = identity->parent_pid;
+    for (int i = 0; pid > 0 && i < GENERATIONS_MAX; i++, pid = proc_parent(pid))
+        if (drain_knows_process(drain, pid) || pid == (uint32_t)getpid())
             return true;
     return false;
 }

@@ -13,7 +13,6 @@ enum {
     SPARE_DESCRIPTORS = 16,
     DESCRIPTORS_FOR_A_TRACE = 2,
     SOURCES_MAX = 4096,
-    MEMBERS_MAX = 1024,
     SHARES_MAX = 16,
     STREAM_BITS = 16,
 };
@@ -112,20 +111,11 @@ bool drain_knows_trace(const struct drain *drain, uint64_t id)
     return false;
 }
 
-static bool has_member(struct target *trace, uint32_t pid)
-{
-    uint32_t members[MEMBERS_MAX];
-    for (size_t count = trace_members(trace, members, MEMBERS_MAX); count--;)
-        if (members[count] == pid)
-            return true;
-    return trace->program.pid == pid;
-}
-
 /* All who write a trace count, because a daemon has lost its line to the subject. */
 bool drain_knows_process(const struct drain *drain, uint32_t pid)
 {
     for (size_t i = 0; i < drain->count; i++)
-        if (has_member(drain->sources[i].trace, pid))
+        if (trace_has_member(drain->sources[i].trace, pid))
             return true;
     return pid && pid == (uint32_t)drain->process->pid;
 }

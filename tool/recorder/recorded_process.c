@@ -15,8 +15,7 @@
 
 #include "tool/base/report.h"
 #include "tool/recorder/signals.h"
-
-enum { STAT_SIZE = 2048, FIELD_STATE = 3, FIELD_PARENT = 4, FIELD_EXIT_CODE = 52 };
+#include "tool/system/proc.h"
 
 /* Linux 6.15's struct pidfd_info, which older headers lack. */
 struct process_facts {
@@ -79,50 +78,25 @@ void recorded_process_watch(struct recorded_process *process, pid_t pid)
         .pid = pid, .pidfd = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1, .ended = !pid};
 }
 
-/* Where field `number` of /proc/PID/stat starts in `text`; NULL if there is none. */
-static const char *stat_field(pid_t pid, int number, char text[STAT_SIZE])
-{
-    snprintf(text, STAT_SIZE, "/proc/%d/stat", (int)pid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return NULL;
-    ssize_t got = read(fd, text, STAT_SIZE - 1);
-    close(fd);
-    text[got > 0 ? got : 0] = '\0';
-    const char *field = strrchr(text, ')');
-    for (int at = FIELD_STATE - 1; field && at < number; at++)
-        field = strchr(field + 1, ' ');
-    return field ? field + 1 : NULL;
-}
-
-pid_t parent_of(pid_t pid)
-{
-    char text[STAT_SIZE];
-    const char *parent = stat_field(pid, FIELD_PARENT, text);
-    return parent ? (pid_t)strtol(parent, NULL, 10) : 0;
-}
-
 static bool has_ended(const struct recorded_process *process)
 {
     if (process->pidfd >= 0)
         return poll(&(struct pollfd){.fd = process->pidfd, .events = POLLIN}, 1, 0) == 1;
-    char text[STAT_SIZE];
-    const char *state = stat_field(process->pid, FIELD_STATE, text);
-    return !state || *state == 'Z';
+    return !proc_is_alive((uint32_t)process->pid);
 }
 
 /* /proc has the status until the parent collects it, and the pidfd of a new kernel from then on. */
 static void learn_status(struct recorded_process *process)
 {
-    char text[STAT_SIZE];
-    const char *code = stat_field(process->pid, FIELD_EXIT_CODE, text);
+    int status = 0;
+    bool is_in_proc = proc_exit_status((uint32_t)process->pid, &status);
     struct process_facts facts = {.mask = FACT_EXIT};
     if (process->pidfd >= 0 && ioctl(process->pidfd, GET_PROCESS_FACTS, &facts) == 0 &&
         facts.mask & FACT_EXIT) {
         process->status = facts.exit_code;
         process->has_status = true;
-    } else if (code) {
-        process->status = (int)strtol(code, NULL, 10);
+    } else if (is_in_proc) {
+        process->status = status;
         process->has_status = true;
     }
 }

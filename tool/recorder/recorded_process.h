@@ -28,7 +28,4 @@ int recorded_process_signal(const struct recorded_process *process);
 /* As a shell would give it; 0 if it is not known. */
 int recorded_process_exit_status(const struct recorded_process *process);
 
-/* 0 if that is not known. */
-pid_t parent_of(pid_t pid);
-
 #endif

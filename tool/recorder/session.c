@@ -1,6 +1,5 @@
 #include "tool/recorder/session.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -15,8 +14,7 @@
 enum {
     FLUSH_MS = 200,
     NAP_MAX_MS = 20,
-    STARTUP_NAP_MS = 5,
-    STARTUP_NAPS = 200,
+    START_PATIENCE_MS = 1000, /* the process may be a shell that has yet to exec the program */
     WAIT_MESSAGE_MS = 2000,
 };
 
@@ -152,18 +150,6 @@ static pid_t pid_in(const char *word)
     return parse_count(digits, strlen(digits), INT32_MAX, &pid) ? (pid_t)pid : 0;
 }
 
-static bool may_be_starting(pid_t pid)
-{
-    SCOPED_MAPPINGS mappings = {0};
-    char path[PATH_MAX];
-    if (mappings_read(&mappings, (uint32_t)pid) != 0)
-        return false;
-    for (size_t i = 0; i < mappings.count; i++)
-        if (mapping_find_trace(&mappings.items[i], (uint32_t)pid, path))
-            return false;
-    return true;
-}
-
 static bool attach_all(struct drain *drain, struct targets *targets)
 {
     for (size_t i = 0; i < targets->count; i++) {
@@ -184,8 +170,8 @@ static bool attach_all(struct drain *drain, struct targets *targets)
 int record_running(const struct archive_options *options, const char *target)
 {
     pid_t pid = pid_in(target);
-    for (int i = 0; pid && i < STARTUP_NAPS && may_be_starting(pid); i++)
-        poll(NULL, 0, STARTUP_NAP_MS);
+    if (pid)
+        process_await_start((uint32_t)pid, START_PATIENCE_MS);
     SCOPED_TARGETS targets = {0};
     if (targets_add(&targets, target) != STATUS_DONE)
         return EXIT_RECORDER_FAILED;

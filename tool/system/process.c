@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,10 +12,17 @@
 #include <unistd.h>
 
 #include "lib/base/buffer.h"
-#include "lib/format/clock.h"
 #include "lib/format/site.h"
 #include "tool/base/allocate.h"
+#include "tool/system/proc.h"
 #include "tool/system/trace_folder.h"
+
+enum {
+    /* In `app & wakelog set $! ...` the command may well be the quicker of the two. */
+    STARTING_MS = 1000, /* until this age a process may be about to make its trace */
+    SETTLING_MS = 40,   /* and until this, its other objects about to add their sites */
+    STARTING_POLL_MS = 5,
+};
 
 static bool cut_suffix(char *text, const char *suffix)
 {
@@ -49,9 +57,8 @@ static void add_line(struct mappings *mappings, char *line)
 
 int mappings_read(struct mappings *mappings, uint32_t pid)
 {
-    char name[64];
-    snprintf(name, sizeof name, "/proc/%" PRIu32 "/maps", pid);
-    FILE *maps = fopen(name, "re");
+    char path[PATH_MAX];
+    FILE *maps = fopen(proc_path(pid, "maps", path), "re");
     if (!maps)
         return errno;
     char *line = NULL;
@@ -153,44 +160,33 @@ bool mapping_looks_like_trace(const struct mapping *mapping)
            (name[0] == '#' && strstr(mapping->path, "wakelog"));
 }
 
-bool process_maps_named_trace(uint32_t pid)
+enum mapped_trace { MAPS_UNREADABLE, MAPS_NO_TRACE, MAPS_UNNAMED_TRACE, MAPS_NAMED_TRACE };
+
+static enum mapped_trace find_mapped_trace(uint32_t pid)
 {
     SCOPED_MAPPINGS mappings = {0};
     char path[PATH_MAX];
-    mappings_read(&mappings, pid);
-    for (size_t i = 0; i < mappings.count; i++)
-        if (mapping_find_trace(&mappings.items[i], pid, path) && has_trace_suffix(path))
-            return true;
-    return false;
+    if (mappings_read(&mappings, pid) != 0)
+        return MAPS_UNREADABLE;
+    enum mapped_trace found = MAPS_NO_TRACE;
+    for (size_t i = 0; i < mappings.count && found != MAPS_NAMED_TRACE; i++)
+        if (mapping_find_trace(&mappings.items[i], pid, path))
+            found = has_trace_suffix(path) ? MAPS_NAMED_TRACE : MAPS_UNNAMED_TRACE;
+    return found;
 }
 
-bool process_is_wakelog(uint32_t pid)
+bool process_maps_named_trace(uint32_t pid)
 {
-    char name[64];
-    struct stat theirs, ours;
-    snprintf(name, sizeof name, "/proc/%" PRIu32 "/exe", pid);
-    return stat(name, &theirs) == 0 && stat("/proc/self/exe", &ours) == 0 &&
-           theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino;
+    return find_mapped_trace(pid) == MAPS_NAMED_TRACE;
 }
 
-bool process_is_younger(uint32_t pid, unsigned ms)
+void process_await_start(uint32_t pid, unsigned patience_ms)
 {
-    enum { STATE_FIELD = 3, START_FIELD = 22 };
-    char name[64], text[1024] = "";
-    snprintf(name, sizeof name, "/proc/%" PRIu32 "/stat", pid);
-    FILE *file = fopen(name, "re");
-    if (!file)
-        return false;
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
-
-    /* The second field is a name in brackets, which may hold anything. */
-    const char *field = strrchr(text, ')');
-    if (!field || strncmp(field, ") Z", 3) == 0)
-        return false;
-    for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
-        field = strchr(field + 1, ' ');
-    double started = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
-    double age = (double)wake_boot_ns() / 1e9 - started;
-    return age >= 0 && age * 1000 < ms;
+    for (unsigned waited_ms = 0;; waited_ms += STARTING_POLL_MS) {
+        enum mapped_trace trace = find_mapped_trace(pid);
+        bool is_young = proc_is_younger(pid, trace == MAPS_NAMED_TRACE ? SETTLING_MS : STARTING_MS);
+        if (!is_young && (trace != MAPS_NO_TRACE || waited_ms >= patience_ms))
+            return;
+        poll(NULL, 0, STARTING_POLL_MS);
+    }
 }

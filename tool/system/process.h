@@ -36,9 +36,10 @@ bool mapping_looks_like_trace(const struct mapping *mapping);
 
 /* A trace gets its name only when it is ready. */
 bool process_maps_named_trace(uint32_t pid);
-/* Whether it runs this very command, which maps traces too. */
-bool process_is_wakelog(uint32_t pid);
-/* Whether it is alive, and began less than `ms` ago. */
-bool process_is_younger(uint32_t pid, unsigned ms);
+/*
+ * Waits while a young process may be about to make its trace or add its sites. One of any age that
+ * has no trace yet gets up to `patience_ms` to make one.
+ */
+void process_await_start(uint32_t pid, unsigned patience_ms);
 
 #endif

@@ -1,12 +1,11 @@
 /* Tells files apart by content, and hands each to its kind. */
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
+#include "tool/system/scratch.h"
 #include "tool/targets/resolve.h"
 
 #define ENTRY(name) extern const struct target_kind name;
@@ -78,17 +77,12 @@ static bool copy_stream(FILE *copy, const struct head *head, int fd)
 /* Kinds seek and map, which a pipe cannot do. Returns an unnamed copy, or -1. */
 static int spool(const struct head *head, int fd)
 {
-    const char *folder = getenv("TMPDIR");
-    char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/wakelog-XXXXXX", folder && *folder ? folder : "/tmp");
-    int writer = mkostemp(name, O_CLOEXEC);
+    int reader = -1, writer = scratch_open(&reader);
     if (writer < 0)
         return -1;
-    int reader = open(name, O_RDONLY | O_CLOEXEC);
-    unlink(name);
 
     FILE *copy = fdopen(writer, "w");
-    bool whole = copy && reader >= 0 && copy_stream(copy, head, fd);
+    bool whole = copy && copy_stream(copy, head, fd);
     int error = errno;
     if (copy)
         fclose(copy);

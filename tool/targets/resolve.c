@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,14 +10,6 @@
 #include "tool/sources/trace/trace.h"
 #include "tool/system/process.h"
 #include "tool/system/trace_folder.h"
-
-enum {
-    /* In `app & wakelog set $! ...` the command may well be the quicker of the two. */
-    STARTING_MS = 1000, /* until this age a process may be about to make its trace */
-    SETTLING_MS = 40,   /* and until this, its other objects about to add their sites */
-    STARTING_POLL_MS = 5,
-    MEMBERS_MAX = 1 << 16,
-};
 
 void targets_close(struct targets *targets)
 {
@@ -165,18 +156,11 @@ static enum status add_name(struct targets *targets, const char *name, bool or_f
                   how_to_find_a_program());
 }
 
-static bool has_member(const char *path, uint32_t pid)
+static bool pid_recorded_in(const char *path, uint32_t pid)
 {
     SCOPED_TARGETS opened = {0};
-    if (add_file(&opened, path) != STATUS_DONE || opened.items[0]->kind != &trace_kind)
-        return false;
-    uint32_t *pids = must_allocate(MEMBERS_MAX, sizeof pid);
-    size_t count = trace_members(opened.items[0], pids, MEMBERS_MAX);
-    bool found = false;
-    for (size_t i = 0; i < count && i < MEMBERS_MAX; i++)
-        found |= pids[i] == pid;
-    free(pids);
-    return found;
+    return add_file(&opened, path) == STATUS_DONE && opened.items[0]->kind == &trace_kind &&
+           trace_has_member(opened.items[0], pid);
 }
 
 /* The newest trace that the pid made, or failing that the newest that it recorded in. */
@@ -186,7 +170,7 @@ static const struct listed_trace *newest_of_pid(const struct trace_folder *listi
         if (listing->traces[i].has_magic && listing->traces[i].identity.pid == pid)
             return &listing->traces[i];
     for (size_t i = listing->count; i-- > 0;)
-        if (listing->traces[i].has_magic && has_member(listing->traces[i].path, pid))
+        if (listing->traces[i].has_magic && pid_recorded_in(listing->traces[i].path, pid))
             return &listing->traces[i];
     return NULL;
 }
@@ -232,8 +216,7 @@ static enum status add_mapped(struct targets *targets, uint32_t pid, int *maps_e
 
 static enum status add_pid(struct targets *targets, uint32_t pid)
 {
-    while (process_is_younger(pid, process_maps_named_trace(pid) ? SETTLING_MS : STARTING_MS))
-        poll(NULL, 0, STARTING_POLL_MS);
+    process_await_start(pid, 0);
     int maps_error = 0;
     enum status status = add_mapped(targets, pid, &maps_error);
     if (status != STATUS_NO_MATCH)

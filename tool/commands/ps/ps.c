@@ -1,4 +1,3 @@
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -6,6 +5,7 @@
 #include "lib/printf/escape.h"
 #include "tool/cli/command.h"
 #include "tool/export/json.h"
+#include "tool/system/proc.h"
 #include "tool/system/process.h"
 #include "tool/targets/resolve.h"
 
@@ -24,8 +24,7 @@ static void remember_process(struct entry *entries, size_t count, uint32_t pid)
     mappings_read(&mappings, pid);
     for (struct entry *entry = entries; mappings.count && entry < entries + count; entry++) {
         if (entry->target->program.state != STATE_RUNNING ||
-            !mappings_include(&mappings, entry->target->path, &entry->file) ||
-            process_is_wakelog(pid))
+            !mappings_include(&mappings, entry->target->path, &entry->file) || proc_is_wakelog(pid))
             continue;
         entry->pids =
             must_grow(entry->pids, &entry->pid_capacity, entry->pid_count + 1, sizeof pid);
@@ -33,18 +32,22 @@ static void remember_process(struct entry *entries, size_t count, uint32_t pid)
     }
 }
 
+struct entry_list {
+    struct entry *entries;
+    size_t count;
+};
+
+static bool visit_process(void *context, uint32_t pid)
+{
+    const struct entry_list *list = context;
+    remember_process(list->entries, list->count, pid);
+    return false;
+}
+
 /* A daemon's trace bears the pid of a parent that is long gone, so look for who maps it now. */
 static void find_live_processes(struct entry *entries, size_t count)
 {
-    DIR *processes = opendir("/proc");
-    if (!processes)
-        return;
-    for (const struct dirent *process; (process = readdir(processes));) {
-        uint32_t pid = (uint32_t)strtoul(process->d_name, NULL, 10);
-        if (pid)
-            remember_process(entries, count, pid);
-    }
-    closedir(processes);
+    proc_find(visit_process, &(struct entry_list){entries, count});
 }
 
 static uint64_t bytes_used(const struct entry *entry)

@@ -1,14 +1,12 @@
 #include "tool/sources/core/unpack.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "tool/sources/core/dump.h"
+#include "tool/system/scratch.h"
 
 enum { BLOCK = 128 * 1024, PAGE = 4096 };
 
@@ -28,25 +26,6 @@ bool unpack_has_magic(struct body_cursor head)
     return take_copy(&head, &magic, sizeof magic) &&
            (magic == ZSTD_MAGICNUMBER ||
             (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START);
-}
-
-/* /tmp is often held in memory. */
-static const char *scratch_folder(void)
-{
-    const char *named = getenv("TMPDIR");
-    if (named && *named)
-        return named;
-    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
-
-static int open_scratch(void)
-{
-    char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/wakelog-XXXXXX", scratch_folder());
-    int fd = mkostemp(name, O_CLOEXEC);
-    if (fd >= 0)
-        unlink(name);
-    return fd;
 }
 
 /* Fills `output`. Gives less only at the end, or at damage. */
@@ -115,7 +94,7 @@ static bool unpack_all(struct unpacker *unpacker, struct target *target)
                    target->path);
         return false;
     }
-    unpacker->plain = open_scratch();
+    unpacker->plain = scratch_open(NULL);
     bool written = unpacker->plain >= 0;
     for (; written && size; size = written ? unpack_block(unpacker) : 0)
         written = write_block(unpacker, size);

@@ -47,12 +47,26 @@ bool trace_is_running(struct target *target)
     return program->state == STATE_RUNNING;
 }
 
+static uint32_t pid_of_writer(const struct wake_image *image, uint32_t index)
+{
+    return (uint32_t)(wake_writer_at(image, index)->owner >> 32);
+}
+
+bool trace_has_member(struct target *target, uint32_t pid)
+{
+    const struct wake_image *image = &trace_of(target)->image;
+    for (uint32_t index = 0; pid && index < wake_writers_used(image); index++)
+        if (pid_of_writer(image, index) == pid)
+            return true;
+    return target->program.pid == pid;
+}
+
 size_t trace_members(struct target *target, uint32_t *pids, size_t capacity)
 {
     const struct wake_image *image = &trace_of(target)->image;
     size_t count = 0;
     for (uint32_t index = 0; index < wake_writers_used(image) && count < capacity; index++) {
-        uint32_t pid = (uint32_t)(wake_writer_at(image, index)->owner >> 32);
+        uint32_t pid = pid_of_writer(image, index);
         size_t known = 0;
         while (known < count && pids[known] != pid)
             known++;

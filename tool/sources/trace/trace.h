@@ -18,6 +18,8 @@ const struct wake_identity *trace_identity(struct target *target);
 bool trace_is_running(struct target *target);
 /* The processes that have recorded and still hold a stream, as they see their own pids. */
 size_t trace_members(struct target *target, uint32_t *pids, size_t capacity);
+/* Whether the process is one of those, or made the trace. */
+bool trace_has_member(struct target *target, uint32_t pid);
 /* Holds the sites of every batch collected so far. Ids are only ever added. */
 const struct site_table *trace_site_table(struct target *target);
 

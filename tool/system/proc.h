@@ -1,0 +1,28 @@
+/* What /proc tells of a process. */
+#ifndef WAKE_TOOL_SYSTEM_PROC_H
+#define WAKE_TOOL_SYSTEM_PROC_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Calls `visit` with each pid until it gives true, and returns whether it did. */
+bool proc_find(bool (*visit)(void *context, uint32_t pid), void *context);
+
+/* Writes "/proc/PID/NAME" into `path`, and returns it. */
+const char *proc_path(uint32_t pid, const char *name, char path[PATH_MAX]);
+/* Reads a link such as "exe" or "fd/2". */
+bool proc_read_link(uint32_t pid, const char *name, char target[PATH_MAX]);
+
+/* A zombie is not. */
+bool proc_is_alive(uint32_t pid);
+/* Whether it is alive, and began less than `ms` ago. */
+bool proc_is_younger(uint32_t pid, unsigned ms);
+/* Whether it runs this very command, which maps traces too. */
+bool proc_is_wakelog(uint32_t pid);
+/* 0 if that is not known. */
+uint32_t proc_parent(uint32_t pid);
+/* Of a zombie, as from wait. False once its parent has collected it. */
+bool proc_exit_status(uint32_t pid, int *status);
+
+#endif
