@@ -26,6 +26,15 @@ struct exporter {
 
 extern const struct exporter perfetto_exporter, journal_exporter, otlp_exporter;
 
+static inline struct wake_field_value export_field(enum wake_field_id id,
+                                                   const struct wake_field_source *source)
+{
+    struct wake_field_value value = wake_field_value(id, source);
+    if (wake_field(id)->flags & WAKE_EXPORT_IF_SET && !value.number && !*value.text)
+        value.is_present = false;
+    return value;
+}
+
 /* A notice has no site, but these formats want a level for it too. */
 static inline unsigned export_level(const struct event *event)
 {

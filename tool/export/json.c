@@ -160,59 +160,51 @@ bool json_add_arguments(struct wake_buffer *out, const struct event *event)
     return fits;
 }
 
-/* A notice has only what is known of it. */
-static void add_origin(struct wake_buffer *out, const struct event *event)
+void json_add_field(struct wake_buffer *out, const struct wake_field *field,
+                    struct wake_field_value value)
 {
-    const struct wake_entry *entry = &event->entry;
-    bool is_record = event_is_record(event);
-    if (is_record || entry->ns) {
-        json_add_key(out, "time");
+    json_add_key(out, field->key);
+    if (field->type == WAKE_AS_TEXT) {
+        json_add_text(out, value.text);
+    } else if (field->type == WAKE_AS_TIME) {
         wake_buffer_add_char(out, '"');
-        wake_render_time(out, entry->ns);
+        wake_render_time(out, value.number);
         wake_buffer_add_char(out, '"');
-        json_add_number_member(out, "ns", entry->ns);
+    } else {
+        json_add_unsigned(out, value.number);
     }
-    json_add_text_member(out, "host", event->host ? event->host : "");
-    if (is_record || entry->pid)
-        json_add_number_member(out, "pid", entry->pid);
-    if (is_record || entry->tid)
-        json_add_number_member(out, "tid", entry->tid);
 }
 
 __attribute__((noinline)) static void add_site_members(struct wake_buffer *out,
                                                        const struct wake_site_info *site)
 {
-    json_add_text_member(out, "level", wake_level_name(site->level));
-    json_add_number_member(out, "detail", site->detail);
-    json_add_text_member(out, "module", site->module);
-    if (*site->class_name)
-        json_add_text_member(out, "class", site->class_name);
-    json_add_text_member(out, "file", site->file);
-    json_add_number_member(out, "line", site->line);
-    json_add_text_member(out, "func", site->func);
-    json_add_text_member(out, "format", site->format);
+    for (enum wake_field_id id = WAKE_SITE_FIELDS_START; id < WAKE_SITE_FIELDS_END; id++) {
+        struct wake_field_value value = wake_site_field(id, site);
+        if (value.is_present)
+            json_add_field(out, wake_field(id), value);
+    }
 }
 
 static void add_site(struct wake_buffer *out, const struct site *site, struct json_sites *sites)
 {
-    struct json_site *slot = &sites->slots[(uintptr_t)site / sizeof *site % JSON_SITE_SLOTS];
-    if (slot->site == site) {
-        wake_buffer_add_text(out, slot->members);
+    struct json_site *kept = &sites->kept[(uintptr_t)site / sizeof *site % JSON_SITES_KEPT];
+    if (kept->site == site) {
+        wake_buffer_add_text(out, kept->members);
         return;
     }
     size_t start = out->length;
     add_site_members(out, &site->info);
     const char *text = wake_buffer_text(out);
     if (!out->failed) {
-        free(slot->members);
-        *slot = (struct json_site){site, must_copy(text + start)};
+        free(kept->members);
+        *kept = (struct json_site){site, must_copy(text + start)};
     }
 }
 
 void json_sites_free(struct json_sites *sites)
 {
-    for (size_t i = 0; i < JSON_SITE_SLOTS; i++)
-        free(sites->slots[i].members);
+    for (size_t i = 0; i < JSON_SITES_KEPT; i++)
+        free(sites->kept[i].members);
     memset(sites, 0, sizeof *sites);
 }
 
@@ -221,32 +213,42 @@ static bool add_message(struct wake_buffer *out, const struct event *event)
     char space[8192];
     WAKE_SCOPED_BUFFER message = WAKE_BUFFER_IN(space);
     bool fits = event_add_message(&message, event);
-    json_add_key(out, "msg");
     json_add_string(out, message.data, message.length);
     out->failed |= message.failed;
     return fits;
+}
+
+/* False if the payload does not fit. A notice has only what is known of it. */
+static bool add_event_field(struct wake_buffer *out, enum wake_field_id id,
+                            const struct event *event, const struct wake_field_source *source)
+{
+    const struct wake_field *field = wake_field(id);
+    struct wake_field_value value = wake_field_value(id, source);
+    if (!value.is_present ||
+        (field->flags & WAKE_NOTICE_MAY_LACK && source->is_notice && !value.number))
+        return true;
+    if (field->type != WAKE_AS_ARGUMENTS && field->type != WAKE_AS_MESSAGE) {
+        json_add_field(out, field, value);
+        return true;
+    }
+    json_add_key(out, field->key);
+    return field->type == WAKE_AS_MESSAGE ? add_message(out, event)
+                                          : json_add_arguments(out, event);
 }
 
 /* Flattened, so that the keys are copied as constants. */
 __attribute__((flatten)) bool json_add_event(struct wake_buffer *out, const struct event *event,
                                              struct json_sites *sites)
 {
+    const struct wake_field_source source = event_fields(event);
     bool fits = true;
     wake_buffer_add_char(out, '{');
-    json_add_text_member(out, "kind", event_kind_name(event->kind));
-    add_origin(out, event);
-    if (event_is_record(event)) {
-        add_site(out, event->site, sites);
-        json_add_key(out, "args");
-        fits = json_add_arguments(out, event) && add_message(out, event);
-    } else if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED) {
-        if (event->kind == EVENT_LIMITED && event->site)
+    WAKE_UNROLL_FIELDS
+    for (enum wake_field_id id = 0; id < WAKE_FIELDS; id++) {
+        if (id == WAKE_SITE_FIELDS_START && event->site)
             add_site(out, event->site, sites);
-        json_add_number_member(out, "count", event->count);
-    } else {
-        add_message(out, event);
-        if (event->kind == EVENT_END && event->signal > 0)
-            json_add_number_member(out, "signal", (uint64_t)event->signal);
+        else if (id < WAKE_SITE_FIELDS_START || id >= WAKE_SITE_FIELDS_END)
+            fits &= add_event_field(out, id, event, &source);
     }
     wake_buffer_add_text(out, "}\n");
     return fits;

@@ -18,18 +18,21 @@ void json_add_double(struct wake_buffer *out, double value);
 void json_add_key(struct wake_buffer *out, const char *key);
 void json_add_text_member(struct wake_buffer *out, const char *key, const char *text);
 void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t value);
+/* A field that is a number, a text or a time. */
+void json_add_field(struct wake_buffer *out, const struct wake_field *field,
+                    struct wake_field_value value);
 
 /* Appends it to an open array in `out`, which is a wake_buffer: a visitor for event_arguments. */
 void json_add_argument(void *out, const struct wake_value *argument);
 
-enum { JSON_SITE_SLOTS = 512 };
+enum { JSON_SITES_KEPT = 512 };
 
 /* The keys and values of sites that were written lately. All zero is empty. */
 struct json_sites {
     struct json_site {
         const struct site *site;
         char *members;
-    } slots[JSON_SITE_SLOTS];
+    } kept[JSON_SITES_KEPT];
 };
 
 void json_sites_free(struct json_sites *sites);

@@ -18,7 +18,9 @@ struct otlp {
 
 static void open_attribute(struct wake_buffer *out, const char *key)
 {
-    wake_buffer_add_text(out, ",{\"key\":\"");
+    if (out->length && out->data[out->length - 1] != '[')
+        wake_buffer_add_char(out, ',');
+    wake_buffer_add_text(out, "{\"key\":\"");
     wake_buffer_add_text(out, key);
     wake_buffer_add_text(out, "\",\"value\":{");
 }
@@ -82,41 +84,31 @@ static void add_argument(void *buffer, const struct wake_value *argument)
     wake_buffer_add_char(out, '}');
 }
 
-static void add_arguments(struct wake_buffer *out, const struct event *event)
+static void add_arguments(struct wake_buffer *out, const char *key, const struct event *event)
 {
-    open_attribute(out, "wakelog.args");
+    open_attribute(out, key);
     wake_buffer_add_text(out, "\"arrayValue\":{\"values\":[");
     event_arguments(event, add_argument, out);
     wake_buffer_add_text(out, "]}}}");
 }
 
-static void add_site(struct wake_buffer *out, const struct wake_site_info *site)
-{
-    add_text_attribute(out, "code.file.path", site->file);
-    add_number_attribute(out, "code.line.number", site->line);
-    add_text_attribute(out, "code.function.name", site->func);
-    add_text_attribute(out, "wakelog.module", site->module);
-    add_number_attribute(out, "wakelog.detail", site->detail);
-    if (*site->class_name)
-        add_text_attribute(out, "wakelog.class", site->class_name);
-    add_text_attribute(out, "wakelog.format", site->format);
-}
-
 static void add_attributes(struct wake_buffer *out, const struct event *event)
 {
-    wake_buffer_add_text(out, ",\"attributes\":[{\"key\":\"wakelog.kind\",\"value\":{");
-    json_add_text_member(out, "stringValue", event_kind_name(event->kind));
-    wake_buffer_add_text(out, "}}");
-    if (event->entry.tid)
-        add_number_attribute(out, "thread.id", event->entry.tid);
-    if (event->site)
-        add_site(out, &event->site->info);
-    if (event->kind == EVENT_LOG)
-        add_arguments(out, event);
-    if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED)
-        add_number_attribute(out, "wakelog.count", event->count);
-    if (event->kind == EVENT_END && event->signal > 0)
-        add_number_attribute(out, "wakelog.signal", (uint64_t)event->signal);
+    const struct wake_field_source source = event_fields(event);
+    wake_buffer_add_text(out, ",\"attributes\":[");
+    WAKE_UNROLL_FIELDS
+    for (enum wake_field_id id = 0; id < WAKE_FIELDS; id++) {
+        const struct wake_field *field = wake_field(id);
+        struct wake_field_value value = export_field(id, &source);
+        if (!field->otlp || !value.is_present)
+            continue;
+        if (field->type == WAKE_AS_TEXT)
+            add_text_attribute(out, field->otlp, value.text);
+        else if (field->type != WAKE_AS_ARGUMENTS)
+            add_number_attribute(out, field->otlp, value.number);
+        else if (event->kind == EVENT_LOG)
+            add_arguments(out, field->otlp, event);
+    }
     wake_buffer_add_char(out, ']');
 }
 

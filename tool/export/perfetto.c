@@ -143,25 +143,25 @@ static void add_argument(void *buffer, const struct wake_value *argument)
 
 static void add_details(struct wake_buffer *out, const struct event *event)
 {
-    wake_buffer_add_text(out, ",\"args\":{\"time\":\"");
-    wake_render_time(out, event->entry.ns);
-    wake_buffer_add_char(out, '"');
-    json_add_text_member(out, "level", wake_level_name(export_level(event)));
-    if (event->site) {
-        json_add_text_member(out, "file", event->site->info.file);
-        json_add_number_member(out, "line", event->site->info.line);
-        json_add_text_member(out, "func", event->site->info.func);
+    const struct wake_field_source source = event_fields(event);
+    wake_buffer_add_text(out, ",\"args\":{");
+    WAKE_UNROLL_FIELDS
+    for (enum wake_field_id id = 0; id < WAKE_FIELDS; id++) {
+        if (!(wake_field(id)->flags & WAKE_IN_PERFETTO))
+            continue;
+        struct wake_field_value value = export_field(id, &source);
+        if (value.is_present)
+            json_add_field(out, wake_field(id), value);
     }
+    json_add_text_member(out, "level", wake_level_name(export_level(event)));
     if (event->kind == EVENT_LOG) {
         json_add_text_member(out, "format", event->site->info.format);
         wake_buffer_add_text(out, ",\"values\":[");
         event_arguments(event, add_argument, out);
         wake_buffer_add_char(out, ']');
     } else {
-        json_add_text_member(out, "kind", event_kind_name(event->kind));
+        json_add_text_member(out, "kind", source.kind);
     }
-    if (event->kind == EVENT_LOST || event->kind == EVENT_LIMITED)
-        json_add_number_member(out, "count", event->count);
     wake_buffer_add_text(out, "}}");
 }
 

@@ -3,7 +3,7 @@
 #define WAKE_TOOL_MODEL_EVENT_H
 
 #include "lib/format/site.h"
-#include "lib/printf/line.h"
+#include "lib/printf/fields.h"
 #include "lib/printf/payload.h"
 
 struct site {
@@ -44,6 +44,20 @@ static inline bool event_is_record(const struct event *event)
 
 /* As in the key "kind" of show --json. */
 const char *event_kind_name(enum event_kind kind);
+
+static inline struct wake_field_source event_fields(const struct event *event)
+{
+    return (struct wake_field_source){
+        .entry = &event->entry,
+        .site = event->site ? &event->site->info : NULL,
+        .kind = event_kind_name(event->kind),
+        .host = event->host ? event->host : "",
+        .is_notice = !event_is_record(event),
+        .has_count = event->kind == EVENT_LOST || event->kind == EVENT_LIMITED,
+        .count = event->count,
+        .signal = event->kind == EVENT_END ? event->signal : 0,
+    };
+}
 
 /* What all lines of a site have in common. It is made at first use, and lasts as long as the site.
  */
