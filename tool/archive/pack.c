@@ -2,23 +2,20 @@
 
 /* A part of this size earns back the cost of an entropy table of its own. */
 enum { OWN_FRAME_SIZE = 1024 };
-enum { NOISE_STRIDE = 1024 };
-#define LITERAL_COMPRESSION_MODE ZSTD_c_experimentalParam5
 
-static void tune(ZSTD_CCtx *zstd, enum compression_hint compression_hint)
+static void tune(ZSTD_CCtx *zstd, enum compression_hint hint)
 {
     ZSTD_CCtx_reset(zstd, ZSTD_reset_session_and_parameters);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_contentSizeFlag, 0);
-    if (compression_hint != HINT_TEXT)
+    if (hint != HINT_TEXT)
         ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
-    /* Long strides turn the entropy coder off, unless this zstd knows how to keep it on. */
-    if (compression_hint == HINT_NOISE &&
-        !ZSTD_isError(ZSTD_CCtx_setParameter(zstd, LITERAL_COMPRESSION_MODE, 1)))
-        ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, NOISE_STRIDE);
 }
 
-/* A frame of raw blocks (RFC 8878), which libzstd writes only after it has tried for better. */
+/*
+ * A frame of raw blocks (RFC 8878). libzstd writes one only after it has tried for better, which at
+ * its fastest level still adds 3 to 5% to the instructions of a recorder that writers wait for.
+ */
 static void add_raw_frame(struct wake_buffer *out, const struct wake_buffer *bytes)
 {
     static const uint8_t magic_and_window[] = {0x28, 0xb5, 0x2f, 0xfd, 0, 0x38};
@@ -33,17 +30,17 @@ static void add_raw_frame(struct wake_buffer *out, const struct wake_buffer *byt
 }
 
 static bool add_frame(struct packed_block *block, const struct wake_buffer *bytes,
-                      enum compression_hint compression_hint)
+                      enum compression_hint hint)
 {
     if (!bytes->length)
         return true;
-    if (compression_hint == HINT_AS_IT_IS) {
+    if (hint == HINT_AS_IT_IS) {
         add_raw_frame(&block->bytes, bytes);
         return true;
     }
     size_t room = ZSTD_compressBound(bytes->length);
     uint8_t *frame = put_space(&block->bytes, room);
-    tune(block->zstd, compression_hint);
+    tune(block->zstd, hint);
     size_t size = ZSTD_compress2(block->zstd, frame, room, bytes->data, bytes->length);
     block->bytes.length -= ZSTD_isError(size) ? room : room - size;
     return !ZSTD_isError(size);
@@ -66,7 +63,7 @@ static bool compress_parts(struct packed_block *block, const struct body_part *p
         const struct body_part *part = &parts[i];
         if (part->bytes->length < OWN_FRAME_SIZE)
             put_bytes(&block->pending, part->bytes->data, part->bytes->length);
-        else if (!add_pending(block) || !add_frame(block, part->bytes, part->compression_hint))
+        else if (!add_pending(block) || !add_frame(block, part->bytes, part->hint))
             return false;
     }
     return add_pending(block);

@@ -16,11 +16,11 @@ struct packed_block {
 };
 
 /* What a part of a body is like, which decides how hard zstd looks for repeats in it. */
-enum compression_hint { HINT_TEXT, HINT_NUMBERS, HINT_NOISE, HINT_AS_IT_IS };
+enum compression_hint { HINT_TEXT, HINT_NUMBERS, HINT_AS_IT_IS };
 
 struct body_part {
     const struct wake_buffer *bytes;
-    enum compression_hint compression_hint;
+    enum compression_hint hint;
 };
 
 /* The body is the parts, one after the other. Sets `kind` and `size`, and zeroes the rest. */

@@ -115,8 +115,8 @@ static bool store_with_catalog(struct archive_writer *writer, struct packed_bloc
 
 static enum compression_hint compression_hint_of(size_t section, bool hurried)
 {
-    if (section == SECTION_TICKS_LOW)
-        return hurried ? HINT_AS_IT_IS : HINT_NOISE;
+    if (section == SECTION_TICKS_LOW && hurried)
+        return HINT_AS_IT_IS;
     return section <= SECTION_DICTIONARY ? HINT_TEXT : HINT_NUMBERS;
 }
 
@@ -201,14 +201,14 @@ static struct encoder *encoder_with_room(struct archive_writer *writer)
     return &writer->encoder;
 }
 
-void archive_add_batch(struct archive_writer *writer, struct source_trace *source_trace,
+void archive_add_batch(struct archive_writer *writer, struct source_trace *source,
                        const struct batch *batch)
 {
     for (size_t i = 0; i < batch->run_count; i++)
         for (struct run run = batch->runs[i]; run.words || run.lost;)
-            encoder_add_run(encoder_with_room(writer), source_trace, batch, &run);
+            encoder_add_run(encoder_with_room(writer), source, batch, &run);
     for (size_t i = 0; i < batch->notice_count; i++)
-        encoder_add_notice(encoder_with_room(writer), source_trace, &batch->notices[i]);
+        encoder_add_notice(encoder_with_room(writer), source, &batch->notices[i]);
     if (writer->encoder.words >= writer->encoder.word_limit / 2)
         store_records(writer);
 }
