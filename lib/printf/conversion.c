@@ -154,9 +154,11 @@ static enum wake_type type_of_conversion(const struct wake_conversion *conversio
 /* Reads what follows a '%', and returns its end; NULL if the format ends first. */
 static const char *take_specification(const char *at, struct wake_conversion *conversion)
 {
-    conversion->position = take_position(&at);
-    conversion->flags = take_format_flags(&at);
-    conversion->width = take_extent(&at, &conversion->width_position, WAKE_ABSENT);
+    if (*at < 'a') { /* most conversions start with their size or their letter */
+        conversion->position = take_position(&at);
+        conversion->flags = take_format_flags(&at);
+        conversion->width = take_extent(&at, &conversion->width_position, WAKE_ABSENT);
+    }
     if (*at == '.') {
         at++;
         conversion->precision = take_extent(&at, &conversion->precision_position, 0);

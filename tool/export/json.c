@@ -96,20 +96,6 @@ void json_add_double(struct wake_buffer *out, double value)
         wake_buffer_add_text(out, ".0");
 }
 
-static void add_comma_unless_after(struct wake_buffer *out, char opening)
-{
-    if (out->length && out->data[out->length - 1] != opening)
-        wake_buffer_add_char(out, ',');
-}
-
-void json_add_key(struct wake_buffer *out, const char *key)
-{
-    add_comma_unless_after(out, '{');
-    wake_buffer_add_char(out, '"');
-    wake_buffer_add_text(out, key);
-    wake_buffer_add_text(out, "\":");
-}
-
 void json_add_text_member(struct wake_buffer *out, const char *key, const char *text)
 {
     json_add_key(out, key);
@@ -139,7 +125,7 @@ static void add_integer(struct wake_buffer *out, const struct wake_value *argume
 
 void json_add_argument(void *out, const struct wake_value *argument)
 {
-    add_comma_unless_after(out, '[');
+    json_add_comma_unless_after(out, '[');
     if (argument->kind == WAKE_VALUE_DOUBLE)
         json_add_double(out, wake_value_double(argument));
     else if (argument->kind == WAKE_VALUE_STRING)

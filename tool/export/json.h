@@ -14,8 +14,22 @@ void json_add_signed(struct wake_buffer *out, int64_t value);
 /* Reads back as the same double. JSON has no number for "NaN", "Infinity" and "-Infinity". */
 void json_add_double(struct wake_buffer *out, double value);
 
+static inline void json_add_comma_unless_after(struct wake_buffer *out, char opening)
+{
+    if (out->length && out->data[out->length - 1] != opening)
+        wake_buffer_add_char(out, ',');
+}
+
 /* Appends `"key":`, after a comma unless an object has just been opened. `key` needs no escapes. */
-void json_add_key(struct wake_buffer *out, const char *key);
+__attribute__((always_inline)) static inline void json_add_key(struct wake_buffer *out,
+                                                               const char *key)
+{
+    json_add_comma_unless_after(out, '{');
+    wake_buffer_add_char(out, '"');
+    wake_buffer_add_text(out, key);
+    wake_buffer_add_text(out, "\":");
+}
+
 void json_add_text_member(struct wake_buffer *out, const char *key, const char *text);
 void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t value);
 /* A field that is a number, a text or a time. */

@@ -18,8 +18,7 @@ struct otlp {
 
 static void open_attribute(struct wake_buffer *out, const char *key)
 {
-    if (out->length && out->data[out->length - 1] != '[')
-        wake_buffer_add_char(out, ',');
+    json_add_comma_unless_after(out, '[');
     wake_buffer_add_text(out, "{\"key\":\"");
     wake_buffer_add_text(out, key);
     wake_buffer_add_text(out, "\",\"value\":{");
@@ -78,8 +77,8 @@ static void add_argument_value(struct wake_buffer *out, const struct wake_value 
 static void add_argument(void *buffer, const struct wake_value *argument)
 {
     struct wake_buffer *out = buffer;
-    bool is_first = out->length && out->data[out->length - 1] == '[';
-    wake_buffer_add_text(out, is_first ? "{" : ",{");
+    json_add_comma_unless_after(out, '[');
+    wake_buffer_add_char(out, '{');
     add_argument_value(out, argument);
     wake_buffer_add_char(out, '}');
 }
@@ -92,7 +91,9 @@ static void add_arguments(struct wake_buffer *out, const char *key, const struct
     wake_buffer_add_text(out, "]}}}");
 }
 
-static void add_attributes(struct wake_buffer *out, const struct event *event)
+/* Flattened, so that the keys are copied as constants. */
+__attribute__((flatten)) static void add_attributes(struct wake_buffer *out,
+                                                    const struct event *event)
 {
     const struct wake_field_source source = event_fields(event);
     wake_buffer_add_text(out, ",\"attributes\":[");

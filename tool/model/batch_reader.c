@@ -7,7 +7,10 @@ struct run_cursor {
     uint64_t counter; /* of its next event */
     struct wake_record_walk walk;
     const struct run *run;
-    uint64_t lost; /* still to be told, before the walk's next record */
+    uint64_t lost; /* still to be told, before the record */
+    const uint64_t
+        *payload; /* of the record that the walk has just passed; NULL once it is given */
+    uint32_t id, words;
 };
 
 static void enter_run(const struct batch *batch, struct run_cursor *cursor, const struct run *run)
@@ -30,15 +33,17 @@ static bool enter_next_run(const struct batch *batch, struct run_cursor *cursor)
 static inline bool seek_event(struct batch_reader *reader, struct run_cursor *cursor)
 {
     do {
-        for (struct wake_record record; wake_walk_peek(&cursor->walk, &record);) {
+        for (struct wake_record record; wake_walk_next(&cursor->walk, &record);) {
             if (record.kind == WAKE_RECORD_TORN) {
                 report_damage(reader->target, "a record of thread %u has an impossible length",
                               cursor->walk.context.tid);
             } else if (record.kind != WAKE_RECORD_CONTEXT) {
                 cursor->counter = record.counter;
+                cursor->payload = record.words + 1;
+                cursor->id = record.id;
+                cursor->words = (uint32_t)record.length - 1;
                 return true;
             }
-            wake_walk_pass(&cursor->walk, &record);
         }
     } while (enter_next_run(reader->batch, cursor));
     return cursor->lost != 0;
@@ -121,15 +126,13 @@ static bool cursor_event(const struct batch_reader *reader, struct run_cursor *c
         cursor->lost = 0;
         return true;
     }
-    struct wake_record record;
-    if (!wake_walk_next(&cursor->walk, &record))
-        return false;
-    event->site = site_table_find(reader->sites, record.id);
-    event->entry.payload = record.words + 1;
-    event->entry.words = record.length - 1;
+    event->site = site_table_find(reader->sites, cursor->id);
+    event->entry.payload = cursor->payload;
+    event->entry.words = cursor->words;
+    cursor->payload = NULL;
     if (!event->site) {
         report_damage(reader->target, "a record of thread %u names site %u, which is not described",
-                      cursor->walk.context.tid, record.id);
+                      cursor->walk.context.tid, cursor->id);
         return false;
     }
     event->entry.site = &event->site->info;
@@ -150,7 +153,7 @@ bool batch_reader_next(struct batch_reader *reader, struct event *event)
             given = notice_event(reader, notice, event);
         } else if (reader->count) {
             given = cursor_event(reader, reader->heap, event);
-            if (!seek_event(reader, reader->heap))
+            if (!reader->heap->payload && !seek_event(reader, reader->heap))
                 reader->heap[0] = reader->heap[--reader->count];
             sift_down(reader->heap, reader->count, 0);
         } else {
