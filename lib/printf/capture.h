@@ -1,5 +1,4 @@
-/* Arguments to payload, for any format: see lib/format/record.h. Calls no malloc and takes no lock.
- */
+/* Turns the arguments of any format into a payload. Calls no malloc and takes no lock. */
 #ifndef WAKE_PRINTF_CAPTURE_H
 #define WAKE_PRINTF_CAPTURE_H
 

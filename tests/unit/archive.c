@@ -20,10 +20,10 @@ enum { STREAMS = 3, SITES = 300, RECORDS_MAX = 150000, PAYLOAD_MAX = 600 };
 /* `cells` spells the payload: i an int, l a word, s a string. */
 static const struct {
     const char *format, *cells;
-} shapes[] = {{"nothing", ""},           {"%d %u %#x", "iii"},   {"%p %ld", "ll"},
-              {"%s=%*d", "sii"},         {"%.*s|%s|%g", "issl"}, {"%llx %c %hd", "lii"},
-              {"%d but more", "ilsslli"}};
-enum { SHAPES = sizeof shapes / sizeof *shapes };
+} formats[] = {{"nothing", ""},           {"%d %u %#x", "iii"},   {"%p %ld", "ll"},
+               {"%s=%*d", "sii"},         {"%.*s|%s|%g", "issl"}, {"%llx %c %hd", "lii"},
+               {"%d but more", "ilsslli"}};
+enum { FORMATS = sizeof formats / sizeof *formats };
 
 struct model {
     char folder[32], path[64];
@@ -74,9 +74,9 @@ static size_t draw_string(struct model *model, uint64_t *words)
 static size_t draw_payload(struct model *model, size_t site, uint64_t *words)
 {
     size_t count = 0;
-    for (const char *cell = shapes[site % SHAPES].cells; *cell; cell++) {
-        bool is_star = cell[1] && strchr(shapes[site % SHAPES].format, '*');
-        uint64_t number = is_star ? draw(model) % 9 : draw_number(model, site / SHAPES + count);
+    for (const char *cell = formats[site % FORMATS].cells; *cell; cell++) {
+        bool is_star = cell[1] && strchr(formats[site % FORMATS].format, '*');
+        uint64_t number = is_star ? draw(model) % 9 : draw_number(model, site / FORMATS + count);
         if (*cell == 's')
             count += draw_string(model, words + count);
         else
@@ -278,7 +278,7 @@ static int set_up(void **state)
         struct wake_site_info info = {"a.c",
                                       "f",
                                       "a",
-                                      shapes[i % SHAPES].format,
+                                      formats[i % FORMATS].format,
                                       "",
                                       .line = i + 1,
                                       .level = WAKE_LEVEL_INFO,

@@ -15,7 +15,7 @@ struct catalog {
 
 /* Adds the site, or takes over its state. */
 void catalog_note(struct catalog *catalog, const struct site *site);
-/* The same for a site that has records. Returns its forms, or NULL if there are no more ids. */
+/* The same for a site that has records. Returns its schemas, or NULL if there are no more ids. */
 struct row_schema *catalog_use(struct catalog *catalog, const struct site *site);
 void catalog_queue_again(struct catalog *catalog, bool used_only);
 /* Describes a block's worth of the queue, and says how many to take off it once they are stored. */

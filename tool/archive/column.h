@@ -63,7 +63,7 @@ struct column_reader {
     uint64_t table[TABLE_MAX];
 };
 
-/* False if it is malformed. If `*echo` is not 0 the caller still has to add that echo. */
+/* False if it is malformed. A `*back_reference` other than 0 is for the caller to add. */
 bool column_read(struct column_reader *reader, enum column_role role, uint64_t *numbers,
                  size_t count, uint8_t *back_reference);
 

@@ -4,7 +4,7 @@
 
 #include "lib/format/image.h"
 
-/* A form is followed by the kinds of its cells, and then by how far back each one echoes. */
+/* A schema is followed by the kinds of its cells, and then by each one's back reference. */
 static size_t schema_size(size_t width)
 {
     return wake_round_up(sizeof(struct row_schema) + 2 * width, _Alignof(struct row_schema));

@@ -17,8 +17,8 @@ struct decoder {
     struct column_reader columns;
 };
 
-/* Appends to `batch`, and leaves the roster in `body`. False, with `batch` as it was, if it is bad.
- */
+/* Appends to `batch`, and leaves the process names in `body`. If that is bad, it returns false and
+ * adds nothing. */
 bool decoder_read(struct decoder *decoder, struct body_cursor *body, struct batch *batch);
 
 #endif

@@ -91,7 +91,7 @@ static inline uint64_t clean_number(uint64_t word, uint8_t kind)
     return kind == CELL_INT ? (uint64_t)(int64_t)(int32_t)word : word;
 }
 
-/* False if the payload does not have this form. */
+/* False if the payload does not have this schema. */
 static bool fill_row(struct encoder *encoder, const struct row_schema *schema,
                      const uint64_t *payload, size_t left)
 {

@@ -32,8 +32,8 @@ struct encoder {
     struct block_totals totals;
 
     uint64_t *cells;
-    uint32_t *order; /* for each row, the place of its form */
-    uint32_t *rows;  /* where each row starts in `cells`, grouped by form */
+    uint32_t *order; /* for each row, the place of its schema */
+    uint32_t *rows;  /* where each row starts in `cells`, grouped by schema */
     struct row_schema **schemas;
     size_t cell_count, row_count, schema_count;
     struct row_schema *fixed[SCHEMA_NOTICE + 1];
@@ -54,10 +54,10 @@ static inline bool encoder_is_full(const struct encoder *encoder)
  * These two need a block that is not full. The first takes from `run`, whose words are in `batch`,
  * until the block is full, and leaves the rest in it.
  */
-void encoder_add_run(struct encoder *encoder, struct source_trace *source_trace,
+void encoder_add_run(struct encoder *encoder, struct source_trace *source,
                      const struct batch *batch, struct run *run);
-/* Without a feed the notice has no site. */
-void encoder_add_notice(struct encoder *encoder, struct source_trace *source_trace,
+/* Without a source the notice has no site. */
+void encoder_add_notice(struct encoder *encoder, struct source_trace *source,
                         const struct notice *notice);
 
 /* Fills `columns.sections`, whose lengths go into `lengths`, and starts an empty block. */

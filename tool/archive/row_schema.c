@@ -11,7 +11,7 @@ struct cell_list {
     uint32_t count;
 };
 
-/* A format with more than fit gets a form that none of its records has. */
+/* A site with more arguments than fit gets a schema that none of its records has. */
 static void add_cell(struct cell_list *cells, enum cell_kind kind)
 {
     if (cells->count < WIDTH_MAX)

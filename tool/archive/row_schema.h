@@ -9,16 +9,16 @@ enum { QUICK_CELLS = 4 };
 struct row_schema {
     uint32_t id;          /* a site's, or SCHEMA_RUN and the like */
     uint32_t width;       /* cells in a row, with the ticks */
-    uint32_t place;       /* among the forms of the block that is being filled */
+    uint32_t place;       /* among the schemas of the block that is being filled */
     uint32_t rows;        /* in that block */
     bool plain;           /* each cell is one word of the record */
     uint16_t quick_width; /* `width` if it is plain and at most QUICK_CELLS; else no record's */
     uint64_t signs[QUICK_CELLS]; /* the highest bit that counts in each of its first words */
-    struct row_schema *next;     /* for the site's records that do not have this form */
+    struct row_schema *next;     /* for the site's records that do not have this schema */
     uint8_t kinds[];             /* enum cell_kind */
 };
 
-/* A chain that ends in a form which any record has. */
+/* A chain that ends in a schema which any record has. */
 struct row_schema *schemas_of_site(uint32_t id, const struct wake_site_info *site);
 /* For SCHEMA_RUN, SCHEMA_CONTEXT or SCHEMA_NOTICE. */
 struct row_schema *schema_of_no_site(uint32_t id);
@@ -28,8 +28,8 @@ void schemas_free(struct row_schema *chain);
 uint32_t fixed_width(uint32_t id);
 
 /*
- * Finds where each row starts among the block's cells, from `order`: the places of their forms.
- * `rows` gets those of the first form, then of the second, and so on. Overwrites each `place`.
+ * Finds where each row starts among the block's cells, from `order`: the places of their schemas.
+ * `rows` gets those of the first schema, then of the second, and so on. Overwrites each `place`.
  */
 void group_rows(struct row_schema *const *schemas, size_t schema_count, const uint32_t *order,
                 size_t row_count, uint32_t *rows);

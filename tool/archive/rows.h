@@ -1,7 +1,7 @@
 /*
  * The body of BLOCK_RECORDS, as the encoder and the decoder both see it.
  *
- * Everything in a batch becomes a row of numbers, and rows of one form (nearly: of one site) have
+ * Everything in a batch becomes a row of numbers, and rows of one schema (nearly: of one site) have
  * the same columns. A row's first number is its ticks since the row before. A string stands in a
  * row as its place in the block's dictionary. Each column is stored by itself: see column.h.
  */
@@ -29,7 +29,7 @@ enum cell_kind {
     CELL_INT,     /* only in the encoder: a number in the low 32 bits of its word */
 };
 
-/* Forms of no site. The ticks of the first two are those of the record after them. */
+/* Row schemas of no site. The ticks of the first two are those of the record after them. */
 enum { SCHEMA_RUN, SCHEMA_CONTEXT, SCHEMA_NOTICE };
 enum {
     CONTEXT_THREAD = 1,
@@ -56,7 +56,7 @@ enum {
 /* What rows count against BLOCK_WORDS_MAX; a record counts as its words. */
 enum { RUN_COST = 16, NOTICE_COST = 48 };
 
-/* Zeros in front of a block's first number, so that any number can echo one this far back. */
+/* Zeros in front of a block's first number, so that any number can refer to one this far back. */
 enum { BACK_REFERENCE_MAX = 64 };
 
 #endif

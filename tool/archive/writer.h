@@ -24,7 +24,7 @@ void archive_add_crash(struct archive_writer *writer, const void *body, size_t s
 
 /* A batch of up to this many bytes goes into one block, and so is sure to be read in order. */
 size_t archive_batch_size(const struct archive_writer *writer);
-void archive_add_batch(struct archive_writer *writer, struct source_trace *source_trace,
+void archive_add_batch(struct archive_writer *writer, struct source_trace *source,
                        const struct batch *batch);
 
 /* While writers may be waiting, time is worth more than the last byte of each record. */

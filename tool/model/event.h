@@ -59,8 +59,7 @@ static inline struct wake_field_source event_fields(const struct event *event)
     };
 }
 
-/* What all lines of a site have in common. It is made at first use, and lasts as long as the site.
- */
+/* What all lines of a site have in common. Made at first use, it lasts as long as the site. */
 struct site_text {
     struct wake_plan plan;
     const char *label;
