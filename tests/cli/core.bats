@@ -80,7 +80,7 @@ trace_offset() {
     [[ $output == *"holds no trace"* ]]
 }
 
-@test "a core cut before, inside and after its trace shows what survives, with a note" {
+@test "a core cut before, inside and after its trace shows what survives, with a warning" {
     dump "$CRASHER" chatter fault
     wakelog show --bare ./core >whole
     local offset size

@@ -173,9 +173,9 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
 }
 
 @test "the folder of a recorder gets a link only while that recorder lives" {
-    mkdir mailbox
-    WAKELOG_RECORDER=$PWD/mailbox "$CRASHER" note
-    [ -z "$(ls mailbox)" ]
-    WAKELOG_RECORDER=$PWD/mailbox flock mailbox "$CRASHER" note
-    [ "$(wakelog show --bare mailbox/*.wake)" = "last words" ]
+    mkdir announce
+    WAKELOG_RECORDER=$PWD/announce "$CRASHER" note
+    [ -z "$(ls announce)" ]
+    WAKELOG_RECORDER=$PWD/announce flock announce "$CRASHER" note
+    [ "$(wakelog show --bare announce/*.wake)" = "last words" ]
 }

@@ -116,12 +116,12 @@ finishes() {
 @test "daemons, and children that start after the program has ended, are recorded" {
     wakelog record -o late.wakez -- sh -c '(sleep 0.2; "$0" say late) &' "$APP"
     shows late.wakez late
-    start wakelog record -o daemon.wakez -- "$APP" daemon say daemon wait orphaned say heir \
+    start wakelog record -o daemon.wakez -- "$APP" daemon say daemon wait orphaned say successor \
         wait go raise 9
     eventually shows daemon.wakez daemon
     eventually test ! -e "/proc/$(wakelog ps --json | jq 'select(.state == "running").pid')"
     touch orphaned
-    eventually shows daemon.wakez heir
+    eventually shows daemon.wakez successor
     touch go
     finishes "$PID" 0
     [[ $(ends daemon.wakez) == *'exited with status 0, and later process '*' died'* ]]
@@ -135,11 +135,12 @@ finishes() {
 
 @test "a descendant whose environment was cleared is recorded, and no stranger" {
     start wakelog record -o run.wakez -- "$APP" say parent mark up wait go \
-        run "exec env -u WAKELOG_RECORDER $APP say child" exec env -u WAKELOG_RECORDER "$APP" say heir
+        run "exec env -u WAKELOG_RECORDER $APP say child" exec env -u WAKELOG_RECORDER "$APP" \
+        say successor
     eventually test -e up
     "$APP" say stranger mark go
     finishes "$PID" 0
-    [ "$(wakelog show --bare run.wakez | xargs)" = 'parent child heir' ]
+    [ "$(wakelog show --bare run.wakez | xargs)" = 'parent child successor' ]
 }
 
 @test "SIGTERM reaches the program and finishes the archive" {

@@ -57,7 +57,7 @@ start_as_nobody() {
     [ "$(WAKELOG_DIR=$PWD/elsewhere greetings "$PID")" = one ]
 }
 
-@test "a forked child's pid means the family's trace, also after its death" {
+@test "a forked child's pid means the trace that it shares, also after its death" {
     start_daemon one
     metronome once two
     [ "$(greetings "$CHILD")" = one ]

@@ -39,7 +39,7 @@ complete_in_bash() {
     done
 }
 
-@test "a mistyped command or option is named, with the nearest" {
+@test "a mistyped command or option is named, with a suggestion" {
     run -2 wakelog shwo
     [ "$output" = "wakelog: unknown command 'shwo'; did you mean 'show'?" ]
     run -2 wakelog show --jsno

@@ -25,7 +25,7 @@ follow_advice() {
     [[ $output == "No such site"* && $output != *WAKE_MAX_LEVEL* ]]
 }
 
-@test "a misspelt name, with the nearest" {
+@test "a misspelt name, with suggestions" {
     start_puppet
     run -1 wakelog why "$PID" 'module nte func rare'
     [[ $output == "No such site"*"did you mean 'net'"* ]]
@@ -35,7 +35,7 @@ follow_advice() {
     prints rare "rare path,rare trace"
 }
 
-@test "a line without a site, with the nearest" {
+@test "a line without a site, with suggestions" {
     start_puppet
     run -1 wakelog why "$PID" "file puppet.c:$(($(line_of 'rare path') - 1))"
     [[ ${lines[2]} == *'"rare path"' ]]
@@ -43,7 +43,7 @@ follow_advice() {
     prints rare "rare path"
 }
 
-@test "a misspelt word of a format has a nearest site, and a mask has none" {
+@test "a misspelt word of a format has a suggested site, and a mask has none" {
     start_puppet
     run -1 wakelog why "$PID" 'mask 0x100'
     [[ $output != *"If you meant"* ]]

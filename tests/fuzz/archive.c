@@ -52,7 +52,7 @@ static void read_archive(const void *bytes, size_t size)
     target->kind->close(target);
 }
 
-static void reseal(struct body_cursor in, struct wake_buffer *out, bool expand)
+static void reseal(struct byte_cursor in, struct wake_buffer *out, bool expand)
 {
     static uint8_t expanded[1 << 16];
     struct archive_header file;
@@ -81,7 +81,7 @@ static void reseal(struct body_cursor in, struct wake_buffer *out, bool expand)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     WAKE_SCOPED_BUFFER sealed = {0};
-    reseal((struct body_cursor){data, size, false}, &sealed, false);
+    reseal((struct byte_cursor){data, size, false}, &sealed, false);
     if (sealed.length)
         read_archive(sealed.data, sealed.length);
     read_archive(data, size);
@@ -92,7 +92,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 {
     WAKE_SCOPED_BUFFER plain = {0};
     if (seed % 8)
-        reseal((struct body_cursor){data, size, false}, &plain, true);
+        reseal((struct byte_cursor){data, size, false}, &plain, true);
     if (plain.length && plain.length <= room) {
         memcpy(data, plain.data, plain.length);
         size = plain.length;

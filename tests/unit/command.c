@@ -110,7 +110,7 @@ static const char *suggestions(const char *typed)
     spelling_offer(&spelling, "set");
     spelling_offer(&spelling, "show");
     spelling_offer(&spelling, "postmortem");
-    return spelling.suggestions;
+    return spelling.closest;
 }
 
 static void only_a_close_word_is_suggested(void **state)

@@ -119,7 +119,7 @@ static uint8_t *fresh_space(struct wake_buffer *buffer, size_t length)
     return put_space(buffer, length);
 }
 
-bool block_read_body(struct block_file *file, const struct block *block, struct body_cursor *body)
+bool block_read_body(struct block_file *file, const struct block *block, struct byte_cursor *body)
 {
     const struct block_header *header = &block->header;
     uint8_t *stored = fresh_space(&file->stored, header->stored);
@@ -127,7 +127,7 @@ bool block_read_body(struct block_file *file, const struct block *block, struct 
     if (pread(file->fd, stored, header->stored, offset) != (ssize_t)header->stored ||
         (uint32_t)wake_hash_bytes(file->id, stored, header->stored) != header->body_check)
         return false;
-    *body = (struct body_cursor){stored, header->size, false};
+    *body = (struct byte_cursor){stored, header->size, false};
     if (header->stored == header->size)
         return true;
 

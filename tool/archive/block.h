@@ -49,6 +49,6 @@ bool block_find(struct block_file *file, uint64_t from, uint64_t to, struct bloc
 bool block_find_last(struct block_file *file, struct block *block);
 
 /* False if it is damaged. The body lasts until the next call, and is aligned for any type. */
-bool block_read_body(struct block_file *file, const struct block *block, struct body_cursor *body);
+bool block_read_body(struct block_file *file, const struct block *block, struct byte_cursor *body);
 
 #endif

@@ -106,7 +106,7 @@ static void site_write(const struct site *site, struct wake_buffer *out)
         put_text(out, texts[i]);
 }
 
-static void site_read(struct site *site, struct body_cursor *in)
+static void site_read(struct site *site, struct byte_cursor *in)
 {
     struct wake_site_info *info = &site->info;
     info->line = (uint32_t)take_at_most(in, UINT32_MAX);
@@ -161,7 +161,7 @@ void catalog_free(struct catalog *catalog)
     free((void *)catalog->queue);
 }
 
-bool sites_read(struct site_table *table, struct body_cursor in, uint64_t *allowance)
+bool sites_read(struct site_table *table, struct byte_cursor in, uint64_t *allowance)
 {
     for (uint64_t id = 0; in.left;) {
         struct site read = {0};
@@ -200,7 +200,7 @@ void program_write(const struct program *program, struct wake_buffer *out)
     put_number(out, (uint8_t)program->signal);
 }
 
-bool program_read(struct program *program, struct body_cursor in)
+bool program_read(struct program *program, struct byte_cursor in)
 {
     program->name = take_text(&in);
     program->host = take_text(&in);

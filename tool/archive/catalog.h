@@ -24,10 +24,10 @@ void catalog_dequeue(struct catalog *catalog, size_t count);
 void catalog_free(struct catalog *catalog);
 
 /* New sites take their size off `*allowance`. False if that runs out or the body is malformed. */
-bool sites_read(struct site_table *table, struct body_cursor in, uint64_t *allowance);
+bool sites_read(struct site_table *table, struct byte_cursor in, uint64_t *allowance);
 
 void program_write(const struct program *program, struct wake_buffer *out);
 /* What `program` points at lies in the body. */
-bool program_read(struct program *program, struct body_cursor in);
+bool program_read(struct program *program, struct byte_cursor in);
 
 #endif

@@ -59,7 +59,7 @@ void column_write_order(struct column_writer *writer, const uint32_t *places, si
 void column_writer_free(struct column_writer *writer);
 
 struct column_reader {
-    struct body_cursor sections[SECTION_COUNT];
+    struct byte_cursor sections[SECTION_COUNT];
     uint64_t table[TABLE_MAX];
 };
 

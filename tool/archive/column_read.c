@@ -12,7 +12,7 @@ static void add_plane(uint64_t *restrict numbers, const uint8_t *restrict plane,
         numbers[i] += (uint64_t)plane[i] << shift;
 }
 
-static void add_outliers(struct body_cursor *heads, uint64_t *numbers, size_t count)
+static void add_outliers(struct byte_cursor *heads, uint64_t *numbers, size_t count)
 {
     for (size_t row = 0, step; (step = take_at_most(heads, count - row)); row += step)
         numbers[row + step - 1] += take_signed(heads);
@@ -21,7 +21,7 @@ static void add_outliers(struct body_cursor *heads, uint64_t *numbers, size_t co
 static bool take_planes(struct column_reader *reader, enum column_role role, uint64_t *numbers,
                         size_t count)
 {
-    struct body_cursor *heads = &reader->sections[SECTION_HEADS];
+    struct byte_cursor *heads = &reader->sections[SECTION_HEADS];
     unsigned packing = (unsigned)take_at_most(heads, 2 * 64 + 1), bits = packing / 2;
     unsigned shift = bits ? (unsigned)take_at_most(heads, 64 - bits) : 0;
     uint64_t base = take_signed(heads);
@@ -57,7 +57,7 @@ static bool take_table(struct column_reader *reader, uint64_t *numbers, size_t c
 bool column_read(struct column_reader *reader, enum column_role role, uint64_t *numbers,
                  size_t count, uint8_t *back_reference)
 {
-    struct body_cursor *heads = &reader->sections[SECTION_HEADS];
+    struct byte_cursor *heads = &reader->sections[SECTION_HEADS];
     const uint8_t *method = take_bytes(heads, 1);
     unsigned predictor = method ? *method & (PACKING_TABLE - 1U) : 0;
     if (!method || predictor > PREDICT_BACK_REFERENCE + BACK_REFERENCE_MAX)

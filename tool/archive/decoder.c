@@ -28,10 +28,10 @@ static void allocate(struct decoder *decoder)
     decoder->schema_space = must_allocate(BLOCK_WORDS_MAX, schema_size(1));
 }
 
-static bool split_sections(struct body_cursor *body, struct body_cursor sections[SECTION_COUNT])
+static bool split_sections(struct byte_cursor *body, struct byte_cursor sections[SECTION_COUNT])
 {
     for (size_t i = 0; i < SECTION_COUNT; i++)
-        sections[i] = (struct body_cursor){.left = take_at_most(body, BLOCK_SIZE_MAX)};
+        sections[i] = (struct byte_cursor){.left = take_at_most(body, BLOCK_SIZE_MAX)};
     for (size_t i = 0; i < SECTION_COUNT; i++)
         sections[i].next = take_bytes(body, sections[i].left);
     return !body->failed;
@@ -46,7 +46,7 @@ static bool is_sound(const struct row_schema *schema)
 
 static bool read_schemas(struct decoder *decoder)
 {
-    struct body_cursor *heads = &decoder->columns.sections[SECTION_HEADS];
+    struct byte_cursor *heads = &decoder->columns.sections[SECTION_HEADS];
     decoder->row_count = take_at_most(heads, BLOCK_WORDS_MAX);
     decoder->schema_count = take_at_most(heads, decoder->row_count);
     char *space = decoder->schema_space;
@@ -305,11 +305,11 @@ static bool assemble(struct decoder *decoder, struct batch *batch)
     return true;
 }
 
-bool decoder_read(struct decoder *decoder, struct body_cursor *body, struct batch *batch)
+bool decoder_read(struct decoder *decoder, struct byte_cursor *body, struct batch *batch)
 {
     if (!decoder->cells)
         allocate(decoder);
-    struct body_cursor *sections = decoder->columns.sections;
+    struct byte_cursor *sections = decoder->columns.sections;
     size_t run_count = batch->run_count, notice_count = batch->notice_count;
     if (split_sections(body, sections) &&
         dictionary_read(&decoder->dictionary, &sections[SECTION_DICTIONARY]) &&

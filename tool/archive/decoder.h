@@ -19,6 +19,6 @@ struct decoder {
 
 /* Appends to `batch`, and leaves the process names in `body`. If that is bad, it returns false and
  * adds nothing. */
-bool decoder_read(struct decoder *decoder, struct body_cursor *body, struct batch *batch);
+bool decoder_read(struct decoder *decoder, struct byte_cursor *body, struct batch *batch);
 
 #endif

@@ -79,7 +79,7 @@ void dictionary_write(const struct dictionary *dictionary, struct wake_buffer *o
     }
 }
 
-static bool read_entry(struct dictionary *dictionary, struct body_cursor *in)
+static bool read_entry(struct dictionary *dictionary, struct byte_cursor *in)
 {
     uint64_t packed = take_at_most(in, WAKE_RECORD_WORDS_MAX * sizeof(uint64_t) << FLAG_BITS);
     uint64_t length = packed >> FLAG_BITS, string_header = length | packed % (1 << FLAG_BITS) << 32;
@@ -97,7 +97,7 @@ static bool read_entry(struct dictionary *dictionary, struct body_cursor *in)
     return true;
 }
 
-bool dictionary_read(struct dictionary *dictionary, struct body_cursor *in)
+bool dictionary_read(struct dictionary *dictionary, struct byte_cursor *in)
 {
     dictionary_clear(dictionary);
     while (in->left)

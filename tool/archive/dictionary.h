@@ -29,7 +29,7 @@ uint32_t dictionary_add(struct dictionary *dictionary, uint64_t string_header,
                         const uint64_t *rest);
 void dictionary_write(const struct dictionary *dictionary, struct wake_buffer *out);
 /* Replaces its entries by all that `in` holds. False if that is malformed. */
-bool dictionary_read(struct dictionary *dictionary, struct body_cursor *in);
+bool dictionary_read(struct dictionary *dictionary, struct byte_cursor *in);
 void dictionary_clear(struct dictionary *dictionary);
 void dictionary_free(struct dictionary *dictionary);
 

@@ -77,7 +77,7 @@ void process_names_write(struct process_names *process_names, struct wake_buffer
     process_names->added = 0;
 }
 
-void process_names_read(struct process_names *process_names, struct body_cursor in)
+void process_names_read(struct process_names *process_names, struct byte_cursor in)
 {
     for (size_t i = 0; in.left && !in.failed && i < PROCESS_NAMES_MAX; i++) {
         uint32_t pid = (uint32_t)take_at_most(&in, UINT32_MAX);

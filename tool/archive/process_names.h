@@ -23,6 +23,6 @@ void process_names_free(struct process_names *process_names);
 /* Leaves it empty. */
 void process_names_write(struct process_names *process_names, struct wake_buffer *out);
 /* Adds what is whole. */
-void process_names_read(struct process_names *process_names, struct body_cursor in);
+void process_names_read(struct process_names *process_names, struct byte_cursor in);
 
 #endif

@@ -41,14 +41,14 @@ void put_text(struct wake_buffer *out, const char *text)
     put_bytes(out, text, strlen(text) + 1);
 }
 
-static uint64_t give_up(struct body_cursor *in)
+static uint64_t give_up(struct byte_cursor *in)
 {
     in->failed = true;
     in->left = 0;
     return 0;
 }
 
-const uint8_t *take_bytes(struct body_cursor *in, uint64_t length)
+const uint8_t *take_bytes(struct byte_cursor *in, uint64_t length)
 {
     const uint8_t *bytes = in->next;
     if (in->failed || length > in->left) {
@@ -60,22 +60,22 @@ const uint8_t *take_bytes(struct body_cursor *in, uint64_t length)
     return bytes;
 }
 
-struct body_cursor cursor_part(struct body_cursor whole, uint64_t offset, uint64_t length)
+struct byte_cursor cursor_part(struct byte_cursor whole, uint64_t offset, uint64_t length)
 {
     if (offset >= whole.left)
-        return (struct body_cursor){.next = whole.next};
+        return (struct byte_cursor){.next = whole.next};
     size_t room = whole.left - offset;
-    return (struct body_cursor){.next = whole.next + offset, .left = length < room ? length : room};
+    return (struct byte_cursor){.next = whole.next + offset, .left = length < room ? length : room};
 }
 
-bool take_part(struct body_cursor *in, uint64_t length, struct body_cursor *part)
+bool take_part(struct byte_cursor *in, uint64_t length, struct byte_cursor *part)
 {
     const uint8_t *bytes = take_bytes(in, length);
-    *part = (struct body_cursor){bytes, in->failed ? 0 : length, in->failed};
+    *part = (struct byte_cursor){bytes, in->failed ? 0 : length, in->failed};
     return !in->failed;
 }
 
-bool take_copy(struct body_cursor *in, void *to, size_t length)
+bool take_copy(struct byte_cursor *in, void *to, size_t length)
 {
     const uint8_t *bytes = take_bytes(in, length);
     if (bytes)
@@ -83,7 +83,7 @@ bool take_copy(struct body_cursor *in, void *to, size_t length)
     return bytes != NULL;
 }
 
-uint64_t take_number(struct body_cursor *in)
+uint64_t take_number(struct byte_cursor *in)
 {
     uint64_t number = 0;
     for (unsigned shift = 0; in->left && shift < 64; shift += 7) {
@@ -96,19 +96,19 @@ uint64_t take_number(struct body_cursor *in)
     return give_up(in);
 }
 
-uint64_t take_signed(struct body_cursor *in)
+uint64_t take_signed(struct byte_cursor *in)
 {
     uint64_t folded = take_number(in);
     return folded >> 1 ^ -(folded & 1);
 }
 
-uint64_t take_at_most(struct body_cursor *in, uint64_t limit)
+uint64_t take_at_most(struct byte_cursor *in, uint64_t limit)
 {
     uint64_t number = take_number(in);
     return number <= limit ? number : give_up(in);
 }
 
-const char *take_text(struct body_cursor *in)
+const char *take_text(struct byte_cursor *in)
 {
     size_t length = in->left ? strnlen((const char *)in->next, in->left) : 0;
     const uint8_t *text = take_bytes(in, length + 1);

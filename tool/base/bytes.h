@@ -14,24 +14,24 @@ void put_signed(struct wake_buffer *out, uint64_t number);
 void put_text(struct wake_buffer *out, const char *text);
 
 /* After reading past its end it is `failed`, stays so, and gives zeros and empty texts. */
-struct body_cursor {
+struct byte_cursor {
     const uint8_t *next;
     size_t left;
     bool failed;
 };
 
 /* A new cursor over as much of that part as there is. `whole` does not move. */
-struct body_cursor cursor_part(struct body_cursor whole, uint64_t offset, uint64_t length);
+struct byte_cursor cursor_part(struct byte_cursor whole, uint64_t offset, uint64_t length);
 
 /* These two give false if the bytes are not all there. */
-bool take_part(struct body_cursor *in, uint64_t length, struct body_cursor *part);
-bool take_copy(struct body_cursor *in, void *to, size_t length);
+bool take_part(struct byte_cursor *in, uint64_t length, struct byte_cursor *part);
+bool take_copy(struct byte_cursor *in, void *to, size_t length);
 /* NULL if they are not all there. */
-const uint8_t *take_bytes(struct body_cursor *in, uint64_t length);
-uint64_t take_number(struct body_cursor *in);
-uint64_t take_signed(struct body_cursor *in);
+const uint8_t *take_bytes(struct byte_cursor *in, uint64_t length);
+uint64_t take_number(struct byte_cursor *in);
+uint64_t take_signed(struct byte_cursor *in);
 /* A number above `limit` fails the cursor. */
-uint64_t take_at_most(struct body_cursor *in, uint64_t limit);
-const char *take_text(struct body_cursor *in);
+uint64_t take_at_most(struct byte_cursor *in, uint64_t limit);
+const char *take_text(struct byte_cursor *in);
 
 #endif

@@ -37,8 +37,8 @@ void spelling_offer(struct spelling *spelling, const char *candidate)
     size_t length = strlen(spelling->typed);
     bool begins_it = length > 0 && strncmp(candidate, spelling->typed, length) == 0;
     size_t distance = begins_it ? 0 : count_edits(spelling->typed, candidate);
-    if (distance > (length + 1) / 3 || (spelling->suggestions && distance >= spelling->distance))
+    if (distance > (length + 1) / 3 || (spelling->closest && distance >= spelling->distance))
         return;
-    spelling->suggestions = candidate;
+    spelling->closest = candidate;
     spelling->distance = distance;
 }

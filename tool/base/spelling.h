@@ -7,7 +7,7 @@
 /* Start with `typed` alone, then offer each candidate. */
 struct spelling {
     const char *typed;
-    const char *suggestions; /* NULL while no candidate is close enough to suggest */
+    const char *closest; /* NULL while no candidate is close enough to suggest */
     size_t distance;
 };
 

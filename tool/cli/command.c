@@ -135,9 +135,8 @@ static void explain_unknown_long_option(const struct parser *parser, const char 
     struct spelling spelling = {.typed = name};
     for (const struct option *option = parser->long_options; option->name; option++)
         spelling_offer(&spelling, option->name);
-    if (spelling.suggestions)
-        report(STATUS_REFUSED, "unknown option '%s'; did you mean '--%s'?", word,
-               spelling.suggestions);
+    if (spelling.closest)
+        report(STATUS_REFUSED, "unknown option '%s'; did you mean '--%s'?", word, spelling.closest);
     else
         report(STATUS_REFUSED, "unknown option '%s'", word);
 }

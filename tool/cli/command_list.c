@@ -22,7 +22,7 @@ static const struct absent_command {
     {NULL, NULL},
 };
 
-static void explain_unknown(const char *name, const char *suggestions)
+static void explain_unknown(const char *name, const char *closest)
 {
     for (const struct absent_command *absent = absent_commands; absent->name; absent++) {
         if (strcmp(absent->name, name) == 0) {
@@ -31,8 +31,8 @@ static void explain_unknown(const char *name, const char *suggestions)
             return;
         }
     }
-    if (suggestions)
-        report(STATUS_REFUSED, "unknown command '%s'; did you mean '%s'?", name, suggestions);
+    if (closest)
+        report(STATUS_REFUSED, "unknown command '%s'; did you mean '%s'?", name, closest);
     else
         report(STATUS_REFUSED, "unknown command '%s'; 'wakelog --help' lists them", name);
 }
@@ -45,6 +45,6 @@ const struct command *find_command(const char *name)
             return *command;
         spelling_offer(&spelling, (*command)->name);
     }
-    explain_unknown(name, spelling.suggestions);
+    explain_unknown(name, spelling.closest);
     return NULL;
 }

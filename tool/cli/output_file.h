@@ -19,7 +19,7 @@ struct output_file {
  * file grows under its own name, for others to follow.
  */
 enum status output_open(struct output_file *output, const char *path, bool in_place);
-/* Empties `pending`. Also notices a reader that has left, even if there is nothing to write. */
+/* Empties `pending`. Also detects a reader that has left, even if there is nothing to write. */
 void output_write(struct output_file *output, struct wake_buffer *pending);
 /* Keeps the file if it is `complete` and all was written. A closed pipe is no error. */
 enum status output_close(struct output_file *output, bool complete);

@@ -101,7 +101,7 @@ static bool was_told_to_print(const struct finding *finding)
            finding->rule->origin > WAKE_ORIGIN_WAKELOG;
 }
 
-/* Notes when each rule was first given, as far as the trace's notices reach back. */
+/* Finds when each rule was first given, as far as the trace's notices reach back. */
 static void date_rules(const struct wake_rules *rules, const struct event *notice,
                        uint64_t *given_ns)
 {

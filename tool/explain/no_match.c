@@ -134,7 +134,8 @@ static void suggest_pending(const struct fix_context *fix, const struct wake_rul
     suggest_rules(fix, "--pending", &rules);
 }
 
-static void advise_suggestions(const struct fix_context *fix, const struct suggestions *suggestions)
+static void suggest_corrected_rule(const struct fix_context *fix,
+                                   const struct suggestions *suggestions)
 {
     const struct wake_rule *rule = suggestions->rule;
     WAKE_SCOPED_BUFFER rules = {0};
@@ -171,7 +172,7 @@ static void explain_removal(const struct fix_context *fix, const struct suggesti
     suggest_rebuild(fix, level);
     if (suggestions->is_plausible && suggestions->is_misspelt) {
         suggestions_print(fix->out, suggestions);
-        advise_suggestions(fix, suggestions);
+        suggest_corrected_rule(fix, suggestions);
     }
 }
 
@@ -179,7 +180,7 @@ static void explain_waiting(const struct fix_context *fix, const struct suggesti
 {
     if (suggestions->is_plausible) {
         suggestions_print(fix->out, suggestions);
-        advise_suggestions(fix, suggestions);
+        suggest_corrected_rule(fix, suggestions);
         return;
     }
     say(fix->out, "  Nothing is left to switch. To see what is loaded:");
@@ -196,7 +197,7 @@ static void explain_unknown(const struct fix_context *fix, const struct suggesti
     if (!suggestions->is_plausible || (suggestions->lacks_a_name && !is_kernel))
         suggest_pending(fix, selector);
     if (suggestions->is_plausible)
-        advise_suggestions(fix, suggestions);
+        suggest_corrected_rule(fix, suggestions);
 }
 
 static void explain_rule(const struct fix_context *fix, const struct wake_rules *selector,

@@ -83,7 +83,7 @@ static const char *find_meant(const struct suggestions *suggestions, enum name_f
             overlapping = name;
         previous = name;
     }
-    return spelling.suggestions ? spelling.suggestions : overlapping;
+    return spelling.closest ? spelling.closest : overlapping;
 }
 
 static bool is_unknown_name(const struct suggestions *suggestions, enum name_field field)
@@ -99,9 +99,9 @@ static bool holds_near_word(const char *format, const char *typed)
     char words[NAME_MAX_TRIED];
     struct spelling spelling = {.typed = typed};
     snprintf(words, sizeof words, "%s", format);
-    for (char *rest = words; rest && !spelling.suggestions;)
+    for (char *rest = words; rest && !spelling.closest;)
         spelling_offer(&spelling, strsep(&rest, " \t\n\"'.,:;=()[]"));
-    return spelling.suggestions != NULL;
+    return spelling.closest != NULL;
 }
 
 /* The more of the typed text's start that the format holds, in any letter case, the nearer. */

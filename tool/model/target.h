@@ -22,7 +22,7 @@ struct program {
     int signal; /* that ended it; 0 if none is known */
 };
 
-/* Each site once, in the target's own order. Notes of WAKE_MAX_LEVEL stand apart. */
+/* Each site once, in the target's own order. WAKE_MAX_LEVEL's removal markers stand apart. */
 struct site_list {
     struct site **sites, **removed;
     size_t count, removed_count;

@@ -28,7 +28,8 @@ static void remove_announce_dir(int parent, const char *name, int fd)
     unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-/* A recorder holds a lock on its mailbox. One that was killed leaves the mailbox, but no lock. */
+/* A recorder holds a lock on its announce dir. One that was killed leaves the folder, but no lock.
+ */
 static void remove_abandoned(int folder)
 {
     WAKE_SCOPED_BUFFER names = {0};

@@ -54,7 +54,7 @@ static bool descends(const struct drain *drain, const struct wake_identity *iden
     return false;
 }
 
-/* It comes by the mailbox, of this recorder or of one among its descendants. */
+/* Such a trace comes through the announce dir, of this recorder or of one that it runs. */
 static bool has_met_a_recorder(int fd)
 {
     struct wake_recorder_link link;

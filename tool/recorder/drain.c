@@ -97,8 +97,7 @@ void drain_add_file(struct drain *drain, const char *path, bool skip_past)
     if (target_open_file(path, &trace) != STATUS_DONE)
         drain->failed = true;
     else if (trace->kind == &trace_kind && drain_knows_trace(drain, trace_identity(trace)->id))
-        trace->kind->close(
-            trace); /* it was seen in the folder just before it wrote to the mailbox */
+        trace->kind->close(trace); /* it was seen in the folder just before it announced itself */
     else
         drain_add(drain, trace, trace->program.pid == (uint32_t)drain->process->pid, skip_past);
 }
@@ -111,7 +110,7 @@ bool drain_knows_trace(const struct drain *drain, uint64_t id)
     return false;
 }
 
-/* All who write a trace count, because a daemon has lost its line to the subject. */
+/* All who write a trace count, because a daemon no longer descends from the process. */
 bool drain_knows_process(const struct drain *drain, uint32_t pid)
 {
     for (size_t i = 0; i < drain->count; i++)

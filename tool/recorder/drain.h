@@ -17,7 +17,7 @@ struct drain {
     bool failed; /* a trace could not be recorded */
 };
 
-/* `story` has yet to be begun, which may wait until sources have been added. */
+/* `summary` has yet to be begun, which may wait until sources have been added. */
 void drain_open(struct drain *drain, const struct recorded_process *process);
 /* Lets go of the traces, whose writers then wait no longer. */
 void drain_close(struct drain *drain);
@@ -34,7 +34,7 @@ bool drain_knows_process(const struct drain *drain, uint32_t pid);
 bool drain_pass(struct drain *drain);
 /* Until a writer calls, a signal arrives or the time is up. */
 void drain_sleep(struct drain *drain, unsigned milliseconds);
-/* For when the subject has ended: notes whether its own trace goes on. */
+/* For when the recorded process has ended: finds whether its own trace goes on. */
 void drain_find_survivors(struct drain *drain);
 /* Takes what the traces hold now, and closes them all. */
 void drain_finish(struct drain *drain);

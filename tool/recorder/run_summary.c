@@ -45,7 +45,7 @@ static bool is_about_own_trace(const struct run_summary *summary)
     return summary->claim == CLAIM_OWN || summary->claim == CLAIM_OWN_CRASHED;
 }
 
-/* Among relatives the first stays. The subject's own last trace is what it last ran. */
+/* Among descendants the first stays. The recorded process's last trace is what it last ran. */
 void run_summary_meet(struct run_summary *summary, const struct target *trace, bool own)
 {
     const struct program *program = &trace->program;
@@ -106,7 +106,7 @@ struct crash_source {
 static void add_crash(void *context, const void *body, size_t size)
 {
     const struct crash_source *source = context;
-    struct body_cursor in = {body, size, false};
+    struct byte_cursor in = {body, size, false};
     struct wake_crash crash;
     struct wake_crash_object object;
     if (size < sizeof crash)

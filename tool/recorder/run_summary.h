@@ -22,17 +22,17 @@ struct run_summary {
     struct wake_identity texts; /* what `program` points at */
     char output[512];
     enum claim claim;
-    struct notice own_end; /* the last word of the subject's own trace, if `has_own_end` */
+    struct notice own_end; /* the end of the recorded process's trace, if `has_own_end` */
     bool has_own_end;
-    bool outlived; /* that trace went on after the subject had ended */
+    bool outlived; /* that trace went on after the process had ended */
 };
 
 /* Until a trace is known, the program is the command as it was typed. */
 void run_summary_begin(struct run_summary *summary, struct archive_writer *writer,
                        const char *command, pid_t pid);
-/* `own` says that it is the subject's, and not a descendant's. */
+/* `own` says that it is the recorded process's, and not a descendant's. */
 void run_summary_meet(struct run_summary *summary, const struct target *trace, bool own);
-/* Takes the end out of a batch of the subject's trace: the archive has one, which comes last. */
+/* Takes the end out of a batch of the recorded process: the archive has one, which comes last. */
 void run_summary_take_end(struct run_summary *summary, struct batch *batch,
                           const struct recorded_process *process);
 void run_summary_add_crashes(struct run_summary *summary, struct target *trace);

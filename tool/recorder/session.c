@@ -18,7 +18,7 @@ enum {
     WAIT_MESSAGE_MS = 2000,
 };
 
-/* New traces come through `family`, and for a program that the recorder started `mailbox`. */
+/* New traces are found by `descendants`, or by `announce_dir` if the recorder ran the program. */
 struct session {
     struct recorded_process process;
     struct drain drain;

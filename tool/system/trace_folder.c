@@ -43,19 +43,20 @@ static void describe(struct listed_trace *trace, int fd)
     trace->age_ns = age_of(&header, trace->running);
 }
 
-static void add_entry(struct trace_folder *listing, int folder, const char *name)
+static void add_entry(struct trace_folder *folder, int folder_fd, const char *name)
 {
     struct stat file;
-    if (!has_trace_suffix(name) || fstatat(folder, name, &file, 0) != 0 || !S_ISREG(file.st_mode))
+    if (!has_trace_suffix(name) || fstatat(folder_fd, name, &file, 0) != 0 ||
+        !S_ISREG(file.st_mode))
         return;
-    listing->traces =
-        must_grow(listing->traces, &listing->capacity, listing->count + 1, sizeof *listing->traces);
-    struct listed_trace *trace = &listing->traces[listing->count++];
+    folder->traces =
+        must_grow(folder->traces, &folder->capacity, folder->count + 1, sizeof *folder->traces);
+    struct listed_trace *trace = &folder->traces[folder->count++];
     char path[PATH_MAX + NAME_MAX + 2];
-    snprintf(path, sizeof path, "%s/%s", listing->folder, name);
+    snprintf(path, sizeof path, "%s/%s", folder->path, name);
     trace->path = must_copy(path);
 
-    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd >= 0) {
         describe(trace, fd);
         close(fd);
@@ -70,29 +71,29 @@ static int oldest_first(const void *left, const void *right)
     return strcmp(a->path, b->path);
 }
 
-void trace_folder_read(struct trace_folder *listing)
+void trace_folder_read(struct trace_folder *folder)
 {
-    int folder = wake_folder_open(listing->folder, false);
-    if (folder < 0) {
-        listing->error = folder == -ENOENT ? 0 : -folder;
+    int fd = wake_folder_open(folder->path, false);
+    if (fd < 0) {
+        folder->error = fd == -ENOENT ? 0 : -fd;
         return;
     }
     struct dirent **entries = NULL;
-    int count = scandirat(folder, ".", &entries, NULL, NULL);
-    listing->error = count < 0 ? errno : 0;
+    int count = scandirat(fd, ".", &entries, NULL, NULL);
+    folder->error = count < 0 ? errno : 0;
     for (int i = 0; i < count; i++) {
-        add_entry(listing, folder, entries[i]->d_name);
+        add_entry(folder, fd, entries[i]->d_name);
         free(entries[i]);
     }
     free((void *)entries);
-    close(folder);
-    if (listing->count)
-        qsort(listing->traces, listing->count, sizeof *listing->traces, oldest_first);
+    close(fd);
+    if (folder->count)
+        qsort(folder->traces, folder->count, sizeof *folder->traces, oldest_first);
 }
 
-void trace_folder_free(struct trace_folder *listing)
+void trace_folder_free(struct trace_folder *folder)
 {
-    for (size_t i = 0; i < listing->count; i++)
-        free(listing->traces[i].path);
-    free(listing->traces);
+    for (size_t i = 0; i < folder->count; i++)
+        free(folder->traces[i].path);
+    free(folder->traces);
 }

@@ -70,18 +70,18 @@ static enum status add_file(struct targets *targets, const char *path)
     return status;
 }
 
-static enum status refuse_folder(const struct trace_folder *listing)
+static enum status refuse_folder(const struct trace_folder *folder)
 {
-    return report(STATUS_REFUSED, "cannot use the trace folder %s: %s", listing->folder,
-                  strerror(listing->error));
+    return report(STATUS_REFUSED, "cannot use the trace folder %s: %s", folder->path,
+                  strerror(folder->error));
 }
 
 enum status targets_add_folder(struct targets *targets, bool running_only)
 {
-    SCOPED_TRACE_FOLDER listing = {0};
-    trace_folder_read(&listing);
-    for (size_t i = 0; i < listing.count; i++) {
-        const struct listed_trace *trace = &listing.traces[i];
+    SCOPED_TRACE_FOLDER folder = {0};
+    trace_folder_read(&folder);
+    for (size_t i = 0; i < folder.count; i++) {
+        const struct listed_trace *trace = &folder.traces[i];
         bool pruned_meanwhile = access(trace->path, F_OK) != 0;
         if (pruned_meanwhile || (running_only && !trace->running))
             continue;
@@ -90,24 +90,23 @@ enum status targets_add_folder(struct targets *targets, bool running_only)
                                  : report(STATUS_REFUSED, "%s: not a readable trace", trace->path);
         targets->incomplete |= status > STATUS_NO_MATCH;
     }
-    return listing.error ? refuse_folder(&listing) : STATUS_DONE;
+    return folder.error ? refuse_folder(&folder) : STATUS_DONE;
 }
 
 static enum status add_newest(struct targets *targets, bool running_first)
 {
-    SCOPED_TRACE_FOLDER listing = {0};
-    trace_folder_read(&listing);
-    for (size_t i = listing.count; running_first && i-- > 0;)
-        if (listing.traces[i].running)
-            return add_file(targets, listing.traces[i].path);
-    for (size_t i = listing.count; i-- > 0;)
-        if (listing.traces[i].has_magic)
-            return add_file(targets, listing.traces[i].path);
-    if (listing.error)
-        return refuse_folder(&listing);
+    SCOPED_TRACE_FOLDER folder = {0};
+    trace_folder_read(&folder);
+    for (size_t i = folder.count; running_first && i-- > 0;)
+        if (folder.traces[i].running)
+            return add_file(targets, folder.traces[i].path);
+    for (size_t i = folder.count; i-- > 0;)
+        if (folder.traces[i].has_magic)
+            return add_file(targets, folder.traces[i].path);
+    if (folder.error)
+        return refuse_folder(&folder);
     return report(STATUS_NO_MATCH,
-                  "no trace in %s: run a program that uses wakelog, or name a target",
-                  listing.folder);
+                  "no trace in %s: run a program that uses wakelog, or name a target", folder.path);
 }
 
 enum status targets_add_liveliest(struct targets *targets)
@@ -132,14 +131,14 @@ static const char *how_to_find_a_program(void)
 /* All that run under the name, else the newest that did, else with `or_file` that file. */
 static enum status add_name(struct targets *targets, const char *name, bool or_file)
 {
-    SCOPED_TRACE_FOLDER listing = {0};
-    trace_folder_read(&listing);
+    SCOPED_TRACE_FOLDER folder = {0};
+    trace_folder_read(&folder);
     const struct listed_trace *newest = NULL;
     bool any_running = false;
-    for (size_t i = 0; i < listing.count; i++) {
-        if (!is_named(&listing.traces[i], name))
+    for (size_t i = 0; i < folder.count; i++) {
+        if (!is_named(&folder.traces[i], name))
             continue;
-        newest = &listing.traces[i];
+        newest = &folder.traces[i];
         any_running |= newest->running;
         enum status status = newest->running ? add_file(targets, newest->path) : STATUS_DONE;
         if (status != STATUS_DONE)
@@ -149,10 +148,10 @@ static enum status add_name(struct targets *targets, const char *name, bool or_f
         return any_running ? STATUS_DONE : add_file(targets, newest->path);
     if (or_file && access(name, F_OK) == 0)
         return add_file(targets, name);
-    if (listing.error)
-        return refuse_folder(&listing);
+    if (folder.error)
+        return refuse_folder(&folder);
     return report(STATUS_NO_MATCH, "no program named '%s' has a trace in %s%s; %s", name,
-                  listing.folder, or_file ? ", and there is no such file" : "",
+                  folder.path, or_file ? ", and there is no such file" : "",
                   how_to_find_a_program());
 }
 
@@ -164,14 +163,14 @@ static bool pid_recorded_in(const char *path, uint32_t pid)
 }
 
 /* The newest trace that the pid made, or failing that the newest that it recorded in. */
-static const struct listed_trace *newest_of_pid(const struct trace_folder *listing, uint32_t pid)
+static const struct listed_trace *newest_of_pid(const struct trace_folder *folder, uint32_t pid)
 {
-    for (size_t i = listing->count; i-- > 0;)
-        if (listing->traces[i].has_magic && listing->traces[i].identity.pid == pid)
-            return &listing->traces[i];
-    for (size_t i = listing->count; i-- > 0;)
-        if (listing->traces[i].has_magic && pid_recorded_in(listing->traces[i].path, pid))
-            return &listing->traces[i];
+    for (size_t i = folder->count; i-- > 0;)
+        if (folder->traces[i].has_magic && folder->traces[i].identity.pid == pid)
+            return &folder->traces[i];
+    for (size_t i = folder->count; i-- > 0;)
+        if (folder->traces[i].has_magic && pid_recorded_in(folder->traces[i].path, pid))
+            return &folder->traces[i];
     return NULL;
 }
 
@@ -222,11 +221,10 @@ static enum status add_pid(struct targets *targets, uint32_t pid)
     if (status != STATUS_NO_MATCH)
         return status;
 
-    SCOPED_TRACE_FOLDER listing = {0};
-    trace_folder_read(&listing);
-    const struct listed_trace *trace = newest_of_pid(&listing, pid);
-    return trace ? add_file(targets, trace->path)
-                 : explain_untraced(pid, maps_error, listing.folder);
+    SCOPED_TRACE_FOLDER folder = {0};
+    trace_folder_read(&folder);
+    const struct listed_trace *trace = newest_of_pid(&folder, pid);
+    return trace ? add_file(targets, trace->path) : explain_untraced(pid, maps_error, folder.path);
 }
 
 static bool is_digits(const char *word)

@@ -87,11 +87,11 @@ struct snapshot_object *snapshot_executable(const struct process_snapshot *snaps
     return NULL;
 }
 
-static bool read_crash_object(struct process_snapshot *snapshot, struct body_cursor *rest,
+static bool read_crash_object(struct process_snapshot *snapshot, struct byte_cursor *rest,
                               const char *executable)
 {
     struct wake_crash_object stored;
-    struct body_cursor padded;
+    struct byte_cursor padded;
     if (!take_copy(rest, &stored, sizeof stored) || !take_part(rest, stored.path_size, &padded))
         return false;
     const char *path = take_text(&padded);
@@ -111,8 +111,8 @@ static bool read_crash_object(struct process_snapshot *snapshot, struct body_cur
 bool snapshot_read_crash(struct process_snapshot *snapshot, const void *body, size_t size,
                          const char *executable)
 {
-    struct body_cursor rest = {.next = body, .left = size};
-    struct body_cursor stack;
+    struct byte_cursor rest = {.next = body, .left = size};
+    struct byte_cursor stack;
     struct wake_crash crash;
     if (!take_copy(&rest, &crash, sizeof crash) || !take_part(&rest, crash.stack_size, &stack))
         return false;

@@ -41,7 +41,7 @@ struct fault {
     bool has_code;
 };
 
-/* All zero is an empty scene. */
+/* All zero is an empty snapshot. */
 struct process_snapshot {
     uint32_t machine, pid;
     uint64_t ns; /* 0 if it is not known */
@@ -67,7 +67,7 @@ void snapshot_sort_regions(struct process_snapshot *snapshot);
 struct snapshot_region snapshot_memory(const struct process_snapshot *snapshot, uint64_t address);
 struct snapshot_object *snapshot_executable(const struct process_snapshot *snapshot);
 
-/* `body` is untrusted, and must outlive the scene. False if it is malformed. */
+/* `body` is untrusted, and must outlive the snapshot. False if it is malformed. */
 bool snapshot_read_crash(struct process_snapshot *snapshot, const void *body, size_t size,
                          const char *executable);
 

@@ -1,4 +1,4 @@
-/* The frames of a scene's threads, and their places in the source, through libdw. */
+/* The frames of a snapshot's threads, and their places in the source, through libdw. */
 #ifndef WAKE_TOOL_UNWIND_UNWIND_H
 #define WAKE_TOOL_UNWIND_UNWIND_H
 

@@ -15,10 +15,10 @@ struct list_output {
     size_t shown;
 };
 
-static void trace_folder_close(struct list_output *listing)
+static void list_output_free(struct list_output *output)
 {
-    wake_rules_free(&listing->selector);
-    site_table_free(&listing->seen);
+    wake_rules_free(&output->selector);
+    site_table_free(&output->seen);
 }
 
 static void print_json(const struct site *site)
@@ -45,61 +45,61 @@ static void print_json(const struct site *site)
 }
 
 /* Several programs of one name list a site once, with the flags that it has in the first. */
-static bool is_new(struct list_output *listing, const struct site *site)
+static bool is_new(struct list_output *output, const struct site *site)
 {
-    size_t known = listing->seen.sites.count;
-    site_table_intern(&listing->seen, &site->info, "");
-    return listing->seen.sites.count > known;
+    size_t known = output->seen.sites.count;
+    site_table_intern(&output->seen, &site->info, "");
+    return output->seen.sites.count > known;
 }
 
-static void print_sites(struct list_output *listing, const struct site_list *list)
+static void print_sites(struct list_output *output, const struct site_list *list)
 {
-    bool selects = wake_rules_count(&listing->selector) > 0;
+    bool selects = wake_rules_count(&output->selector) > 0;
     for (size_t i = 0; i < list->count && !ferror(stdout); i++) {
         const struct site *site = list->sites[i];
-        if ((selects && !wake_rules_match(&listing->selector, &site->info)) ||
-            (listing->joins && !is_new(listing, site)))
+        if ((selects && !wake_rules_match(&output->selector, &site->info)) ||
+            (output->joins && !is_new(output, site)))
             continue;
-        if (listing->shown++ == 0 && !listing->json && isatty(STDOUT_FILENO))
+        if (output->shown++ == 0 && !output->json && isatty(STDOUT_FILENO))
             puts(CONTROL_HEADER);
-        if (listing->json)
+        if (output->json)
             print_json(site);
         else
             print_list_line(&site->info, site->flags);
     }
 }
 
-static enum status list_targets(struct list_output *listing, const struct targets *targets,
+static enum status list_targets(struct list_output *output, const struct targets *targets,
                                 const char *word)
 {
     struct fix_context fix = {0};
-    listing->joins = targets->count > 1;
+    output->joins = targets->count > 1;
     for (size_t i = 0; i < targets->count; i++) {
         enum status status = fix_context_start(&fix, stderr, targets->items[i], word);
         if (status != STATUS_DONE)
             return status;
-        print_sites(listing, &fix.sites);
+        print_sites(output, &fix.sites);
     }
     enum status status = targets_status(targets, STATUS_DONE);
-    if (listing->shown || status != STATUS_DONE || !fix.target)
+    if (output->shown || status != STATUS_DONE || !fix.target)
         return status;
-    if (!wake_rules_count(&listing->selector))
+    if (!wake_rules_count(&output->selector))
         return report(STATUS_NO_MATCH, "%s has no sites", fix.target->path);
     report(STATUS_NO_MATCH, "no site matched");
-    explain_no_match(&fix, &listing->selector);
+    explain_no_match(&fix, &output->selector);
     return STATUS_NO_MATCH;
 }
 
 static int run(const struct arguments *arguments)
 {
-    __attribute__((cleanup(trace_folder_close))) struct list_output listing = {
+    __attribute__((cleanup(list_output_free))) struct list_output output = {
         .json = option_given(arguments, "json")};
     SCOPED_TARGETS targets = {0};
     const char *selector = option_value(arguments, "match"), *word = arguments->operands[0];
-    enum status status = selector ? selector_parse(selector, &listing.selector) : STATUS_DONE;
+    enum status status = selector ? selector_parse(selector, &output.selector) : STATUS_DONE;
     if (status == STATUS_DONE)
         status = targets_add(&targets, word);
-    return (int)(status == STATUS_DONE ? list_targets(&listing, &targets, word) : status);
+    return (int)(status == STATUS_DONE ? list_targets(&output, &targets, word) : status);
 }
 
 const struct command list_command = {

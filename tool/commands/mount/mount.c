@@ -75,7 +75,7 @@ static void list_process(void *entries, fuse_fill_dir_t fill, uint32_t pid)
 }
 
 /* A daemon's trace bears the pid of a parent that is gone, so the other members count too. */
-static void list_descendants(void *entries, fuse_fill_dir_t fill, struct target *trace)
+static void list_members(void *entries, fuse_fill_dir_t fill, struct target *trace)
 {
     uint32_t members[MEMBERS_MAX];
     size_t count = trace->kind == &trace_kind ? trace_members(trace, members, MEMBERS_MAX) : 0;
@@ -97,7 +97,7 @@ static int read_folder(const char *path, void *entries, fuse_fill_dir_t fill, of
     if (targets_add_folder(&running, true) != STATUS_DONE)
         return -EIO;
     for (size_t i = 0; i < running.count; i++)
-        list_descendants(entries, fill, running.items[i]);
+        list_members(entries, fill, running.items[i]);
     return 0;
 }
 

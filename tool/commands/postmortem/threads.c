@@ -110,8 +110,7 @@ static void add_core_threads(struct postmortem *postmortem)
     }
 }
 
-/* Whether a signal that the program's handler took may have led to the end, and adds to the story.
- */
+/* Whether a signal that the program's handler took may have led to the end, and so is shown. */
 static bool handled_signal_matters(const struct program *program, const struct thread_info *info)
 {
     const uint64_t soon_ns = 10 * UINT64_C(1000000000);

@@ -11,7 +11,7 @@ struct kept_record {
     size_t capacity;
 };
 
-/* A crash block. Its scene is empty if there is none. */
+/* A crash block. Its snapshot is empty if there is none. */
 struct caught {
     struct process_snapshot snapshot;
     void *body;

@@ -23,7 +23,7 @@ struct printer {
 
 /* An event that does not render is reported as damage of `source`. */
 void printer_add(struct printer *printer, const struct event *event, struct target *source);
-/* Also notices a reader that has left, even if there is nothing to write. */
+/* Also detects a reader that has left, even if there is nothing to write. */
 void printer_flush(struct printer *printer);
 /* Flushes and frees it, and reports a failed write unless that was to a closed pipe. */
 enum status printer_finish(struct printer *printer);

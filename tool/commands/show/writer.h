@@ -14,7 +14,7 @@ struct writer {
 
 /* Each of these two leaves `bytes` empty. This one may return before they are written. */
 void writer_send(struct writer *writer, struct wake_buffer *bytes);
-/* Returns when all is written. Notices a reader that has left, even with nothing to write. */
+/* Returns when all is written. Detects a reader that has left, even with nothing to write. */
 void writer_flush(struct writer *writer, struct wake_buffer *bytes);
 
 /* After a last flush. */

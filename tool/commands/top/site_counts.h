@@ -26,7 +26,7 @@ struct latest_record {
     size_t capacity;
 };
 
-/* All zero is an empty tally. */
+/* All zero is an empty set of counts. */
 struct site_counts {
     void *by_site;          /* for tsearch */
     struct site_row **rows; /* after site_counts_sort the shown ones come first */

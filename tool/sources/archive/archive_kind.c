@@ -178,7 +178,7 @@ static void visit_crashes(struct target *target, void (*visit)(void *, const voi
     struct archive *archive = archive_of(target);
     for (size_t i = 0; i < archive->crashes.count; i++) {
         struct block block;
-        struct body_cursor body;
+        struct byte_cursor body;
         if (block_at(&archive->file, archive->crashes.items[i], &block) == BLOCK_WHOLE &&
             block_read_body(&archive->file, &block, &body))
             visit(context, body.next, body.left);

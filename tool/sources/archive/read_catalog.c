@@ -15,7 +15,7 @@ static void add_offset(struct offsets *offsets, uint64_t offset)
     offsets->items[offsets->count++] = offset;
 }
 
-static bool take_program(struct archive *archive, struct body_cursor body)
+static bool take_program(struct archive *archive, struct byte_cursor body)
 {
     char *copy = memcpy(must_allocate(body.left, 1), body.next, body.left);
     struct program program;
@@ -34,7 +34,7 @@ static bool take_program(struct archive *archive, struct body_cursor body)
     return true;
 }
 
-static bool take_body(struct archive *archive, const struct block *block, struct body_cursor body)
+static bool take_body(struct archive *archive, const struct block *block, struct byte_cursor body)
 {
     if (block->header.kind == BLOCK_PROGRAM)
         return take_program(archive, body);
@@ -51,7 +51,7 @@ void archive_take_catalog_block(struct archive *archive, const struct block *blo
     if (!block_is_in_catalog(&block->header) || block->offset < archive->catalog_end)
         return;
     archive->catalog_end = block_end(block);
-    struct body_cursor body;
+    struct byte_cursor body;
     if (!block_read_body(&archive->file, block, &body) || !take_body(archive, block, body))
         report_damage(&archive->target, "the catalog block at byte %" PRIu64 " cannot be read",
                       block->offset);

@@ -64,7 +64,7 @@ static void read_records(struct archive *archive, const struct block *block)
 {
     /* It keeps nothing between blocks, so all open archives share its megabytes. */
     static struct decoder decoder;
-    struct body_cursor body;
+    struct byte_cursor body;
     if (block_read_body(&archive->file, block, &body) &&
         decoder_read(&decoder, &body, &archive->batch)) {
         process_names_read(&archive->process_names, body);

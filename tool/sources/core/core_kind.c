@@ -16,7 +16,7 @@
 struct core {
     struct target target;
     char *path;
-    struct body_cursor file;
+    struct byte_cursor file;
     uint64_t written_ns;
     struct dump dump;
     void *aligned_trace;
@@ -43,7 +43,7 @@ bool core_has_trace(const struct target *target)
 
 static bool core_recognise(const unsigned char *head, size_t length)
 {
-    struct body_cursor bytes = {.next = head, .left = length};
+    struct byte_cursor bytes = {.next = head, .left = length};
     return dump_has_magic(bytes) || unpack_has_magic(bytes);
 }
 
@@ -68,7 +68,7 @@ static enum status map_plain(struct core *core, int fd)
                       : MAP_FAILED;
     if (bytes == MAP_FAILED)
         return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
-    core->file = (struct body_cursor){.next = bytes, .left = (size_t)status.st_size};
+    core->file = (struct byte_cursor){.next = bytes, .left = (size_t)status.st_size};
     return STATUS_DONE;
 }
 
@@ -80,7 +80,7 @@ static enum status map_file(struct core *core, int fd)
         return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
     core->written_ns =
         (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
-    if (!unpack_has_magic((struct body_cursor){.next = magic, .left = sizeof magic}))
+    if (!unpack_has_magic((struct byte_cursor){.next = magic, .left = sizeof magic}))
         return map_plain(core, fd);
 
     int plain = unpack_core(&core->target, fd);
@@ -109,7 +109,7 @@ static void report_cut(struct core *core)
 
 static void open_trace(struct core *core)
 {
-    struct body_cursor trace = core->dump.trace;
+    struct byte_cursor trace = core->dump.trace;
     if (trace.left == 0)
         return;
     if ((uintptr_t)trace.next % _Alignof(struct wake_header) != 0) {
@@ -126,7 +126,7 @@ static void open_trace(struct core *core)
     }
 }
 
-/* The trace knows the whole family, and the core the one process of it that was dumped. */
+/* The trace knows all the processes that share it, and the core the one that was dumped. */
 static void describe_program(struct core *core)
 {
     struct program *program = &core->target.program;
@@ -187,7 +187,7 @@ static enum status core_open(const char *path, int fd, struct target **target)
     return STATUS_DONE;
 }
 
-/* Damage has been reported already, and explains the absence. */
+/* Damage has been reported already, and explains what is missing. */
 static enum status without_trace(const struct target *target)
 {
     if (target->damaged)

@@ -32,7 +32,7 @@ struct file_range {
 
 struct note {
     uint32_t type;
-    struct body_cursor owner, body;
+    struct byte_cursor owner, body;
 };
 
 /* What the auxiliary vector says. */
@@ -40,10 +40,10 @@ struct landmarks {
     uint64_t program_headers, vdso;
 };
 
-static bool next_note(struct body_cursor *notes, uint64_t alignment, struct note *note)
+static bool next_note(struct byte_cursor *notes, uint64_t alignment, struct note *note)
 {
     Elf64_Nhdr head;
-    struct body_cursor rest = *notes;
+    struct byte_cursor rest = *notes;
     if (!take_copy(&rest, &head, sizeof head))
         return false;
     uint64_t body = wake_round_up(sizeof head + (uint64_t)head.n_namesz, alignment);
@@ -62,7 +62,7 @@ static bool note_is_from(const struct note *note, const char *owner)
 }
 
 static void read_registers(struct snapshot_thread *thread, uint32_t machine,
-                           struct body_cursor saved)
+                           struct byte_cursor saved)
 {
     /* Where struct user_regs_struct keeps each DWARF register. */
     static const uint8_t x86_64[] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
@@ -78,7 +78,7 @@ static void read_registers(struct snapshot_thread *thread, uint32_t machine,
     thread->pc = thread->registers[sizeof x86_64 - 1];
 }
 
-static void read_thread(struct dump *dump, struct body_cursor body)
+static void read_thread(struct dump *dump, struct byte_cursor body)
 {
     struct status_note status;
     if (!take_copy(&body, &status, sizeof status))
@@ -90,7 +90,7 @@ static void read_thread(struct dump *dump, struct body_cursor body)
     read_registers(thread, dump->snapshot.machine, body);
 }
 
-static void read_process(struct dump *dump, struct body_cursor body)
+static void read_process(struct dump *dump, struct byte_cursor body)
 {
     struct process_note process;
     if (!take_copy(&body, &process, sizeof process))
@@ -102,7 +102,7 @@ static void read_process(struct dump *dump, struct body_cursor body)
         dump->command_line[end - 1] = '\0';
 }
 
-static void read_signal(struct fault *fault, struct body_cursor body)
+static void read_signal(struct fault *fault, struct byte_cursor body)
 {
     struct signal_notice info;
     if (fault->has_code || !take_copy(&body, &info, sizeof info) || info.signal != fault->signal)
@@ -112,7 +112,7 @@ static void read_signal(struct fault *fault, struct body_cursor body)
     fault->address = info.code > 0 ? info.address : (uint32_t)info.address;
 }
 
-static void read_landmarks(struct landmarks *landmarks, struct body_cursor body)
+static void read_landmarks(struct landmarks *landmarks, struct byte_cursor body)
 {
     Elf64_auxv_t entry;
     while (take_copy(&body, &entry, sizeof entry)) {
@@ -123,10 +123,10 @@ static void read_landmarks(struct landmarks *landmarks, struct body_cursor body)
     }
 }
 
-static void read_files(struct process_snapshot *snapshot, struct body_cursor body)
+static void read_files(struct process_snapshot *snapshot, struct byte_cursor body)
 {
     uint64_t count_and_page_size[2];
-    struct body_cursor ranges;
+    struct byte_cursor ranges;
     struct file_range range;
     if (!take_copy(&body, count_and_page_size, sizeof count_and_page_size) ||
         count_and_page_size[0] > body.left ||
@@ -149,7 +149,7 @@ static void read_files(struct process_snapshot *snapshot, struct body_cursor bod
     }
 }
 
-static void read_notes(struct dump *dump, struct body_cursor notes, struct landmarks *landmarks)
+static void read_notes(struct dump *dump, struct byte_cursor notes, struct landmarks *landmarks)
 {
     struct note note;
     while (next_note(&notes, 4, &note)) {
@@ -170,18 +170,18 @@ static void read_notes(struct dump *dump, struct body_cursor notes, struct landm
 }
 
 /* A core keeps the first page of each ELF file, and linkers put the build id there. */
-static struct build_id read_build_id(struct body_cursor image)
+static struct build_id read_build_id(struct byte_cursor image)
 {
     Elf64_Ehdr head;
     Elf64_Phdr segment;
     struct note note;
     image = cursor_part(image, 0, 4096);
-    struct body_cursor rest = image;
+    struct byte_cursor rest = image;
     if (!take_copy(&rest, &head, sizeof head) || memcmp(head.e_ident, ELFMAG, SELFMAG) != 0)
         return (struct build_id){0};
-    struct body_cursor table = cursor_part(image, head.e_phoff, head.e_phnum * sizeof segment);
+    struct byte_cursor table = cursor_part(image, head.e_phoff, head.e_phnum * sizeof segment);
     while (take_copy(&table, &segment, sizeof segment)) {
-        struct body_cursor notes = cursor_part(image, segment.p_offset, segment.p_filesz);
+        struct byte_cursor notes = cursor_part(image, segment.p_offset, segment.p_filesz);
         while (segment.p_type == PT_NOTE && next_note(&notes, segment.p_align == 8 ? 8 : 4, &note))
             if (note.type == NT_GNU_BUILD_ID && note_is_from(&note, "GNU"))
                 return build_id_from(note.body.next, note.body.left);
@@ -202,17 +202,17 @@ static void identify_objects(struct process_snapshot *snapshot, const struct lan
         struct snapshot_object *object = &snapshot->objects[i];
         struct snapshot_region first = snapshot_memory(snapshot, object->start);
         object->build_id =
-            read_build_id((struct body_cursor){.next = first.bytes, .left = first.size});
+            read_build_id((struct byte_cursor){.next = first.bytes, .left = first.size});
         object->is_executable =
             object->start <= landmarks->program_headers && landmarks->program_headers < object->end;
     }
 }
 
 /* Other views of the trace may be there too, such as its first page alone. */
-static void consider_trace(struct dump *dump, struct body_cursor bytes, uint64_t whole_size)
+static void consider_trace(struct dump *dump, struct byte_cursor bytes, uint64_t whole_size)
 {
     struct wake_identity identity;
-    struct body_cursor rest = bytes;
+    struct byte_cursor rest = bytes;
     if (bytes.left > dump->trace.left && take_copy(&rest, &identity, sizeof identity) &&
         wake_identity_check(&identity) != WAKE_IDENTITY_NO_TRACE) {
         dump->trace = bytes;
@@ -227,25 +227,25 @@ static void expect_bytes(struct dump *dump, uint64_t offset, uint64_t size)
         dump->whole_size = end;
 }
 
-static uint64_t count_segments(struct body_cursor file, const Elf64_Ehdr *head)
+static uint64_t count_segments(struct byte_cursor file, const Elf64_Ehdr *head)
 {
     Elf64_Shdr first;
-    struct body_cursor sections = cursor_part(file, head->e_shoff, sizeof first);
+    struct byte_cursor sections = cursor_part(file, head->e_shoff, sizeof first);
     if (head->e_phnum == PN_XNUM && take_copy(&sections, &first, sizeof first))
         return first.sh_info;
     return head->e_phnum;
 }
 
-static void read_segments(struct dump *dump, struct body_cursor file, const Elf64_Ehdr *head)
+static void read_segments(struct dump *dump, struct byte_cursor file, const Elf64_Ehdr *head)
 {
     struct landmarks landmarks = {0};
     Elf64_Phdr segment;
     bool seen_notes = false;
     uint64_t table_size = count_segments(file, head) * sizeof segment;
-    struct body_cursor table = cursor_part(file, head->e_phoff, table_size);
+    struct byte_cursor table = cursor_part(file, head->e_phoff, table_size);
     expect_bytes(dump, head->e_phoff, table_size);
     while (take_copy(&table, &segment, sizeof segment)) {
-        struct body_cursor bytes = cursor_part(file, segment.p_offset, segment.p_filesz);
+        struct byte_cursor bytes = cursor_part(file, segment.p_offset, segment.p_filesz);
         expect_bytes(dump, segment.p_offset, segment.p_filesz);
         if (segment.p_type == PT_NOTE && !seen_notes) {
             seen_notes = true;
@@ -275,18 +275,18 @@ static bool is_overflow(const struct process_snapshot *snapshot)
            (fault->code == SI_KERNEL || fault->address - top + near < 2 * near);
 }
 
-bool dump_has_magic(struct body_cursor file)
+bool dump_has_magic(struct byte_cursor file)
 {
     uint16_t type = 0;
-    struct body_cursor rest = cursor_part(file, EI_NIDENT, sizeof type);
+    struct byte_cursor rest = cursor_part(file, EI_NIDENT, sizeof type);
     return take_copy(&rest, &type, sizeof type) && type == ET_CORE &&
            memcmp(file.next, ELFMAG, SELFMAG) == 0;
 }
 
-bool dump_read(struct dump *dump, struct body_cursor file)
+bool dump_read(struct dump *dump, struct byte_cursor file)
 {
     Elf64_Ehdr head;
-    struct body_cursor rest = file;
+    struct byte_cursor rest = file;
     *dump = (struct dump){.whole_size = sizeof head};
     if (!take_copy(&rest, &head, sizeof head))
         return true;

@@ -11,13 +11,13 @@ struct dump {
     bool by_debugger;    /* so the process may have run on */
     uint64_t whole_size; /* more than the file has, if it was cut */
     bool bad_notes;
-    struct body_cursor trace;  /* as much of it as is there; of size 0 if none is */
+    struct byte_cursor trace;  /* as much of it as is there; of size 0 if none is */
     uint64_t whole_trace_size; /* as it was dumped */
 };
 
-bool dump_has_magic(struct body_cursor file);
+bool dump_has_magic(struct byte_cursor file);
 
 /* `file` is untrusted, and must outlive the dump. False for a core of another kind of machine. */
-bool dump_read(struct dump *dump, struct body_cursor file);
+bool dump_read(struct dump *dump, struct byte_cursor file);
 
 #endif

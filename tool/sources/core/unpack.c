@@ -20,7 +20,7 @@ struct unpacker {
     unsigned char input[BLOCK], output[BLOCK];
 };
 
-bool unpack_has_magic(struct body_cursor head)
+bool unpack_has_magic(struct byte_cursor head)
 {
     uint32_t magic = 0;
     return take_copy(&head, &magic, sizeof magic) &&
@@ -85,7 +85,7 @@ static bool write_block(struct unpacker *unpacker, size_t size)
 static bool unpack_all(struct unpacker *unpacker, struct target *target)
 {
     size_t size = unpack_block(unpacker);
-    if (!dump_has_magic((struct body_cursor){.next = unpacker->output, .left = size})) {
+    if (!dump_has_magic((struct byte_cursor){.next = unpacker->output, .left = size})) {
         if (unpacker->damage && size == 0)
             report(STATUS_REFUSED, "%s: cannot be decompressed: %s", target->path,
                    unpacker->damage);

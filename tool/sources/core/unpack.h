@@ -5,7 +5,7 @@
 #include "tool/base/bytes.h"
 #include "tool/model/target.h"
 
-bool unpack_has_magic(struct body_cursor head);
+bool unpack_has_magic(struct byte_cursor head);
 
 /*
  * Unpacks `packed` into a sparse file with no name, so memory does not grow with the core. Returns

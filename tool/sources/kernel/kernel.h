@@ -22,7 +22,7 @@ bool kernel_is_writable(void);
 
 /* Answers for `why`. Each ends with what fixes it. */
 
-/* If the control file cannot be read, says why and returns true. Notes if it is read-only. */
+/* If the control file cannot be read, says why and returns true. Warns if it is read-only. */
 bool kernel_why_unreadable(FILE *out);
 /* For a selector that matched nothing: true if its module is missing or has no sites. */
 bool kernel_why_no_sites(FILE *out, const struct wake_rules *selector);

@@ -49,8 +49,8 @@ static struct kernel_row *parse_row(const char *text)
 /* Past its count an array still holds the rows of the last reading, then NULL. */
 static void add_row(struct kernel_rows *rows, struct kernel_row *row)
 {
-    bool is_note = row->site.info.kind == WAKE_KIND_REMOVED_;
-    struct site_array *array = is_note ? &rows->removed : &rows->sites;
+    bool is_marker = row->site.info.kind == WAKE_KIND_REMOVED_;
+    struct site_array *array = is_marker ? &rows->removed : &rows->sites;
     struct kernel_row *old =
         array->count < array->capacity ? (struct kernel_row *)array->items[array->count] : NULL;
     if (old && wake_site_equal(&old->listed, &row->listed)) {

@@ -59,7 +59,7 @@ struct trace {
     bool is_recorder;
     char output[sizeof((struct wake_header *)NULL)->output];
     uint32_t last_pid;      /* of the process that recorded last, once it has ended */
-    uint64_t signal_notice; /* the serial of the note that tells how it ended, or 0 */
+    uint64_t signal_notice; /* the serial of the notice that tells how it ended, or 0 */
 
     struct site_table sites;
     struct known_block *blocks; /* in order of offset */

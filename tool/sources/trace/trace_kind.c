@@ -15,7 +15,7 @@ static bool recognise(const unsigned char *head, size_t length)
     return length >= magic && memcmp(head, WAKE_TRACE_MAGIC, magic) == 0;
 }
 
-/* A program notices a deadline only when a site that it bears on runs. */
+/* A program checks a deadline only when a site that it bears on runs. */
 static void catch_up(struct trace *trace)
 {
     if (trace_is_running(&trace->target) && !trace->write_error)
