@@ -7,7 +7,8 @@
  *   2. links it in by a swap of its list's head;
  *   3. adds one to `block_count`, which tells a follower to walk the lists again.
  * The swap of step 2 pairs with a reader's load of the head. Without that order a reader could find
- * a block before its bytes. A reader copies the body, and trusts the copy only if its checksum fits.
+ * a block before its bytes. A reader copies the body, and trusts the copy only if its checksum
+ * fits.
  */
 #ifndef WAKE_FORMAT_CATALOG_H
 #define WAKE_FORMAT_CATALOG_H

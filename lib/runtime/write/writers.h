@@ -1,6 +1,6 @@
 /*
- * The trace's table of writers. A writer is free (`owner` is 0), owned (a pid and a tid), or changing
- * hands (a tid alone, which nobody judges). Each change is one swap of `owner`.
+ * The trace's table of writers. A writer is free (`owner` is 0), owned (a pid and a tid), or
+ * changing hands (a tid alone, which nobody judges). Each change is one swap of `owner`.
  *
  * A thread that ends keeps its writer, and so its last records, until the table is crowded. Then a
  * writer that is surely gone is handed on or freed. Those of the latest processes to die go last.

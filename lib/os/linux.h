@@ -1,6 +1,6 @@
 /* What the interface needs from Linux at compile time. Include lib/os/system.h instead. */
-#ifndef WAKE_OS_LINUX_INLINE_H
-#define WAKE_OS_LINUX_INLINE_H
+#ifndef WAKE_OS_LINUX_H
+#define WAKE_OS_LINUX_H
 
 #include <limits.h>
 #include <pthread.h>
