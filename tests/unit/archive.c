@@ -303,9 +303,39 @@ static int tear_down(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+static void a_walk_tells_reserved_ids_from_damage(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {wake_head(WAKE_ID_CONTEXT, WAKE_CONTEXT_WORDS, 0),
+                              0,
+                              1000,
+                              0,
+                              0,
+                              wake_head(3, 2, 1),
+                              0,
+                              wake_head(WAKE_ID_FIRST_SITE, 1, 2),
+                              wake_head(WAKE_ID_CONTEXT, 1, 3),
+                              wake_head(WAKE_ID_FIRST_SITE, 3, 4),
+                              0};
+    const enum wake_record_kind kinds[] = {WAKE_RECORD_RESERVED, WAKE_RECORD_SITE,
+                                           WAKE_RECORD_MALFORMED, WAKE_RECORD_TORN};
+    struct wake_record_walk walk =
+        wake_walk_of(words, sizeof words / sizeof *words, (struct wake_context){0});
+    struct wake_record record = {0};
+    assert_true(wake_walk_next(&walk, &record));
+    assert_int_equal(record.kind, WAKE_RECORD_CONTEXT);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        assert_true(wake_walk_next(&walk, &record));
+        assert_int_equal(record.kind, kinds[i]);
+        assert_int_equal(record.counter, 1001 + i);
+    }
+    assert_false(wake_walk_next(&walk, &record));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_walk_tells_reserved_ids_from_damage),
         TEST(every_record_returns_in_order_of_time),
         TEST(a_batch_larger_than_a_block_is_kept_whole),
         TEST(seeking_skips_blocks_but_none_that_is_wanted),

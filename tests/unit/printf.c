@@ -14,6 +14,7 @@
 #include "lib/printf/capture.h"
 #include "lib/printf/line.h"
 #include "lib/printf/payload.h"
+#include "lib/printf/type_list.h"
 
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 
@@ -274,9 +275,27 @@ static void bytes_are_shown_as_a_hex_dump(void **state)
     assert_string_equal(strrchr(dump(repeated(1 << 20), 1 << 20), '\n'), "\n" WAKE_CUT_MARK);
 }
 
+static void types_are_listed_in_the_order_of_the_payload(void **state)
+{
+    (void)state;
+    const enum wake_type expected[] = {
+        WAKE_TYPE_INT8, WAKE_TYPE_WIDTH,  WAKE_TYPE_PRECISION, WAKE_TYPE_STRING,
+        WAKE_TYPE_NONE, WAKE_TYPE_UINT64, WAKE_TYPE_ERRNO,     WAKE_TYPE_LONG_DOUBLE_AS_TEXT};
+    struct wake_site_info info = {.format = "%hhd %*.*s %% %llx %m %Lf end",
+                                  .kind = WAKE_KIND_LOG_};
+    struct wake_type_list types = wake_site_types(&info);
+    struct wake_parameter next = {0};
+    for (size_t i = 0; i < sizeof expected / sizeof *expected; i++) {
+        assert_true(wake_next_type(&types, &next));
+        assert_int_equal(next.type, expected[i]);
+    }
+    assert_false(wake_next_type(&types, &next));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(types_are_listed_in_the_order_of_the_payload),
         cmocka_unit_test(random_formats_agree_with_snprintf),
         cmocka_unit_test(doubles_are_exact_to_the_last_digit),
         cmocka_unit_test(rare_conversions_agree_with_snprintf),
