@@ -20,15 +20,6 @@ void wake_keyword_write(struct wake_buffer *out, const struct wake_keyword *keyw
     wake_buffer_add_char(out, ' ');
 }
 
-unsigned wake_selector_keywords(const struct wake_selector *selector)
-{
-    unsigned keywords = 0;
-    for (size_t id = 0; id < WAKE_KEYWORDS; id++)
-        if (wake_selector_get(NULL, selector, wake_keywords[id]).given)
-            keywords |= 1U << id;
-    return keywords;
-}
-
 struct wake_selector wake_selector_part(const struct wake_selector *selector, unsigned keywords)
 {
     struct wake_selector part = {0};

@@ -6,23 +6,25 @@
 
 /*
  * Each row is defined in text_keywords.c or number_keywords.c. A trace stores a rule's strings in
- * this order, so a new keyword goes last.
+ * this order, so a new keyword goes last. The third column says whether selector `s` gives it.
  */
-#define WAKE_EACH_KEYWORD(ROW) \
-    ROW(FILE, file)            \
-    ROW(FUNC, func)            \
-    ROW(LINE, line)            \
-    ROW(MODULE, module)        \
-    ROW(FORMAT, format)        \
-    ROW(CLASS, class)          \
-    ROW(LEVEL, level)          \
-    ROW(DETAIL, detail)        \
-    ROW(MASK, mask)
+#define WAKE_EACH_KEYWORD(ROW)                    \
+    ROW(FILE, file, s->file)                      \
+    ROW(FUNC, func, s->func)                      \
+    ROW(LINE, line, s->first_line | s->last_line) \
+    ROW(MODULE, module, s->module)                \
+    ROW(FORMAT, format, s->format)                \
+    ROW(CLASS, class, s->class_name)              \
+    ROW(LEVEL, level, s->levels)                  \
+    ROW(DETAIL, detail, s->details)               \
+    ROW(MASK, mask, (s->options & WAKE_OPTION_MASK) != 0)
 
-#define WAKE_KEYWORD_ID(ID, name) WAKE_KEYWORD_##ID,
-#define WAKE_KEYWORD_BIT(ID, name) WAKE_BY_##ID = 1 << WAKE_KEYWORD_##ID,
-#define WAKE_KEYWORD_DECLARATION(ID, name) extern const struct wake_keyword wake_keyword_##name;
-#define WAKE_KEYWORD_ADDRESS(ID, name) &wake_keyword_##name,
+#define WAKE_KEYWORD_ID(ID, name, given) WAKE_KEYWORD_##ID,
+#define WAKE_KEYWORD_BIT(ID, name, given) WAKE_BY_##ID = 1 << WAKE_KEYWORD_##ID,
+#define WAKE_KEYWORD_DECLARATION(ID, name, given) \
+    extern const struct wake_keyword wake_keyword_##name;
+#define WAKE_KEYWORD_ADDRESS(ID, name, given) &wake_keyword_##name,
+#define WAKE_KEYWORD_IF_GIVEN(ID, name, given) | ((given) ? (unsigned)WAKE_BY_##ID : 0)
 
 enum wake_keyword_id { WAKE_EACH_KEYWORD(WAKE_KEYWORD_ID) WAKE_KEYWORDS };
 /* For sets of keywords: WAKE_BY_FILE | WAKE_BY_LINE. */
@@ -36,8 +38,12 @@ const struct wake_keyword *wake_keyword_named(struct wake_span word);
 void wake_keyword_write(struct wake_buffer *out, const struct wake_keyword *keyword,
                         struct wake_operand value);
 
-/* The set of keywords that the selector gives. */
-unsigned wake_selector_keywords(const struct wake_selector *selector);
+/* The set of keywords that the selector gives. Inline, since it runs for each rule and site. */
+static inline unsigned wake_selector_keywords(const struct wake_selector *s)
+{
+    return 0 WAKE_EACH_KEYWORD(WAKE_KEYWORD_IF_GIVEN);
+}
+
 /* The selector with only that set of its keywords. */
 struct wake_selector wake_selector_part(const struct wake_selector *selector, unsigned keywords);
 void wake_selector_set(struct wake_selector *selector, const struct wake_keyword *keyword,

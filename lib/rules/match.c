@@ -8,10 +8,12 @@ bool wake_rule_applies(const struct wake_rules *rules, const struct wake_rule *r
     if (site->kind == WAKE_KIND_REMOVED_ || (needs_class && !rule->selector.class_name))
         return false;
     /* From the end, so that cheap tests of bits come before the file's pattern. */
-    for (size_t id = WAKE_KEYWORDS; id-- > 0;) {
+    for (unsigned left = wake_selector_keywords(&rule->selector); left;) {
+        unsigned id = 31U - (unsigned)__builtin_clz(left);
         struct wake_operand value = wake_selector_get(rules, &rule->selector, wake_keywords[id]);
-        if (value.given && !wake_keywords[id]->matches(&value, site))
+        if (!wake_keywords[id]->matches(&value, site))
             return false;
+        left -= 1U << id;
     }
     return true;
 }

@@ -20,11 +20,9 @@ static bool rule_is_from_start(const struct wake_rule *rule)
 static bool selector_covers(const struct wake_rules *rules, const struct wake_selector *wide,
                             const struct wake_selector *narrow)
 {
-    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
-        const struct wake_keyword *keyword = wake_keywords[id];
+    for (unsigned left = wake_selector_keywords(wide); left; left &= left - 1) {
+        const struct wake_keyword *keyword = wake_keywords[__builtin_ctz(left)];
         struct wake_operand wider = wake_selector_get(rules, wide, keyword);
-        if (!wider.given)
-            continue;
         struct wake_operand narrower = wake_selector_get(rules, narrow, keyword);
         if (!keyword->covers(&wider, &narrower))
             return false;

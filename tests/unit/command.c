@@ -8,6 +8,7 @@
 #include "lib/base/buffer.h"
 #include "tool/base/spelling.h"
 #include "tool/cli/command.h"
+#include "tool/cli/run_command.h"
 
 enum { RAN = 77, MISUSED = 125 };
 

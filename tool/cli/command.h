@@ -23,7 +23,7 @@ struct arguments {
     bool has_dashes;
 };
 
-/* commands/NAME.c defines `const struct command NAME_command`, and the build lists it. */
+/* commands/NAME/NAME.c defines `const struct command NAME_command`, and the build lists it. */
 struct command {
     const char *name;
     const char *operands; /* as "TARGET RULES" */
@@ -49,10 +49,6 @@ extern const struct command *const all_commands[];
 
 /* NULL, after saying why, if this build has no such command. */
 const struct command *find_command(const char *name);
-
-/* Parses the words after argv[0], then runs the command or prints its help. Gives the exit status.
- */
-int run_command(const struct command *command, int argc, char **argv);
 
 size_t option_count(const struct command *command);
 /* Whether its value is one of a list of literal words, as "a|b". */

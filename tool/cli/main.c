@@ -7,6 +7,7 @@
 
 #include "tool/cli/command.h"
 #include "tool/cli/help.h"
+#include "tool/cli/run_command.h"
 
 static bool is_either(const char *word, const char *one, const char *other)
 {
