@@ -13,7 +13,7 @@
 #undef ENTRY
 
 static const struct target_kind *const kinds[] = {
-#define ENTRY(name) &name,
+#define ENTRY(name) &(name),
 #include "kinds.inc"
 #undef ENTRY
     NULL,
