@@ -31,7 +31,7 @@ static void lay_out(struct wake_geometry *geometry, uint64_t pool_size, uint64_t
         geometry->chunk_count < WRITER_COUNT_MAX ? geometry->chunk_count : WRITER_COUNT_MAX;
 
     uint64_t writers_size = geometry->writer_count * sizeof(struct wake_writer);
-    geometry->writers = wake_round_up(sizeof(struct wake_header), sizeof(struct wake_writer));
+    geometry->writers = WAKE_HEADERS_SIZE;
     geometry->notices = wake_round_up(geometry->writers + writers_size, page);
     geometry->notice_count = front < FRONT_HEAP_SIZE ? WAKE_NOTICE_SLOTS / 64 : WAKE_NOTICE_SLOTS;
     geometry->heap =
@@ -69,6 +69,12 @@ static uint64_t identity_checksum(const struct wake_identity *identity)
     return wake_hash_bytes(0, (const char *)identity + start, sizeof *identity - start);
 }
 
+bool wake_is_trace_magic(const void *bytes)
+{
+    return memcmp(bytes, WAKE_TRACE_MAGIC, WAKE_MAGIC_SIZE) == 0 ||
+           memcmp(bytes, WAKE_FORMAT_1_MAGIC, WAKE_MAGIC_SIZE) == 0;
+}
+
 void wake_identity_seal(struct wake_identity *identity)
 {
     memcpy(identity->magic, WAKE_TRACE_MAGIC, sizeof identity->magic);
@@ -76,11 +82,11 @@ void wake_identity_seal(struct wake_identity *identity)
     identity->checksum = identity_checksum(identity);
 }
 
-static bool geometry_is_sound(const struct wake_geometry *g)
+static bool geometry_is_sound(const struct wake_geometry *g, uint32_t version)
 {
     return g->file_size < UINT64_C(1) << 46 && g->pool <= g->file_size && g->heap <= g->pool &&
            g->notices <= g->heap && g->writers <= g->notices &&
-           g->writers >= sizeof(struct wake_header) &&
+           g->writers >= (version == 1 ? sizeof(struct wake_header) : WAKE_HEADERS_SIZE) &&
            (g->writers | g->notices | g->heap | g->pool | g->chunk_size) % 64 == 0 &&
            g->writer_count <= WRITER_COUNT_MAX &&
            g->writer_count * sizeof(struct wake_writer) <= g->notices - g->writers &&
@@ -92,12 +98,14 @@ static bool geometry_is_sound(const struct wake_geometry *g)
 
 enum wake_identity_verdict wake_identity_check(const struct wake_identity *identity)
 {
-    if (memcmp(identity->magic, WAKE_TRACE_MAGIC, sizeof identity->magic) != 0)
+    if (!wake_is_trace_magic(identity->magic))
         return WAKE_IDENTITY_NO_TRACE;
     if (identity->version > WAKE_TRACE_VERSION || identity->features)
         return WAKE_IDENTITY_NEWER;
-    bool whole = identity->version && identity->checksum == identity_checksum(identity) &&
-                 geometry_is_sound(&identity->geometry) &&
+    bool has_first_magic = memcmp(identity->magic, WAKE_FORMAT_1_MAGIC, WAKE_MAGIC_SIZE) == 0;
+    bool whole = identity->version && has_first_magic == (identity->version == 1) &&
+                 identity->checksum == identity_checksum(identity) &&
+                 geometry_is_sound(&identity->geometry, identity->version) &&
                  identity->build_id_length <= sizeof identity->build_id &&
                  memchr(identity->name, 0, sizeof identity->name) &&
                  memchr(identity->host, 0, sizeof identity->host) &&

@@ -12,7 +12,8 @@ struct wake_image {
     struct wake_geometry geometry; /* a private, checked copy */
     uint64_t size;                 /* less than the geometry says if the file was cut */
     uint32_t counter_kind;
-    int fd; /* of the file while it is being made; else 0 */
+    bool is_format_1; /* only ever read */
+    int fd;           /* of the file while it is being made; else 0 */
     /*
      * A program leaves the unused end of its mappings inaccessible, so that neither mlockall nor a
      * core dump fills it. wake_image_at opens more as it is needed.
@@ -35,6 +36,16 @@ static inline uint64_t wake_pool_end(const struct wake_geometry *geometry)
 {
     return geometry->pool + (uint64_t)geometry->chunk_size * geometry->chunk_count;
 }
+
+/* All zero for format 1. */
+static inline struct wake_header_extra *wake_extra(const struct wake_image *image)
+{
+    static struct wake_header_extra none;
+    return image->is_format_1 ? &none : (struct wake_header_extra *)(void *)(image->header + 1);
+}
+
+/* Whether these WAKE_MAGIC_SIZE bytes begin a trace, of any format. */
+bool wake_is_trace_magic(const void *bytes);
 
 /* Fills in the magic, the version and the checksum. */
 void wake_identity_seal(struct wake_identity *identity);

@@ -12,11 +12,15 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define WAKE_TRACE_MAGIC "\x89WAKE\r\n\x1a"
+/* Format 1 has a magic of its own, since its library prunes any file that starts with that one. */
+#define WAKE_TRACE_MAGIC "\x89WAKT\r\n\x1a"
+#define WAKE_FORMAT_1_MAGIC "\x89WAKE\r\n\x1a"
 #define WAKE_TRACE_SUFFIX ".wake"
 
 enum {
-    WAKE_TRACE_VERSION = 1,
+    WAKE_TRACE_VERSION = 2,
+    WAKE_MAGIC_SIZE = 8,
+    WAKE_HEADERS_SIZE = 8192, /* of the header and its extra part, with room to grow */
     WAKE_CLOCK_SLOTS = 16,
     WAKE_RULE_SLOTS = 16,
     WAKE_BLOCK_BUCKETS = 128,
@@ -34,7 +38,7 @@ struct wake_geometry {
 
 /* Written once, before the file has a name. Its texts are terminated. */
 struct wake_identity {
-    char magic[8];
+    char magic[WAKE_MAGIC_SIZE];
     uint32_t version;
     uint32_t features; /* a reader refuses a bit that it does not know */
     uint64_t checksum; /* of the rest of this struct */
@@ -107,6 +111,30 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint32_t has_sink;
     char output[512]; /* where `p` prints, spelt as in WAKELOG_OUTPUT; may be torn */
 };
+
+/* What format 2 adds. It follows the header. A field that is 0 is absent, so more can follow. */
+struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
+    /* The run that this trace belongs to. */
+    uint64_t run_id;       /* the id of the run's first trace */
+    uint64_t parent_trace; /* the id of the trace that it parted from at a fork */
+
+    /* How the file is mapped. */
+
+    /* Whether the run goes on, and how it ended. */
+
+    /* Crashes. */
+
+    /* Rules. */
+
+    /* Outputs. */
+
+    /* The recorder. */
+
+    /* The pool. */
+};
+
+_Static_assert(sizeof(struct wake_header) + sizeof(struct wake_header_extra) <= WAKE_HEADERS_SIZE,
+               "the writers start there");
 
 enum wake_stored_notice_kind { WAKE_NOTICE_CONTROL = 1, WAKE_NOTICE_SIGNAL };
 

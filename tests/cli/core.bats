@@ -9,7 +9,7 @@ setup_file() { build_crasher; }
 trace_offset() {
     local offset size
     readelf -lW core | awk '$1 == "LOAD" { print $2, $5 }' | while read -r offset size; do
-        if [ "$(dd if=core bs=1 skip=$((offset + 1)) count=4 status=none | tr -d '\0')" = WAKE ]; then
+        if [ "$(dd if=core bs=1 skip=$((offset + 1)) count=4 status=none | tr -d '\0')" = WAKT ]; then
             echo $((size)) $((offset))
         fi
     done | sort -n | tail -n 1 | cut -d' ' -f2

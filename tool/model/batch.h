@@ -17,6 +17,8 @@ struct run {
 struct notice {
     enum event_kind kind; /* EVENT_LOST or later */
     uint64_t counter, ns;
+    uint64_t from_ns; /* these two as in struct event */
+    bool is_later;
     uint64_t count;
     uint32_t pid, site_id;
     int signal;

@@ -90,6 +90,8 @@ static bool notice_event(const struct batch_reader *reader, const struct notice 
         .site = site,
         .host = reader->target->program.host,
         .count = notice->count,
+        .from_ns = notice->from_ns,
+        .is_later = notice->is_later,
         .text = notice->text,
         .signal = notice->signal,
     };

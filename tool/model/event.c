@@ -8,7 +8,7 @@
 const char *event_kind_name(enum event_kind kind)
 {
     static const char *const names[] = {"log",     "enter",   "exit", "lost",
-                                        "limited", "control", "end"};
+                                        "limited", "control", "end",  "skipped"};
     return names[kind];
 }
 
@@ -60,6 +60,8 @@ static void add_notice(struct wake_buffer *out, const struct event *event)
 {
     if (event->kind == EVENT_LOST) {
         add_count(out, event->count, "lost");
+    } else if (event->kind == EVENT_SKIPPED) {
+        add_count(out, event->count, "skipped");
     } else if (event->kind == EVENT_LIMITED) {
         add_count(out, event->count, "held back by a limit");
         if (event->site) {

@@ -24,6 +24,7 @@ enum event_kind {
     EVENT_LIMITED,
     EVENT_CONTROL,
     EVENT_END,
+    EVENT_SKIPPED, /* archives store these numbers, so a new kind goes last */
 };
 
 /* The site and the host last as long as their target; payload and text until its next event. */
@@ -32,7 +33,9 @@ struct event {
     struct wake_entry entry; /* a notice has its time here, and pid and tid where known, else 0 */
     struct site *site;       /* for records and EVENT_LIMITED */
     const char *host;
-    uint64_t count;   /* EVENT_LOST, EVENT_LIMITED */
+    uint64_t count;   /* EVENT_LOST, EVENT_LIMITED, EVENT_SKIPPED */
+    uint64_t from_ns; /* what is lost or skipped spans from here to its time; 0 if unknown */
+    bool is_later;    /* EVENT_END: it came at an unknown time after its own */
     const char *text; /* EVENT_CONTROL, EVENT_END */
     int signal;       /* EVENT_END; 0 if none is known */
 };
@@ -53,7 +56,8 @@ static inline struct wake_field_source event_fields(const struct event *event)
         .kind = event_kind_name(event->kind),
         .host = event->host ? event->host : "",
         .is_notice = !event_is_record(event),
-        .has_count = event->kind == EVENT_LOST || event->kind == EVENT_LIMITED,
+        .has_count = event->kind == EVENT_LOST || event->kind == EVENT_LIMITED ||
+                     event->kind == EVENT_SKIPPED,
         .count = event->count,
         .signal = event->kind == EVENT_END ? event->signal : 0,
     };

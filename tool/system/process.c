@@ -98,9 +98,9 @@ static bool is_the_trace(const struct mapping *mapping, const char *path)
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
-    char magic[sizeof WAKE_TRACE_MAGIC - 1];
-    bool is_trace = read(fd, magic, sizeof magic) == (ssize_t)sizeof magic &&
-                    memcmp(magic, WAKE_TRACE_MAGIC, sizeof magic) == 0;
+    char magic[WAKE_MAGIC_SIZE];
+    bool is_trace =
+        read(fd, magic, sizeof magic) == (ssize_t)sizeof magic && wake_is_trace_magic(magic);
     close(fd);
     return is_trace;
 }

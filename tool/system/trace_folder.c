@@ -32,8 +32,7 @@ static void describe(struct listed_trace *trace, int fd)
 {
     struct wake_header header = {0};
     struct wake_identity *identity = &header.identity;
-    if (pread(fd, &header, sizeof header, 0) <= 0 ||
-        memcmp(identity->magic, WAKE_TRACE_MAGIC, sizeof identity->magic) != 0)
+    if (pread(fd, &header, sizeof header, 0) <= 0 || !wake_is_trace_magic(identity->magic))
         return;
     identity->name[sizeof identity->name - 1] = '\0';
     identity->executable[sizeof identity->executable - 1] = '\0';

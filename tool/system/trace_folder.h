@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "lib/format/layout.h"
+#include "lib/format/image.h"
 #include "tool/base/report.h"
 
 struct listed_trace {

@@ -15,7 +15,7 @@ int wake_map_image(struct wake_image *image, int fd)
     image->reachable = 0;
     image->core_view = NULL;
     if (wake_image_at(image, 0, wake_pool_end(&image->geometry)) &&
-        wake_image_commit(image, 0, sizeof *image->header))
+        wake_image_commit(image, 0, WAKE_HEADERS_SIZE))
         return 0;
     wake_unmap_image(image);
     return fd < 0 ? -ENOMEM : -ENOSPC;

@@ -14,7 +14,7 @@
 #include "lib/base/hash.h"
 #include "lib/format/clock.h"
 #include "lib/format/folder.h"
-#include "lib/format/layout.h"
+#include "lib/format/image.h"
 #include "lib/os/new_file.h"
 #include "lib/os/process.h"
 #include "lib/os/text.h"
@@ -60,7 +60,7 @@ static int prune_open_ended(int folder, const char *name, bool writable, struct 
     if (fd < 0)
         return fd;
     if (!wake_trace_is_running(fd) && wake_file_read_at(fd, header, sizeof *header, 0) > 0 &&
-        memcmp(header->identity.magic, WAKE_TRACE_MAGIC, sizeof header->identity.magic) == 0)
+        wake_is_trace_magic(header->identity.magic))
         return fd;
     wake_file_close(fd);
     return -EBUSY;
@@ -103,7 +103,7 @@ static bool prune_judge(int folder, const char *name, struct wake_file_status *s
         return false;
     uint64_t ns = status->modified_ns;
     bool clean = false;
-    if (header.identity.version == WAKE_TRACE_VERSION) {
+    if (header.identity.version <= WAKE_TRACE_VERSION) {
         uint64_t active_ns = header.active_ns;
         uint64_t now = wake_wall_ns();
         ns = active_ns > header.identity.start_ns ? active_ns : header.identity.start_ns;

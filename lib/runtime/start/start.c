@@ -32,7 +32,7 @@ static int open_trace(struct wake_runtime *runtime, struct wake_new_file *file,
     int result = wake_new_file_begin(file);
     if (result == 0) {
         wake_prune(file->folder);
-        result = wake_new_file_create(file, image->geometry.file_size, sizeof *image->header);
+        result = wake_new_file_create(file, image->geometry.file_size, WAKE_HEADERS_SIZE);
     }
     if (result == 0)
         result = wake_map_image(image, file->fd);

@@ -140,8 +140,8 @@ enum status trace_attach_recorder(struct target *target, bool skip_past)
     struct trace *trace = trace_of(target);
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
     if (trace_is_running(target)) {
-        if (trace->write_error)
-            return report(STATUS_REFUSED, "%s: %s", target->path, strerror(trace->write_error));
+        if (trace_check_writable(trace) != STATUS_DONE)
+            return STATUS_REFUSED;
         if (fcntl(trace->fd, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES))
             return report(STATUS_REFUSED, "%s: another 'wakelog record' is draining it",
                           target->path);

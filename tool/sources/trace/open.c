@@ -27,7 +27,7 @@ static enum status check_identity(struct trace *trace, const void *bytes, size_t
                       "%s: a trace of a newer format (version %u, features %#x); this wakelog "
                       "reads version %d",
                       path, identity->version, identity->features, WAKE_TRACE_VERSION);
-    if (size < sizeof(struct wake_header))
+    if (size < (identity->version == 1 ? sizeof(struct wake_header) : WAKE_HEADERS_SIZE))
         return report(STATUS_DAMAGED, "%s: damaged: cut short at byte %zu, inside its header", path,
                       size);
     if (verdict == WAKE_IDENTITY_DAMAGED)
@@ -48,6 +48,7 @@ static void fit_image(struct trace *trace, const void *bytes, size_t size)
     struct wake_geometry *geometry = &image->geometry;
     *geometry = trace->identity.geometry;
     image->header = (struct wake_header *)bytes;
+    image->is_format_1 = trace->identity.version == 1;
     image->counter_kind = trace->identity.counter_kind;
     image->reachable = image->size = size < geometry->file_size ? size : geometry->file_size;
 
@@ -148,6 +149,18 @@ enum status trace_open_file(const char *path, int fd, struct target **target)
     enum status refused = report(STATUS_REFUSED, "%s: %s", path, strerror(errno));
     trace_close(&trace->target);
     return refused;
+}
+
+enum status trace_check_writable(const struct trace *trace)
+{
+    if (trace->image.is_format_1)
+        return report(STATUS_REFUSED,
+                      "%s: its program runs wakelog 0.1, so it can only be read; rebuild the "
+                      "program with this version",
+                      trace->target.path);
+    if (trace->write_error)
+        return report(STATUS_REFUSED, "%s: %s", trace->target.path, strerror(trace->write_error));
+    return STATUS_DONE;
 }
 
 void trace_close(struct target *target)

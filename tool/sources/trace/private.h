@@ -95,6 +95,8 @@ static inline bool trace_is_large(const struct trace *trace)
 
 /* open.c */
 enum status trace_open_file(const char *path, int fd, struct target **target);
+/* Says why, if it can be neither switched nor recorded. */
+enum status trace_check_writable(const struct trace *trace);
 void trace_close(struct target *target);
 
 /* sites.c */

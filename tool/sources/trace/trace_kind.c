@@ -11,14 +11,13 @@ enum { BATCH_BYTES = 8 << 20 };
 
 static bool recognise(const unsigned char *head, size_t length)
 {
-    size_t magic = strlen(WAKE_TRACE_MAGIC);
-    return length >= magic && memcmp(head, WAKE_TRACE_MAGIC, magic) == 0;
+    return length >= WAKE_MAGIC_SIZE && wake_is_trace_magic(head);
 }
 
 /* A program checks a deadline only when a site that it bears on runs. */
 static void catch_up(struct trace *trace)
 {
-    if (trace_is_running(&trace->target) && !trace->write_error)
+    if (trace_is_running(&trace->target) && !trace->write_error && !trace->image.is_format_1)
         wake_apply_deadlines(&trace->image);
 }
 
@@ -44,8 +43,8 @@ static enum status change(struct target *target, const struct change *wanted)
     if (!trace_is_running(target))
         return report(STATUS_NO_MATCH, "%s (pid %u) has ended, so its switches cannot be changed",
                       target->program.name, target->program.pid);
-    if (trace->write_error)
-        return report(STATUS_REFUSED, "%s: %s", target->path, strerror(trace->write_error));
+    if (trace_check_writable(trace) != STATUS_DONE)
+        return STATUS_REFUSED;
 
     /* So that Ctrl-C leaves no change half applied. */
     sigset_t blocked;
