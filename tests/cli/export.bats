@@ -206,7 +206,7 @@ read_journal() {
     wakelog export --to otlp -o link
     wakelog export --to otlp -o new
     cmp file new
-    [ "$(stat -c '%a %F' file link new)" = $'640 regular file\n777 symbolic link\n600 regular file' ]
+    [ "$(stat -c '%a %F' file link new)" = $'600 regular file\n777 symbolic link\n600 regular file' ]
 }
 
 @test "the format must be named, and be known" {

@@ -4,29 +4,23 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tool/targets/resolve.h"
 
-/* What a trace holds is private, so a new file is too. */
-enum { NEW_FILE_MODE = 0600 };
-
-/* Beside the file that a link leads to, so that the rename replaces that file and not the link. */
-static int open_temporary(struct output_file *output, const struct stat *existing)
+static enum status refuse_output(const char *name, int error)
 {
-    if (!existing)
-        snprintf(output->path, sizeof output->path, "%s", output->name);
-    else if (!realpath(output->name, output->path) || access(output->path, W_OK) != 0)
+    return report(STATUS_REFUSED, "cannot write to %s: %s", name, private_file_error(error));
+}
+
+static int open_draft(struct output_file *output, bool exists)
+{
+    if ((exists && access(output->name, W_OK) != 0) ||
+        private_draft_begin(&output->draft, output->name) != 0)
         return -1;
-    int folder = (int)(wake_base_name(output->path) - output->path);
-    snprintf(output->temporary, sizeof output->temporary, "%.*s.wakelog-XXXXXX", folder,
-             output->path);
-    int fd = mkostemp(output->temporary, O_CLOEXEC);
-    if (fd >= 0 && existing)
-        fchmod(fd, existing->st_mode & ACCESSPERMS);
-    return fd;
+    output->is_draft = true;
+    return output->draft.fd;
 }
 
 enum status output_open(struct output_file *output, const char *path, bool in_place)
@@ -39,22 +33,22 @@ enum status output_open(struct output_file *output, const char *path, bool in_pl
     if (!*path)
         return report(STATUS_REFUSED, "-o needs the name of a file");
 
+    struct file_place place;
+    if (file_place_find(&place, path) != 0)
+        return refuse_output(path, errno);
+    close(place.folder);
     struct stat file;
     bool exists = stat(path, &file) == 0, is_special = exists && !S_ISREG(file.st_mode);
-    if (!exists && errno != ENOENT)
-        return report(STATUS_REFUSED, "cannot write to %s: %s", path, strerror(errno));
     const struct target_kind *kind = exists && !is_special ? target_kind_of_file(path) : NULL;
     if (kind)
         return report(STATUS_REFUSED, "will not overwrite %s, which is %s", path, kind->noun);
 
     output->name = path;
-    if (in_place || is_special)
-        output->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, NEW_FILE_MODE);
+    if (in_place || is_special || place.is_descriptor)
+        output->fd = private_open(path, O_WRONLY | O_CREAT | O_TRUNC);
     else
-        output->fd = open_temporary(output, exists ? &file : NULL);
-    if (output->fd < 0)
-        return report(STATUS_REFUSED, "cannot write to %s: %s", path, strerror(errno));
-    return STATUS_DONE;
+        output->fd = open_draft(output, exists);
+    return output->fd < 0 ? refuse_output(path, errno) : STATUS_DONE;
 }
 
 static int poll_output(const struct output_file *output, int timeout_ms)
@@ -83,15 +77,14 @@ void output_write(struct output_file *output, struct wake_buffer *pending)
 
 enum status output_close(struct output_file *output, bool complete)
 {
-    if (output->fd != STDOUT_FILENO && close(output->fd) != 0 && !output->error)
-        output->error = errno;
-    if (*output->temporary) {
-        if (complete && !output->error && rename(output->temporary, output->path) != 0)
+    if (output->is_draft) {
+        if (complete && !output->error && private_draft_publish(&output->draft) != 0)
             output->error = errno;
-        if (!complete || output->error)
-            unlink(output->temporary);
+        private_draft_end(&output->draft);
+    } else if (output->fd != STDOUT_FILENO && close(output->fd) != 0 && !output->error) {
+        output->error = errno;
     }
     if (!output->error || output->error == EPIPE)
         return STATUS_DONE;
-    return report(STATUS_REFUSED, "cannot write to %s: %s", output->name, strerror(output->error));
+    return refuse_output(output->name, output->error);
 }

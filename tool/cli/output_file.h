@@ -2,16 +2,16 @@
 #ifndef WAKE_TOOL_CLI_OUTPUT_FILE_H
 #define WAKE_TOOL_CLI_OUTPUT_FILE_H
 
-#include <limits.h>
-
 #include "lib/base/buffer.h"
 #include "tool/base/report.h"
+#include "tool/system/private_file.h"
 
 struct output_file {
     const char *name;
     int fd;
     int error; /* of the write that failed; nothing is written after it */
-    char path[PATH_MAX], temporary[PATH_MAX + 16];
+    bool is_draft;
+    struct private_draft draft;
 };
 
 /*

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* /tmp is often held in memory. */
@@ -16,7 +17,8 @@ const char *scratch_folder(void)
     return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }
 
-int scratch_open(int *reader)
+/* For a file system without O_TMPFILE, or a system without /proc. */
+static int open_and_unlink(int *reader)
 {
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%s/wakelog-XXXXXX", scratch_folder());
@@ -32,4 +34,20 @@ int scratch_open(int *reader)
     close(fd);
     errno = error;
     return -1;
+}
+
+int scratch_open(int *reader)
+{
+    int fd = open(scratch_folder(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd < 0)
+        return open_and_unlink(reader);
+    if (!reader)
+        return fd;
+    char self[32];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", fd);
+    *reader = open(self, O_RDONLY | O_CLOEXEC);
+    if (*reader >= 0)
+        return fd;
+    close(fd);
+    return open_and_unlink(reader);
 }
