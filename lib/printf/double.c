@@ -3,6 +3,7 @@
  * signal handler. A double is m * 2^e, which for a negative e is m * 5^-e with the decimal point
  * moved: so multiplication alone gives every digit, exactly.
  */
+#include <float.h>
 #include <math.h>
 
 #include "lib/printf/digits.h"
@@ -11,7 +12,7 @@
 enum {
     LIMB_DIGITS = 8,
     LIMB_BASE = WAKE_EIGHT_DIGITS,
-    LIMBS_MAX = 96, /* 2^53 * 5^1074 has 767 digits */
+    LIMBS_MAX = 97, /* 2^55 * 5^1076 has 769 digits */
     DEFAULT_PRECISION = 6,
 };
 
@@ -58,18 +59,30 @@ static void drop_trailing_zeros(struct expansion *number)
         number->count--;
 }
 
-static void expand_double(struct expansion *number, double value)
+/* mantissa * 2^exponent */
+struct binary_number {
+    uint64_t mantissa;
+    int exponent;
+};
+
+static struct binary_number split_double(double value)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     int biased = (int)(bits >> 52 & 0x7ff);
     uint64_t mantissa = (bits & ((UINT64_C(1) << 52) - 1)) | (uint64_t)(biased != 0) << 52;
+    return (struct binary_number){mantissa, (biased ? biased : 1) - 1075};
+}
+
+static void expand_binary(struct expansion *number, struct binary_number binary)
+{
+    uint64_t mantissa = binary.mantissa;
     number->count = 0;
     number->point = 1;
     if (!mantissa)
         return;
     int zeros = __builtin_ctzll(mantissa);
-    int exponent = (biased ? biased : 1) - 1075 + zeros;
+    int exponent = binary.exponent + zeros;
 
     struct big_integer big;
     big.count = 0;
@@ -151,7 +164,7 @@ static void add_finite(struct wake_buffer *out, double value, char letter,
 {
     int precision = spec->precision == WAKE_ABSENT ? DEFAULT_PRECISION : spec->precision;
     struct expansion number;
-    expand_double(&number, value);
+    expand_binary(&number, split_double(value));
     if (letter == 'f' || letter == 'F') {
         round_expansion(&number, number.point + precision);
         add_with_point(out, &number, number.point, precision, spec->flags);
@@ -184,4 +197,40 @@ void wake_add_double(struct wake_buffer *out, double value, char letter,
     else
         wake_buffer_add_text(out, isnan(value) ? "nan" : "inf");
     wake_pad_text(out, start, spec);
+}
+
+/* Neither is zero. */
+static int compare_expansions(const struct expansion *a, const struct expansion *b)
+{
+    if (a->point != b->point)
+        return a->point - b->point;
+    int order = memcmp(a->digits, b->digits, (size_t)(a->count < b->count ? a->count : b->count));
+    return order ? order : a->count - b->count;
+}
+
+/* Whether `decimal` lies on this side of the midpoint to the next double, above or below. */
+static bool reads_back_as(const struct expansion *decimal, struct binary_number binary, bool above)
+{
+    bool is_gap_halved = !above && binary.mantissa == UINT64_C(1) << 52 && binary.exponent > -1074;
+    uint64_t quarters = above ? 4 * binary.mantissa + 2 : 4 * binary.mantissa - 2 + is_gap_halved;
+    struct expansion midpoint;
+    expand_binary(&midpoint, (struct binary_number){quarters, binary.exponent - 2});
+    int order = compare_expansions(decimal, &midpoint);
+    return order ? (order < 0) == above : binary.mantissa % 2 == 0;
+}
+
+int wake_round_trip_digits(double value)
+{
+    struct binary_number binary = split_double(value);
+    struct expansion number;
+    for (int digits = DBL_DIG; digits < DBL_DECIMAL_DIG; digits++) {
+        expand_binary(&number, binary);
+        if (number.count <= digits)
+            return digits;
+        bool above = rounds_up(&number, digits);
+        round_expansion(&number, digits);
+        if (reads_back_as(&number, binary, above))
+            return digits;
+    }
+    return DBL_DECIMAL_DIG;
 }

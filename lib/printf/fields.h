@@ -1,7 +1,7 @@
 /*
- * The fields of an event: one table for `show --json` and the exports, in the order of JSON's keys.
- * A new field takes an id, a row and a case here. All is inline, so that a loop over the fields
- * unrolls into constants.
+ * The fields of an event: one table for JSON, line formats and the exports, in the order of JSON's
+ * keys. A new field takes an id, a row and a case here. All is inline, so that a loop over the
+ * fields unrolls into constants.
  */
 #ifndef WAKE_PRINTF_FIELDS_H
 #define WAKE_PRINTF_FIELDS_H
@@ -13,6 +13,7 @@ enum wake_field_id {
     WAKE_FIELD_TIME,
     WAKE_FIELD_NS,
     WAKE_FIELD_HOST,
+    WAKE_FIELD_PROGRAM,
     WAKE_FIELD_PID,
     WAKE_FIELD_TID,
     WAKE_FIELD_LEVEL,
@@ -65,6 +66,7 @@ static inline const struct wake_field *wake_field(enum wake_field_id id)
                                NULL, NULL},
         [WAKE_FIELD_NS]     = {"ns", WAKE_AS_NUMBER, WAKE_NOTICE_MAY_LACK, "WAKELOG_NS", NULL},
         [WAKE_FIELD_HOST]   = {"host", WAKE_AS_TEXT, WAKE_EXPORT_IF_SET, "_HOSTNAME", NULL},
+        [WAKE_FIELD_PROGRAM] = {"program", WAKE_AS_TEXT, 0, NULL, NULL},
         [WAKE_FIELD_PID]    = {"pid", WAKE_AS_NUMBER, WAKE_NOTICE_MAY_LACK | WAKE_EXPORT_IF_SET,
                                "_PID", NULL},
         [WAKE_FIELD_TID]    = {"tid", WAKE_AS_NUMBER, WAKE_NOTICE_MAY_LACK | WAKE_EXPORT_IF_SET,
@@ -95,8 +97,14 @@ struct wake_field_source {
     const struct wake_entry *entry;
     const struct wake_site_info *site; /* a notice may have none */
     const char *kind, *host;
+    const char *program; /* may be NULL */
+    /* What a reader keeps for the site, or NULL to read its format. */
+    const struct wake_plan *plan;
+    const uint8_t *types;
+    size_t type_count;
     /* The rest is for notices. One with a count has no message. */
     bool is_notice, has_count;
+    const char *notice_text;
     uint64_t count;
     int signal;
 };
@@ -153,6 +161,8 @@ static inline struct wake_field_value wake_field_value(enum wake_field_id id,
         return wake_number_field(true, source->entry->ns);
     case WAKE_FIELD_HOST:
         return wake_text_field(true, source->host);
+    case WAKE_FIELD_PROGRAM:
+        return wake_text_field(source->program, source->program ? source->program : "");
     case WAKE_FIELD_PID:
         return wake_number_field(true, source->entry->pid);
     case WAKE_FIELD_TID:

@@ -14,6 +14,8 @@ void wake_add_integer(struct wake_buffer *out, uint64_t value, char letter,
 /* `letter` is one of e E f F g G. Exact, and rounded to nearest with ties to even. */
 void wake_add_double(struct wake_buffer *out, double value, char letter,
                      const struct wake_format_spec *spec);
+/* The least precision of %g, from 15 on, whose text reads back as this finite value. */
+int wake_round_trip_digits(double value);
 
 /* Appends "-", or what the flags ask for in its place. */
 void wake_add_sign(struct wake_buffer *out, bool negative, unsigned flags);

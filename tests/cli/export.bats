@@ -199,7 +199,7 @@ read_journal() {
     run -2 wakelog export --to otlp -o none/file
 }
 
-@test "-o writes through a link and keeps a file's mode" {
+@test "-o writes through the user's own link, and makes the file private" {
     metronome once word
     install -m 640 /dev/null file
     ln -s file link

@@ -33,7 +33,7 @@ static void render_every_way(const struct event *event)
 
     shown.length = 0;
     struct json_sites sites = {0};
-    if (json_add_event(&shown, event, &sites))
+    if (json_add_event(&shown, event, "", &sites))
         require_one_record(&shown, false);
     json_sites_free(&sites);
 

@@ -1,43 +1,9 @@
-/* JSON that is valid whatever the bytes were, with every 64-bit number exact. */
+/* Events as JSON. The writer is the one that programs print with. */
 #ifndef WAKE_TOOL_EXPORT_JSON_H
 #define WAKE_TOOL_EXPORT_JSON_H
 
+#include "lib/printf/json.h"
 #include "tool/model/event.h"
-
-/* A quoted string. Each byte that is not UTF-8 becomes U+FFFD. */
-void json_add_string(struct wake_buffer *out, const char *text, size_t length);
-void json_add_text(struct wake_buffer *out, const char *text);
-/* The bytes as a quoted string of hex digits. */
-void json_add_hex(struct wake_buffer *out, const char *bytes, size_t length);
-void json_add_unsigned(struct wake_buffer *out, uint64_t value);
-void json_add_signed(struct wake_buffer *out, int64_t value);
-/* Reads back as the same double. JSON has no number for "NaN", "Infinity" and "-Infinity". */
-void json_add_double(struct wake_buffer *out, double value);
-
-static inline void json_add_comma_unless_after(struct wake_buffer *out, char opening)
-{
-    if (out->length && out->data[out->length - 1] != opening)
-        wake_buffer_add_char(out, ',');
-}
-
-/* Appends `"key":`, after a comma unless an object has just been opened. `key` needs no escapes. */
-__attribute__((always_inline)) static inline void json_add_key(struct wake_buffer *out,
-                                                               const char *key)
-{
-    json_add_comma_unless_after(out, '{');
-    wake_buffer_add_char(out, '"');
-    wake_buffer_add_text(out, key);
-    wake_buffer_add_text(out, "\":");
-}
-
-void json_add_text_member(struct wake_buffer *out, const char *key, const char *text);
-void json_add_number_member(struct wake_buffer *out, const char *key, uint64_t value);
-/* A field that is a number, a text or a time. */
-void json_add_field(struct wake_buffer *out, const struct wake_field *field,
-                    struct wake_field_value value);
-
-/* Appends it to an open array in `out`, which is a wake_buffer: a visitor for event_arguments. */
-void json_add_argument(void *out, const struct wake_value *argument);
 
 enum { JSON_SITES_KEPT = 512 };
 
@@ -56,6 +22,7 @@ void json_sites_free(struct json_sites *sites);
 /* A record's arguments as an array. One from WAKE_NAME is {"value":N,"name":"..."}. */
 bool json_add_arguments(struct wake_buffer *out, const struct event *event);
 /* The line of show --json, with its newline. */
-bool json_add_event(struct wake_buffer *out, const struct event *event, struct json_sites *sites);
+bool json_add_event(struct wake_buffer *out, const struct event *event, const char *program,
+                    struct json_sites *sites);
 
 #endif

@@ -18,7 +18,7 @@ struct otlp {
 
 static void open_attribute(struct wake_buffer *out, const char *key)
 {
-    json_add_comma_unless_after(out, '[');
+    wake_json_add_comma_unless_after(out, '[');
     wake_buffer_add_text(out, "{\"key\":\"");
     wake_buffer_add_text(out, key);
     wake_buffer_add_text(out, "\",\"value\":{");
@@ -27,7 +27,7 @@ static void open_attribute(struct wake_buffer *out, const char *key)
 static void add_text_attribute(struct wake_buffer *out, const char *key, const char *text)
 {
     open_attribute(out, key);
-    json_add_text_member(out, "stringValue", text);
+    wake_json_add_text_member(out, "stringValue", text);
     wake_buffer_add_text(out, "}}");
 }
 
@@ -35,12 +35,12 @@ static void add_text_attribute(struct wake_buffer *out, const char *key, const c
 static void add_quoted_member(struct wake_buffer *out, const char *key, uint64_t number,
                               bool is_signed)
 {
-    json_add_key(out, key);
+    wake_json_add_key(out, key);
     wake_buffer_add_char(out, '"');
     if (is_signed)
-        json_add_signed(out, (int64_t)number);
+        wake_json_add_signed(out, (int64_t)number);
     else
-        json_add_unsigned(out, number);
+        wake_json_add_unsigned(out, number);
     wake_buffer_add_char(out, '"');
 }
 
@@ -61,14 +61,14 @@ static void add_number_attribute(struct wake_buffer *out, const char *key, uint6
 static void add_argument_value(struct wake_buffer *out, const struct wake_value *argument)
 {
     if (argument->kind == WAKE_VALUE_DOUBLE) {
-        json_add_key(out, "doubleValue");
-        json_add_double(out, wake_value_double(argument));
+        wake_json_add_key(out, "doubleValue");
+        wake_json_add_double(out, wake_value_double(argument));
     } else if (argument->kind == WAKE_VALUE_BYTES) {
-        json_add_key(out, "stringValue");
-        json_add_hex(out, argument->text, argument->length);
+        wake_json_add_key(out, "stringValue");
+        wake_json_add_hex(out, argument->text, argument->length);
     } else if (argument->kind == WAKE_VALUE_STRING) {
-        json_add_key(out, "stringValue");
-        json_add_string(out, argument->text, argument->length);
+        wake_json_add_key(out, "stringValue");
+        wake_json_add_string(out, argument->text, argument->length);
     } else if (argument->kind != WAKE_VALUE_NULL) {
         add_integer_value(out, argument->number, argument->kind == WAKE_VALUE_SIGNED);
     }
@@ -77,7 +77,7 @@ static void add_argument_value(struct wake_buffer *out, const struct wake_value 
 static void add_argument(void *buffer, const struct wake_value *argument)
 {
     struct wake_buffer *out = buffer;
-    json_add_comma_unless_after(out, '[');
+    wake_json_add_comma_unless_after(out, '[');
     wake_buffer_add_char(out, '{');
     add_argument_value(out, argument);
     wake_buffer_add_char(out, '}');
@@ -129,10 +129,10 @@ static void add_log_record(struct wake_buffer *out, const struct export_item *it
     wake_buffer_add_char(out, '{');
     add_quoted_member(out, "timeUnixNano", item->event->entry.ns, false);
     add_quoted_member(out, "observedTimeUnixNano", item->event->entry.ns, false);
-    json_add_number_member(out, "severityNumber", severity_number(level));
-    json_add_text_member(out, "severityText", wake_level_name(level));
+    wake_json_add_number_member(out, "severityNumber", severity_number(level));
+    wake_json_add_text_member(out, "severityText", wake_level_name(level));
     wake_buffer_add_text(out, ",\"body\":{\"stringValue\":");
-    json_add_string(out, item->message, item->length);
+    wake_json_add_string(out, item->message, item->length);
     wake_buffer_add_char(out, '}');
     add_attributes(out, item->event);
     wake_buffer_add_char(out, '}');
@@ -147,7 +147,7 @@ static void open_resource(struct otlp *otlp, struct wake_buffer *out,
 
     wake_buffer_add_text(out,
                          "{\"resource\":{\"attributes\":[{\"key\":\"service.name\",\"value\":{");
-    json_add_text_member(out, "stringValue", item->program);
+    wake_json_add_text_member(out, "stringValue", item->program);
     wake_buffer_add_text(out, "}}");
     if (*otlp->host)
         add_text_attribute(out, "host.name", otlp->host);

@@ -44,10 +44,10 @@ static void open_event(struct perfetto *trace, const char *phase, const struct t
 {
     wake_buffer_add_text(trace->out, trace->any_event ? ",\n{" : "\n{");
     trace->any_event = true;
-    json_add_text_member(trace->out, "ph", phase);
-    json_add_number_member(trace->out, "pid", thread->pid);
-    json_add_number_member(trace->out, "tid", thread->tid ? thread->tid : thread->pid);
-    json_add_number_member(trace->out, "ts", thread->last_ts / 1000);
+    wake_json_add_text_member(trace->out, "ph", phase);
+    wake_json_add_number_member(trace->out, "pid", thread->pid);
+    wake_json_add_number_member(trace->out, "tid", thread->tid ? thread->tid : thread->pid);
+    wake_json_add_number_member(trace->out, "ts", thread->last_ts / 1000);
     unsigned ns = (unsigned)(thread->last_ts % 1000);
     char fraction[] = {'.', (char)('0' + ns / 100), (char)('0' + ns / 10 % 10),
                        (char)('0' + ns % 10)};
@@ -102,7 +102,7 @@ static void name_process(struct perfetto *trace, struct track *process,
     snprintf(name, sizeof name, "%s%s%s", item->program, *host ? " on " : "", host);
     open_event(trace, "M", process);
     wake_buffer_add_text(trace->out, ",\"name\":\"process_name\",\"args\":{");
-    json_add_text_member(trace->out, "name", name);
+    wake_json_add_text_member(trace->out, "name", name);
     wake_buffer_add_text(trace->out, "}}");
 }
 
@@ -138,7 +138,7 @@ static void add_argument(void *buffer, const struct wake_value *argument)
         plain = (struct wake_value){
             .kind = WAKE_VALUE_STRING, .text = digits, .length = (size_t)length};
     }
-    json_add_argument(out, &plain);
+    wake_json_add_argument(out, &plain);
 }
 
 static void add_details(struct wake_buffer *out, const struct event *event)
@@ -151,16 +151,16 @@ static void add_details(struct wake_buffer *out, const struct event *event)
             continue;
         struct wake_field_value value = export_field(id, &source);
         if (value.is_present)
-            json_add_field(out, wake_field(id), value);
+            wake_json_add_field(out, wake_field(id), value);
     }
-    json_add_text_member(out, "level", wake_level_name(export_level(event)));
+    wake_json_add_text_member(out, "level", wake_level_name(export_level(event)));
     if (event->kind == EVENT_LOG) {
-        json_add_text_member(out, "format", event->site->info.format);
+        wake_json_add_text_member(out, "format", event->site->info.format);
         wake_buffer_add_text(out, ",\"values\":[");
         event_arguments(event, add_argument, out);
         wake_buffer_add_char(out, ']');
     } else {
-        json_add_text_member(out, "kind", source.kind);
+        wake_json_add_text_member(out, "kind", source.kind);
     }
     wake_buffer_add_text(out, "}}");
 }
@@ -171,10 +171,11 @@ static void add_instant(struct perfetto *trace, const struct track *thread,
     const struct event *event = item->event;
     const char *scope = event->entry.pid ? "p" : "g";
     open_event(trace, "i", thread);
-    json_add_text_member(trace->out, "s", thread->tid || event_is_record(event) ? "t" : scope);
-    json_add_text_member(trace->out, "cat", event->site ? event->site->info.module : "wakelog");
-    json_add_key(trace->out, "name");
-    json_add_string(trace->out, item->message, item->length);
+    wake_json_add_text_member(trace->out, "s", thread->tid || event_is_record(event) ? "t" : scope);
+    wake_json_add_text_member(trace->out, "cat",
+                              event->site ? event->site->info.module : "wakelog");
+    wake_json_add_key(trace->out, "name");
+    wake_json_add_string(trace->out, item->message, item->length);
     add_details(trace->out, event);
 }
 
@@ -182,8 +183,8 @@ static void open_slice_event(struct perfetto *trace, const char *phase, const st
                              const struct wake_site_info *enter)
 {
     open_event(trace, phase, thread);
-    json_add_text_member(trace->out, "cat", enter->module);
-    json_add_text_member(trace->out, "name", enter->func);
+    wake_json_add_text_member(trace->out, "cat", enter->module);
+    wake_json_add_text_member(trace->out, "name", enter->func);
 }
 
 static void end_slice(struct perfetto *trace, struct track *thread, bool exit_seen)

@@ -1,5 +1,6 @@
 #include "tool/model/event.h"
 
+#include "lib/printf/arguments.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
 #include "lib/printf/type_list.h"
@@ -124,15 +125,14 @@ bool event_arguments(const struct event *event, void (*visit)(void *, const stru
                      void *context)
 {
     const struct site_text *text = site_text(event->site);
-    struct wake_payload_reader payload = wake_payload_of(event->entry.payload, event->entry.words);
-    for (size_t i = 0; i < text->type_count; i++) {
-        struct wake_value value = wake_payload_take(&payload, text->types[i]);
-        if (payload.overrun)
-            return false;
-        if (value.kind != WAKE_VALUE_HIDDEN)
-            visit(context, &value);
-        if (wake_payload_is_full(&payload) && !wake_type_is_star(text->types[i]))
-            break;
-    }
-    return true;
+    return wake_visit_arguments(&event->entry, wake_given_types(text->types, text->type_count),
+                                visit, context);
+}
+
+void event_lend_site_text(const struct event *event, struct wake_field_source *source)
+{
+    const struct site_text *text = site_text(event->site);
+    source->plan = &text->plan;
+    source->types = text->types;
+    source->type_count = text->type_count;
 }

@@ -73,6 +73,8 @@ struct site_text {
 };
 
 const struct site_text *site_text(struct site *site);
+/* Spares whoever renders the fields of a record from reading its format again. */
+void event_lend_site_text(const struct event *event, struct wake_field_source *source);
 
 /* Each of the following is false if the payload does not fit its site, which is damage. */
 

@@ -22,3 +22,11 @@ void report_damage(struct target *target, const char *format, ...)
     va_end(arguments);
     report(STATUS_DAMAGED, "%.4096s: damaged: %s", target->path, text);
 }
+
+const char *target_program_name(struct target *source, const struct event *event)
+{
+    const char *name =
+        source->kind->name_program ? source->kind->name_program(source, event) : NULL;
+    name = name ? name : source->program.name;
+    return *name ? name : wake_base_name(source->path);
+}

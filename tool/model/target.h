@@ -82,4 +82,7 @@ struct target_kind {
 __attribute__((format(printf, 2, 3))) void report_damage(struct target *target, const char *format,
                                                          ...);
 
+/* The name of the program that an event of this target came from. */
+const char *target_program_name(struct target *source, const struct event *event);
+
 #endif

@@ -38,14 +38,6 @@ static void run_step(struct export_job *job, void (*step)(void *, struct wake_bu
     output_write(&job->output, &job->pending);
 }
 
-static const char *program_behind(struct target *source, const struct event *event)
-{
-    const char *name =
-        source->kind->name_program ? source->kind->name_program(source, event) : NULL;
-    name = name ? name : source->program.name;
-    return *name ? name : wake_base_name(source->path);
-}
-
 static void export_event(struct export_job *job, struct event *event)
 {
     struct target *source = job->merge->source;
@@ -63,7 +55,7 @@ static void export_event(struct export_job *job, struct event *event)
     job->found_record |= event_is_record(event);
 
     struct export_item item = {.event = event,
-                               .program = program_behind(source, event),
+                               .program = target_program_name(source, event),
                                .message = wake_buffer_text(&job->message),
                                .length = job->message.length};
     job->exporter->add(job->state, &job->pending, &item);

@@ -27,19 +27,19 @@ static void print_json(const struct site *site)
     char room[1024], flags[WAKE_FLAGS_TEXT_MAX];
     WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
     wake_buffer_add_char(&line, '{');
-    json_add_text_member(&line, "file", info->file);
-    json_add_number_member(&line, "line", info->line);
-    json_add_text_member(&line, "func", info->func);
-    json_add_text_member(&line, "module", info->module);
-    json_add_text_member(&line, "level", wake_level_name(info->level));
-    json_add_number_member(&line, "detail", info->detail);
-    json_add_key(&line, "class");
+    wake_json_add_text_member(&line, "file", info->file);
+    wake_json_add_number_member(&line, "line", info->line);
+    wake_json_add_text_member(&line, "func", info->func);
+    wake_json_add_text_member(&line, "module", info->module);
+    wake_json_add_text_member(&line, "level", wake_level_name(info->level));
+    wake_json_add_number_member(&line, "detail", info->detail);
+    wake_json_add_key(&line, "class");
     if (*info->class_name)
-        json_add_text(&line, info->class_name);
+        wake_json_add_text(&line, info->class_name);
     else
         wake_buffer_add_text(&line, "null");
-    json_add_text_member(&line, "flags", wake_flags_text(site->flags, flags));
-    json_add_text_member(&line, "format", info->format);
+    wake_json_add_text_member(&line, "flags", wake_flags_text(site->flags, flags));
+    wake_json_add_text_member(&line, "format", info->format);
     wake_buffer_add_char(&line, '}');
     puts(wake_buffer_text(&line));
 }

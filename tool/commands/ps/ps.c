@@ -57,7 +57,7 @@ static uint64_t bytes_used(const struct entry *entry)
 
 static void add_time_member(struct wake_buffer *out, const char *key, uint64_t ns)
 {
-    json_add_key(out, key);
+    wake_json_add_key(out, key);
     wake_buffer_add_char(out, '"');
     wake_render_time(out, ns);
     wake_buffer_add_char(out, '"');
@@ -67,26 +67,26 @@ static void add_json(struct wake_buffer *out, const struct entry *entry)
 {
     const struct program *program = &entry->target->program;
     wake_buffer_add_char(out, '{');
-    json_add_text_member(out, "path", entry->target->path);
-    json_add_text_member(out, "name", program->name);
-    json_add_number_member(out, "pid", program->pid);
-    json_add_text_member(out, "state", run_state_name(program->state));
+    wake_json_add_text_member(out, "path", entry->target->path);
+    wake_json_add_text_member(out, "name", program->name);
+    wake_json_add_number_member(out, "pid", program->pid);
+    wake_json_add_text_member(out, "state", run_state_name(program->state));
     if (program->signal > 0)
-        json_add_number_member(out, "signal", (uint64_t)program->signal);
-    json_add_key(out, "pids");
+        wake_json_add_number_member(out, "signal", (uint64_t)program->signal);
+    wake_json_add_key(out, "pids");
     wake_buffer_add_char(out, '[');
     for (size_t i = 0; i < entry->pid_count; i++) {
         wake_buffer_add_text(out, i ? "," : "");
-        json_add_unsigned(out, entry->pids[i]);
+        wake_json_add_unsigned(out, entry->pids[i]);
     }
     wake_buffer_add_char(out, ']');
-    json_add_text_member(out, "host", program->host);
-    json_add_text_member(out, "executable", program->executable);
+    wake_json_add_text_member(out, "host", program->host);
+    wake_json_add_text_member(out, "executable", program->executable);
     add_time_member(out, "started", program->start_ns);
     add_time_member(out, "active",
                     program->active_ns > program->start_ns ? program->active_ns
                                                            : program->start_ns);
-    json_add_number_member(out, "bytes", bytes_used(entry));
+    wake_json_add_number_member(out, "bytes", bytes_used(entry));
     wake_buffer_add_text(out, "}\n");
 }
 
@@ -114,7 +114,7 @@ static void add_live_pids(struct wake_buffer *out, const struct entry *entry)
     wake_buffer_add_text(out, "  (live:");
     for (size_t i = 0; i < entry->pid_count && i < PIDS_LISTED; i++) {
         wake_buffer_add_char(out, ' ');
-        json_add_unsigned(out, entry->pids[i]);
+        wake_json_add_unsigned(out, entry->pids[i]);
     }
     wake_buffer_add_text(out, entry->pid_count > PIDS_LISTED ? " ...)" : ")");
 }

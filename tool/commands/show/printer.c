@@ -80,10 +80,11 @@ __attribute__((noinline)) static bool add_bare(struct printer *printer, const st
     return fits;
 }
 
-static bool add_in_style(struct printer *printer, const struct event *event)
+static bool add_in_style(struct printer *printer, const struct event *event, struct target *source)
 {
     if (printer->style == STYLE_JSON)
-        return json_add_event(&printer->pending, event, &printer->json_sites);
+        return json_add_event(&printer->pending, event, target_program_name(source, event),
+                              &printer->json_sites);
     if (printer->style == STYLE_BARE)
         return add_bare(printer, event);
     return printer->colour ? add_coloured_line(printer, event)
@@ -93,7 +94,7 @@ static bool add_in_style(struct printer *printer, const struct event *event)
 void printer_add(struct printer *printer, const struct event *event, struct target *source)
 {
     size_t start = printer->pending.length;
-    if (!add_in_style(printer, event)) {
+    if (!add_in_style(printer, event, source)) {
         printer->pending.length = start;
         printer_flush(printer);
         report_damage(source, "a record of %s:%u in thread %u does not fit its format",
