@@ -281,9 +281,9 @@ finishes() {
     printf '\x40' | dd of=run.wakez bs=1 seek=12 conv=notrunc status=none
     run -2 wakelog show run.wakez
     [[ $output == *features*newer* ]]
-    printf '\x02' | dd of=run.wakez bs=1 seek=8 conv=notrunc status=none
+    printf '\x03' | dd of=run.wakez bs=1 seek=8 conv=notrunc status=none
     run -2 wakelog show run.wakez
-    [[ $output == *'version 2'* ]]
+    [[ $output == *'version 3'* ]]
 }
 
 @test "postmortem finds the stack of a child that crashed" {

@@ -159,7 +159,7 @@ static void write_archive(struct model *model, size_t batches, size_t records_ea
     archive_finish(writer, (struct notice){.kind = EVENT_END, .ns = UINT64_MAX, .text = "done"});
     assert_int_equal(archive_close(writer), STATUS_DONE);
     batch_free(&batch);
-    free((void *)source_trace.schemas);
+    source_trace_free(&source_trace);
 }
 
 struct outcome {

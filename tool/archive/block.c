@@ -25,6 +25,11 @@ void block_seal(struct block_header *header, uint64_t id, const void *stored, si
     header->check = header_check(header, id);
 }
 
+uint32_t block_summary_check(const void *summary, size_t length)
+{
+    return (uint32_t)wake_hash_bytes(0, summary, length);
+}
+
 void block_file_measure(struct block_file *file)
 {
     struct stat status;
@@ -50,7 +55,7 @@ static enum block_verdict judge(const struct block_file *file, const struct bloc
 {
     const struct block_header *header = &block->header;
     if (header->check != header_check(header, file->id) || header->size > BLOCK_SIZE_MAX ||
-        header->stored > header->size)
+        header->summary > header->stored || header->stored - header->summary > header->size)
         return BLOCK_BAD;
     return block_end(block) <= file->size ? BLOCK_WHOLE : BLOCK_CUT;
 }
@@ -119,22 +124,46 @@ static uint8_t *fresh_space(struct wake_buffer *buffer, size_t length)
     return put_space(buffer, length);
 }
 
+/* The body lands on a word, whatever the length of the summary before it. */
+static uint8_t *read_stored(struct block_file *file, const struct block *block, size_t length)
+{
+    size_t padding = -(size_t)block->header.summary % sizeof(uint64_t);
+    uint8_t *stored = fresh_space(&file->stored, padding + length) + padding;
+    off_t offset = (off_t)(block->offset + sizeof block->header);
+    return pread(file->fd, stored, length, offset) == (ssize_t)length ? stored : NULL;
+}
+
 bool block_read_body(struct block_file *file, const struct block *block, struct byte_cursor *body)
 {
     const struct block_header *header = &block->header;
-    uint8_t *stored = fresh_space(&file->stored, header->stored);
-    off_t offset = (off_t)(block->offset + sizeof *header);
-    if (pread(file->fd, stored, header->stored, offset) != (ssize_t)header->stored ||
+    const uint8_t *stored = read_stored(file, block, header->stored);
+    if (!stored ||
         (uint32_t)wake_hash_bytes(file->id, stored, header->stored) != header->body_check)
         return false;
+    size_t length = header->stored - header->summary;
+    stored += header->summary;
     *body = (struct byte_cursor){stored, header->size, false};
-    if (header->stored == header->size)
+    if (length == header->size)
         return true;
 
     uint8_t *expanded = fresh_space(&file->expanded, header->size);
     body->next = expanded;
     if (!file->zstd)
         file->zstd = ZSTD_createDCtx();
-    return file->zstd && ZSTD_decompressDCtx(file->zstd, expanded, header->size, stored,
-                                             header->stored) == header->size;
+    return file->zstd &&
+           ZSTD_decompressDCtx(file->zstd, expanded, header->size, stored, length) == header->size;
+}
+
+bool block_read_summary(struct block_file *file, const struct block *block,
+                        struct byte_cursor *summary)
+{
+    uint32_t check;
+    size_t length = block->header.summary;
+    const uint8_t *stored = length > sizeof check ? read_stored(file, block, length) : NULL;
+    if (!stored)
+        return false;
+    length -= sizeof check;
+    memcpy(&check, stored + length, sizeof check);
+    *summary = (struct byte_cursor){stored, length, false};
+    return check == block_summary_check(stored, length);
 }

@@ -10,6 +10,8 @@
 uint64_t archive_header_check(const struct archive_header *header);
 /* Fills in the mark, `stored` and both checksums. */
 void block_seal(struct block_header *header, uint64_t id, const void *stored, size_t length);
+/* The last bytes of a summary. With them a reader can trust it and leave the body unread. */
+uint32_t block_summary_check(const void *summary, size_t length);
 
 struct block {
     uint64_t offset;
@@ -23,7 +25,8 @@ static inline uint64_t block_end(const struct block *block)
 
 static inline bool block_is_in_catalog(const struct block_header *header)
 {
-    return header->kind >= BLOCK_SITES && header->kind <= BLOCK_CRASH;
+    return (header->kind >= BLOCK_SITES && header->kind <= BLOCK_CRASH) ||
+           header->kind >= BLOCK_STACK;
 }
 
 struct block_file {
@@ -50,5 +53,8 @@ bool block_find_last(struct block_file *file, struct block *block);
 
 /* False if it is damaged. The body lasts until the next call, and is aligned for any type. */
 bool block_read_body(struct block_file *file, const struct block *block, struct byte_cursor *body);
+/* False if it has none, or a damaged one. It lasts until the next body or summary is read. */
+bool block_read_summary(struct block_file *file, const struct block *block,
+                        struct byte_cursor *summary);
 
 #endif

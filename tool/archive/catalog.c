@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum { SITES_BODY_SIZE = 1 << 20, SITE_OVERHEAD = sizeof(struct site) + 64 };
-enum { SITE_REACHED = 1, SITE_UNLOADED = 2, SITE_PRIVATE = 4 };
+enum { SITE_REACHED = 1, SITE_UNLOADED = 2, SITE_PRIVATE = 4, SITE_HAS_FIELDS = 8 };
 
 /* It is the `cache` of its site. */
 struct catalog_entry {
@@ -106,6 +106,14 @@ static void site_write(const struct site *site, struct wake_buffer *out)
         put_text(out, texts[i]);
 }
 
+/* Fields that not every site has: each is a key and a counted value. A key of 0 ends them. */
+static void fields_read(struct byte_cursor *in)
+{
+    struct byte_cursor value;
+    while (take_number(in) && take_part(in, take_number(in), &value))
+        continue;
+}
+
 static void site_read(struct site *site, struct byte_cursor *in)
 {
     struct wake_site_info *info = &site->info;
@@ -129,6 +137,8 @@ static void site_read(struct site *site, struct byte_cursor *in)
     info->file = take_text(in);
     info->func = take_text(in);
     info->format = take_text(in);
+    if (state & SITE_HAS_FIELDS)
+        fields_read(in);
 }
 
 size_t catalog_describe(const struct catalog *catalog, struct wake_buffer *out)

@@ -40,8 +40,8 @@ static bool split_sections(struct byte_cursor *body, struct byte_cursor sections
 static bool is_sound(const struct row_schema *schema)
 {
     if (schema->id <= SCHEMA_NOTICE)
-        return schema->width == fixed_width(schema->id);
-    return schema->id >= WAKE_ID_FIRST_SITE && schema->id < ARCHIVE_SITE_IDS;
+        return fits_fixed_schema(schema->id, schema->width);
+    return schema->id < ARCHIVE_SITE_IDS;
 }
 
 static bool read_schemas(struct decoder *decoder)
@@ -59,8 +59,8 @@ static bool read_schemas(struct decoder *decoder)
             return false;
         struct row_schema *schema = decoder->schemas[i] = (struct row_schema *)(void *)space;
         space += schema_size(width);
-        *schema =
-            (struct row_schema){.id = id, .width = (uint32_t)width, .plain = id > SCHEMA_NOTICE};
+        *schema = (struct row_schema){
+            .id = id, .width = (uint32_t)width, .plain = id >= WAKE_ID_FIRST_SITE};
         for (size_t cell = 1; cell < width; cell++) {
             schema->kinds[cell] = (uint8_t)take_at_most(heads, CELL_PAYLOAD);
             schema->plain &= schema->kinds[cell] == CELL_NUMBER;
@@ -170,7 +170,7 @@ static bool add_record(struct assembly *out, const struct row_schema *schema, co
     if (!out->run || !put_cells(out, schema, row) || out->next - head > WAKE_RECORD_WORDS_MAX)
         return false;
     *head = wake_head(schema->id, (size_t)(out->next - head), out->ticks);
-    out->run->records++;
+    out->run->records += schema->id >= WAKE_ID_FIRST_SITE;
     return true;
 }
 
@@ -215,12 +215,15 @@ static bool add_run(struct assembly *out, const uint64_t *row)
     return true;
 }
 
-static bool add_notice(struct assembly *out, const uint64_t *row)
+/* A notice of a newer kind is passed over. */
+static bool add_notice(struct assembly *out, const uint64_t *row, size_t width)
 {
     const uint64_t *text = find_string(out->dictionary, row[NOTICE_TEXT]);
     if (!pay(out, NOTICE_COST) || !text || *text >= sizeof((struct notice *)0)->text ||
-        row[NOTICE_KIND] < EVENT_LOST || row[NOTICE_KIND] > EVENT_END)
+        row[NOTICE_KIND] < EVENT_LOST)
         return false;
+    if (row[NOTICE_KIND] > EVENT_SKIPPED)
+        return true;
     struct notice *notice = batch_add_notice(out->batch);
     *notice = (struct notice){.kind = (enum event_kind)row[NOTICE_KIND],
                               .counter = row[NOTICE_COUNTER],
@@ -229,6 +232,10 @@ static bool add_notice(struct assembly *out, const uint64_t *row)
                               .pid = (uint32_t)row[NOTICE_PID],
                               .site_id = (uint32_t)row[NOTICE_SITE],
                               .signal = (uint8_t)row[NOTICE_SIGNAL]};
+    if (width > NOTICE_IS_LATER) {
+        notice->from_ns = row[NOTICE_FROM_NS];
+        notice->is_later = row[NOTICE_IS_LATER];
+    }
     memcpy(notice->text, text + 1, *text);
     return true;
 }
@@ -238,10 +245,10 @@ static bool add_row(struct assembly *out, struct row_schema *schema, uint64_t *r
     for (size_t cell = 0; !schema->plain && cell < schema->width; cell++)
         if (back_references_of(schema)[cell])
             row[cell] += *(row + cell - back_references_of(schema)[cell]);
-    if (schema->id >= WAKE_ID_FIRST_SITE)
+    if (schema->id > SCHEMA_NOTICE)
         return add_record(out, schema, row);
     if (schema->id == SCHEMA_NOTICE)
-        return add_notice(out, row);
+        return add_notice(out, row, schema->width);
     return schema->id == SCHEMA_RUN ? add_run(out, row) : add_context(out, row);
 }
 

@@ -2,13 +2,20 @@
 
 #include <stdlib.h>
 
+void source_trace_free(struct source_trace *source)
+{
+    free((void *)source->schemas);
+    thread_records_free(&source->thread_records);
+}
+
 static void start_block(struct encoder *encoder)
 {
     for (size_t i = 0; i < encoder->schema_count; i++)
         encoder->schemas[i]->rows = 0;
     encoder->words = encoder->row_count = encoder->schema_count = 0;
     encoder->cell_count = BACK_REFERENCE_MAX;
-    encoder->totals = (struct block_totals){.first_counter = UINT64_MAX};
+    encoder->totals = (struct block_totals){.first_counter = UINT64_MAX, .earliest_ns = UINT64_MAX};
+    summary_clear(&encoder->summary);
     dictionary_clear(&encoder->dictionary);
 }
 
@@ -31,6 +38,12 @@ void encoder_close(struct encoder *encoder)
 {
     for (uint32_t id = SCHEMA_RUN; id <= SCHEMA_NOTICE; id++)
         schemas_free(encoder->fixed[id]);
+    for (size_t id = 0; id < META_IDS; id++)
+        for (size_t length = 0; length <= META_WIDTH_MAX; length++)
+            schemas_free(encoder->meta[id][length]);
+    summary_free(&encoder->summary);
+    wake_buffer_free(&encoder->lengths);
+    wake_buffer_free(&encoder->names);
     free(encoder->cells);
     free(encoder->order);
     free(encoder->rows);
@@ -62,6 +75,7 @@ static void remember_time(struct block_totals *totals, uint64_t counter, uint64_
 {
     totals->first_counter = counter < totals->first_counter ? counter : totals->first_counter;
     totals->last_counter = counter > totals->last_counter ? counter : totals->last_counter;
+    totals->earliest_ns = ns < totals->earliest_ns ? ns : totals->earliest_ns;
     totals->latest_ns = ns > totals->latest_ns ? ns : totals->latest_ns;
 }
 
@@ -117,7 +131,34 @@ static bool fill_row(struct encoder *encoder, const struct row_schema *schema,
 struct run_position {
     struct wake_record_walk walk;
     uint64_t ticks; /* of the last record */
+    uint32_t stream;
 };
+
+/* It has no time of its own. */
+static void add_meta(struct encoder *encoder, const struct wake_record *record)
+{
+    bool is_long = record->length > META_WIDTH_MAX;
+    struct row_schema **schema =
+        &encoder->meta[record->id - SCHEMA_NOTICE - 1][is_long ? 0 : record->length];
+    if (!*schema)
+        *schema = schema_of_meta(record->id, record->length);
+    uint64_t *row = add_row(encoder, *schema, record->length);
+    size_t bytes = (record->length - 1) * sizeof *row;
+    row[0] = 0;
+    if (is_long)
+        row[1] = dictionary_add(&encoder->dictionary, bytes, record->words + 1);
+    else
+        memcpy(row + 1, record->words + 1, bytes);
+}
+
+/* The next site record, if one comes before the next context. */
+static bool find_site_record(struct wake_record_walk walk, struct wake_record *record)
+{
+    while (wake_walk_next(&walk, record) && record->kind != WAKE_RECORD_CONTEXT)
+        if (record->kind == WAKE_RECORD_SITE)
+            return true;
+    return false;
+}
 
 static void add_any_record(struct encoder *encoder, struct row_schema *schema,
                            const struct wake_record *record, struct run_position *at)
@@ -187,9 +228,11 @@ static uint64_t *add_context(struct encoder *encoder, const struct source_trace 
     if (source->program)
         process_names_add(&encoder->process_names, context->pid, source->program->name,
                           source->program->start_ns);
+    else if (source->names)
+        process_names_copy(&encoder->process_names, source->names, context->pid);
     uint64_t *row = add_row(encoder, encoder->fixed[id], RUN_COST);
     struct wake_record next;
-    bool has_record = wake_walk_peek(&at->walk, &next) && next.kind != WAKE_RECORD_CONTEXT;
+    bool has_record = find_site_record(at->walk, &next);
     row[0] = at->ticks = has_record ? next.ticks : 0;
     row[CONTEXT_THREAD] = (uint64_t)context->pid << 32 | context->tid;
     row[CONTEXT_COUNTER] = context->counter;
@@ -200,7 +243,16 @@ static uint64_t *add_context(struct encoder *encoder, const struct source_trace 
     return row;
 }
 
-static void open_run(struct encoder *encoder, const struct source_trace *source, struct run *run,
+static void repeat_thread_record(struct encoder *encoder, const struct source_trace *source,
+                                 const struct run_position *at)
+{
+    struct wake_record record;
+    if (wake_walk_peek(&at->walk, &record) && record.id != META_THREAD &&
+        thread_records_find(&source->thread_records, at->stream, &at->walk.context, &record))
+        add_meta(encoder, &record);
+}
+
+static void open_run(struct encoder *encoder, struct source_trace *source, struct run *run,
                      struct run_position *at)
 {
     struct wake_record record;
@@ -209,16 +261,25 @@ static void open_run(struct encoder *encoder, const struct source_trace *source,
     uint64_t *row = add_context(encoder, source, SCHEMA_RUN, at);
     row[RUN_STREAM] = (uint32_t)(source->first_stream + run->stream);
     row[RUN_LOST] = run->lost;
-    encoder->totals.missing += run->lost;
-    if (run->lost)
+    if (run->lost) {
+        encoder->totals.lost += run->lost;
+        encoder->summary.has_notices = true;
         remember_ticks(encoder, &at->walk.context, 0);
+        thread_records_forget(&source->thread_records, run->stream);
+    }
     run->lost = 0;
+    repeat_thread_record(encoder, source, at);
 }
 
 /* A record that cannot be read is passed over, and counted when its run ends. */
 static void add_record(struct encoder *encoder, struct source_trace *source,
                        const struct wake_record *record, struct run_position *at)
 {
+    if (record->kind == WAKE_RECORD_RESERVED) {
+        add_meta(encoder, record);
+        if (record->id == META_THREAD)
+            thread_records_keep(&source->thread_records, at->stream, &at->walk.context, record);
+    }
     if (record->kind != WAKE_RECORD_SITE)
         return;
     struct row_schema *schema = record->id < source->capacity && source->schemas[record->id]
@@ -232,6 +293,8 @@ static void add_record(struct encoder *encoder, struct source_trace *source,
 static void add_records(struct encoder *encoder, struct source_trace *source,
                         struct run_position *at)
 {
+    const struct wake_context *context = &at->walk.context;
+    uint64_t before = encoder->totals.records;
     struct wake_record record;
     while (wake_walk_peek(&at->walk, &record) && record.kind != WAKE_RECORD_CONTEXT) {
         wake_walk_pass(&at->walk, &record);
@@ -241,15 +304,19 @@ static void add_records(struct encoder *encoder, struct source_trace *source,
         if (encoder_is_full(encoder))
             break;
     }
-    remember_ticks(encoder, &at->walk.context, at->ticks);
-    if (at->walk.context.counter + at->ticks > source->last_counter)
-        source->last_counter = at->walk.context.counter + at->ticks;
+    if (encoder->totals.records == before)
+        return;
+    summary_add_thread(&encoder->summary, (uint64_t)context->pid << 32 | context->tid,
+                       encoder->totals.records - before);
+    remember_ticks(encoder, context, at->ticks);
+    if (context->counter + at->ticks > source->last_counter)
+        source->last_counter = context->counter + at->ticks;
 }
 
 void encoder_add_run(struct encoder *encoder, struct source_trace *source,
                      const struct batch *batch, struct run *run)
 {
-    struct run_position at = {batch_walk(batch, run), 0};
+    struct run_position at = {batch_walk(batch, run), 0, run->stream};
     uint64_t records_before = encoder->totals.records;
     open_run(encoder, source, run, &at);
     for (struct wake_record record;
@@ -292,8 +359,13 @@ void encoder_add_notice(struct encoder *encoder, struct source_trace *source,
     row[NOTICE_SIGNAL] = (uint8_t)notice->signal;
     row[NOTICE_TEXT] =
         dictionary_add(&encoder->dictionary, strnlen(notice->text, sizeof text - 1), text);
-    if (notice->kind == EVENT_LOST || notice->kind == EVENT_LIMITED)
-        encoder->totals.missing += notice->count;
+    row[NOTICE_FROM_NS] = notice->from_ns;
+    row[NOTICE_IS_LATER] = notice->is_later;
+    if (notice->kind == EVENT_LOST)
+        encoder->totals.lost += notice->count;
+    else if (notice->kind == EVENT_LIMITED || notice->kind == EVENT_SKIPPED)
+        encoder->totals.left_out += notice->count;
+    encoder->summary.has_notices = true;
     remember_time(&encoder->totals, notice->counter, notice->ns);
 }
 
@@ -309,6 +381,8 @@ static void describe_schemas(struct encoder *encoder)
         put_number(heads, schema->width);
         for (size_t cell = 1; cell < schema->width; cell++)
             put_number(heads, schema->kinds[cell] == CELL_INT ? CELL_NUMBER : schema->kinds[cell]);
+        if (schema->id >= WAKE_ID_FIRST_SITE)
+            summary_add_site(&encoder->summary, schema->id);
         before = schema->id;
     }
 }
@@ -329,7 +403,7 @@ static void write_columns(struct encoder *encoder)
     }
 }
 
-struct block_totals encoder_seal(struct encoder *encoder, struct wake_buffer *lengths)
+static void fill_sections(struct encoder *encoder)
 {
     struct wake_buffer *sections = encoder->columns.sections;
     for (size_t i = 0; i < SECTION_COUNT; i++)
@@ -339,10 +413,34 @@ struct block_totals encoder_seal(struct encoder *encoder, struct wake_buffer *le
                        encoder->schema_count);
     write_columns(encoder);
     dictionary_write(&encoder->dictionary, &sections[SECTION_DICTIONARY]);
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        put_number(lengths, sections[i].length);
+}
+
+static enum compression_hint compression_hint_of(size_t section, bool hurried)
+{
+    if (section == SECTION_TICKS_LOW && hurried)
+        return HINT_AS_IT_IS;
+    return section <= SECTION_DICTIONARY ? HINT_TEXT : HINT_NUMBERS;
+}
+
+struct block_totals encoder_seal(struct encoder *encoder, struct packed_block *block, bool hurried)
+{
+    struct body_part parts[2 + SECTION_COUNT] = {{&encoder->lengths, HINT_TEXT}};
+    encoder->lengths.length = encoder->names.length = 0;
+    fill_sections(encoder);
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        const struct wake_buffer *section = &encoder->columns.sections[i];
+        put_number(&encoder->lengths, section->length);
+        parts[1 + i] = (struct body_part){section, compression_hint_of(i, hurried)};
+    }
+    process_names_write(&encoder->process_names, &encoder->names);
+    parts[1 + SECTION_COUNT] = (struct body_part){&encoder->names, HINT_TEXT};
+    summary_write(&encoder->summary, &block->summary);
+    block_pack(block, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
 
     struct block_totals totals = encoder->totals;
+    block->header.records = (uint32_t)totals.records;
+    block->header.first_counter = totals.first_counter;
+    block->header.latest_ns = totals.latest_ns;
     start_block(encoder);
     return totals;
 }

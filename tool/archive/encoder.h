@@ -5,25 +5,33 @@
 #include "tool/archive/catalog.h"
 #include "tool/archive/column.h"
 #include "tool/archive/dictionary.h"
+#include "tool/archive/pack.h"
 #include "tool/archive/process_names.h"
+#include "tool/archive/summary.h"
+#include "tool/archive/thread_records.h"
 
-/* The most for `word_limit`: the record that reaches the limit may pass it. */
-enum { ENCODER_WORDS_MAX = BLOCK_WORDS_MAX - 2 * WAKE_RECORD_WORDS_MAX };
+/* The most for `word_limit`: the record that reaches the limit may pass it, and so may a run. */
+enum { ENCODER_WORDS_MAX = BLOCK_WORDS_MAX - 4 * WAKE_RECORD_WORDS_MAX };
 
 /* One trace, whose site ids and stream numbers mean nothing beside another's. */
 struct source_trace {
     const struct site_table *sites;
-    const struct program *program; /* may be NULL */
+    const struct program *program;     /* may be NULL */
+    const struct process_names *names; /* instead, for a source of several programs; may be NULL */
     uint32_t first_stream;
     struct row_schema **schemas; /* by the trace's id */
     size_t capacity;
     uint64_t last_counter; /* of its records so far */
+    struct thread_records thread_records;
 };
+
+void source_trace_free(struct source_trace *source);
 
 struct block_totals {
     uint64_t records;
-    uint64_t missing; /* calls that it counts as lost or limited */
-    uint64_t first_counter, last_counter, latest_ns;
+    uint64_t lost;     /* calls that it counts as lost */
+    uint64_t left_out; /* and as limited or skipped */
+    uint64_t first_counter, last_counter, earliest_ns, latest_ns;
 };
 
 struct encoder {
@@ -37,6 +45,9 @@ struct encoder {
     struct row_schema **schemas;
     size_t cell_count, row_count, schema_count;
     struct row_schema *fixed[SCHEMA_NOTICE + 1];
+    struct row_schema *meta[META_IDS][META_WIDTH_MAX + 1]; /* by length; made at first use */
+    struct summary summary;
+    struct wake_buffer lengths, names; /* parts of the body */
     struct dictionary dictionary;
     struct column_writer columns;
     struct process_names process_names;
@@ -47,7 +58,8 @@ void encoder_close(struct encoder *encoder);
 
 static inline bool encoder_is_full(const struct encoder *encoder)
 {
-    return encoder->words >= encoder->word_limit;
+    return encoder->words >= encoder->word_limit ||
+           encoder->process_names.added >= PROCESS_NAMES_MAX / 2;
 }
 
 /*
@@ -60,7 +72,10 @@ void encoder_add_run(struct encoder *encoder, struct source_trace *source,
 void encoder_add_notice(struct encoder *encoder, struct source_trace *source,
                         const struct notice *notice);
 
-/* Fills `columns.sections`, whose lengths go into `lengths`, and starts an empty block. */
-struct block_totals encoder_seal(struct encoder *encoder, struct wake_buffer *lengths);
+/*
+ * Packs the rows into `block`, and starts an empty one. When `hurried`,
+ * time is worth more than the last byte of each record.
+ */
+struct block_totals encoder_seal(struct encoder *encoder, struct packed_block *block, bool hurried);
 
 #endif

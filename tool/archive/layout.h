@@ -1,7 +1,7 @@
 /*
  * The bytes of an archive, little-endian. docs/archive-format.md walks through them.
  *
- *   file header | block | block | ...
+ *   file header | block | block | ...          block: header | summary | body
  *
  * A file is only ever appended to, and has no index that a killed recorder could fail to write.
  * Each block header carries running totals, which a binary search can use, and a link to the last
@@ -16,7 +16,7 @@
 #define BLOCK_MARK "\xb7WZ\xf1"
 
 enum {
-    ARCHIVE_VERSION = 1,
+    ARCHIVE_VERSION = 2,
     ARCHIVE_FEATURES = 0,
     BLOCK_SIZE_MAX = 16 << 20,   /* of a body, stored or expanded */
     BLOCK_WORDS_MAX = 384 << 10, /* of the rows of one block: see rows.h */
@@ -35,21 +35,26 @@ struct archive_header {
 /* A reader skips a kind that it does not know. */
 enum block_kind {
     BLOCK_RECORDS = 1,
-    BLOCK_SITES, /* these three make up the catalog */
+    BLOCK_SITES, /* these three, and all from BLOCK_STACK on, make up the catalog */
     BLOCK_PROGRAM,
     BLOCK_CRASH,
-    BLOCK_END,      /* the recording is complete */
-    BLOCK_CONTINUED /* this file is complete, and the next part follows */
+    BLOCK_END,        /* the recording is complete */
+    BLOCK_CONTINUED,  /* this file is complete, and the next part follows */
+    BLOCK_RESUMED,    /* another recorder goes on from here, perhaps with a new counter */
+    BLOCK_STACK = 16, /* a thread's stack, with its names resolved */
+    BLOCK_MEMBER,     /* how one of several programs stood; the body is as BLOCK_PROGRAM's */
 };
 
 struct block_header {
     char mark[4];
-    uint32_t kind;
-    uint32_t stored, size; /* of the body; zstd frames unless these are equal */
+    uint16_t kind;
+    uint16_t summary; /* its length: see summary.h */
+    uint32_t stored;  /* bytes that follow, with the summary */
+    uint32_t size;    /* of the body, which is zstd frames unless it is stored at this size */
     uint32_t records;
     uint32_t body_check;
     uint64_t catalog;        /* offset of the last catalog block before this one, or 0 */
-    uint64_t records_before; /* in this file */
+    uint64_t records_before; /* in the recording; for version 1, in this file */
     uint64_t latest_ns;      /* of anything in this file, up to the end of this block */
     uint64_t first_counter;  /* the lowest in this block */
     uint64_t check;          /* of the above */

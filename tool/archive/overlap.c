@@ -3,20 +3,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tool/archive/thread_records.h"
+
 /* How far a run stays within a counter. */
 struct reach {
     size_t words;
     uint64_t records, last_counter;
     struct wake_context context;
+    struct wake_record thread_record; /* in force there; its length is 0 if there is none */
 };
 
 static struct reach measure(const struct batch *batch, const struct run *run, uint64_t counter)
 {
     struct wake_record_walk walk = batch_walk(batch, run);
     struct reach reach = {0};
+    uint32_t named_tid = 0;
     for (struct wake_record record; wake_walk_peek(&walk, &record);
          wake_walk_pass(&walk, &record)) {
-        if (record.kind == WAKE_RECORD_CONTEXT || record.kind == WAKE_RECORD_TORN)
+        if (record.kind == WAKE_RECORD_RESERVED && record.id == META_THREAD) {
+            reach.thread_record = record;
+            named_tid = walk.context.tid;
+        }
+        if (record.kind != WAKE_RECORD_SITE)
             continue;
         if (record.counter > counter)
             break;
@@ -25,15 +33,22 @@ static struct reach measure(const struct batch *batch, const struct run *run, ui
     }
     reach.words = run->words - (size_t)(walk.end - walk.next);
     reach.context = walk.context;
+    if (named_tid != walk.context.tid)
+        reach.thread_record.length = 0;
     return reach;
 }
 
 /* A spare word goes before each run, so that even empty ones can be sorted by `first`. */
-static void copy_run(struct batch *to, const struct batch *from, struct run run)
+static void copy_run(struct batch *to, const struct batch *from, struct run run,
+                     const struct wake_record *opening)
 {
-    uint64_t *words = batch_reserve_words(to, 1 + run.words);
+    size_t extra = opening ? opening->length : 0;
+    uint64_t *words = batch_reserve_words(to, 1 + extra + run.words);
+    if (extra)
+        memcpy(words + 1, opening->words, extra * sizeof *words);
     if (run.words)
-        memcpy(words + 1, from->words + run.first, run.words * sizeof *words);
+        memcpy(words + 1 + extra, from->words + run.first, run.words * sizeof *words);
+    run.words += extra;
     run.first = to->word_count + 1;
     to->word_count += 1 + run.words;
     *batch_add_run(to) = run;
@@ -61,11 +76,11 @@ static void split_runs(struct batch *batch, uint64_t counter, struct batch *late
             later->run_count && later->runs[later->run_count - 1].stream == run.stream;
         struct reach reach = stream_was_cut ? (struct reach){0} : measure(batch, &run, counter);
         if (stream_was_cut || (reach.words < run.words && !reach.records)) {
-            copy_run(later, batch, run);
+            copy_run(later, batch, run, NULL);
             continue;
         }
         if (reach.words < run.words)
-            copy_run(later, batch, cut_run(&run, &reach));
+            copy_run(later, batch, cut_run(&run, &reach), &reach.thread_record);
         batch->runs[kept++] = run;
     }
     batch->run_count = kept;

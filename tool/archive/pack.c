@@ -73,6 +73,7 @@ static void start_body(struct packed_block *block)
 {
     block->bytes.length = block->pending.length = 0;
     put_space(&block->bytes, sizeof block->header);
+    put_bytes(&block->bytes, block->summary.data, block->summary.length);
 }
 
 void block_pack(struct packed_block *block, enum block_kind kind, const struct body_part *parts,
@@ -81,9 +82,11 @@ void block_pack(struct packed_block *block, enum block_kind kind, const struct b
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += parts[i].bytes->length;
-    block->header = (struct block_header){.kind = kind, .size = (uint32_t)size};
+    block->header = (struct block_header){
+        .kind = (uint16_t)kind, .summary = (uint16_t)block->summary.length, .size = (uint32_t)size};
     start_body(block);
-    if (compress_parts(block, parts, count) && block->bytes.length - sizeof block->header < size)
+    size_t body_start = block->bytes.length;
+    if (compress_parts(block, parts, count) && block->bytes.length - body_start < size)
         return;
     start_body(block);
     for (size_t i = 0; i < count; i++)
@@ -92,6 +95,7 @@ void block_pack(struct packed_block *block, enum block_kind kind, const struct b
 
 void packed_block_free(struct packed_block *block)
 {
+    wake_buffer_free(&block->summary);
     wake_buffer_free(&block->bytes);
     wake_buffer_free(&block->pending);
     ZSTD_freeCCtx(block->zstd);

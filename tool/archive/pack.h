@@ -10,7 +10,8 @@
 /* A block that is ready to be stored, but for its place in a file. All zero is an empty one. */
 struct packed_block {
     struct block_header header;
-    struct wake_buffer bytes;   /* room for the header, then the stored body */
+    struct wake_buffer summary; /* set before packing; may stay empty */
+    struct wake_buffer bytes;   /* room for the header, then the summary and the stored body */
     struct wake_buffer pending; /* small parts, which share a frame */
     ZSTD_CCtx *zstd;
 };
@@ -23,7 +24,7 @@ struct body_part {
     enum compression_hint hint;
 };
 
-/* The body is the parts, one after the other. Sets `kind` and `size`, and zeroes the rest. */
+/* The body is the parts, one after the other. Sets the kind and sizes, and zeroes the rest. */
 void block_pack(struct packed_block *block, enum block_kind kind, const struct body_part *parts,
                 size_t count);
 void packed_block_free(struct packed_block *block);

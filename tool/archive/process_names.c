@@ -61,6 +61,13 @@ const char *process_names_find(const struct process_names *process_names, uint32
     return entry ? entry->name : NULL;
 }
 
+void process_names_copy(struct process_names *to, const struct process_names *from, uint32_t pid)
+{
+    for (size_t i = 0; i < count_of(from); i++)
+        if (from->entries[i].pid == pid)
+            process_names_add(to, pid, from->entries[i].name, from->entries[i].start_ns);
+}
+
 void process_names_free(struct process_names *process_names)
 {
     free(process_names->entries);

@@ -18,6 +18,8 @@ void process_names_add(struct process_names *process_names, uint32_t pid, const 
 /* NULL if it is not known. A process that execs has several, told apart by time. */
 const char *process_names_find(const struct process_names *process_names, uint32_t pid,
                                uint64_t ns);
+/* Adds every program that `from` knows the process to have run. */
+void process_names_copy(struct process_names *to, const struct process_names *from, uint32_t pid);
 void process_names_free(struct process_names *process_names);
 
 /* Leaves it empty. */

@@ -57,11 +57,25 @@ struct row_schema *schemas_of_site(uint32_t id, const struct wake_site_info *sit
     return make_schema(id, &cells, rest);
 }
 
-uint32_t fixed_width(uint32_t id)
+static uint32_t fixed_width(uint32_t id)
 {
     if (id == SCHEMA_NOTICE)
         return NOTICE_WIDTH;
     return id == SCHEMA_RUN ? RUN_WIDTH : CONTEXT_WIDTH;
+}
+
+bool fits_fixed_schema(uint32_t id, uint32_t width)
+{
+    if (id == SCHEMA_NOTICE)
+        return width >= NOTICE_FROM_NS && width <= NOTICE_COST;
+    return width >= (id == SCHEMA_RUN ? RUN_LOST + 1 : CONTEXT_WIDTH) && width <= RUN_COST;
+}
+
+struct row_schema *schema_of_meta(uint32_t id, size_t words)
+{
+    if (words > META_WIDTH_MAX)
+        return make_schema(id, &(struct cell_list){{CELL_NUMBER, CELL_PAYLOAD}, 2}, NULL);
+    return make_schema(id, &(struct cell_list){.count = (uint32_t)words}, NULL);
 }
 
 struct row_schema *schema_of_no_site(uint32_t id)

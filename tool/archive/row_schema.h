@@ -22,10 +22,12 @@ struct row_schema {
 struct row_schema *schemas_of_site(uint32_t id, const struct wake_site_info *site);
 /* For SCHEMA_RUN, SCHEMA_CONTEXT or SCHEMA_NOTICE. */
 struct row_schema *schema_of_no_site(uint32_t id);
+/* For meta records of `words` words, or of any length above META_WIDTH_MAX. */
+struct row_schema *schema_of_meta(uint32_t id, size_t words);
 void schemas_free(struct row_schema *chain);
 
-/* The width that rows of no site must have. */
-uint32_t fixed_width(uint32_t id);
+/* Whether rows of SCHEMA_RUN, SCHEMA_CONTEXT or SCHEMA_NOTICE can have this width. */
+bool fits_fixed_schema(uint32_t id, uint32_t width);
 
 /*
  * Finds where each row starts among the block's cells, from `order`: the places of their schemas.

@@ -29,8 +29,15 @@ enum cell_kind {
     CELL_INT,     /* only in the encoder: a number in the low 32 bits of its word */
 };
 
-/* Row schemas of no site. The ticks of the first two are those of the record after them. */
+/*
+ * Row schemas of no site. The ticks of the first two are those of the record after them. A reader
+ * ignores cells beyond those that it knows, so that more can follow.
+ */
 enum { SCHEMA_RUN, SCHEMA_CONTEXT, SCHEMA_NOTICE };
+
+/* A meta record keeps its id, and has a cell for each word up to this width, or else one for all.
+ */
+enum { META_WIDTH_MAX = 128, META_IDS = WAKE_ID_FIRST_SITE - SCHEMA_NOTICE - 1 };
 enum {
     CONTEXT_THREAD = 1,
     CONTEXT_COUNTER,
@@ -50,6 +57,8 @@ enum {
     NOTICE_SITE,
     NOTICE_SIGNAL,
     NOTICE_TEXT,
+    NOTICE_FROM_NS, /* version 1 ends before this */
+    NOTICE_IS_LATER,
     NOTICE_WIDTH,
 };
 

@@ -11,7 +11,7 @@ struct archive_writer {
     struct catalog catalog;
     struct encoder encoder;
     struct packed_block records, other;
-    struct wake_buffer program, scratch, process_names;
+    struct wake_buffer program, scratch;
     bool program_is_stored, failed, hurried;
     uint64_t last_counter;
     uint64_t dropped; /* records in blocks that could not be written */
@@ -53,7 +53,6 @@ enum status archive_close(struct archive_writer *writer)
     packed_block_free(&writer->other);
     wake_buffer_free(&writer->program);
     wake_buffer_free(&writer->scratch);
-    wake_buffer_free(&writer->process_names);
     free(writer);
     return status;
 }
@@ -113,27 +112,9 @@ static bool store_with_catalog(struct archive_writer *writer, struct packed_bloc
            succeeded(writer, archive_output_append(&writer->output, block));
 }
 
-static enum compression_hint compression_hint_of(size_t section, bool hurried)
-{
-    if (section == SECTION_TICKS_LOW && hurried)
-        return HINT_AS_IT_IS;
-    return section <= SECTION_DICTIONARY ? HINT_TEXT : HINT_NUMBERS;
-}
-
 static struct block_totals pack_records(struct archive_writer *writer)
 {
-    struct body_part parts[2 + SECTION_COUNT] = {{&writer->scratch, HINT_TEXT}};
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        parts[1 + i] = (struct body_part){&writer->encoder.columns.sections[i],
-                                          compression_hint_of(i, writer->hurried)};
-    parts[1 + SECTION_COUNT] = (struct body_part){&writer->process_names, HINT_TEXT};
-    writer->scratch.length = writer->process_names.length = 0;
-    process_names_write(&writer->encoder.process_names, &writer->process_names);
-    struct block_totals totals = encoder_seal(&writer->encoder, &writer->scratch);
-    block_pack(&writer->records, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
-    writer->records.header.records = (uint32_t)totals.records;
-    writer->records.header.first_counter = totals.first_counter;
-    writer->records.header.latest_ns = totals.latest_ns;
+    struct block_totals totals = encoder_seal(&writer->encoder, &writer->records, writer->hurried);
     if (totals.last_counter > writer->last_counter)
         writer->last_counter = totals.last_counter;
     return totals;
@@ -144,7 +125,8 @@ static void count_as_lost(struct archive_writer *writer, const struct block_tota
     struct notice notice = {.kind = EVENT_LOST,
                             .counter = totals->last_counter,
                             .ns = totals->latest_ns,
-                            .count = totals->records + totals->missing};
+                            .from_ns = totals->earliest_ns,
+                            .count = totals->records + totals->lost + totals->left_out};
     writer->dropped += totals->records;
     if (notice.count)
         encoder_add_notice(&writer->encoder, NULL, &notice);
@@ -173,12 +155,13 @@ void archive_add_sites(struct archive_writer *writer, const struct site_list *li
 }
 
 /* It stays in the file with the records that led up to it, even if that grows too long. */
-void archive_add_crash(struct archive_writer *writer, const void *body, size_t size)
+void archive_add_block(struct archive_writer *writer, enum block_kind kind, const void *body,
+                       size_t size)
 {
     archive_flush(writer);
     writer->scratch.length = 0;
     put_bytes(&writer->scratch, body, size);
-    pack_other(writer, BLOCK_CRASH, &writer->scratch);
+    pack_other(writer, kind, &writer->scratch);
     store_other(writer);
 }
 

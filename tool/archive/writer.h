@@ -20,7 +20,9 @@ enum status archive_close(struct archive_writer *writer);
 void archive_set_program(struct archive_writer *writer, const struct program *program);
 /* Sites that have records need not be added. */
 void archive_add_sites(struct archive_writer *writer, const struct site_list *list);
-void archive_add_crash(struct archive_writer *writer, const void *body, size_t size);
+/* For BLOCK_CRASH, BLOCK_STACK and BLOCK_MEMBER. */
+void archive_add_block(struct archive_writer *writer, enum block_kind kind, const void *body,
+                       size_t size);
 
 /* A batch of up to this many bytes goes into one block, and so is sure to be read in order. */
 size_t archive_batch_size(const struct archive_writer *writer);

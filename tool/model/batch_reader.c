@@ -37,7 +37,7 @@ static inline bool seek_event(struct batch_reader *reader, struct run_cursor *cu
             if (record.kind == WAKE_RECORD_TORN) {
                 report_damage(reader->target, "a record of thread %u has an impossible length",
                               cursor->walk.context.tid);
-            } else if (record.kind != WAKE_RECORD_CONTEXT) {
+            } else if (record.kind != WAKE_RECORD_CONTEXT && record.kind != WAKE_RECORD_RESERVED) {
                 cursor->counter = record.counter;
                 cursor->payload = record.words + 1;
                 cursor->id = record.id;

@@ -14,8 +14,10 @@ enum {
     DESCRIPTORS_FOR_A_TRACE = 2,
     SOURCES_MAX = 4096,
     SHARES_MAX = 16,
-    STREAM_BITS = 16,
 };
+
+/* 2^32 over the golden ratio: the streams of traces that run together stay far apart, for ever. */
+#define STREAM_STEP 0x9e3779b9U
 
 struct recorded_trace {
     struct target *trace;
@@ -43,7 +45,7 @@ void drain_open(struct drain *drain, const struct recorded_process *process)
 static void release(struct recorded_trace *source)
 {
     source->trace->kind->close(source->trace);
-    free((void *)source->source_trace.schemas);
+    source_trace_free(&source->source_trace);
     batch_free(&source->batch);
 }
 
@@ -84,7 +86,7 @@ void drain_add(struct drain *drain, struct target *trace, bool own, bool skip_pa
         .trace = trace,
         .source_trace = {.sites = trace_site_table(trace),
                          .program = &trace->program,
-                         .first_stream = drain->serial++ << STREAM_BITS},
+                         .first_stream = drain->serial++ * STREAM_STEP},
         .horizon = UINT64_MAX,
         .allowance = UINT64_MAX,
         .own = own,

@@ -57,7 +57,8 @@ static void add_run(struct batch *to, const struct slope *slope, const struct ba
     for (struct wake_record record; wake_walk_next(&walk, &record);) {
         if (record.kind == WAKE_RECORD_CONTEXT || record.kind == WAKE_RECORD_TORN)
             continue;
-        struct wake_context own = context_at(slope, walk.context, record.ticks);
+        uint64_t ticks = record.kind == WAKE_RECORD_RESERVED ? 0 : record.ticks;
+        struct wake_context own = context_at(slope, walk.context, ticks);
         add_record(to, &own, &record);
     }
     run.context = context_at(slope, run.context, 0);

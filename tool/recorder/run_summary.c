@@ -117,7 +117,7 @@ static void add_crash(void *context, const void *body, size_t size)
     if (first)
         memcpy(&object, first, sizeof object);
     if (!first || !crash.object_count || !take_bytes(&in, object.path_size)) {
-        archive_add_crash(source->writer, body, size);
+        archive_add_block(source->writer, BLOCK_CRASH, body, size);
         return;
     }
 
@@ -129,7 +129,7 @@ static void add_crash(void *context, const void *body, size_t size)
     put_bytes(&named, source->executable, length);
     wake_buffer_add_zeros(&named, object.path_size - length);
     put_bytes(&named, in.next, in.left);
-    archive_add_crash(source->writer, named.data, named.length);
+    archive_add_block(source->writer, BLOCK_CRASH, named.data, named.length);
 }
 
 void run_summary_add_crashes(struct run_summary *summary, struct target *trace)

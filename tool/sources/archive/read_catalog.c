@@ -42,6 +42,8 @@ static bool take_body(struct archive *archive, const struct block *block, struct
         add_offset(&archive->crashes, block->offset);
         return true;
     }
+    if (block->header.kind != BLOCK_SITES)
+        return true;
     archive->site_allowance += (uint64_t)SITE_EXPANSION_MAX * block->header.stored;
     return sites_read(&archive->sites, body, &archive->site_allowance);
 }
