@@ -146,6 +146,17 @@ void wake_clock_current(struct wake_image *image, struct wake_clock_segment *seg
     *segment = stored.segment;
 }
 
+uint64_t wake_clock_cut(const struct wake_image *image)
+{
+    uint64_t latest = 0;
+    union segment_words stored;
+    for (uint64_t slot = 0; slot < WAKE_CLOCK_SLOTS; slot++)
+        if (load_segment(image->header, slot, &stored) && stored.segment.counter > latest)
+            latest = stored.segment.counter;
+    uint64_t now = wake_counter_fenced(image->counter_kind);
+    return latest > now + SKEW_TICKS ? latest + WAKE_TICKS_MAX : now;
+}
+
 uint64_t wake_clock_ticks(uint64_t start, uint64_t window, uint64_t counter)
 {
     if (counter < start)

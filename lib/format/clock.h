@@ -34,6 +34,9 @@ static inline uint64_t wake_counter(uint32_t kind)
 /* The counter, read after every earlier instruction and before every later one. */
 uint64_t wake_counter_fenced(uint32_t kind);
 
+/* For a reader: a counter that no finished record is past, also if a writer's clock is ahead. */
+uint64_t wake_clock_cut(const struct wake_image *image);
+
 /* The segment that holds now. */
 void wake_clock_current(struct wake_image *image, struct wake_clock_segment *segment);
 

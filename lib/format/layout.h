@@ -118,6 +118,9 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     uint64_t run_id;       /* the id of the run's first trace */
     uint64_t parent_trace; /* the id of the trace that it parted from at a fork */
 
+    /* Clocks. Traces with the same boot and kind of counter share that counter. */
+    uint8_t boot_id[16];
+
     /* How the file is mapped. */
 
     /* Whether the run goes on, and how it ended. */

@@ -52,14 +52,19 @@ static inline uint64_t wake_wall_ns(void)
     return wake_linux_clock_ns(CLOCK_REALTIME);
 }
 
+/* How far this process's time namespace is ahead of the machine, modulo 2^64. */
+extern struct wake_clock_offsets {
+    uint64_t monotonic_ns, boot_ns;
+} wake_clock_offsets __attribute__((visibility("hidden")));
+
 static inline uint64_t wake_monotonic_ns(void)
 {
-    return wake_linux_clock_ns(CLOCK_MONOTONIC);
+    return wake_linux_clock_ns(CLOCK_MONOTONIC) - wake_clock_offsets.monotonic_ns;
 }
 
 static inline uint64_t wake_boot_ns(void)
 {
-    return wake_linux_clock_ns(CLOCK_BOOTTIME);
+    return wake_linux_clock_ns(CLOCK_BOOTTIME) - wake_clock_offsets.boot_ns;
 }
 
 static inline const char *wake_find_or_end(const char *text, char wanted)

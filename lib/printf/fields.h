@@ -28,6 +28,10 @@ enum wake_field_id {
     WAKE_FIELD_MSG,
     WAKE_FIELD_COUNT,
     WAKE_FIELD_SIGNAL,
+    WAKE_FIELD_FROM_TIME,
+    WAKE_FIELD_FROM_NS,
+    WAKE_FIELD_AFTER_NS,
+    WAKE_FIELD_DURATION_NS,
     WAKE_FIELDS,
 };
 
@@ -87,6 +91,13 @@ static inline const struct wake_field *wake_field(enum wake_field_id id)
         [WAKE_FIELD_COUNT]  = {"count", WAKE_AS_NUMBER, WAKE_IN_PERFETTO,
                                "WAKELOG_COUNT", "wakelog.count"},
         [WAKE_FIELD_SIGNAL] = {"signal", WAKE_AS_NUMBER, 0, "WAKELOG_SIGNAL", "wakelog.signal"},
+        [WAKE_FIELD_FROM_TIME]   = {"from_time", WAKE_AS_TIME, WAKE_IN_PERFETTO, NULL, NULL},
+        [WAKE_FIELD_FROM_NS]     = {"from_ns", WAKE_AS_NUMBER, 0,
+                                    "WAKELOG_FROM_NS", "wakelog.from_ns"},
+        [WAKE_FIELD_AFTER_NS]    = {"after_ns", WAKE_AS_NUMBER, 0,
+                                    "WAKELOG_AFTER_NS", "wakelog.after_ns"},
+        [WAKE_FIELD_DURATION_NS] = {"duration_ns", WAKE_AS_NUMBER, 0,
+                                    "WAKELOG_DURATION_NS", "wakelog.duration_ns"},
     };
     /* clang-format on */
     return &table[id];
@@ -102,10 +113,12 @@ struct wake_field_source {
     const struct wake_plan *plan;
     const uint8_t *types;
     size_t type_count;
+    bool has_duration;
+    uint64_t duration_ns;
     /* The rest is for notices. One with a count has no message. */
-    bool is_notice, has_count;
+    bool is_notice, has_count, is_later;
     const char *notice_text;
-    uint64_t count;
+    uint64_t count, from_ns;
     int signal;
 };
 
@@ -173,6 +186,13 @@ static inline struct wake_field_value wake_field_value(enum wake_field_id id,
         return wake_number_field(!source->has_count, 0);
     case WAKE_FIELD_COUNT:
         return wake_number_field(source->has_count, source->count);
+    case WAKE_FIELD_FROM_TIME:
+    case WAKE_FIELD_FROM_NS:
+        return wake_number_field(source->from_ns != 0, source->from_ns);
+    case WAKE_FIELD_AFTER_NS:
+        return wake_number_field(source->is_later, source->entry->ns);
+    case WAKE_FIELD_DURATION_NS:
+        return wake_number_field(source->has_duration, source->duration_ns);
     case WAKE_FIELD_SIGNAL:
         return wake_number_field(source->signal > 0, (uint64_t)source->signal);
     default:

@@ -89,6 +89,16 @@ bool event_filter_accepts_origin(struct event_filter *filter, const struct event
     return !filter->has_selector || !has_site || accepts_site(filter, event->site);
 }
 
+bool event_filter_spans(const struct event_filter *filter, const struct event *event)
+{
+    uint64_t ns = event->entry.ns, from_ns = event->from_ns ? event->from_ns : ns;
+    if (event_is_record(event) || !ns)
+        return !event_is_record(event);
+    /* The two are the wrong way round if the clock was set back between them. */
+    uint64_t first = from_ns < ns ? from_ns : ns, last = from_ns < ns ? ns : from_ns;
+    return first <= filter->until_ns && (event->is_later || last >= filter->since_ns);
+}
+
 bool event_filter_is_over(const struct event_filter *filter, uint64_t reached_ns, bool follow)
 {
     uint64_t lateness_ms = follow ? FOLLOWED_LATENESS_MS : STORED_LATENESS_MS;

@@ -36,6 +36,9 @@ void event_filter_free(struct event_filter *filter);
 
 bool event_filter_accepts_origin(struct event_filter *filter, const struct event *event);
 
+/* Whether a notice whose own time is outside the bounds may still concern the time inside. */
+bool event_filter_spans(const struct event_filter *filter, const struct event *event);
+
 /* Whether it drops records by their site or thread. */
 static inline bool event_filter_is_choosy(const struct event_filter *filter)
 {
@@ -46,7 +49,7 @@ static inline bool event_filter_is_choosy(const struct event_filter *filter)
 static inline bool event_filter_accepts(struct event_filter *filter, const struct event *event)
 {
     uint64_t ns = event->entry.ns;
-    if ((ns < filter->since_ns || ns > filter->until_ns) && (ns || event_is_record(event)))
+    if ((ns < filter->since_ns || ns > filter->until_ns) && !event_filter_spans(filter, event))
         return false;
     return !event_filter_is_choosy(filter) || event_filter_accepts_origin(filter, event);
 }

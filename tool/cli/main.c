@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/os/clock.h"
 #include "tool/cli/command.h"
 #include "tool/cli/help.h"
 #include "tool/cli/run_command.h"
@@ -84,5 +85,6 @@ static void hold_standard_descriptors(void)
 int main(int argc, char **argv)
 {
     hold_standard_descriptors();
+    wake_clocks_align();
     return finish_output(dispatch(argc, argv));
 }

@@ -21,6 +21,7 @@ struct notice {
     bool is_later;
     uint64_t count;
     uint32_t pid, site_id;
+    uint32_t stream; /* as in struct event; only for a reading with `counts_streams` */
     int signal;
     char text[224];
     size_t arrival; /* of batch_sort_notices */

@@ -7,7 +7,8 @@ struct run_cursor {
     uint64_t counter; /* of its next event */
     struct wake_record_walk walk;
     const struct run *run;
-    uint64_t lost; /* still to be told, before the record */
+    uint64_t lost;    /* still to be told, before the record */
+    uint64_t last_ns; /* no later than the stream's last record before this one; 0 if unknown */
     const uint64_t
         *payload; /* of the record that the walk has just passed; NULL once it is given */
     uint32_t id, words;
@@ -17,6 +18,8 @@ static void enter_run(const struct batch *batch, struct run_cursor *cursor, cons
 {
     cursor->run = run;
     cursor->walk = batch_walk(batch, run);
+    if (!cursor->last_ns && !cursor->lost)
+        cursor->last_ns = run->context.ns;
     cursor->lost += run->lost;
 }
 
@@ -94,6 +97,8 @@ static bool notice_event(const struct batch_reader *reader, const struct notice 
         .is_later = notice->is_later,
         .text = notice->text,
         .signal = notice->signal,
+        .stream = notice->stream,
+        .counter = notice->counter == UINT64_MAX ? 0 : notice->counter,
     };
     return site || notice->kind != EVENT_LIMITED;
 }
@@ -123,11 +128,17 @@ static bool cursor_event(const struct batch_reader *reader, struct run_cursor *c
                   .tid = cursor->walk.context.tid},
         .host = reader->target->program.host,
         .count = cursor->lost,
+        .stream = cursor->run->stream + 1,
+        .counter = cursor->counter,
+        /* A record that the recorder has moved to another counter has no ticks, and a false scale. */
+        .scale = ticks ? cursor->walk.context.scale : 0,
     };
     if (cursor->lost) {
+        event->from_ns = cursor->last_ns ? cursor->last_ns : reader->target->program.start_ns;
         cursor->lost = 0;
         return true;
     }
+    cursor->last_ns = event->entry.ns;
     event->site = site_table_find(reader->sites, cursor->id);
     event->entry.payload = cursor->payload;
     event->entry.words = cursor->words;

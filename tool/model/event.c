@@ -1,5 +1,6 @@
 #include "tool/model/event.h"
 
+#include "lib/base/hash.h"
 #include "lib/printf/arguments.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
@@ -11,6 +12,20 @@ const char *event_kind_name(enum event_kind kind)
     static const char *const names[] = {"log",     "enter",   "exit", "lost",
                                         "limited", "control", "end",  "skipped"};
     return names[kind];
+}
+
+/* The wall clock is believed where the counter bears it out, so that stamps and spans agree. */
+uint64_t time_between(struct moment earlier, struct moment later)
+{
+    enum { STAMP_ERROR_NS = 100000, RATE_ERROR = 1024 };
+    uint64_t by_wall = later.ns > earlier.ns ? later.ns - earlier.ns : 0;
+    if (!later.scale || !earlier.counter || later.counter < earlier.counter)
+        return by_wall;
+    double measured = (double)(later.counter - earlier.counter) * (double)later.scale * 0x1p-32;
+    uint64_t by_counter = measured < 0x1p63 ? (uint64_t)measured : by_wall;
+    uint64_t error = by_wall > by_counter ? by_wall - by_counter : by_counter - by_wall;
+    return later.ns >= earlier.ns && error <= STAMP_ERROR_NS + by_counter / RATE_ERROR ? by_wall
+                                                                                       : by_counter;
 }
 
 /* The label and the types follow the steps. */
@@ -40,6 +55,7 @@ make_site_block(const struct wake_site_info *site)
     block->text.label_length = label.length;
     block->text.types = memcpy(label_at + label.length, types.data, types.length);
     block->text.type_count = types.length;
+    block->text.function_hash = wake_hash_text(wake_hash_text(0, site->func), site->file) | 1;
     return block;
 }
 
@@ -59,6 +75,11 @@ static void add_count(struct wake_buffer *out, uint64_t count, const char *what)
 
 static void add_notice(struct wake_buffer *out, const struct event *event)
 {
+    if (event->from_ns) {
+        wake_buffer_add_text(out, "since ");
+        wake_render_time(out, event->from_ns);
+        wake_buffer_add_text(out, ", ");
+    }
     if (event->kind == EVENT_LOST) {
         add_count(out, event->count, "lost");
     } else if (event->kind == EVENT_SKIPPED) {
@@ -74,6 +95,8 @@ static void add_notice(struct wake_buffer *out, const struct event *event)
     } else if (event->text) {
         wake_buffer_add_text(out, event->text);
     }
+    if (event->is_later)
+        wake_buffer_add_text(out, " (at an unknown time after this)");
 }
 
 bool event_add_message(struct wake_buffer *out, const struct event *event)

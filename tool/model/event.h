@@ -30,20 +30,38 @@ enum event_kind {
 /* The site and the host last as long as their target; payload and text until its next event. */
 struct event {
     enum event_kind kind;
+    uint32_t stream;         /* 1 + the stream of a record or loss in its target; 0 for none */
     struct wake_entry entry; /* a notice has its time here, and pid and tid where known, else 0 */
     struct site *site;       /* for records and EVENT_LIMITED */
     const char *host;
-    uint64_t count;   /* EVENT_LOST, EVENT_LIMITED, EVENT_SKIPPED */
-    uint64_t from_ns; /* what is lost or skipped spans from here to its time; 0 if unknown */
-    bool is_later;    /* EVENT_END: it came at an unknown time after its own */
-    const char *text; /* EVENT_CONTROL, EVENT_END */
-    int signal;       /* EVENT_END; 0 if none is known */
+    uint64_t counter;     /* orders it among events of the same `counter_id`; 0 if it has none */
+    uint64_t scale;       /* as in struct wake_context; 0 if unknown */
+    uint64_t count;       /* EVENT_LOST, EVENT_LIMITED, EVENT_SKIPPED */
+    uint64_t from_ns;     /* what is lost or skipped spans from here to its time; 0 if unknown */
+    uint64_t duration_ns; /* EVENT_EXIT, with `has_duration` */
+    const char *text;     /* EVENT_CONTROL, EVENT_END */
+    int signal;           /* EVENT_END; 0 if none is known */
+    bool is_later;        /* EVENT_END: it came at an unknown time after its own */
+    bool has_duration;
 };
 
 static inline bool event_is_record(const struct event *event)
 {
     return event->kind <= EVENT_EXIT;
 }
+
+/* When an event happened, by both of its clocks. */
+struct moment {
+    uint64_t ns, counter, scale;
+};
+
+static inline struct moment event_moment(const struct event *event)
+{
+    return (struct moment){event->entry.ns, event->counter, event->scale};
+}
+
+/* The time between two events of one process, even if the wall clock was set meanwhile. */
+uint64_t time_between(struct moment earlier, struct moment later);
 
 /* As in the key "kind" of show --json. */
 const char *event_kind_name(enum event_kind kind);
@@ -59,6 +77,10 @@ static inline struct wake_field_source event_fields(const struct event *event)
         .has_count = event->kind == EVENT_LOST || event->kind == EVENT_LIMITED ||
                      event->kind == EVENT_SKIPPED,
         .count = event->count,
+        .from_ns = event->from_ns,
+        .is_later = event->is_later,
+        .has_duration = event->has_duration,
+        .duration_ns = event->duration_ns,
         .signal = event->kind == EVENT_END ? event->signal : 0,
     };
 }
@@ -70,6 +92,7 @@ struct site_text {
     size_t label_length;
     const uint8_t *types; /* enum wake_type */
     size_t type_count;
+    uint64_t function_hash; /* of its function and file; never 0 */
 };
 
 const struct site_text *site_text(struct site *site);

@@ -3,6 +3,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "lib/base/hash.h"
+#include "lib/os/clock.h"
+
 enum { DAMAGE_REPORTS_MAX = 20 };
 
 void report_damage(struct target *target, const char *format, ...)
@@ -29,4 +32,12 @@ const char *target_program_name(struct target *source, const struct event *event
         source->kind->name_program ? source->kind->name_program(source, event) : NULL;
     name = name ? name : source->program.name;
     return *name ? name : wake_base_name(source->path);
+}
+
+uint64_t counter_id_of(const uint8_t *boot_id, uint32_t counter_kind)
+{
+    static const uint8_t unknown[WAKE_BOOT_ID_SIZE];
+    if (memcmp(boot_id, unknown, sizeof unknown) == 0)
+        return 0;
+    return wake_hash_bytes(counter_kind, boot_id, sizeof unknown) | 1;
 }

@@ -34,10 +34,12 @@ struct change {
     bool reset;                     /* return to the state at start first */
 };
 
-/* `since_ns` and `tail` let a target skip work; it may give more, so the caller still filters. */
+/* The bounds and `tail` let a target skip work; it may give more, so the caller still filters. */
 struct reading {
     bool follow;
+    bool counts_streams; /* each loss must name its stream, if it has one */
     uint64_t since_ns;
+    uint64_t until_ns; /* 0 for no bound. A loss that began before it is still wanted */
     uint64_t tail; /* only this many last records are wanted; 0 for all */
 };
 
@@ -48,6 +50,8 @@ struct target {
     const struct target_kind *kind;
     const char *path;
     struct program program;
+    uint64_t id;         /* the same for every copy of it, under any name; 0 if it has none */
+    uint64_t counter_id; /* equal for targets whose events share a counter; 0 if unknown */
     bool damaged; /* set by report_damage */
 };
 
@@ -77,6 +81,9 @@ struct target_kind {
     void (*crashes)(struct target *target, void (*visit)(void *, const void *body, size_t size),
                     void *context);
 };
+
+/* From a boot's id of 16 bytes, which is all zero if unknown, and an enum wake_counter_kind. */
+uint64_t counter_id_of(const uint8_t *boot_id, uint32_t counter_kind);
 
 /* Marks the target, and says where the damage is. */
 __attribute__((format(printf, 2, 3))) void report_damage(struct target *target, const char *format,

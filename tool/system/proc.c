@@ -74,7 +74,8 @@ bool proc_is_younger(uint32_t pid, unsigned ms)
     if (!start || !proc_is_alive(pid))
         return false;
     double started = strtod(start, NULL) / (double)sysconf(_SC_CLK_TCK);
-    double age = (double)wake_boot_ns() / 1e9 - started;
+    /* The kernel gives the start in the time of our own namespace. */
+    double age = (double)wake_linux_clock_ns(CLOCK_BOOTTIME) / 1e9 - started;
     return age >= 0 && age * 1000 < ms;
 }
 

@@ -9,96 +9,167 @@ enum {
     PAUSE_MAX_MS = 32,
     /* A record gets its time before it can be seen; this allows for a writer that is preempted. */
     LATENESS_NS = 20 * 1000 * 1000,
+    /* Whatever the clocks say, so that a busy input cannot starve a quiet one. */
+    EVENTS_BETWEEN_ASKING = 16384,
 };
 
 struct merge_input {
     struct target *target;
+    struct merge_group *group; /* NULL if its counter is its own */
+    size_t place;              /* among the targets, which settles a tie */
     struct event event;
 };
 
-/* Ties go to the target that was named first. */
-static bool comes_before(const struct merge_input *a, const struct merge_input *b)
+struct merge_group {
+    struct merge_group *next;
+    uint64_t counter_id;
+    struct merge_list ready; /* a heap by counter */
+};
+
+enum order { BY_TIME, BY_COUNTER };
+
+static inline bool comes_before(const struct merge_input *a, const struct merge_input *b,
+                                enum order order)
 {
-    return a->event.entry.ns != b->event.entry.ns ? a->event.entry.ns < b->event.entry.ns : a < b;
+    uint64_t left = order == BY_TIME ? a->event.entry.ns : a->event.counter;
+    uint64_t right = order == BY_TIME ? b->event.entry.ns : b->event.counter;
+    return left != right ? left < right : a->place < b->place;
 }
 
-static void add_ready(struct merge *merge, struct merge_input *input)
+static void append_input(struct merge_list *list, struct merge_input *input)
 {
-    size_t at = merge->ready_count++;
-    for (; at && comes_before(input, merge->ready[(at - 1) / 2]); at = (at - 1) / 2)
-        merge->ready[at] = merge->ready[(at - 1) / 2];
-    merge->ready[at] = input;
+    if (list->count == list->capacity)
+        list->items = (struct merge_input **)must_grow((void *)list->items, &list->capacity,
+                                                       list->count + 1, sizeof(void *));
+    list->items[list->count++] = input;
 }
 
-static void replace_top(struct merge *merge, struct merge_input *input)
+static void push_input(struct merge_list *heap, struct merge_input *input, enum order order)
 {
-    struct merge_input **heap = merge->ready;
+    size_t at = heap->count;
+    append_input(heap, input);
+    for (; at && comes_before(input, heap->items[(at - 1) / 2], order); at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = input;
+}
+
+static void pop_input(struct merge_list *heap, enum order order)
+{
+    struct merge_input **items = heap->items, *last = items[--heap->count];
     size_t at = 0;
-    for (size_t child = 1; child < merge->ready_count; at = child, child = 2 * at + 1) {
-        if (child + 1 < merge->ready_count && comes_before(heap[child + 1], heap[child]))
-            child++;
-        if (!comes_before(heap[child], input))
+    for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
+        child += child + 1 < heap->count && comes_before(items[child + 1], items[child], order);
+        if (!comes_before(items[child], last, order))
             break;
-        heap[at] = heap[child];
+        items[at] = items[child];
     }
-    heap[at] = input;
+    items[at] = last;
 }
 
-static enum next fetch(struct merge_input *input)
+/* A notice with no counter goes by its time. */
+static bool goes_by_counter(const struct merge_input *input)
 {
-    return input->target->kind->next(input->target, &input->event);
+    return input->group && input->event.counter;
 }
 
-static void advance_top(struct merge *merge)
+/* The caller keeps the first of the input's group out of `merge->ready` meanwhile. */
+static void fetch(struct merge *merge, struct merge_input *input)
 {
-    struct merge_input *top = merge->ready[0];
-    enum next next = fetch(top);
+    enum next next = input->target->kind->next(input->target, &input->event);
     if (next == NEXT_IDLE)
-        merge->quiet[merge->quiet_count++] = top;
-    replace_top(merge, next == NEXT_EVENT ? top : merge->ready[--merge->ready_count]);
+        append_input(&merge->quiet, input);
+    else if (next == NEXT_EVENT && goes_by_counter(input))
+        push_input(&input->group->ready, input, BY_COUNTER);
+    else if (next == NEXT_EVENT)
+        push_input(&merge->ready, input, BY_TIME);
+}
+
+static void offer_group(struct merge *merge, const struct merge_group *group)
+{
+    if (group->ready.count)
+        push_input(&merge->ready, group->ready.items[0], BY_TIME);
+}
+
+static void withdraw_groups(struct merge *merge)
+{
+    size_t count = merge->ready.count;
+    merge->ready.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!goes_by_counter(merge->ready.items[i]))
+            push_input(&merge->ready, merge->ready.items[i], BY_TIME);
 }
 
 static void ask_quiet_inputs(struct merge *merge)
 {
-    size_t asked = merge->quiet_count;
     merge->horizon_ns = wall_clock_ns() - LATENESS_NS;
-    merge->quiet_count = 0;
-    for (size_t i = 0; i < asked; i++) {
-        struct merge_input *input = merge->quiet[i];
-        enum next next = fetch(input);
-        if (next == NEXT_EVENT)
-            add_ready(merge, input);
-        else if (next == NEXT_IDLE)
-            merge->quiet[merge->quiet_count++] = input;
+    for (uint32_t kind = WAKE_COUNTER_MONOTONIC; kind <= WAKE_COUNTER_CYCLES; kind++)
+        merge->horizon_counters[kind] = wake_counter_fenced(kind);
+    merge->given_since_asking = 0;
+    withdraw_groups(merge);
+    size_t asked = merge->quiet.count;
+    merge->quiet.count = 0;
+    for (size_t i = 0; i < asked; i++)
+        fetch(merge, merge->quiet.items[i]);
+    for (const struct merge_group *group = merge->groups; group; group = group->next)
+        offer_group(merge, group);
+}
+
+static void advance_given(struct merge *merge)
+{
+    struct merge_input *input = merge->given;
+    merge->given = NULL;
+    pop_input(&merge->ready, BY_TIME);
+    if (goes_by_counter(input)) {
+        pop_input(&input->group->ready, BY_COUNTER);
+        fetch(merge, input);
+        offer_group(merge, input->group);
+    } else if (input->group) {
+        /* Its next event may come before the first of its group. */
+        append_input(&merge->quiet, input);
+        ask_quiet_inputs(merge);
+    } else {
+        fetch(merge, input);
     }
 }
 
-static bool top_is_settled(const struct merge *merge)
+/* What caused such an event may have been recorded since the quiet inputs were asked. */
+static bool is_past_counter_horizon(const struct merge *merge, const struct merge_input *input)
 {
-    return merge->ready_count &&
-           (!merge->quiet_count || merge->ready[0]->event.entry.ns <= merge->horizon_ns);
+    for (uint32_t kind = WAKE_COUNTER_MONOTONIC; kind <= WAKE_COUNTER_CYCLES; kind++)
+        if (input->group && input->group->counter_id == merge->local_counter_ids[kind])
+            return input->event.counter > merge->horizon_counters[kind];
+    return false;
 }
 
-/* It comes from a clock that is ahead of ours, so waiting for it might never end. */
-static bool top_is_in_the_future(const struct merge *merge)
+static bool must_ask(const struct merge *merge)
 {
-    return merge->ready_count &&
-           merge->ready[0]->event.entry.ns > merge->horizon_ns + UINT64_C(4) * LATENESS_NS;
+    const struct merge_input *top = merge->ready.count ? merge->ready.items[0] : NULL;
+    return merge->quiet.count &&
+           (!top || top->event.entry.ns > merge->horizon_ns ||
+            merge->given_since_asking >= EVENTS_BETWEEN_ASKING ||
+            is_past_counter_horizon(merge, top));
+}
+
+/* An event from further ahead has a clock that is ahead of ours, and the wait might never end. */
+static bool must_wait(const struct merge *merge)
+{
+    uint64_t ns = merge->ready.items[0]->event.entry.ns;
+    return merge->quiet.count && ns > merge->horizon_ns &&
+           ns <= merge->horizon_ns + UINT64_C(4) * LATENESS_NS;
 }
 
 static enum next next_of_many(struct merge *merge, struct event *event)
 {
-    if (merge->top_given)
-        advance_top(merge);
-    merge->top_given = false;
-    if (!top_is_settled(merge)) {
+    if (merge->given)
+        advance_given(merge);
+    if (must_ask(merge))
         ask_quiet_inputs(merge);
-        if (!top_is_settled(merge) && !top_is_in_the_future(merge))
-            return merge->quiet_count ? NEXT_IDLE : NEXT_END;
-    }
-    merge->top_given = true;
-    merge->source = merge->ready[0]->target;
-    *event = merge->ready[0]->event;
+    if (!merge->ready.count || must_wait(merge))
+        return merge->quiet.count ? NEXT_IDLE : NEXT_END;
+    merge->given = merge->ready.items[0];
+    merge->given_since_asking++;
+    merge->source = merge->given->target;
+    *event = merge->given->event;
     return NEXT_EVENT;
 }
 
@@ -106,8 +177,8 @@ enum next merge_next(struct merge *merge, struct event *event)
 {
     if (merge->pause_ms)
         poll(NULL, 0, (int)merge->pause_ms);
-    enum next next =
-        merge->alone ? merge->source->kind->next(merge->source, event) : next_of_many(merge, event);
+    enum next next = merge->inputs.count == 1 ? merge->source->kind->next(merge->source, event)
+                                              : next_of_many(merge, event);
     if (next != NEXT_IDLE)
         merge->pause_ms = 0;
     else if (merge->pause_ms < PAUSE_MAX_MS)
@@ -115,35 +186,69 @@ enum next merge_next(struct merge *merge, struct event *event)
     return next;
 }
 
+static struct merge_group *group_of(struct merge *merge, uint64_t counter_id)
+{
+    for (struct merge_group *group = merge->groups; group; group = group->next)
+        if (group->counter_id == counter_id)
+            return group;
+    struct merge_group *group = must_allocate(1, sizeof *group);
+    *group = (struct merge_group){.next = merge->groups, .counter_id = counter_id};
+    return merge->groups = group;
+}
+
+static void find_local_counters(struct merge *merge)
+{
+    uint8_t boot_id[WAKE_BOOT_ID_SIZE] = {0};
+    wake_boot_id(boot_id);
+    for (uint32_t kind = WAKE_COUNTER_MONOTONIC; kind <= WAKE_COUNTER_CYCLES; kind++)
+        merge->local_counter_ids[kind] = counter_id_of(boot_id, kind);
+}
+
+enum status merge_add(struct merge *merge, struct target *target, const struct reading *reading)
+{
+    if (!target->kind->start)
+        return report(STATUS_REFUSED,
+                      "%s is %s, which holds no records; `wakelog list` shows its sites",
+                      target->path, target->kind->noun);
+    enum status status = target->kind->start(target, reading);
+    if (status != STATUS_DONE)
+        return status;
+    if (!merge->inputs.count) {
+        merge->source = target;
+        find_local_counters(merge);
+    }
+    struct merge_input *input = must_allocate(1, sizeof *input);
+    input->target = target;
+    input->group = target->counter_id ? group_of(merge, target->counter_id) : NULL;
+    input->place = merge->inputs.count;
+    append_input(&merge->inputs, input);
+    append_input(&merge->quiet, input);
+    merge->given_since_asking = EVENTS_BETWEEN_ASKING;
+    return STATUS_DONE;
+}
+
 enum status merge_start(struct merge *merge, const struct targets *targets,
                         const struct reading *reading)
 {
     merge_free(merge);
     merge->targets = targets;
-    merge->inputs = must_allocate(targets->count, sizeof *merge->inputs);
-    merge->ready = (struct merge_input **)must_allocate(targets->count, sizeof(void *));
-    merge->quiet = (struct merge_input **)must_allocate(targets->count, sizeof(void *));
-    for (size_t i = 0; i < targets->count; i++) {
-        struct target *target = targets->items[i];
-        if (!target->kind->start)
-            return report(STATUS_REFUSED,
-                          "%s is %s, which holds no records; `wakelog list` shows its sites",
-                          target->path, target->kind->noun);
-        enum status status = target->kind->start(target, reading);
-        if (status != STATUS_DONE)
-            return status;
-        merge->source = merge->inputs[i].target = target;
-        merge->quiet[merge->quiet_count++] = &merge->inputs[i];
-    }
-    merge->alone = targets->count == 1;
-    return STATUS_DONE;
+    enum status status = STATUS_DONE;
+    for (size_t i = 0; i < targets->count && status == STATUS_DONE; i++)
+        status = merge_add(merge, targets->items[i], reading);
+    return status;
 }
 
 void merge_free(struct merge *merge)
 {
-    free(merge->inputs);
-    free((void *)merge->ready);
-    free((void *)merge->quiet);
+    for (struct merge_group *group; (group = merge->groups); free(group)) {
+        merge->groups = group->next;
+        free((void *)group->ready.items);
+    }
+    for (size_t i = 0; i < merge->inputs.count; i++)
+        free(merge->inputs.items[i]);
+    free((void *)merge->inputs.items);
+    free((void *)merge->ready.items);
+    free((void *)merge->quiet.items);
     *merge = (struct merge){0};
 }
 

@@ -1,21 +1,32 @@
-/* The events of several targets as one stream, in order of time. */
+/*
+ * The events of several targets as one stream. Targets that share a counter form a group, which is
+ * ordered by that counter, so that cause comes before effect. Groups are merged by the wall clock.
+ */
 #ifndef WAKE_TOOL_TARGETS_MERGE_H
 #define WAKE_TOOL_TARGETS_MERGE_H
 
 #include "tool/targets/resolve.h"
 
-/* All zero is a merge with nothing to give. Only `source` is for callers. */
+struct merge_list {
+    struct merge_input **items;
+    size_t count, capacity;
+};
+
+/* All zero is a merge with nothing to give. Only `source` and `targets` are for callers. */
 struct merge {
     struct target *source; /* of the last event */
-
     const struct targets *targets;
-    struct merge_input *inputs;
-    /* Those with an event at hand, as a heap; and those that are followed but had none. */
-    struct merge_input **ready, **quiet;
-    size_t ready_count, quiet_count;
-    bool alone, top_given;
-    uint64_t horizon_ns; /* no quiet input is expected to bring an event older than this */
-    unsigned pause_ms;   /* before the next look; 0 unless the last one found nothing */
+
+    struct merge_list inputs;
+    struct merge_list ready; /* a heap by time: each group's first, and those in no group */
+    struct merge_list quiet; /* followed, and without an event when last asked */
+    struct merge_group *groups;
+    struct merge_input *given; /* its event was the last one */
+    /* No quiet input is expected to bring an event from before these. */
+    uint64_t horizon_ns, horizon_counters[2];
+    uint64_t local_counter_ids[2];
+    unsigned given_since_asking;
+    unsigned pause_ms; /* before the next look; 0 unless the last one found nothing */
 };
 
 #define SCOPED_MERGE __attribute__((cleanup(merge_free))) struct merge
@@ -23,6 +34,8 @@ struct merge {
 /* Refuses a target that has no events. May be called again, to read from the beginning. */
 enum status merge_start(struct merge *merge, const struct targets *targets,
                         const struct reading *reading);
+/* Adds one target, to an empty merge or to one that is being read. */
+enum status merge_add(struct merge *merge, struct target *target, const struct reading *reading);
 void merge_free(struct merge *merge);
 
 /*

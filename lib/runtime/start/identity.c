@@ -29,6 +29,7 @@ void wake_identity_write(struct wake_runtime *runtime, struct wake_image *image,
     identity->pid = runtime->process->pid;
     identity->parent_pid = wake_parent_pid();
     identity->pid_namespace = runtime->process->pid_namespace;
+    wake_boot_id(wake_extra(image)->boot_id);
     identity->id = random_id(identity);
     wake_extra(image)->run_id = identity->id;
     if (loaded->build_id && loaded->build_id_length <= sizeof identity->build_id) {

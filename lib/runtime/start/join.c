@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/os/clock.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "lib/os/process.h"
@@ -35,6 +36,7 @@ static _Atomic bool state_may_exist;
 
 static void join_state(void)
 {
+    wake_clocks_align();
     joined_state = state_may_exist ? wake_shared_state_find() : NULL;
     if (!joined_state || !joined_state->process)
         joined_state = make_state();

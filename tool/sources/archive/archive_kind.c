@@ -47,6 +47,7 @@ static enum status open_archive(const char *path, int fd, struct target **target
     archive->target = (struct target){
         .kind = &archive_kind,
         .path = must_copy(path),
+        .id = header.id,
         .program = {.name = "", .host = "", .executable = "", .output = ""},
     };
     archive->header = header;

@@ -57,7 +57,7 @@ static uint64_t choose_until(struct trace *trace, bool running)
         return position->until;
     for (uint32_t index = wake_writers_used(&trace->image); index-- > 0;)
         trace_stream(trace, index)->written = wake_writer_at(&trace->image, index)->written;
-    position->until = running ? wake_counter_fenced(trace->image.counter_kind) : UINT64_MAX;
+    position->until = running ? wake_clock_cut(&trace->image) : UINT64_MAX;
     return position->until;
 }
 

@@ -74,6 +74,20 @@ static void add_stored_notices(struct trace *trace, struct batch *batch, uint64_
     }
 }
 
+/* Nothing tells when these records were made, so the loss spans all that the pass has covered. */
+static void add_loss(struct trace *trace, struct batch *batch, uint64_t count, uint32_t stream)
+{
+    struct trace_position *position = &trace->position;
+    if (!count)
+        return;
+    struct notice *notice = add_notice_last(position, batch, EVENT_LOST);
+    notice->count = count;
+    notice->stream = stream;
+    if (trace->image.header->dropped && trace->image.header->active_ns > notice->ns)
+        notice->ns = trace->image.header->active_ns;
+    notice->from_ns = position->whole_ns ? position->whole_ns : trace->identity.start_ns;
+}
+
 /* Streams whose last chunks are gone, and records that never had one. */
 static void add_losses(struct trace *trace, struct batch *batch)
 {
@@ -81,21 +95,24 @@ static void add_losses(struct trace *trace, struct batch *batch)
     uint64_t overwritten = 0;
     for (size_t i = 0; i < position->stream_capacity; i++) {
         struct stream *stream = &position->streams[i];
-        overwritten += stream->lost;
+        uint64_t lost = stream->lost;
         stream->lost = 0;
         if (stream->written > stream->records) {
-            overwritten += stream->written - stream->records;
+            lost += stream->written - stream->records;
             stream->records = stream->written;
         }
+        if (position->reading.counts_streams)
+            add_loss(trace, batch, lost, (uint32_t)i + 1);
+        else
+            overwritten += lost;
     }
-    if (overwritten)
-        add_notice_at(position, batch, EVENT_LOST, 0, position->batch_start_ns)->count =
-            overwritten;
+    add_loss(trace, batch, overwritten, 0);
     uint64_t dropped = trace->image.header->dropped;
     if (dropped > position->dropped_told) {
-        add_notice_last(position, batch, EVENT_LOST)->count = dropped - position->dropped_told;
+        add_loss(trace, batch, dropped - position->dropped_told, 0);
         position->dropped_told = dropped;
     }
+    position->whole_ns = position->last_ns;
 }
 
 static void add_limits(struct trace *trace, struct batch *batch, struct known_block *block)
@@ -124,6 +141,7 @@ static void add_end(struct trace *trace, struct batch *batch)
                       last_ns > program->active_ns ? last_ns : program->active_ns);
     notice->pid = trace->last_pid;
     notice->signal = program->signal;
+    notice->is_later = program->state == STATE_DIED && !trace->signal_notice;
     if (program->signal)
         notice_describe_death(notice, notice->pid, false);
     else

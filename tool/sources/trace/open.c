@@ -90,6 +90,9 @@ static enum status adopt_image(struct trace *trace, const void *bytes, size_t si
         .start_ns = identity->start_ns,
     };
     trace_is_running(&trace->target);
+    trace->target.id = trace->identity.id;
+    trace->target.counter_id =
+        counter_id_of(wake_extra(&trace->image)->boot_id, trace->image.counter_kind);
     *target = &trace->target;
     return STATUS_DONE;
 }

@@ -44,6 +44,7 @@ struct trace_position {
     uint64_t until;                 /* a counter: where reading stops unless it follows */
     uint64_t last_counter, last_ns; /* of the latest record so far */
     uint64_t batch_start_ns;
+    uint64_t whole_ns; /* every loss up to this time has been told */
     uint64_t notices_told, dropped_told, limits_told_ns;
     size_t chunks_at_start, chunks_left, overtaken;
     bool begun, finished;
