@@ -100,7 +100,7 @@ Set-id programs ignore all of these, and make no trace.
 	Where lines print: stderr (the default), stdout, syslog, journal or a file.
 
 *WAKELOG_CRASH=1*
-	As *wake_catch_crashes*().
+	As *wake_catch_crashes*(). It also takes *on*, *yes* and *true*, and their opposites.
 
 *WAKELOG_CLOCK*
 	cycles or monotonic; cycles by default where the kernel's own clock uses them.

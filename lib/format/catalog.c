@@ -96,21 +96,6 @@ void wake_catalog_link(struct wake_image *image, const struct wake_block_ref *wr
     image->header->block_count++;
 }
 
-void wake_catalog_drop(struct wake_image *image, enum wake_block_kind kind)
-{
-    for (uint32_t bucket = 0; bucket < WAKE_BLOCK_BUCKETS; bucket++) {
-        struct wake_catalog_walk walk = {0};
-        _Atomic uint64_t *link = &image->header->blocks[bucket];
-        start_bucket(image, &walk, bucket);
-        for (struct wake_block_ref found; next_in_bucket(image, &walk, &found);) {
-            if (found.kind == kind)
-                *link = walk.next;
-            else
-                link = &found.block->next;
-        }
-    }
-}
-
 bool wake_block_read(const struct wake_block_ref *found, struct wake_buffer *body)
 {
     body->length = 0;

@@ -42,8 +42,6 @@ bool wake_catalog_find(struct wake_image *image, struct wake_block_ref *wanted);
 bool wake_block_write(struct wake_image *image, struct wake_block_ref *wanted, const void *body,
                       uint64_t extra);
 void wake_catalog_link(struct wake_image *image, const struct wake_block_ref *written);
-/* Takes the blocks of one kind out of the lists of an image that nobody else uses yet. */
-void wake_catalog_drop(struct wake_image *image, enum wake_block_kind kind);
 
 /* Replaces `body` with a private copy; false if that fails its checksum. */
 bool wake_block_read(const struct wake_block_ref *found, struct wake_buffer *body);

@@ -1,5 +1,5 @@
 /*
- * The body of a WAKE_BLOCK_CRASH:
+ * A caught crash, as a slot, an archive or a WAKE_BLOCK_CRASH of format 1 holds it:
  *
  *   struct wake_crash | stack_size bytes of stack | each object: struct wake_crash_object, its path
  *
@@ -25,7 +25,12 @@ enum wake_crash_flag {
     WAKE_CRASH_HANDLED = 1 << 0,
     /* The stack had no room left. */
     WAKE_CRASH_OVERFLOW = 1 << 1,
+    /* Its limits let the process dump a core. */
+    WAKE_CRASH_MAY_DUMP = 1 << 2,
 };
+
+/* What was arranged for a crash, so that `postmortem` does not advise it. */
+enum wake_crash_setup { WAKE_SETUP_CATCHES = 1 << 0, WAKE_SETUP_MAY_DUMP = 1 << 1 };
 
 struct wake_crash {
     int32_t signal, code;

@@ -23,6 +23,7 @@ enum {
     WAKE_HEADERS_SIZE = 8192, /* of the header and its extra part, with room to grow */
     WAKE_CLOCK_SLOTS = 16,
     WAKE_RULE_SLOTS = 16,
+    WAKE_CRASH_SLOTS = 8,
     WAKE_BLOCK_BUCKETS = 128,
     WAKE_NOTICE_SLOTS = 1024,
 };
@@ -112,6 +113,11 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     char output[512]; /* where `p` prints, spelt as in WAKELOG_OUTPUT; may be torn */
 };
 
+/* Room for one caught crash: see crash_slots.h. */
+struct wake_crash_slot {
+    _Atomic uint64_t state, offset, size, checksum;
+};
+
 /* What format 2 adds. It follows the header. A field that is 0 is absent, so more can follow. */
 struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* The run that this trace belongs to. */
@@ -126,6 +132,9 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* Whether the run goes on, and how it ended. */
 
     /* Crashes. */
+    _Atomic uint64_t crash_setup; /* enum wake_crash_setup */
+    _Atomic uint64_t crash_serial;
+    struct wake_crash_slot crash_slots[WAKE_CRASH_SLOTS];
 
     /* Rules. */
 
@@ -175,7 +184,7 @@ struct wake_chunk {
     _Atomic uint64_t check;   /* of state, first and started */
 };
 
-enum wake_block_kind { WAKE_BLOCK_SITES = 1, WAKE_BLOCK_CRASH };
+enum wake_block_kind { WAKE_BLOCK_SITES = 1, WAKE_BLOCK_CRASH /* only in format 1 */ };
 
 /* An entry of the catalog. `size` bytes follow that never change, then whatever its kind keeps. */
 struct wake_block {

@@ -23,6 +23,8 @@ bool wake_process_is_set_id(void);
 
 void wake_run_in_forked_children(void (*function)(void));
 
+/* As in `ld.so ./app`. The system then takes the loader for the executable. */
+bool wake_was_started_by_loader(void);
 /* Without its folder. */
 const char *wake_program_name(void);
 /* Each fills `size` bytes that are zero, and keeps a terminator. It leaves them if it fails. */

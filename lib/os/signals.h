@@ -12,17 +12,19 @@ struct wake_fault {
     const void *context; /* for lib/os/snapshot.h. If NULL, `code` and `address` are unknown too */
 };
 
-/* Runs in the thread that has the fault, with all signals blocked. */
-typedef void wake_fault_recorder(const struct wake_fault *fault);
+/* Each runs in the thread that has the fault. */
+struct wake_fault_hooks {
+    bool (*record)(const struct wake_fault *fault); /* with all signals blocked; whether it did */
+    void (*recovered)(void); /* the program's handler has dealt with the one that was recorded */
+};
 
-/* May be called again, but not by two threads at once. */
-int wake_signals_catch(wake_fault_recorder *recorder);
+/* May be called again, but not by two threads at once. Memory faults are SIGSEGV and SIGBUS. */
+int wake_signals_catch(const struct wake_fault_hooks *hooks, bool memory_faults);
 /* Puts back the actions that it found. Alternate stacks stay: their threads still have them. */
 void wake_signals_release(void);
 
-/* Gives this thread an alternate stack if it has none. Maps one if `*stack` is NULL. */
-void wake_give_signal_stack(void **stack);
-/* Whether this thread is on its alternate stack, or that is unknown. */
-bool wake_may_be_on_signal_stack(void);
+/* Whether the program has a runtime that takes memory faults later, but only if nobody else has. */
+bool wake_runtime_wants_faults(void);
+bool wake_may_dump_core(void);
 
 #endif

@@ -19,6 +19,9 @@ bool wake_is_stack_overflow(int signal, const void *context);
 
 uint64_t wake_snapshot_register(const void *context, int dwarf_number);
 
+/* Makes the instruction that raised this signal run again, if the CPU has gone past it. */
+void wake_snapshot_step_back(void *context, int signal, int code);
+
 /* Copies the top of the stack, and says from where. Returns the size, a multiple of 8. */
 size_t wake_snapshot_stack(const void *context, void *to, size_t most, uint64_t *address);
 

@@ -10,17 +10,6 @@ setup() {
     ulimit -Ss 8192 || true
 }
 
-# same_with_catching STATUS STEP...: the word `catch` changes neither status nor output.
-same_with_catching() {
-    local expected=$1 step without=()
-    shift
-    for step; do [ "$step" = catch ] || without+=("$step"); done
-    WAKELOG_SIZE=0 run "-$expected" "$CRASHER" "${without[@]}"
-    local plain=$output
-    run "-$expected" "$CRASHER" "$@"
-    [ "$output" = "$plain" ]
-}
-
 @test "a fault is recorded with its address and stack, and the faulting thread comes first" {
     WAKELOG_CRASH=1 run -139 "$CRASHER" idlers thread fault
     [ "$(end_signal)" = 11 ]

@@ -41,3 +41,14 @@ line_of() {
 end_signal() {
     wakelog show --json "$@" | jq -s 'map(select(.kind == "end"))[-1].signal'
 }
+
+# same_with_catching STATUS STEP...: the word `catch` changes neither status nor output.
+same_with_catching() {
+    local expected=$1 step without=()
+    shift
+    for step; do [ "$step" = catch ] || without+=("$step"); done
+    WAKELOG_SIZE=0 run "-$expected" "$CRASHER" "${without[@]}"
+    local plain=${output?}
+    run "-$expected" "$CRASHER" "$@"
+    [ "$output" = "$plain" ]
+}

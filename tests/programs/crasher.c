@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <wakelog.h>
 
@@ -185,6 +186,46 @@ static void recover(int number, siginfo_t *info, void *context)
         signal(number, SIG_DFL);
 }
 
+static void name_stack(int number, siginfo_t *info, void *context)
+{
+    stack_t now;
+    sigaltstack(NULL, &now);
+    say(now.ss_flags & SS_ONSTACK ? "on the alternate stack\n" : "on the thread's stack\n");
+    exit_42(number, info, context);
+}
+
+static void call_exit(int number, siginfo_t *info, void *context)
+{
+    just_return(number, info, context);
+    exit(42);
+}
+
+static void handler_calls_exit(void)
+{
+    handle(SIGSEGV, call_exit, 0);
+}
+
+static void handler_names_stack(void)
+{
+    handle(SIGSEGV, name_stack, 0);
+}
+
+static void handler_asks_for_stack(void)
+{
+    handle(SIGSEGV, name_stack, SA_ONSTACK);
+}
+
+static void handler_raises_at_once(void)
+{
+    handle(SIGSEGV, raise_again, SA_NODEFER);
+}
+
+static void make_signal_stack(void)
+{
+    static char room[256 * 1024];
+    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+}
+
 static void handler_exits(void)
 {
     handle(SIGSEGV, exit_42, 0);
@@ -192,8 +233,7 @@ static void handler_exits(void)
 
 static void handler_has_stack(void)
 {
-    static char room[256 * 1024];
-    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+    make_signal_stack();
     handle(SIGSEGV, exit_42, SA_ONSTACK);
 }
 
@@ -272,22 +312,68 @@ static void go_on_in_child(void)
     exit(0);
 }
 
+static void go_on_in_many_children(void)
+{
+    pid_t child = 0;
+    for (int i = 0; i < 30; i++) {
+        child = fork();
+        if (child == 0)
+            return;
+        wait(NULL);
+    }
+    printf("%d\n", (int)child);
+    exit(0);
+}
+
+static void breakpoint(void)
+{
+#ifdef __x86_64__
+    __asm__("int3");
+#else
+    __builtin_trap();
+#endif
+}
+
+static void await_timer(void)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGABRT};
+    for (int i = 0; i < 2; i++) /* the second has an id that could pass for a pid */
+        timer_create(CLOCK_MONOTONIC, &event, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 1}}, NULL);
+    hang();
+}
+
+static void name_action(void)
+{
+    struct sigaction action;
+    sigaction(SIGSEGV, NULL, &action);
+    say(action.sa_handler == SIG_DFL ? "default\n" : "caught\n");
+}
+
 static const struct {
     const char *name;
     void (*take)(void);
 } steps[] = {
     {"abort", abort},
+    {"action", name_action},
     {"await", await_input},
+    {"breakpoint", breakpoint},
     {"catch", catch_crashes},
     {"chatter", chatter},
     {"child", go_on_in_child},
+    {"children", go_on_in_many_children},
     {"fault", fault},
     {"flood", flood},
+    {"handler-asks-for-stack", handler_asks_for_stack},
+    {"handler-calls-exit", handler_calls_exit},
     {"handler-exits", handler_exits},
     {"handler-has-stack", handler_has_stack},
+    {"handler-names-stack", handler_names_stack},
     {"handler-of-abort", handler_of_abort},
     {"handler-passes-on", handler_passes_on},
     {"handler-raises", handler_raises},
+    {"handler-raises-at-once", handler_raises_at_once},
     {"handler-recovers", handler_recovers},
     {"handler-runs-once", handler_runs_once},
     {"hang", hang},
@@ -300,7 +386,9 @@ static const struct {
     {"overflow", overflow},
     {"path", print_path},
     {"send", send_segv},
+    {"signal-stack", make_signal_stack},
     {"thread", go_on_in_thread},
+    {"timer", await_timer},
     {"touch", touch_guarded_page},
     {"trap", trap},
 };

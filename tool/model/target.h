@@ -77,7 +77,7 @@ struct target_kind {
     double (*progress)(struct target *target);
     /* For a target of several programs: the one behind its last event, or NULL. */
     const char *(*name_program)(struct target *target, const struct event *event);
-    /* Calls `visit` with the body of each WAKE_BLOCK_CRASH. */
+    /* Calls `visit` with each caught crash: see lib/format/crash.h. */
     void (*crashes)(struct target *target, void (*visit)(void *, const void *body, size_t size),
                     void *context);
 };

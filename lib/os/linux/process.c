@@ -1,6 +1,7 @@
 #include "lib/os/process.h"
 
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -70,9 +71,32 @@ const char *wake_program_name(void)
     return program_invocation_short_name ? program_invocation_short_name : "";
 }
 
+bool wake_was_started_by_loader(void)
+{
+    const ElfW(Phdr) *segments = (const void *)getauxval(AT_PHDR);
+    for (size_t i = 0; !getauxval(AT_BASE) && i < getauxval(AT_PHNUM); i++)
+        if (segments[i].p_type == PT_INTERP)
+            return true;
+    return false;
+}
+
+static void path_given_to_loader(char *path, size_t size)
+{
+    const char *given = (const char *)getauxval(AT_EXECFN);
+    size_t used = 0;
+    if (*given != '/' && getcwd(path, size - 1)) {
+        used = strlen(path);
+        path[used++] = '/';
+        given += strncmp(given, "./", 2) == 0 ? 2 : 0;
+    }
+    memcpy(path + used, given, strnlen(given, size - 1 - used));
+}
+
 void wake_executable_path(char *path, size_t size)
 {
-    if (readlink("/proc/self/exe", path, size - 1) <= 0 && program_invocation_name)
+    if (wake_was_started_by_loader())
+        path_given_to_loader(path, size);
+    else if (readlink("/proc/self/exe", path, size - 1) <= 0 && program_invocation_name)
         memcpy(path, program_invocation_name, strnlen(program_invocation_name, size - 1));
 }
 

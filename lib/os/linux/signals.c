@@ -6,8 +6,11 @@
  * itself.
  *
  * If that was the program's handler, the signal may be routine. Such a handler may never return, so
- * the first few signals are recorded beforehand, but as "handled", which ends nothing. A signal is
- * recorded as fatal only once the handler has given up on it.
+ * the signal is recorded beforehand, but as "handled", which ends nothing. It is recorded as fatal
+ * only once the handler has given up on it.
+ *
+ * SIGSEGV must arrive on an alternate stack, or an overflow could not be recorded. Where the
+ * program's handler would not have run there, the signal comes a second time, on the right stack.
  */
 
 #include "lib/os/signals.h"
@@ -15,20 +18,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "lib/os/memory.h"
+#include "lib/arch/arch.h"
+#include "lib/os/signal_stack.h"
 #include "lib/os/snapshot.h"
-
-enum {
-    CRASH_GUARD_SIZE = 64 * 1024, /* the largest page */
-    /* Room for the program's handler too. The odd size tells these stacks from the program's. */
-    CRASH_STACK_SIZE = 192 * 1024 - 48,
-    CRASH_HANDLED_MAX = 4,
-};
 
 /* `info` and `context` are both NULL if whoever called the handler did not pass them on. */
 struct wake_signal {
@@ -41,8 +38,8 @@ static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SI
 enum { CRASH_SIGNAL_COUNT = sizeof crash_signals / sizeof *crash_signals };
 
 static struct {
-    wake_fault_recorder *_Atomic recorder;
-    _Atomic unsigned handled;
+    const struct wake_fault_hooks *_Atomic hooks;
+    atomic_bool has_moved; /* a signal has been moved off an alternate stack */
     bool installed[CRASH_SIGNAL_COUNT];
     struct sigaction previous[CRASH_SIGNAL_COUNT];
 } crash_state;
@@ -64,17 +61,25 @@ static struct sigaction crash_current(int number)
     return current;
 }
 
+static int crash_stack_flag(int number, const struct sigaction *previous)
+{
+    bool is_needed =
+        previous->sa_handler == SIG_DFL || (number == SIGSEGV && WAKE_ELF_MACHINE != 0);
+    return is_needed ? SA_ONSTACK : previous->sa_flags & SA_ONSTACK;
+}
+
 static int crash_stand_before(int number, const struct sigaction *previous)
 {
     struct sigaction action = {.sa_sigaction = crash_handler, .sa_mask = previous->sa_mask};
-    action.sa_flags = SA_SIGINFO | (previous->sa_flags & (SA_ONSTACK | SA_NODEFER | SA_RESTART));
-    if (number == SIGSEGV || previous->sa_handler == SIG_DFL)
-        action.sa_flags |= SA_ONSTACK;
+    action.sa_flags = SA_SIGINFO | crash_stack_flag(number, previous) |
+                      (previous->sa_flags & (SA_NODEFER | SA_RESTART));
+    if (previous->sa_handler == SIG_DFL)
+        action.sa_flags |= SA_RESTART; /* pid 1 lives through a signal that was sent */
     *crash_previous(number) = *previous;
     return sigaction(number, &action, NULL) == 0 ? 0 : -errno;
 }
 
-static void crash_record(const struct wake_signal *caught, bool handled)
+static bool crash_record(const struct wake_signal *caught, bool handled)
 {
     struct wake_fault fault = {
         .signal = caught->number, .handled = handled, .context = caught->context};
@@ -83,7 +88,7 @@ static void crash_record(const struct wake_signal *caught, bool handled)
         fault.address =
             fault.code > 0 ? (uintptr_t)caught->info->si_addr : (uint64_t)caught->info->si_pid;
     }
-    crash_state.recorder(&fault);
+    return crash_state.hooks->record(&fault);
 }
 
 static void crash_block_signals(sigset_t *before)
@@ -93,12 +98,13 @@ static void crash_block_signals(sigset_t *before)
     pthread_sigmask(SIG_BLOCK, &all, before);
 }
 
-static void crash_record_and_go_on(const struct wake_signal *caught, bool handled)
+static bool crash_record_and_go_on(const struct wake_signal *caught, bool handled)
 {
     sigset_t before;
     crash_block_signals(&before);
-    crash_record(caught, handled);
+    bool recorded = crash_record(caught, handled);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return recorded;
 }
 
 /* Whether the instruction raises it again when the handler returns. */
@@ -123,29 +129,98 @@ static void crash_restore_default(int number)
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
-/* The return from the handler unblocks the signal. */
+/* It comes when the return from the handler unblocks it. */
+static void crash_send_again(const struct wake_signal *caught)
+{
+    sigset_t only;
+    if (crash_repeats(caught))
+        return;
+    sigemptyset(&only);
+    sigaddset(&only, caught->number);
+    pthread_sigmask(SIG_BLOCK, &only, NULL);
+    if (!caught->info || syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid),
+                                 caught->number, caught->info) != 0)
+        raise(caught->number);
+}
+
+/* The kernel drops a signal that would end pid 1, unless an instruction has raised it. */
+static bool crash_is_dropped(const struct wake_signal *caught)
+{
+    return getpid() == 1 &&
+           (caught->number == SIGABRT || (caught->info && caught->info->si_code <= 0));
+}
+
 static void crash_take_course(const struct wake_signal *caught)
 {
     sigset_t before;
+    if (crash_is_dropped(caught))
+        return;
     crash_block_signals(&before);
     crash_record(caught, false);
     crash_restore_default(caught->number);
-    if (!crash_repeats(caught) &&
-        (!caught->info || syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid),
-                                  caught->number, caught->info) != 0))
-        raise(caught->number);
+    if (caught->info && getpid() == 1)
+        wake_snapshot_step_back(caught->context, caught->number, caught->info->si_code);
+    else
+        crash_send_again(caught);
     sigaddset(&before, caught->number);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static bool crash_belongs_on_signal_stack(const struct wake_signal *caught,
+                                          const struct sigaction *own)
+{
+    return (own->sa_flags & SA_ONSTACK) && wake_has_own_signal_stack(caught->context);
 }
 
 /* Without this library the kernel would have found no stack to run that handler on. */
 static bool crash_handler_has_no_stack(const struct wake_signal *caught,
                                        const struct sigaction *own)
 {
-    return caught->context &&
-           (!(own->sa_flags & SA_ONSTACK) ||
-            caught->context->uc_stack.ss_size == CRASH_STACK_SIZE) &&
+    return caught->context && !crash_belongs_on_signal_stack(caught, own) &&
            wake_is_stack_overflow(caught->number, caught->context);
+}
+
+/* False if the action is not this handler's any more. It is then left as the program has set it. */
+static bool crash_set_stack_flag(int number, int flag)
+{
+    struct sigaction action = crash_current(number);
+    struct sigaction replaced;
+    if (action.sa_sigaction != crash_handler)
+        return false;
+    if ((action.sa_flags & SA_ONSTACK) == flag)
+        return true;
+    action.sa_flags ^= SA_ONSTACK;
+    if (sigaction(number, &action, &replaced) != 0)
+        return false;
+    if (replaced.sa_sigaction != crash_handler)
+        sigaction(number, &replaced, NULL);
+    return replaced.sa_sigaction == crash_handler;
+}
+
+/*
+ * Whether the signal will come again, on the stack that the program's handler would have had. The
+ * flag is shared by all threads, so a signal may arrive on either stack, and may need several
+ * tries.
+ */
+static bool crash_move_to_right_stack(const struct wake_signal *caught, const struct sigaction *own)
+{
+    if (!caught->context || WAKE_ELF_MACHINE == 0 ||
+        wake_fault_was_on_signal_stack(caught->context))
+        return false;
+    bool belongs = crash_belongs_on_signal_stack(caught, own);
+    bool is_there = wake_handler_is_on_signal_stack(caught->context);
+    if (is_there && !belongs)
+        crash_state.has_moved = true;
+    if (!crash_state.has_moved)
+        return false;
+    if (is_there == belongs) {
+        crash_set_stack_flag(caught->number, crash_stack_flag(caught->number, own));
+        return false;
+    }
+    if (!crash_set_stack_flag(caught->number, belongs ? SA_ONSTACK : 0))
+        return false;
+    crash_send_again(caught);
+    return true;
 }
 
 static bool crash_is_pending(int number)
@@ -161,20 +236,42 @@ static bool crash_is_abort(const struct wake_signal *caught)
            caught->info->si_pid == getpid();
 }
 
-static void crash_after_own_handler(const struct wake_signal *caught)
+/* Whether the program goes on. */
+static bool crash_after_own_handler(const struct wake_signal *caught)
 {
     struct sigaction now = crash_current(caught->number);
     if (now.sa_sigaction == crash_handler)
         now = *crash_previous(caught->number);
     bool gave_up = now.sa_handler == SIG_DFL;
-    if (gave_up && crash_is_pending(caught->number)) {
+    bool comes_again = gave_up && crash_is_pending(caught->number);
+    if ((comes_again || crash_is_abort(caught)) && getpid() != 1) {
         crash_record_and_go_on(caught, false);
-        crash_restore_default(caught->number);
-    } else if (crash_is_abort(caught)) {
-        crash_record_and_go_on(caught, false);
-    } else if (gave_up) {
-        crash_stand_before(caught->number, &now);
+        if (comes_again)
+            crash_restore_default(caught->number);
+        return false;
     }
+    if (gave_up)
+        crash_stand_before(caught->number, &now);
+    return true;
+}
+
+/* A handler often ends in abort(). With no room for one more signal, that would become a SIGSEGV.
+ */
+static bool crash_stop_catching_abort(const struct wake_signal *caught)
+{
+    if (!caught->context || !wake_signal_stack_is_low(caught->context) ||
+        crash_previous(SIGABRT)->sa_handler != SIG_DFL ||
+        crash_current(SIGABRT).sa_sigaction != crash_handler)
+        return false;
+    crash_restore_default(SIGABRT);
+    return true;
+}
+
+static void crash_resume_catching_abort(void)
+{
+    struct sigaction current = crash_current(SIGABRT);
+    if (current.sa_handler == SIG_DFL)
+        crash_stand_before(SIGABRT, &current);
 }
 
 static void crash_call_own_handler(const struct wake_signal *caught, struct sigaction *own,
@@ -182,16 +279,20 @@ static void crash_call_own_handler(const struct wake_signal *caught, struct siga
 {
     void (*plain)(int) = own->sa_handler;
     void (*detailed)(int, siginfo_t *, void *) = own->sa_sigaction;
-    if (crash_state.handled < CRASH_HANDLED_MAX && crash_state.handled++ < CRASH_HANDLED_MAX)
-        crash_record_and_go_on(caught, true);
+    bool recorded = crash_record_and_go_on(caught, true);
     if ((unsigned)own->sa_flags & SA_RESETHAND)
         own->sa_handler = SIG_DFL;
+    bool lets_abort_pass = crash_stop_catching_abort(caught);
     errno = *error;
     if (own->sa_flags & SA_SIGINFO)
         detailed(caught->number, caught->info, caught->context);
     else
         plain(caught->number);
     *error = errno;
+    if (lets_abort_pass)
+        crash_resume_catching_abort();
+    if (crash_after_own_handler(caught) && recorded)
+        crash_state.hooks->recovered();
 }
 
 /* A later handler may call this one with one argument, or put it back with signal(). */
@@ -209,40 +310,19 @@ static void crash_handler(int number, siginfo_t *info, void *context)
     struct wake_signal bare = {number, NULL, NULL};
     const struct wake_signal *caught = crash_has_details(number, info, context) ? &given : &bare;
     struct sigaction *own = crash_previous(number);
-    if (own->sa_handler == SIG_DFL || crash_handler_has_no_stack(caught, own)) {
+    if (own->sa_handler == SIG_DFL || crash_handler_has_no_stack(caught, own))
         crash_take_course(caught);
-    } else {
+    else if (!crash_move_to_right_stack(caught, own))
         crash_call_own_handler(caught, own, &error);
-        crash_after_own_handler(caught);
-    }
     errno = error;
 }
 
-void wake_give_signal_stack(void **stack)
+int wake_signals_catch(const struct wake_fault_hooks *hooks, bool memory_faults)
 {
-    stack_t current;
-    if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
-        return;
-    if (!*stack) {
-        *stack = wake_map_sparse(CRASH_GUARD_SIZE + CRASH_STACK_SIZE);
-        if (!*stack)
-            return;
-        mprotect(*stack, CRASH_GUARD_SIZE, PROT_NONE);
-    }
-    stack_t ours = {.ss_sp = (char *)*stack + CRASH_GUARD_SIZE, .ss_size = CRASH_STACK_SIZE};
-    sigaltstack(&ours, NULL);
-}
-
-bool wake_may_be_on_signal_stack(void)
-{
-    stack_t current;
-    return sigaltstack(NULL, &current) != 0 || current.ss_flags & SS_ONSTACK;
-}
-
-int wake_signals_catch(wake_fault_recorder *recorder)
-{
-    crash_state.recorder = recorder;
+    crash_state.hooks = hooks;
     for (size_t i = 0; i < CRASH_SIGNAL_COUNT; i++) {
+        if (!memory_faults && (crash_signals[i] == SIGSEGV || crash_signals[i] == SIGBUS))
+            continue;
         struct sigaction current = crash_current(crash_signals[i]);
         /* A handler that came after this one may call it, so going in front would make a loop. */
         if (current.sa_handler == SIG_IGN ||
@@ -262,4 +342,18 @@ void wake_signals_release(void)
         if (crash_state.installed[i] &&
             crash_current(crash_signals[i]).sa_sigaction == crash_handler)
             sigaction(crash_signals[i], &crash_state.previous[i], NULL);
+}
+
+/* Rust reports a stack overflow only if it finds the default action as `main` starts. */
+extern void rust_eh_personality(void) __attribute__((weak, visibility("default")));
+
+bool wake_runtime_wants_faults(void)
+{
+    return rust_eh_personality != NULL;
+}
+
+bool wake_may_dump_core(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_CORE, &limit) == 0 && limit.rlim_cur > 1;
 }

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "lib/arch/arch.h"
+#include "lib/os/process.h"
 
 enum {
     SNAPSHOT_PAGE = 4096, /* the smallest there is */
@@ -29,6 +30,20 @@ uint64_t wake_snapshot_register(const void *context, int dwarf_number)
     uint64_t value = 0;
     memcpy(&value, saved + (size_t)wake_register_word(dwarf_number) * sizeof value, sizeof value);
     return value;
+}
+
+void wake_snapshot_step_back(void *context, int signal, int code)
+{
+    if (WAKE_ELF_MACHINE == 0)
+        return;
+    bool is_x86 = WAKE_ELF_MACHINE == (int)EM_X86_64;
+    uint64_t pc = wake_snapshot_register(context, WAKE_REGISTER_PC);
+    if (signal == SIGSYS)
+        pc -= is_x86 ? 2 : 4;
+    else if (signal == SIGTRAP && code == SI_KERNEL && is_x86 && wake_can_read(pc - 1, 1))
+        pc -= *(const uint8_t *)(pc - 1) == 0xcc ? 1 : 2; /* the two forms of int3 */
+    char *saved = (char *)context + offsetof(ucontext_t, uc_mcontext);
+    memcpy(saved + (size_t)wake_register_word(WAKE_REGISTER_PC) * sizeof pc, &pc, sizeof pc);
 }
 
 /* The kernel reads the new mask before it finds that there is no such operation. */
@@ -149,6 +164,8 @@ size_t wake_snapshot_path(const struct wake_snapshot_object *object,
         length = snapshot_readable(name, PATH_MAX);
         snapshot_copy(given, name, length);
         length = strnlen(given, length);
+    } else if (wake_was_started_by_loader()) {
+        length = 0; /* the trace knows it */
     } else {
         ssize_t own = readlink("/proc/self/exe", given, PATH_MAX);
         length = own > 0 ? (size_t)own : 0;

@@ -2,21 +2,36 @@
 
 #include <string.h>
 
-#include "lib/format/catalog.h"
 #include "lib/format/clock.h"
-#include "lib/format/crash.h"
+#include "lib/format/crash_slots.h"
 #include "lib/format/notice_ring.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "lib/os/process.h"
+#include "lib/os/signal_stack.h"
 #include "lib/os/signals.h"
 #include "lib/os/snapshot.h"
 #include "lib/runtime/state/exit.h"
 
-enum { CRASH_WAIT_MS = 1000 };
+enum {
+    CRASH_WAIT_MS = 1000,
+    /* Signals that go to the program's handler may be routine, and recording one is not cheap. */
+    CRASH_HANDLED_BURST = 4,
+    CRASH_HANDLED_GAP_NS = 20 * 1000 * 1000,
+    CRASH_HANDLER_DEPTH = 1 << 20, /* how much stack a handler is taken to use at most */
+};
 
 static struct wake_crash *_Atomic crash_body; /* mapped beforehand; NULL while catching is off */
 static _Atomic uint32_t crash_body_user; /* a process, so that a fork in mid-crash leaves it free */
+static atomic_bool crash_awaits_runtime; /* catching is on, but memory faults are not yet taken */
+
+/* The last signal that went to the program's handler and was recorded. */
+static struct {
+    _Atomic uint64_t ticket;
+    _Atomic uint32_t pid, tid;
+    _Atomic uintptr_t frame;     /* the handler runs below this address */
+    _Atomic uint64_t paid_until; /* on the wall clock, for the limit on their rate */
+} crash_handled;
 
 /* Threads that crash together take turns, and none ends the process under another's record. */
 static bool crash_take_body(void)
@@ -69,6 +84,8 @@ static size_t crash_describe(struct wake_crash *body, const struct wake_fault *f
     body->tid = wake_own_tid();
     body->ns = wake_wall_ns();
     body->flags = fault->handled ? WAKE_CRASH_HANDLED : 0;
+    if (wake_may_dump_core())
+        body->flags |= WAKE_CRASH_MAY_DUMP;
     if (wake_is_stack_overflow(fault->signal, fault->context))
         body->flags |= WAKE_CRASH_OVERFLOW;
     if (!fault->context || WAKE_ELF_MACHINE == 0)
@@ -85,34 +102,105 @@ static size_t crash_describe(struct wake_crash *body, const struct wake_fault *f
     return cursor.size;
 }
 
-/* Adds a WAKE_BLOCK_CRASH, and notes `signal` as the end unless it is 0. Takes no lock. */
-static void crash_report(int signal, const void *body, size_t size)
+/* NULL if there is no trace. */
+static struct wake_image *crash_image(void)
 {
     struct wake_runtime *runtime = wake_the_runtime;
-    if (!runtime || !runtime->recording)
-        return;
-    if (signal)
-        wake_notice_add(&runtime->image, WAKE_NOTICE_SIGNAL, signal, "", "");
-    struct wake_block_ref block = wake_block_describe(WAKE_BLOCK_CRASH, body, size);
-    if (wake_block_write(&runtime->image, &block, body, 0))
-        wake_catalog_link(&runtime->image, &block);
-    if (signal && runtime->process->pid)
-        wake_process_mark_exit(runtime, false);
+    return runtime && runtime->recording ? &runtime->image : NULL;
 }
 
-static void crash_record_fault(const struct wake_fault *fault)
+static void crash_record_fatal(struct wake_image *image, struct wake_crash *body,
+                               const struct wake_fault *fault)
+{
+    size_t size = crash_describe(body, fault);
+    wake_notice_add(image, WAKE_NOTICE_SIGNAL, fault->signal, "", "");
+    wake_crash_store(image, body, size);
+    if (wake_the_runtime->process->pid)
+        wake_process_mark_exit(wake_the_runtime, false);
+}
+
+static bool crash_handled_is_due(void)
+{
+    const uint64_t credit = (uint64_t)CRASH_HANDLED_BURST * CRASH_HANDLED_GAP_NS;
+    uint64_t now = wake_wall_ns();
+    uint64_t ahead = crash_handled.paid_until - now;
+    if (ahead > credit) /* it has passed, or the clock was set back */
+        ahead = 0;
+    if (ahead + CRASH_HANDLED_GAP_NS > credit && crash_handled.pid == wake_own_pid())
+        return false;
+    crash_handled.paid_until = now + ahead + CRASH_HANDLED_GAP_NS;
+    return true;
+}
+
+/* After a fork the ticket is the parent's. */
+static void crash_withdraw_handled(void)
+{
+    struct wake_image *image = crash_image();
+    if (image && crash_handled.ticket && crash_handled.pid == wake_own_pid())
+        wake_crash_withdraw(image, atomic_exchange(&crash_handled.ticket, 0));
+}
+
+/* A process keeps one, so that its routine signals push out no crash of another. */
+static void crash_record_handled(struct wake_image *image, struct wake_crash *body,
+                                 const struct wake_fault *fault)
+{
+    crash_withdraw_handled();
+    crash_handled.ticket = wake_crash_store(image, body, crash_describe(body, fault));
+    crash_handled.pid = body->pid;
+    crash_handled.tid = body->tid;
+    crash_handled.frame = (uintptr_t)fault->context;
+}
+
+static bool crash_record_fault(const struct wake_fault *fault)
 {
     struct wake_crash *body = crash_body;
-    if (!body || !crash_take_body())
-        return;
-    crash_report(fault->handled ? 0 : fault->signal, body, crash_describe(body, fault));
+    struct wake_image *image = crash_image();
+    if (!body || !image || (fault->handled && !crash_handled_is_due()) || !crash_take_body())
+        return false;
+    if (fault->handled)
+        crash_record_handled(image, body, fault);
+    else
+        crash_record_fatal(image, body, fault);
     crash_body_user = 0;
+    return true;
+}
+
+static void crash_note_recovery(void)
+{
+    if (crash_handled.tid == wake_own_tid())
+        crash_withdraw_handled();
+}
+
+static void crash_note_setup(enum wake_crash_setup setup)
+{
+    struct wake_image *image = crash_image();
+    if (image)
+        wake_extra(image)->crash_setup |= setup;
+}
+
+static int crash_install(bool memory_faults)
+{
+    static const struct wake_fault_hooks hooks = {crash_record_fault, crash_note_recovery};
+    static atomic_flag installing = ATOMIC_FLAG_INIT;
+    WAKE_KEEP_ERRNO;
+    if (atomic_flag_test_and_set(&installing))
+        return 0;
+    if (!crash_body)
+        crash_body = wake_map_sparse(WAKE_CRASH_BODY_MAX);
+    int error = crash_body ? wake_signals_catch(&hooks, memory_faults) : -ENOMEM;
+    crash_awaits_runtime = !memory_faults;
+    atomic_flag_clear(&installing);
+    if (!error)
+        crash_note_setup(WAKE_SETUP_CATCHES);
+    return error;
 }
 
 bool wake_crash_prepare_thread(void **stack)
 {
     if (!crash_body)
         return false;
+    if (crash_awaits_runtime)
+        crash_install(true);
     wake_give_signal_stack(stack);
     return true;
 }
@@ -120,22 +208,34 @@ bool wake_crash_prepare_thread(void **stack)
 int wake_crash_catch(void)
 {
     WAKE_KEEP_ERRNO;
-    static atomic_flag installing = ATOMIC_FLAG_INIT;
-    int error = 0;
-    if (!atomic_flag_test_and_set(&installing)) {
-        if (!crash_body)
-            crash_body = wake_map_sparse(WAKE_CRASH_BODY_MAX);
-        error = crash_body ? wake_signals_catch(crash_record_fault) : -ENOMEM;
-        atomic_flag_clear(&installing);
-    }
+    int error = crash_install(true);
     void *stack = NULL;
     wake_crash_prepare_thread(&stack);
     return error;
 }
 
+void wake_crash_start(bool catches)
+{
+    if (wake_may_dump_core())
+        crash_note_setup(WAKE_SETUP_MAY_DUMP);
+    if (catches && wake_runtime_wants_faults())
+        crash_install(false);
+    else if (catches)
+        wake_crash_catch();
+}
+
+/* Otherwise the handler has jumped out, and the program has run on to its exit. */
+static bool crash_exits_from_handler(void)
+{
+    return crash_handled.tid == wake_own_tid() &&
+           crash_handled.frame - wake_stack_pointer() < CRASH_HANDLER_DEPTH;
+}
+
 void wake_crash_unload(void)
 {
     wake_signals_release();
+    if (crash_handled.ticket && !crash_exits_from_handler())
+        crash_withdraw_handled();
     struct wake_crash *body = atomic_exchange(&crash_body, NULL);
     if (body && crash_take_body())
         wake_unmap(body, WAKE_CRASH_BODY_MAX);

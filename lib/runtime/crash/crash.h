@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Before `main`. `catches` is what the environment asks for. */
+void wake_crash_start(bool catches);
+
 /* 0 or a negative errno. May be called again. */
 int wake_crash_catch(void);
 

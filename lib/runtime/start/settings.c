@@ -43,6 +43,29 @@ enum wake_counter_kind wake_counter_setting(void)
     return wake_system_trusts_cycles() ? WAKE_COUNTER_CYCLES : WAKE_COUNTER_MONOTONIC;
 }
 
+/* Whether `text` is `word`, which is in lower case, in either case. */
+static bool setting_is(const char *text, const char *word)
+{
+    while (*word && (*text == *word || (*word >= 'a' && *text == *word - 'a' + 'A')))
+        text++, word++;
+    return !*text && !*word;
+}
+
+bool wake_crash_setting(void)
+{
+    static const char *const words[][2] = {
+        {"0", "1"},        {"off", "on"},           {"no", "yes"},         {"n", "y"},
+        {"false", "true"}, {"disabled", "enabled"}, {"disable", "enable"}, {"never", "always"}};
+    const char *text = wake_setting("WAKELOG_CRASH");
+    for (size_t i = 0; text && i < sizeof words / sizeof *words; i++)
+        if (setting_is(text, words[i][0]) || setting_is(text, words[i][1]))
+            return setting_is(text, words[i][1]);
+    if (text)
+        wake_warn("WAKELOG_CRASH: '", text, "' is neither 'on' nor 'off'; crashes are not caught",
+                  NULL);
+    return false;
+}
+
 int wake_choose_output(struct wake_runtime *runtime, const char *where)
 {
     char *shown = runtime->image.header->output;

@@ -11,6 +11,7 @@ const char *wake_setting(const char *name);
 /* Each warns of a bad value, and goes on with the default. */
 uint64_t wake_pool_size_setting(void);
 enum wake_counter_kind wake_counter_setting(void);
+bool wake_crash_setting(void);
 /* MTL_LOG, WAKELOG and WAKELOG_OUTPUT. Needs the lock and the image. */
 void wake_apply_settings(struct wake_runtime *runtime);
 

@@ -107,7 +107,7 @@ static bool copy_catalog(struct wake_image *to, struct wake_image *from)
         !copy_range(to, from, wake_pool_end(geometry), top))
         return false;
 
-    wake_catalog_drop(to, WAKE_BLOCK_CRASH);
+    wake_extra(to)->crash_setup = wake_extra(from)->crash_setup;
     struct wake_catalog_walk walk = {0};
     for (struct wake_block_ref found; wake_catalog_next(to, &walk, &found);)
         found.block->rate_limits = 0;
@@ -248,9 +248,8 @@ struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bo
         if (first_of_copy && runtime->process->exited)
             wake_process_mark_exit(runtime, false);
     }
-    const char *crash = first_of_copy ? wake_setting("WAKELOG_CRASH") : NULL;
-    if (crash && strcmp(crash, "0") != 0)
-        wake_crash_catch();
+    if (first_of_copy)
+        wake_crash_start(wake_crash_setting());
     return runtime;
 }
 

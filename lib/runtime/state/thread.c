@@ -4,7 +4,7 @@
 #include "lib/format/clock.h"
 #include "lib/os/memory.h"
 #include "lib/os/process.h"
-#include "lib/os/signals.h"
+#include "lib/os/signal_stack.h"
 #include "lib/runtime/state/lock.h"
 
 enum {

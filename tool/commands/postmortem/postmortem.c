@@ -153,7 +153,7 @@ static void print_heading(const struct postmortem *postmortem, const struct thre
     const struct fault *fault = fault_of(postmortem, info);
     char text[FAULT_TEXT_SIZE];
     char time[TIME_TEXT_SIZE];
-    bool overflow = info->fatal.snapshot.overflow ||
+    bool overflow = info->fatal.snapshot.overflow || handled->overflow ||
                     (info->took_signal && postmortem->dump && postmortem->dump->snapshot.overflow);
     putchar('\n');
     print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s", info->pid, info->tid,

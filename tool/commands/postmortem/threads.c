@@ -117,7 +117,8 @@ static bool handled_signal_matters(const struct program *program, const struct t
     const struct process_snapshot *handled = &info->handled.snapshot;
     const struct process_snapshot *fatal = &info->fatal.snapshot;
     if (!info->fatal.body)
-        return info->took_signal || (program->state == STATE_DIED && !program->signal);
+        return info->last_ns < handled->ns + soon_ns &&
+               (program->state != STATE_RUNNING || info->pid != program->pid);
     bool same = handled->fault.signal == fatal->fault.signal &&
                 handled->fault.address == fatal->fault.address;
     return !same && fatal->ns - handled->ns < soon_ns;

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "lib/format/crash_slots.h"
 #include "lib/format/notice_ring.h"
 #include "lib/rules/apply_rules.h"
 #include "tool/sources/trace/private.h"
@@ -93,8 +94,8 @@ static double progress(struct target *target)
     return 1 - (double)position->chunks_left / (double)position->chunks_at_start;
 }
 
-static void crashes(struct target *target, void (*visit)(void *, const void *, size_t),
-                    void *context)
+static void format_1_crashes(struct target *target, void (*visit)(void *, const void *, size_t),
+                             void *context)
 {
     struct wake_catalog_walk walk = {0};
     WAKE_SCOPED_BUFFER body = {0};
@@ -106,6 +107,22 @@ static void crashes(struct target *target, void (*visit)(void *, const void *, s
         else
             report_damage(target, "the crash report at byte %llu fails its checksum",
                           (unsigned long long)found.offset);
+    }
+}
+
+static void crashes(struct target *target, void (*visit)(void *, const void *, size_t),
+                    void *context)
+{
+    struct wake_image *image = &trace_of(target)->image;
+    WAKE_SCOPED_BUFFER body = {0};
+    if (image->is_format_1)
+        format_1_crashes(target, visit, context);
+    for (uint32_t index = 0; index < WAKE_CRASH_SLOTS; index++) {
+        enum wake_slot_verdict verdict = wake_crash_read(image, index, &body);
+        if (verdict == WAKE_SLOT_WHOLE)
+            visit(context, body.data, body.length);
+        else if (verdict == WAKE_SLOT_DAMAGED)
+            report_damage(target, "the crash report in slot %u fails its checksum", index);
     }
 }
 
