@@ -109,6 +109,13 @@ WAKE_API_ void wake_set_sink(wake_sink_fn * /* sink */, void * /* context */);
 WAKE_API_ int wake_catch_crashes(void);
 
 /*
+ * Starts the trace of a WAKE_PASSIVE or set-id program, in the folder `dir` and with `size` bytes
+ * for records. NULL and 0 are the defaults. Returns 0 or a negative errno: -EALREADY if there is a
+ * trace. Safe while other threads log. Not for signal handlers.
+ */
+WAKE_API_ int wake_start(const char * /* dir */, size_t /* size */);
+
+/*
  * A forked child leaves its parent's trace for one of its own, with the switches as they are. Call
  * it before the child drops privileges. Returns 0, also where there is nothing to leave, or a
  * negative errno with the child still in its parent's trace: -EBUSY if another of its threads has

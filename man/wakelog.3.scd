@@ -63,6 +63,10 @@ void *wake_set_sink*(wake_sink_fn \*sink, void \*context)
 int *wake_catch_crashes*(void)
 	Records a fatal signal with its stack before it takes its usual course.
 
+int *wake_start*(const char \*dir, size_t size)
+	Starts the trace of a *WAKE_PASSIVE* or set-id program. NULL and 0 are the
+	defaults. Returns 0 or a negative errno: -EALREADY if there is a trace.
+
 int *wake_detach*(void)
 	Gives a forked child a trace of its own.
 
@@ -82,7 +86,8 @@ const char \**wake_trace_path*(void)
 
 # ENVIRONMENT
 
-Set-id programs ignore all of these, and make no trace.
+Set-id programs ignore all of these, and make no trace unless they call
+*wake_start*.
 
 *WAKELOG*
 	Rules applied at start, or @FILE that holds them.

@@ -30,6 +30,13 @@ WAKE_STUB_ int wake_catch_crashes(void)
     return 0;
 }
 
+WAKE_STUB_ int wake_start(const char *wake_dir, size_t wake_size)
+{
+    (void)wake_dir;
+    (void)wake_size;
+    return 0;
+}
+
 WAKE_STUB_ int wake_detach(void)
 {
     return 0;

@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "lib/base/hash.h"
-#include "lib/os/file.h"
-#include "lib/os/mapping.h"
 #include "lib/os/memory.h"
 
 enum {
@@ -14,7 +12,7 @@ enum {
     CHUNK_COUNT_AIM = 4096, /* chunks grow once there would be more */
     WRITER_COUNT_MAX = 32768,
     FRONT_HEAP_SIZE = 1 << 20,
-    REACH_SLACK = 1 << 20,
+    FRONT_HEAP_SMALL = 128 * 1024, /* beside a pool of 1M or less, to fit the limit of mlockall */
 };
 
 static void lay_out(struct wake_geometry *geometry, uint64_t pool_size, uint64_t front,
@@ -33,7 +31,7 @@ static void lay_out(struct wake_geometry *geometry, uint64_t pool_size, uint64_t
     uint64_t writers_size = geometry->writer_count * sizeof(struct wake_writer);
     geometry->writers = WAKE_HEADERS_SIZE;
     geometry->notices = wake_round_up(geometry->writers + writers_size, page);
-    geometry->notice_count = front < FRONT_HEAP_SIZE ? WAKE_NOTICE_SLOTS / 64 : WAKE_NOTICE_SLOTS;
+    geometry->notice_count = front < FRONT_HEAP_SMALL ? WAKE_NOTICE_SLOTS / 64 : WAKE_NOTICE_SLOTS;
     geometry->heap =
         wake_round_up(
             geometry->notices + geometry->notice_count * sizeof(struct wake_stored_notice), page) +
@@ -46,7 +44,7 @@ bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint
                         uint64_t size_limit)
 {
     const uint64_t least = (uint64_t)CHUNK_COUNT_MIN * CHUNK_SIZE_MIN;
-    uint64_t front = FRONT_HEAP_SIZE;
+    uint64_t front = pool_size > FRONT_HEAP_SIZE ? FRONT_HEAP_SIZE : FRONT_HEAP_SMALL;
     *geometry = (struct wake_geometry){.page_size = wake_page_size()};
     for (;;) {
         lay_out(geometry, pool_size, front, heap_size);
@@ -84,7 +82,7 @@ void wake_identity_seal(struct wake_identity *identity)
 
 static bool geometry_is_sound(const struct wake_geometry *g, uint32_t version)
 {
-    return g->file_size < UINT64_C(1) << 46 && g->pool <= g->file_size && g->heap <= g->pool &&
+    return g->file_size < WAKE_FILE_SIZE_LIMIT && g->pool <= g->file_size && g->heap <= g->pool &&
            g->notices <= g->heap && g->writers <= g->notices &&
            g->writers >= (version == 1 ? sizeof(struct wake_header) : WAKE_HEADERS_SIZE) &&
            (g->writers | g->notices | g->heap | g->pool | g->chunk_size) % 64 == 0 &&
@@ -111,75 +109,4 @@ enum wake_identity_verdict wake_identity_check(const struct wake_identity *ident
                  memchr(identity->host, 0, sizeof identity->host) &&
                  memchr(identity->executable, 0, sizeof identity->executable);
     return whole ? WAKE_IDENTITY_GOOD : WAKE_IDENTITY_DAMAGED;
-}
-
-/* The slack lets a core hold what other processes of the family have added since. */
-static bool reach_further(struct wake_image *image, uint64_t end)
-{
-    uint64_t from = image->reachable;
-    uint64_t to = wake_round_up(end + REACH_SLACK, image->geometry.page_size);
-    to = to < image->size ? to : image->size;
-    if (to <= from)
-        return true;
-    if (!wake_mapping_open((char *)image->header, image->core_view, from, to))
-        return false;
-    atomic_compare_exchange_strong(&image->reachable, &from, to);
-    return true;
-}
-
-void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size)
-{
-    if (offset % 8 || offset > image->size || size > image->size - offset)
-        return NULL;
-    if (offset + size > image->reachable && !reach_further(image, offset + size))
-        return NULL;
-    return (char *)image->header + offset;
-}
-
-bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size)
-{
-    uint64_t page = image->geometry.page_size;
-    if (!page)
-        return false;
-    uint64_t first = offset / page * page;
-    uint64_t length = wake_round_up(offset + size, page) - first;
-    char *start = wake_image_at(image, first, length);
-    return start && wake_pages_commit(start, length, page);
-}
-
-bool wake_image_write(struct wake_image *image, uint64_t offset, const void *bytes, uint64_t size)
-{
-    void *place = wake_image_at(image, offset, size);
-    /* Half the cost, since the kernel neither clears nor maps the pages. */
-    if (place && image->fd)
-        return wake_file_write_at(image->fd, bytes, size, (int64_t)offset);
-    if (!place || !wake_image_commit(image, offset, size))
-        return false;
-    memcpy(place, bytes, size);
-    return true;
-}
-
-uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment)
-{
-    const struct wake_geometry *geometry = &image->geometry;
-    uint64_t top = image->header->heap_top;
-    uint64_t offset = 0;
-    if (size > image->size)
-        return 0;
-    do {
-        if (top > image->size)
-            return 0;
-        offset = wake_round_up(top > geometry->heap ? top : geometry->heap, alignment);
-        if (offset + size > geometry->pool && offset < wake_pool_end(geometry))
-            offset = wake_round_up(wake_pool_end(geometry), alignment);
-        if (offset + size > image->size)
-            return 0;
-    } while (!atomic_compare_exchange_weak(&image->header->heap_top, &top, offset + size));
-    return offset;
-}
-
-uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment)
-{
-    uint64_t offset = wake_image_reserve(image, size, alignment);
-    return offset && wake_image_commit(image, offset, size) ? offset : 0;
 }

@@ -7,19 +7,44 @@
 
 #include "lib/format/layout.h"
 
+#define WAKE_FILE_SIZE_LIMIT (UINT64_C(1) << 46)
+
+enum { WAKE_WINDOWS_MAX = 48, WAKE_PROBE_SIZE = 1280 * 1024 };
+
+enum wake_backing {
+    WAKE_BACKING_FIXED, /* bytes that are all there, as in a core */
+    WAKE_BACKING_SHARED,
+    WAKE_BACKING_PRIVATE,
+};
+
+/* A further mapping, of the bytes from `start` to `end`: see windows.h. */
+struct wake_window {
+    char *address;
+    uint64_t start, end;
+};
+
+/* See core_view.h. */
+struct wake_core_view {
+    struct wake_core_map *_Atomic map; /* NULL if there is no view */
+    _Atomic uint64_t changes_seen;
+    uint64_t marked[WAKE_COMMITTED_RANGES];
+    _Atomic bool has_all;
+};
+
 struct wake_image {
     struct wake_header *header;
     struct wake_geometry geometry; /* a private, checked copy */
-    uint64_t size;                 /* less than the geometry says if the file was cut */
+    _Atomic uint64_t size; /* less than the geometry says if the file was cut; more if it grew */
+    uint64_t first_size;   /* what is mapped at `header`: at least up to the end of the pool */
     uint32_t counter_kind;
     bool is_format_1; /* only ever read */
     int fd;           /* of the file while it is being made; else 0 */
-    /*
-     * A program leaves the unused end of its mappings inaccessible, so that neither mlockall nor a
-     * core dump fills it. wake_image_at opens more as it is needed.
-     */
-    _Atomic uint64_t reachable;
-    char *core_view; /* a second, read-only mapping to open alike; or NULL */
+
+    enum wake_backing backing;
+    _Atomic uint32_t window_count;
+    _Atomic uint64_t turn; /* pid << 32 | tid of the thread that is changing the mappings */
+    struct wake_window windows[WAKE_WINDOWS_MAX];
+    struct wake_core_view core_view;
 };
 
 enum wake_identity_verdict {
@@ -51,7 +76,10 @@ bool wake_is_trace_magic(const void *bytes);
 void wake_identity_seal(struct wake_identity *identity);
 enum wake_identity_verdict wake_identity_check(const struct wake_identity *identity);
 
-/* The `size` bytes at `offset`, which must be a multiple of 8; NULL if they are not all there. */
+/*
+ * The `size` bytes at `offset`, which must be a multiple of 8; NULL if they are not all there. Maps
+ * them if need be, as far as `grown_size` in a file that was lengthened. They never move.
+ */
 void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size);
 
 /* Backs these bytes with pages now, so that a full file system is an error here and not SIGBUS. */
@@ -67,6 +95,19 @@ uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t a
 static inline uint64_t wake_round_up(uint64_t value, uint64_t step)
 {
     return (value + step - 1) / step * step;
+}
+
+/* Where the heap goes on behind the pool. */
+static inline uint64_t wake_back_heap(const struct wake_geometry *geometry)
+{
+    return wake_round_up(wake_pool_end(geometry), geometry->page_size);
+}
+
+/* Behind it lie spare pages to try the file system's room with, unless the file is short. */
+static inline uint64_t wake_heap_end(const struct wake_geometry *geometry)
+{
+    bool has_probe = geometry->file_size >= wake_pool_end(geometry) + UINT64_C(2) * WAKE_PROBE_SIZE;
+    return geometry->file_size - (has_probe ? WAKE_PROBE_SIZE : 0);
 }
 
 #endif

@@ -26,6 +26,7 @@ enum {
     WAKE_CRASH_SLOTS = 8,
     WAKE_BLOCK_BUCKETS = 128,
     WAKE_NOTICE_SLOTS = 1024,
+    WAKE_COMMITTED_RANGES = 32,
 };
 
 enum wake_counter_kind { WAKE_COUNTER_MONOTONIC, WAKE_COUNTER_CYCLES };
@@ -128,6 +129,9 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     uint8_t boot_id[16];
 
     /* How the file is mapped. */
+    _Atomic uint64_t grown_size; /* stored once the file is that long; a multiple of the page */
+    _Atomic uint64_t committed_changes;
+    _Atomic uint64_t committed[WAKE_COMMITTED_RANGES]; /* start << 32 | end, in units of 4 KiB */
 
     /* Whether the run goes on, and how it ended. */
 

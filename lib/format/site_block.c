@@ -106,6 +106,7 @@ bool wake_site_walk_next(struct wake_image *image, struct wake_site_walk *walk)
         if (wake_block_read(&found, &walk->bytes)) {
             if (found.kind != WAKE_BLOCK_SITES)
                 continue;
+            walk->offset = found.offset;
             if (wake_site_body_parse(&walk->body, &walk->bytes) &&
                 locate_parts(image, &found, &walk->body, &walk->block))
                 return true;

@@ -42,6 +42,7 @@ struct wake_site_walk {
     struct wake_buffer bytes;
     struct wake_site_body body;
     struct wake_site_block block;
+    uint64_t offset; /* of the block */
     /* If not NULL: blocks for which it returns true are passed over unread. */
     bool (*skip)(void *context, uint64_t offset);
     void *context;

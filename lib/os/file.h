@@ -17,6 +17,8 @@ struct wake_file_status {
 int wake_file_open(const char *path);
 /* For writing, if `path` still names that very file. */
 int wake_file_reopen(const char *path, uint64_t device, uint64_t inode);
+/* Opens the trace behind `fd` again by `path`, which its owner may do although it is read-only. */
+int wake_file_open_to_write(int fd, const char *path);
 void wake_file_close(int fd);
 
 /* Each gives the bytes read, 0 at the end, or a negative errno. */

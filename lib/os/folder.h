@@ -13,6 +13,8 @@
  * `path` gets its absolute path in either case. Does not allocate.
  */
 int wake_folder_open(char path[WAKE_PATH_MAX], bool create);
+/* The same for the folder `named`, which is not `path`. */
+int wake_folder_open_named(char path[WAKE_PATH_MAX], const char *named, bool create);
 
 /* Calls `visit` with the name of each entry. `folder` must not have been read yet. */
 void wake_folder_each(int folder, void (*visit)(void *context, const char *name), void *context);

@@ -40,6 +40,9 @@ struct wake_interruptions {
     int cancel_state;
 };
 
+/* As wake_file_open_to_write, with the arguments of openat. */
+int wake_linux_open_to_write(int fd, int folder, const char *path, int flags);
+
 static inline uint64_t wake_linux_clock_ns(clockid_t clock)
 {
     struct timespec now = {0, 0};

@@ -16,18 +16,29 @@ struct wake_new_file {
     char temporary[64];       /* its name meanwhile */
 };
 
-/* Opens the folder of traces. Call wake_new_file_close afterwards, even if this fails. */
-int wake_new_file_begin(struct wake_new_file *file);
-/* Makes a locked, sparse file for this user alone, if there is room for `first_bytes` of it. */
+struct wake_file_system {
+    uint64_t total, available; /* bytes */
+};
+
+/*
+ * Opens the folder `named`, or if that is NULL the folder of traces. Call wake_new_file_close
+ * afterwards, even if this fails.
+ */
+int wake_new_file_begin(struct wake_new_file *file, const char *named, bool make_folder);
+/*
+ * Makes a locked, sparse file if there is room for `first_bytes` of it. Only this user can read
+ * it, and only root can empty it by mistake.
+ */
 int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t first_bytes);
+/* Another handle of it, for wake_mapping_for_cores. */
+int wake_new_file_open_for_cores(const struct wake_new_file *file);
 int wake_new_file_publish(struct wake_new_file *file, const char *name);
 /* Gives it a second name in the recorder's folder: see lib/format/recorder.h. */
 bool wake_new_file_announce(const struct wake_new_file *file, const char *recorder_folder);
 /* Closes both handles; a file that was not published goes away. */
 void wake_new_file_close(struct wake_new_file *file);
 
-/* Whether the file system of an absolute `path` keeps its floor of free space after `bytes` more.
- */
-bool wake_file_has_room(const char *path, uint64_t bytes);
+/* False if it is unknown, or has no limit. */
+bool wake_file_system_of(int fd, struct wake_file_system *system);
 
 #endif

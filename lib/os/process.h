@@ -21,7 +21,7 @@ bool wake_thread_is_gone(uint32_t pid, uint32_t tid);
 /* Whether it has more rights than whoever set its environment. */
 bool wake_process_is_set_id(void);
 
-void wake_run_in_forked_children(void (*function)(void));
+void wake_run_around_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 
 /* As in `ld.so ./app`. The system then takes the loader for the executable. */
 bool wake_was_started_by_loader(void);

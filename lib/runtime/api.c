@@ -91,6 +91,14 @@ int wake_catch_crashes(void)
     return wake_started_runtime() ? wake_crash_catch() : -ENOMEM;
 }
 
+int wake_start(const char *dir, size_t size)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_runtime *runtime = wake_the_runtime;
+    runtime = runtime ? runtime : wake_runtime_start(NULL, true);
+    return runtime ? wake_runtime_start_trace(runtime, dir, size) : -ENOMEM;
+}
+
 int wake_detach(void)
 {
     WAKE_KEEP_ERRNO;

@@ -15,6 +15,15 @@ trace_offset() {
     done | sort -n | tail -n 1 | cut -d' ' -f2
 }
 
+# pool_offset TRACE_OFFSET: where the pool lies in ./core. The header gives its offset at byte 56.
+pool_offset() {
+    local offset address size pool=
+    while read -r _ offset address _ size _; do
+        ((offset != $1 || size == 0)) || pool=$((address + $(od -An -tu8 -j $(($1 + 56)) -N8 core)))
+        [ -z "$pool" ] || ((pool >= address + size)) || { echo $((offset + pool - address)) && return; }
+    done < <(readelf -lW core | grep LOAD)
+}
+
 @test "a core holds the whole trace, with no handler, trace file or binary" {
     cp "$CRASHER" app
     dump "$PWD/app" idlers chatter fault
@@ -91,8 +100,7 @@ trace_offset() {
     run -3 --separate-stderr wakelog show --bare ./after
     [[ $output == "$(<whole)" && ${stderr:?} == *"cut short"* ]]
 
-    # The header gives the offset of the pool at byte 56.
-    head -c $((offset + $(od -An -tu8 -j $((offset + 56)) -N8 core) + 100000)) core >inside
+    head -c $(($(pool_offset "$offset") + 100000)) core >inside
     run -3 --separate-stderr wakelog show --bare ./inside
     [[ $output == "record 0"* && $(<whole) == "$output"?* && $stderr == *"through its trace"* ]]
 

@@ -5,7 +5,7 @@ load helpers
 make_trace() {
     WAKELOG_SIZE=1M "$(program deaths)" flood-and-exit 1000
     mv "$WAKELOG_DIR"/*.wake whole.wake
-    cp whole.wake damaged.wake
+    cp --no-preserve=mode whole.wake damaged.wake
     POOL=$(od -An -tu8 -j56 -N8 whole.wake | xargs)
 }
 
@@ -57,7 +57,7 @@ show_damaged() {
     make_trace
     for junk in '\0' '\377' A; do
         for length in 100 3999; do
-            cp whole.wake damaged.wake
+            cp --no-preserve=mode whole.wake damaged.wake
             start=$((POOL + 4096 + (length == 100 ? 1009 : 4096 - length)))
             head -c "$length" /dev/zero | tr '\0' "$junk" |
                 dd of=damaged.wake oflag=seek_bytes seek="$start" conv=notrunc status=none

@@ -139,6 +139,7 @@ read_journal() {
 @test "of a damaged trace it exports what is whole, and exits 3" {
     metronome count 20000
     trace=$(echo "$WAKELOG_DIR"/*.wake)
+    chmod u+w "$trace"
     truncate -s "$(($(stat -c %s "$trace") / 2))" "$trace"
     run -3 wakelog export --to perfetto -o trace.json
     [ "$(jq '[.traceEvents[] | select(.args.format)] | length' trace.json)" = \

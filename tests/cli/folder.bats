@@ -28,7 +28,7 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
 @test "a named folder is made with its parents, private whatever the umask" {
     path=$(umask 777 && env WAKELOG_DIR=deep/er/ "$CRASHER" path)
     [[ $path =~ ^$PWD/deep/er/crasher-[0-9]+-[0-9a-f]{16}\.wake$ ]]
-    [ "$(stat -c %a deep deep/er "$path" | xargs)" = "700 700 600" ]
+    [ "$(stat -c %a deep deep/er "$path" | xargs)" = "700 700 400" ]
     [ "$(find deep -type f | wc -l)" = 1 ]
 }
 

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/stat.h>
 
 #include "numbered.h"
 
@@ -49,6 +50,7 @@ int main(int argc, char **argv)
 {
     REQUIRE(argc == 2);
     uint64_t random = strtoul(argv[1], NULL, 10);
+    REQUIRE(chmod(wake_trace_path(), 0600) == 0);
     int fd = open(wake_trace_path(), O_RDWR);
     volatile uint64_t *words =
         mmap(NULL, SCRIBBLED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "lib/os/clock.h"
+#include "lib/os/lock.h"
 
 int wake_file_open(const char *path)
 {
@@ -15,16 +16,54 @@ int wake_file_open(const char *path)
     return fd < 0 ? -errno : fd;
 }
 
-int wake_file_reopen(const char *path, uint64_t device, uint64_t inode)
+enum { OPEN_TO_WRITE_ATTEMPTS = 100 };
+
+/* Each attempt that fails met another opener, who made the file read-only again. */
+int wake_linux_open_to_write(int fd, int folder, const char *path, int flags)
 {
     struct stat status;
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0)
-        return -errno;
-    if (fstat(fd, &status) == 0 && status.st_dev == device && status.st_ino == inode)
+    flags |= O_RDWR | O_CLOEXEC | O_NONBLOCK;
+    int opened = openat(folder, path, flags);
+    int error = errno;
+    if (opened >= 0 || error != EACCES || fstat(fd, &status) != 0 || status.st_uid != geteuid())
+        return opened < 0 ? -error : opened;
+    mode_t mode = status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO) & ~(mode_t)S_IWUSR;
+    struct wake_interruptions before;
+    wake_interruptions_hold(&before);
+    for (int attempt = 0; opened < 0 && error == EACCES && attempt < OPEN_TO_WRITE_ATTEMPTS &&
+                          fchmod(fd, mode | S_IWUSR) == 0;
+         attempt++) {
+        opened = openat(folder, path, flags);
+        error = errno;
+        fchmod(fd, mode);
+    }
+    wake_interruptions_restore(&before);
+    return opened < 0 ? -error : opened;
+}
+
+int wake_file_open_to_write(int fd, const char *path)
+{
+    return wake_linux_open_to_write(fd, AT_FDCWD, path, 0);
+}
+
+static int file_if_same(int fd, uint64_t device, uint64_t inode)
+{
+    struct stat status;
+    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_dev == device && status.st_ino == inode))
         return fd;
     close(fd);
     return -ESTALE;
+}
+
+int wake_file_reopen(const char *path, uint64_t device, uint64_t inode)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    fd = file_if_same(fd < 0 ? -errno : fd, device, inode);
+    if (fd < 0)
+        return fd;
+    int opened = wake_linux_open_to_write(fd, AT_FDCWD, path, O_NOFOLLOW);
+    close(fd);
+    return file_if_same(opened, device, inode);
 }
 
 void wake_file_close(int fd)
@@ -70,7 +109,7 @@ static struct wake_file_status file_status_of(const struct stat *status)
         .bytes_used = (uint64_t)status->st_blocks * 512,
         .accessed_ns = ns_of_timespec(status->st_atim),
         .modified_ns = ns_of_timespec(status->st_mtim),
-        .writable = status->st_mode & S_IWUSR,
+        .writable = status->st_mode & S_IWUSR || status->st_uid == geteuid(),
     };
 }
 

@@ -42,9 +42,12 @@ void wake_folder_each(int folder, void (*visit)(void *context, const char *name)
 
 int wake_folder_open_file(int folder, const char *name, bool writable)
 {
-    int fd =
-        openat(folder, name, (writable ? O_RDWR : O_RDONLY) | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    return fd < 0 ? -errno : fd;
+    int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 || !writable)
+        return fd < 0 ? -errno : fd;
+    int opened = wake_linux_open_to_write(fd, folder, name, O_NOFOLLOW);
+    close(fd);
+    return opened;
 }
 
 int wake_folder_remove(int folder, const char *name)
@@ -113,7 +116,7 @@ static int folder_make_absolute(char path[PATH_MAX], const char *named)
 }
 
 /* The user chose this one, so it may be a link, or be shared. */
-static int folder_open_named(char path[PATH_MAX], const char *named, bool create)
+int wake_folder_open_named(char path[WAKE_PATH_MAX], const char *named, bool create)
 {
     int error = folder_make_absolute(path, named);
     if (error)
@@ -216,7 +219,7 @@ int wake_folder_open(char path[WAKE_PATH_MAX], bool create)
 {
     const char *named = secure_getenv("WAKELOG_DIR");
     if (named && *named)
-        return folder_open_named(path, named, create);
+        return wake_folder_open_named(path, named, create);
 
     folder_spell_default(path, 0);
     int fd = folder_open_own(path);

@@ -2,59 +2,44 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-enum { READ_WRITE = PROT_READ | PROT_WRITE };
+#include "lib/os/memory.h"
 
-int wake_mapping_reserve(void **start, uint64_t size, int fd)
+/* musl's headers do not bring <linux/futex.h>. */
+enum { READ_WRITE = PROT_READ | PROT_WRITE, WAKE_FUTEX_PRIVATE_COMPARE_REQUEUE = 132 };
+
+/* After mlockall an accessible mapping would be filled at once. */
+static void *map_unlocked(uint64_t size, int access, int flags, int fd, uint64_t offset)
 {
-    int sharing = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
-    *start = mmap(NULL, size, PROT_NONE, sharing, fd, 0);
-    if (*start == MAP_FAILED)
+    void *start = mmap(NULL, size, PROT_NONE, flags | MAP_NORESERVE, fd, (off_t)offset);
+    if (start == MAP_FAILED)
+        return NULL;
+    munlock(start, size);
+    if (mprotect(start, size, access) == 0)
+        return start;
+    munmap(start, size);
+    return NULL;
+}
+
+int wake_mapping_make(void **start, uint64_t size, int fd, uint64_t offset)
+{
+    int flags =
+        (fd == WAKE_PRIVATE_MEMORY ? MAP_PRIVATE : MAP_SHARED) | (fd < 0 ? MAP_ANONYMOUS : 0);
+    *start = map_unlocked(size, READ_WRITE, flags, fd < 0 ? -1 : fd, offset);
+    if (!*start)
         return -errno;
-    /* Under mlockall the whole pool would be filled at once. */
-    munlock(*start, size);
     /* A mapping unlike its neighbours is not joined to them, and so begins a segment of a core. */
-    if (fd < 0)
+    if (fd == WAKE_PRIVATE_MEMORY)
         madvise(*start, size, MADV_RANDOM);
     return 0;
 }
 
-bool wake_mapping_open(char *start, char *core_view, uint64_t from, uint64_t to)
+void *wake_mapping_extend(void *from, uint64_t size)
 {
-    if (mprotect(start + from, to - from, READ_WRITE) != 0)
-        return false;
-    if (core_view && mprotect(core_view + from, to - from, PROT_READ) == 0)
-        madvise(core_view + from, to - from, MADV_DODUMP);
-    return true;
-}
-
-int wake_mapping_replace(void *start, uint64_t *size, uint64_t reachable, int fd)
-{
-    if (mmap(start, reachable, READ_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED)
-        return -errno;
-    uint64_t rest = *size - reachable;
-    if (rest && mmap((char *)start + reachable, rest, PROT_NONE, MAP_SHARED | MAP_FIXED, fd,
-                     (off_t)reachable) == MAP_FAILED)
-        *size = reachable;
-    return 0;
-}
-
-/*
- * A core leaves out shared file mappings, but holds the whole of a private one with a dirty page.
- * The view's other pages go on showing the file. It ends up read-only, or mlockall would copy them.
- */
-char *wake_mapping_for_cores(int fd, uint64_t size, uint64_t reachable, uint64_t spare)
-{
-    char *view = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
-    if (view == MAP_FAILED)
-        return NULL;
-    munlock(view, size);
-    if (mprotect(view, size, READ_WRITE) == 0)
-        *(volatile char *)(view + spare) = 1;
-    mprotect(view, reachable, PROT_READ);
-    mprotect(view + reachable, size - reachable, PROT_NONE);
-    madvise(view + reachable, size - reachable, MADV_DONTDUMP);
-    return view;
+    void *start = mremap(from, 0, size, MREMAP_MAYMOVE);
+    return start == MAP_FAILED ? NULL : start;
 }
 
 bool wake_mapping_alias_file(void *address, size_t size, int fd, uint64_t offset)
@@ -62,8 +47,58 @@ bool wake_mapping_alias_file(void *address, size_t size, int fd, uint64_t offset
     return mmap(address, size, READ_WRITE, MAP_SHARED | MAP_FIXED, fd, (off_t)offset) == address;
 }
 
-/* valgrind and qemu-user lack this use of mremap. */
 bool wake_mapping_alias(void *address, size_t size, void *source)
 {
     return mremap(source, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, address) == address;
+}
+
+void wake_mapping_blank(void *address, size_t size)
+{
+    if (mmap(address, size, READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1,
+             0) == MAP_FAILED)
+        munmap(address, size);
+}
+
+/* Has the kernel read a word, which gives EFAULT where a load would raise SIGBUS. */
+bool wake_mapping_is_backed(void *page)
+{
+    uint32_t nobody = 0;
+    return syscall(SYS_futex, page, WAKE_FUTEX_PRIVATE_COMPARE_REQUEUE, 0, 0, &nobody, 0) >= 0 ||
+           errno != EFAULT;
+}
+
+bool wake_mapping_discard(void *pages, size_t size)
+{
+    return madvise(pages, size, MADV_REMOVE) == 0;
+}
+
+/*
+ * A core leaves out shared file mappings, but holds a private one that has had a dirty page, and
+ * each part that is later split from it. Its other pages go on showing the file. They are
+ * read-only, or mlockall would copy them.
+ */
+char *wake_mapping_for_cores(int fd, uint64_t size, uint64_t spare, size_t page_size)
+{
+    char *view = map_unlocked(size, READ_WRITE, MAP_PRIVATE, fd, 0);
+    if (!view)
+        return NULL;
+    if (!wake_pages_commit(view + spare, page_size, page_size)) {
+        munmap(view, size);
+        return NULL;
+    }
+    wake_mapping_set_dumped(view, size, false);
+    mprotect(view, spare, PROT_READ);
+    mprotect(view + spare + page_size, size - spare - page_size, PROT_READ);
+    return view;
+}
+
+char *wake_mapping_grow_page(char *page, size_t page_size, uint64_t size)
+{
+    char *start = mremap(page, page_size, size, MREMAP_MAYMOVE);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+void wake_mapping_set_dumped(void *pages, uint64_t size, bool dumped)
+{
+    madvise(pages, size, dumped ? MADV_DODUMP : MADV_DONTDUMP);
 }

@@ -10,47 +10,46 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/os/clock.h"
 #include "lib/os/file.h"
 #include "lib/os/folder.h"
-#include "lib/os/memory.h"
 
-enum {
-    FILE_NAME_ATTEMPTS = 8,
-    FILE_FLOOR_SHARE = 16,     /* a sixteenth of the file system stays free, */
-    FILE_FLOOR_MAX = 16 << 20, /* or this much of a large one */
-};
+enum { FILE_NAME_ATTEMPTS = 8, FILE_FLAG_NO_COPY_ON_WRITE = 0x800000 };
 
-static bool file_system_can_spare(const struct statfs *system, uint64_t bytes)
+/* musl's headers do not bring <linux/fs.h>. */
+#define FILE_GET_FLAGS _IOR('f', 1, long)
+#define FILE_SET_FLAGS _IOW('f', 2, long)
+#define FILE_SYSTEM_BTRFS 0x9123683e
+#define FILE_SYSTEM_OVERLAY 0x794c7630
+
+bool wake_file_system_of(int fd, struct wake_file_system *system)
 {
-    uint64_t total = (uint64_t)system->f_blocks * (uint64_t)system->f_bsize;
-    uint64_t available = (uint64_t)system->f_bavail * (uint64_t)system->f_bsize;
-    uint64_t kept = total / FILE_FLOOR_SHARE;
-    if (kept > FILE_FLOOR_MAX)
-        kept = FILE_FLOOR_MAX;
+    struct statfs found;
     /* A tmpfs with no limit says that it has no blocks. */
-    return total == 0 || (available >= kept && available - kept >= bytes);
+    if (fstatfs(fd, &found) != 0 || !found.f_blocks)
+        return false;
+    system->total = (uint64_t)found.f_blocks * (uint64_t)found.f_bsize;
+    system->available = (uint64_t)found.f_bavail * (uint64_t)found.f_bsize;
+    return true;
 }
 
-bool wake_file_has_room(const char *path, uint64_t bytes)
+/* Else each store to a page that was written back needs new room. The file must still be empty. */
+static void file_rewrite_in_place(int fd)
 {
     struct statfs system;
-    if (statfs(path, &system) == 0)
-        return file_system_can_spare(&system, bytes);
-
-    /* The trace may have been deleted. After a chroot nothing is known, and the commit decides. */
-    const char *slash = strrchr(path, '/');
-    char *folder = slash ? wake_map_pages(PATH_MAX) : NULL; /* a signal handler has little stack */
-    if (!folder)
-        return true;
-    memcpy(folder, path, (size_t)(slash + 1 - path));
-    bool has_room = statfs(folder, &system) != 0 || file_system_can_spare(&system, bytes);
-    wake_unmap(folder, PATH_MAX);
-    return has_room;
+    int flags = 0;
+    uint32_t kind = fstatfs(fd, &system) == 0 ? (uint32_t)system.f_type : 0;
+    if ((kind == FILE_SYSTEM_BTRFS || kind == FILE_SYSTEM_OVERLAY) &&
+        syscall(SYS_ioctl, fd, FILE_GET_FLAGS, &flags) == 0) {
+        flags |= FILE_FLAG_NO_COPY_ON_WRITE;
+        syscall(SYS_ioctl, fd, FILE_SET_FLAGS, &flags);
+    }
 }
 
 static void file_choose_temporary_name(struct wake_new_file *file)
@@ -87,30 +86,46 @@ static int file_leave_standard_streams(int *fd)
     return 0;
 }
 
-int wake_new_file_begin(struct wake_new_file *file)
+int wake_new_file_begin(struct wake_new_file *file, const char *named, bool make_folder)
 {
     file->fd = -1;
     file->temporary[0] = '\0';
-    file->folder = wake_folder_open(file->path, true);
+    file->folder = named ? wake_folder_open_named(file->path, named, make_folder)
+                         : wake_folder_open(file->path, make_folder);
     return file->folder < 0 ? file->folder : file_leave_standard_streams(&file->folder);
 }
 
 int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t first_bytes)
 {
-    struct statfs system;
+    struct wake_file_system system;
     if (size > wake_file_size_limit())
         return -EFBIG;
-    if (fstatfs(file->folder, &system) == 0 && !file_system_can_spare(&system, first_bytes))
+    if (wake_file_system_of(file->folder, &system) && system.available < first_bytes)
         return -ENOSPC;
     int error = file_open_temporary(file);
     if (!error)
         error = file_leave_standard_streams(&file->fd);
     if (error)
         return error;
-    if (flock(file->fd, LOCK_EX | LOCK_NB) != 0 || fchmod(file->fd, S_IRUSR | S_IWUSR) != 0 ||
-        ftruncate(file->fd, (off_t)size) != 0)
+    file_rewrite_in_place(file->fd);
+    if (flock(file->fd, LOCK_EX | LOCK_NB) != 0 || ftruncate(file->fd, (off_t)size) != 0 ||
+        fchmod(file->fd, S_IRUSR) != 0)
         return -errno;
     return 0;
+}
+
+/* gcore dumps the clean pages of a mapping only if the name that it was opened by has gone. */
+int wake_new_file_open_for_cores(const struct wake_new_file *file)
+{
+    char name[sizeof file->temporary + 8];
+    stpcpy(stpcpy(name, file->temporary), "-core");
+    int fd = -1;
+    if (file->temporary[0] && linkat(file->folder, file->temporary, file->folder, name, 0) == 0) {
+        fd = openat(file->folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+        unlinkat(file->folder, name, 0);
+    }
+    fd = fd < 0 ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : fd;
+    return fd < 0 ? -errno : fd;
 }
 
 int wake_new_file_publish(struct wake_new_file *file, const char *name)

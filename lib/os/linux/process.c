@@ -61,9 +61,9 @@ bool wake_process_is_set_id(void)
     return getauxval(AT_SECURE) != 0;
 }
 
-void wake_run_in_forked_children(void (*function)(void))
+void wake_run_around_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
 {
-    pthread_atfork(NULL, NULL, function);
+    pthread_atfork(before, in_parent, in_child);
 }
 
 const char *wake_program_name(void)

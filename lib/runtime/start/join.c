@@ -1,23 +1,10 @@
 #include "lib/runtime/start/join.h"
 
-#include <string.h>
-
 #include "lib/os/clock.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
-#include "lib/os/process.h"
 #include "lib/os/shared_state.h"
-#include "lib/runtime/state/thread.h"
-
-/* For systems that do not zero unshared pages themselves. */
-static void wipe_after_fork(void)
-{
-    struct wake_runtime *runtime = wake_the_runtime;
-    if (runtime && (runtime->process->pid || runtime->process->lock_holder)) {
-        memset((void *)runtime->process, 0, sizeof *runtime->process);
-        wake_threads_forget(runtime);
-    }
-}
+#include "lib/runtime/start/fork.h"
 
 static struct wake_runtime *make_state(void)
 {
@@ -43,7 +30,7 @@ static void join_state(void)
     if (joined_state) {
         joined_state->copies++;
         joined_state->copies_ever++;
-        wake_run_in_forked_children(wipe_after_fork);
+        wake_fork_watch();
     }
 }
 

@@ -4,15 +4,19 @@
 
 #include "lib/runtime/state/runtime.h"
 
-/* Maps the file, or private memory if `fd` is -1, and commits its header. 0 or a negative errno. */
+/* Maps the file or the memory that `fd` names, and commits its header. 0 or a negative errno. */
 int wake_map_image(struct wake_image *image, int fd);
 void wake_unmap_image(struct wake_image *image);
 
-/* Puts another file of the same geometry in the image's place, while threads may be using it. */
-int wake_map_replace(struct wake_image *image, int fd);
-
-/* Makes core dumps hold the trace. Failing is harmless. */
-void wake_map_for_cores(struct wake_image *image, int fd);
+/*
+ * Each makes `fresh`, which maps `fd` and holds a copy of the sites, the runtime's image. Pointers
+ * into the old heap stay good, for threads may be using them. The first keeps every address, and
+ * needs equal geometries. The second leaves private memory, whose heap lies `shift` bytes further
+ * on in `fresh`. Each gives 0 or a negative errno.
+ */
+int wake_map_replace(struct wake_runtime *runtime, struct wake_image *fresh, int fd);
+int wake_map_relocate(struct wake_runtime *runtime, struct wake_image *fresh, int fd,
+                      uint64_t shift);
 
 /* Shows part of the trace at `address` too. */
 bool wake_map_alias(struct wake_runtime *runtime, void *address, uint64_t offset, size_t size);

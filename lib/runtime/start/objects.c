@@ -132,9 +132,10 @@ void wake_objects_switch_private(struct wake_runtime *runtime)
         switch_if_private(runtime, object);
 }
 
-void wake_objects_remap(struct wake_runtime *runtime)
+void wake_objects_remap(struct wake_runtime *runtime, uint64_t shift)
 {
     for (struct wake_object *object = runtime->objects; object; object = object->next) {
+        object->block.switches_offset += shift;
         if (object->loaded)
             share_switches(runtime, object);
     }

@@ -32,8 +32,8 @@ void wake_objects_outlive_exit(const struct wake_runtime *runtime);
 void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *sections,
                      const char *name);
 void wake_object_release(struct wake_runtime *runtime, const char *switches);
-/* After the image has become another file. */
-void wake_objects_remap(struct wake_runtime *runtime);
+/* After the image has become another file, whose heap lies `shift` bytes further on. */
+void wake_objects_remap(struct wake_runtime *runtime, uint64_t shift);
 /* After the rules have changed: sets the switches that are not the trace's own pages. */
 void wake_objects_switch_private(struct wake_runtime *runtime);
 

@@ -11,7 +11,6 @@
 #include "lib/runtime/print/output.h"
 
 #define POOL_SIZE_DEFAULT (UINT64_C(8) << 20)
-#define POOL_SIZE_MAX (UINT64_C(256) << 30)
 
 const char *wake_setting(const char *name)
 {
@@ -23,7 +22,7 @@ uint64_t wake_pool_size_setting(void)
 {
     const char *text = wake_setting("WAKELOG_SIZE");
     uint64_t size = 0;
-    if (wake_process_is_set_id() || (text && wake_parse_size(text, POOL_SIZE_MAX, &size)))
+    if (text && wake_parse_size(text, WAKE_POOL_SIZE_MAX, &size))
         return size;
     if (text)
         wake_warn("WAKELOG_SIZE: '", text,

@@ -5,6 +5,8 @@
 #include "lib/rules/rules.h"
 #include "lib/runtime/state/runtime.h"
 
+#define WAKE_POOL_SIZE_MAX (UINT64_C(256) << 30)
+
 /* NULL if the variable is unset or empty, or the program is set-id. */
 const char *wake_setting(const char *name);
 

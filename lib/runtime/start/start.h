@@ -1,5 +1,4 @@
-/* The beginning of a trace: at the first object, when a passive process wakes, and at wake_detach.
- */
+/* When a process gets a trace: at its first active object, at wake_start and at wake_detach. */
 #ifndef WAKE_RUNTIME_START_START_H
 #define WAKE_RUNTIME_START_START_H
 
@@ -18,6 +17,9 @@ static inline struct wake_runtime *wake_started_runtime(void)
     struct wake_runtime *runtime = wake_the_runtime;
     return runtime ? runtime : wake_runtime_start(NULL, false);
 }
+
+/* As wake_start. */
+int wake_runtime_start_trace(struct wake_runtime *runtime, const char *folder, uint64_t size);
 
 /* Moves a forked child to a trace of its own. 0 or a negative errno. */
 int wake_runtime_detach(struct wake_runtime *runtime);

@@ -6,6 +6,7 @@
 
 #include "lib/format/image.h"
 #include "lib/os/system.h"
+#include "lib/runtime/state/room.h"
 
 enum { WAKE_THREAD_SLABS = 18 };
 
@@ -22,10 +23,11 @@ struct wake_process {
 
 /* Holds no pointer into any copy of the library, which may be unloaded before the others. */
 struct wake_runtime {
-    struct wake_image image; /* a file, or private memory while there is none; never moves */
-    _Atomic bool recording;  /* into a file or, if none could be made, for a core alone */
+    struct wake_image image; /* a file, or private memory while there is none */
+    struct wake_room room;
+    _Atomic bool recording; /* into a file or, if none could be made, for a core alone */
     bool has_file;
-    bool trace_wanted; /* a file is still to be made for the first active object */
+    uint64_t wanted_pool_size; /* of a file that is still to be made for the first active object */
     _Atomic bool has_sink;
     _Atomic uint32_t copies, copies_ever;
     _Atomic uint32_t chunks_committed, next_probe;
@@ -50,9 +52,6 @@ struct wake_runtime {
 
 /* NULL until wake_runtime_start has succeeded. */
 extern struct wake_runtime *_Atomic wake_the_runtime;
-
-/* Whether the image may take this much more: a file stops before it fills its file system. */
-bool wake_may_grow(const struct wake_runtime *runtime, uint64_t bytes);
 
 static inline void wake_restore_errno(const int *saved)
 {

@@ -19,7 +19,6 @@ struct core {
     struct byte_cursor file;
     uint64_t written_ns;
     struct dump dump;
-    void *aligned_trace;
     struct target *trace; /* NULL if it holds none */
     char ending[FAULT_TEXT_SIZE + 64];
     uint64_t last_ns;
@@ -55,7 +54,7 @@ static void core_close(struct target *target)
     snapshot_free(&core->dump.snapshot);
     if (core->file.left)
         munmap((void *)core->file.next, core->file.left);
-    free(core->aligned_trace);
+    joined_trace_free(&core->dump.trace);
     free(core->path);
     free(core);
 }
@@ -95,9 +94,9 @@ static void report_cut(struct core *core)
 {
     const struct dump *dump = &core->dump;
     const char *loss = "its trace is whole";
-    if (dump->trace.left == 0)
+    if (dump->trace.bytes.left == 0)
         loss = "no trace is in what is left";
-    else if (dump->trace.left < dump->whole_trace_size)
+    else if (dump->trace.is_cut)
         loss = "the cut goes through its trace, so the last records may be missing";
 
     if (dump->whole_size > core->file.left)
@@ -109,15 +108,9 @@ static void report_cut(struct core *core)
 
 static void open_trace(struct core *core)
 {
-    struct byte_cursor trace = core->dump.trace;
+    struct byte_cursor trace = core->dump.trace.bytes;
     if (trace.left == 0)
         return;
-    if ((uintptr_t)trace.next % _Alignof(struct wake_header) != 0) {
-        /* gcore packs its segments. */
-        core->aligned_trace = must_allocate(1, trace.left + _Alignof(struct wake_header));
-        size_t skipped = -(uintptr_t)core->aligned_trace % _Alignof(struct wake_header);
-        trace.next = memcpy((char *)core->aligned_trace + skipped, trace.next, trace.left);
-    }
     if (trace_open_memory(core->path, trace.next, trace.left, &core->trace) != STATUS_DONE) {
         core->trace = NULL;
         core->target.damaged = true;

@@ -2,8 +2,10 @@
 
 #include <elf.h>
 #include <signal.h>
+#include <stdlib.h>
 
 #include "lib/format/image.h"
+#include "tool/base/allocate.h"
 #include "tool/unwind/fault.h"
 
 /* The notes as Linux writes them on both machines, whichever this one is. */
@@ -208,18 +210,6 @@ static void identify_objects(struct process_snapshot *snapshot, const struct lan
     }
 }
 
-/* Other views of the trace may be there too, such as its first page alone. */
-static void consider_trace(struct dump *dump, struct byte_cursor bytes, uint64_t whole_size)
-{
-    struct wake_identity identity;
-    struct byte_cursor rest = bytes;
-    if (bytes.left > dump->trace.left && take_copy(&rest, &identity, sizeof identity) &&
-        wake_identity_check(&identity) != WAKE_IDENTITY_NO_TRACE) {
-        dump->trace = bytes;
-        dump->whole_trace_size = whole_size;
-    }
-}
-
 static void expect_bytes(struct dump *dump, uint64_t offset, uint64_t size)
 {
     uint64_t end = offset + size < offset ? UINT64_MAX : offset + size;
@@ -243,6 +233,8 @@ static void read_segments(struct dump *dump, struct byte_cursor file, const Elf6
     bool seen_notes = false;
     uint64_t table_size = count_segments(file, head) * sizeof segment;
     struct byte_cursor table = cursor_part(file, head->e_phoff, table_size);
+    struct core_segment *loads = must_allocate(table.left / sizeof segment + 1, sizeof *loads);
+    size_t load_count = 0;
     expect_bytes(dump, head->e_phoff, table_size);
     while (take_copy(&table, &segment, sizeof segment)) {
         struct byte_cursor bytes = cursor_part(file, segment.p_offset, segment.p_filesz);
@@ -250,12 +242,15 @@ static void read_segments(struct dump *dump, struct byte_cursor file, const Elf6
         if (segment.p_type == PT_NOTE && !seen_notes) {
             seen_notes = true;
             read_notes(dump, bytes, &landmarks);
-        } else if (segment.p_type == PT_LOAD && bytes.left) {
-            snapshot_add_region(&dump->snapshot,
-                                (struct snapshot_region){segment.p_vaddr, bytes.left, bytes.next});
-            consider_trace(dump, bytes, segment.p_filesz);
+        } else if (segment.p_type == PT_LOAD && segment.p_filesz) {
+            loads[load_count++] = (struct core_segment){segment.p_vaddr, segment.p_filesz, bytes};
+            if (bytes.left)
+                snapshot_add_region(&dump->snapshot, (struct snapshot_region){
+                                                         segment.p_vaddr, bytes.left, bytes.next});
         }
     }
+    trace_join(&dump->trace, loads, load_count, file.left);
+    free(loads);
     snapshot_sort_regions(&dump->snapshot);
     identify_objects(&dump->snapshot, &landmarks);
 }

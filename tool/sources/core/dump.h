@@ -3,6 +3,7 @@
 #define WAKE_TOOL_SOURCES_CORE_DUMP_H
 
 #include "tool/base/bytes.h"
+#include "tool/sources/core/trace_pieces.h"
 #include "tool/unwind/process_snapshot.h"
 
 struct dump {
@@ -11,8 +12,7 @@ struct dump {
     bool by_debugger;    /* so the process may have run on */
     uint64_t whole_size; /* more than the file has, if it was cut */
     bool bad_notes;
-    struct byte_cursor trace;  /* as much of it as is there; of size 0 if none is */
-    uint64_t whole_trace_size; /* as it was dumped */
+    struct joined_trace trace;
 };
 
 bool dump_has_magic(struct byte_cursor file);

@@ -12,6 +12,8 @@
 #include "lib/format/chunk.h"
 #include "lib/format/folder.h"
 #include "lib/format/recorder.h"
+#include "lib/format/windows.h"
+#include "lib/os/file.h"
 #include "tool/sources/trace/private.h"
 
 static enum status check_identity(struct trace *trace, const void *bytes, size_t size)
@@ -50,7 +52,11 @@ static void fit_image(struct trace *trace, const void *bytes, size_t size)
     image->header = (struct wake_header *)bytes;
     image->is_format_1 = trace->identity.version == 1;
     image->counter_kind = trace->identity.counter_kind;
-    image->reachable = image->size = size < geometry->file_size ? size : geometry->file_size;
+    uint64_t grown = wake_extra(image)->grown_size;
+    uint64_t whole = grown > geometry->file_size ? grown : geometry->file_size;
+    image->size = image->first_size = size < whole ? size : whole;
+    image->backing =
+        trace->fd >= 0 && size >= geometry->file_size ? WAKE_BACKING_SHARED : WAKE_BACKING_FIXED;
 
     /* A core leaves out the unused end, so there only the loss of what is in use is damage. */
     uint64_t needed = wake_chunk_offset(geometry, wake_chunks_used(image));
@@ -117,10 +123,10 @@ static void reopen_for_writing(struct trace *trace)
 {
     char own_name[32];
     snprintf(own_name, sizeof own_name, "/proc/self/fd/%d", trace->fd);
-    int fd = open(own_name, O_RDWR | O_CLOEXEC);
-    if (fd < 0 && errno == ENOENT)
-        fd = open(trace->target.path, O_RDWR | O_CLOEXEC);
-    trace->write_error = fd < 0 ? errno : 0;
+    int fd = wake_file_open_to_write(trace->fd, own_name);
+    if (fd == -ENOENT)
+        fd = wake_file_open_to_write(trace->fd, trace->target.path);
+    trace->write_error = fd < 0 ? -fd : 0;
     if (fd >= 0) {
         close(trace->fd);
         trace->fd = fd;
@@ -171,6 +177,7 @@ void trace_close(struct target *target)
     struct trace *trace = trace_of(target);
     if (trace->is_recorder)
         wake_recorder_detach(&trace->image.header->recorder);
+    wake_windows_unmap(&trace->image);
     if (trace->mapped_size)
         munmap(trace->image.header, trace->mapped_size);
     if (trace->fd >= 0)

@@ -39,7 +39,7 @@ static bool has_own_ids(const struct trace *trace, const struct wake_site_block 
 
 static void add_block(struct trace *trace, struct wake_site_walk *walk)
 {
-    uint64_t offset = (uint64_t)((char *)walk->block.block - (char *)trace->image.header);
+    uint64_t offset = walk->offset;
     if (!has_own_ids(trace, &walk->block)) {
         walk->catalog.damage = offset;
         return;

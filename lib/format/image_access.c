@@ -1,0 +1,83 @@
+/* Reaching, committing and allocating the bytes of an image. */
+#include <string.h>
+
+#include "lib/format/core_view.h"
+#include "lib/format/windows.h"
+#include "lib/os/file.h"
+#include "lib/os/memory.h"
+
+void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size)
+{
+    if (offset % 8)
+        return NULL;
+    if (offset > image->first_size || size > image->first_size - offset)
+        return wake_window_at(image, offset, size);
+    return (char *)image->header + offset;
+}
+
+bool wake_image_commit(struct wake_image *image, uint64_t offset, uint64_t size)
+{
+    uint64_t page = image->geometry.page_size;
+    if (!page)
+        return false;
+    uint64_t first = offset / page * page;
+    uint64_t length = wake_round_up(offset + size, page) - first;
+    char *start = wake_image_at(image, first, length);
+    if (!start || !wake_pages_commit(start, length, page))
+        return false;
+    wake_core_view_add(image, first, length);
+    return true;
+}
+
+bool wake_image_write(struct wake_image *image, uint64_t offset, const void *bytes, uint64_t size)
+{
+    void *place = wake_image_at(image, offset, size);
+    if (!place)
+        return false;
+    /* Half the cost, since the kernel neither clears nor maps the pages. */
+    if (image->fd && wake_file_write_at(image->fd, bytes, size, (int64_t)offset)) {
+        wake_core_view_add(image, offset, size);
+        return true;
+    }
+    if (!wake_image_commit(image, offset, size))
+        return false;
+    memcpy(place, bytes, size);
+    return true;
+}
+
+/* The first place from `top` on that neither the pool nor the end of a private window cuts. */
+static uint64_t heap_place(const struct wake_image *image, uint64_t top, uint64_t size,
+                           uint64_t alignment)
+{
+    const struct wake_geometry *geometry = &image->geometry;
+    uint64_t offset = wake_round_up(top > geometry->heap ? top : geometry->heap, alignment);
+    uint64_t mapped_end = wake_windows_end(image);
+    if (offset + size > geometry->pool && offset < wake_back_heap(geometry))
+        offset = wake_round_up(wake_back_heap(geometry), alignment);
+    if (image->backing == WAKE_BACKING_PRIVATE && offset < mapped_end && offset + size > mapped_end)
+        offset = wake_round_up(mapped_end, alignment);
+    return offset;
+}
+
+uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment)
+{
+    uint64_t end = wake_heap_end(&image->geometry);
+    uint64_t top = image->header->heap_top;
+    uint64_t offset = 0;
+    if (size > end || !image->geometry.page_size)
+        return 0;
+    do {
+        if (top > end)
+            return 0;
+        offset = heap_place(image, top, size, alignment);
+        if (offset + size > end || !wake_image_at(image, offset, size))
+            return 0;
+    } while (!atomic_compare_exchange_weak(&image->header->heap_top, &top, offset + size));
+    return offset;
+}
+
+uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment)
+{
+    uint64_t offset = wake_image_reserve(image, size, alignment);
+    return offset && wake_image_commit(image, offset, size) ? offset : 0;
+}

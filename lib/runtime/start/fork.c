@@ -1,0 +1,58 @@
+#include "lib/runtime/start/fork.h"
+
+#include <string.h>
+
+#include "lib/format/core_view.h"
+#include "lib/format/windows.h"
+#include "lib/os/process.h"
+#include "lib/runtime/state/lock.h"
+#include "lib/runtime/state/thread.h"
+
+/* Takes no lock that a thread could wait for for ever: later handlers take the program's own. */
+static void before_fork(void)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (!runtime)
+        return;
+    if (wake_room_is_ample(runtime))
+        wake_core_view_add_all(&runtime->image);
+    wake_turn_before_fork(&runtime->image);
+}
+
+static void after_fork_in_parent(void)
+{
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (runtime)
+        wake_turn_after_fork(&runtime->image);
+}
+
+/* For systems that do not zero unshared pages themselves. */
+static void wipe_after_fork(struct wake_runtime *runtime)
+{
+    if (runtime->process->pid || runtime->process->lock_holder) {
+        memset((void *)runtime->process, 0, sizeof *runtime->process);
+        wake_threads_forget(runtime);
+    }
+}
+
+static void after_fork_in_child(void)
+{
+    WAKE_KEEP_ERRNO;
+    WAKE_SCOPED_LOCK lock = {0};
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (!runtime)
+        return;
+    runtime->image.turn = 0;
+    /* The handler of another copy, or a record in an earlier handler, may have come first. */
+    if (runtime->process->pid != wake_own_pid())
+        wipe_after_fork(runtime);
+    /* Now, since a sandbox that the child enters may forbid asking. */
+    if (runtime->recording && wake_lock(runtime, &lock))
+        wake_process_identify(runtime);
+}
+
+void wake_fork_watch(void)
+{
+    wake_run_around_forks(before_fork, after_fork_in_parent, after_fork_in_child);
+}

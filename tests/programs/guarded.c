@@ -1,0 +1,173 @@
+/* A program that locks its memory, enters a sandbox, or starts its trace by itself. */
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <wakelog.h>
+
+#include "scenario.h"
+
+#define ALLOW(call) BPF_JUMP(BPF_JMP | BPF_JEQ, call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
+
+/* The second group is what libc needs to start and end a thread. */
+static void enter_sandbox(void)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        ALLOW(SYS_brk),
+        ALLOW(SYS_mmap),
+        ALLOW(SYS_munmap),
+        ALLOW(SYS_mremap),
+        ALLOW(SYS_mprotect),
+        ALLOW(SYS_madvise),
+        ALLOW(SYS_futex),
+        ALLOW(SYS_getpid),
+        ALLOW(SYS_gettid),
+        ALLOW(SYS_rt_sigprocmask),
+        ALLOW(SYS_clock_gettime),
+        ALLOW(SYS_exit_group),
+        ALLOW(SYS_write),
+
+        ALLOW(SYS_clone),
+        ALLOW(SYS_clone3),
+        ALLOW(SYS_set_robust_list),
+        ALLOW(SYS_rseq),
+        ALLOW(SYS_rt_sigaction),
+        ALLOW(SYS_getrandom),
+        ALLOW(SYS_exit),
+        BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
+    };
+    struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
+}
+
+static void say(int level, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    wake_vlog(level, "guarded", format, arguments);
+    va_end(arguments);
+}
+
+/* Each takes about 400 bytes of the trace. */
+static void make_sites(int level, long count)
+{
+    char format[300];
+    for (long i = 0; i < count; i++) {
+        snprintf(format, sizeof format, "site %ld %0250d", i, 0);
+        say(level, format);
+    }
+}
+
+static void *work(void *number)
+{
+    WAKE_INFO("thread %ld", (long)number);
+    return NULL;
+}
+
+static void work_in_sandbox(void)
+{
+    static char text[4000];
+    memset(text, 'x', sizeof text - 1);
+    enter_sandbox();
+    make_sites(WAKE_LEVEL_TRACE, 5000);
+    for (long i = 0; i < 300000; i++)
+        WAKE_DEBUG("frame %ld", i);
+    for (long i = 0; i < 3; i++)
+        run_threads(work, 4);
+    WAKE_INFO("long %s %s", text, text);
+    say(WAKE_LEVEL_INFO, "left the sandbox");
+}
+
+static void sandbox_child(void)
+{
+    pid_t child = fork();
+    if (child == 0)
+        work_in_sandbox();
+    else
+        REQUIRE(status_of(child) == 0);
+}
+
+static void lock_memory(void)
+{
+    WAKE_INFO("locking");
+    REQUIRE(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+    make_sites(WAKE_LEVEL_TRACE, 500);
+    say(WAKE_LEVEL_INFO, "locked");
+}
+
+static void many_sites(void)
+{
+    make_sites(WAKE_LEVEL_TRACE, number_argument(0));
+    say(WAKE_LEVEL_INFO, "last site");
+    if (scenario_arguments[1])
+        abort();
+}
+
+static void outlive_a_child(void)
+{
+    pid_t child = fork();
+    for (long i = 0; child == 0 && i < 100000; i++)
+        WAKE_DEBUG("child %ld", i);
+    if (child && status_of(child) == 0)
+        abort();
+}
+
+static void until_stopped(void)
+{
+    WAKE_INFO("started");
+    for (long i = 0; access("stop", F_OK) != 0; usleep(1000))
+        for (long end = i + 1000; i < end; i++)
+            WAKE_DEBUG("step %ld", i);
+    WAKE_INFO("stopped");
+}
+
+static _Atomic bool has_started;
+
+static void *log_across_start(void *unused)
+{
+    while (!has_started)
+        say(WAKE_LEVEL_DEBUG, "busy");
+    say(WAKE_LEVEL_DEBUG, "busy");
+    return unused;
+}
+
+/* Arguments: the folder, the size, and how many sites to make first. */
+static void start_trace(void)
+{
+    make_sites(WAKE_LEVEL_TRACE, number_argument(2));
+    REQUIRE(wake_control("format enabled +r") > 0);
+    WAKE_INFO("before");
+    pthread_t thread = start_thread(log_across_start, 0);
+    REQUIRE(wake_start("/dev/null/no", 0) == -ENOTDIR && !wake_trace_path());
+    REQUIRE(wake_start(NULL, SIZE_MAX) == -EINVAL);
+    REQUIRE(wake_start(scenario_arguments[0], (size_t)number_argument(1)) == 0);
+    has_started = true;
+    pthread_join(thread, NULL);
+    REQUIRE(wake_start(NULL, 0) == -EALREADY);
+    WAKE_TRACE("enabled");
+    REQUIRE(wake_control("format 'site 0 ' +r") >= 0);
+    make_sites(WAKE_LEVEL_TRACE, 1);
+    puts(wake_trace_path());
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {
+        {"sandbox", work_in_sandbox},
+        {"sandbox-child", sandbox_child},
+        {"lock", lock_memory},
+        {"sites", many_sites},
+        {"outlive-a-child", outlive_a_child},
+        {"until-stopped", until_stopped},
+        {"start", start_trace},
+        {0},
+    };
+    (void)argc;
+    return play_scenario(scenarios, argv);
+}
