@@ -45,12 +45,6 @@ void block_file_rest(struct block_file *file)
     file->zstd = NULL;
 }
 
-void block_file_close(struct block_file *file)
-{
-    block_file_rest(file);
-    close(file->fd);
-}
-
 static enum block_verdict judge(const struct block_file *file, const struct block *block)
 {
     const struct block_header *header = &block->header;

@@ -41,7 +41,6 @@ enum block_verdict { BLOCK_WHOLE, BLOCK_CUT, BLOCK_BAD };
 void block_file_measure(struct block_file *file);
 /* Gives back the memory that reading bodies took. */
 void block_file_rest(struct block_file *file);
-void block_file_close(struct block_file *file);
 
 /* Reads a header, and says whether it is sound and its body lies within the measured size. */
 enum block_verdict block_at(struct block_file *file, uint64_t offset, struct block *block);

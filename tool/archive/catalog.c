@@ -11,6 +11,7 @@ struct catalog_entry {
     struct row_schema *schemas;
     uint32_t id;
     bool queued;
+    bool is_past; /* only an earlier recorder has met it, so later files go without */
 };
 
 static struct catalog_entry **grow_list(struct catalog_entry **list, size_t *capacity, size_t count)
@@ -28,15 +29,28 @@ static void enqueue(struct catalog *catalog, struct catalog_entry *entry)
     entry->queued = true;
 }
 
-static struct catalog_entry *add_entry(struct catalog *catalog, struct site *site)
+static struct catalog_entry *add_entry(struct catalog *catalog, struct site *site, uint32_t id)
 {
     struct catalog_entry *entry = site->cache = must_allocate(1, sizeof *entry);
     entry->site = site;
-    entry->id = WAKE_ID_FIRST_SITE + (uint32_t)catalog->count;
+    entry->id = catalog->last_id = id;
+    entry->is_past = true;
     catalog->entries = grow_list(catalog->entries, &catalog->capacity, catalog->count);
     catalog->entries[catalog->count++] = entry;
-    enqueue(catalog, entry);
     return entry;
+}
+
+void catalog_resume(struct catalog *catalog, const struct site_table *stored)
+{
+    for (uint32_t id = 0; id < stored->by_id.capacity; id++) {
+        const struct site *old = site_table_find(stored, id);
+        struct site *site =
+            old ? site_table_intern(&catalog->table, &old->info, old->object) : NULL;
+        if (site && !site->cache)
+            add_entry(catalog, site, id);
+        else if (site)
+            catalog->last_id = id;
+    }
 }
 
 static unsigned state_of(const struct site *site)
@@ -64,11 +78,13 @@ static bool take_state(struct site *site, const struct site *from)
 static struct catalog_entry *enter(struct catalog *catalog, const struct site *original)
 {
     struct site *site = site_table_intern(&catalog->table, &original->info, original->object);
-    if (!site->cache && WAKE_ID_FIRST_SITE + catalog->count == ARCHIVE_SITE_IDS)
+    uint32_t next_id = catalog->last_id ? catalog->last_id + 1 : WAKE_ID_FIRST_SITE;
+    if (!site->cache && next_id == ARCHIVE_SITE_IDS)
         return NULL;
-    struct catalog_entry *entry = site->cache ? site->cache : add_entry(catalog, site);
-    if (take_state(site, original))
+    struct catalog_entry *entry = site->cache ? site->cache : add_entry(catalog, site, next_id);
+    if (take_state(site, original) || entry->is_past)
         enqueue(catalog, entry);
+    entry->is_past = false;
     return entry;
 }
 
@@ -88,7 +104,7 @@ struct row_schema *catalog_use(struct catalog *catalog, const struct site *site)
 void catalog_queue_again(struct catalog *catalog, bool used_only)
 {
     for (size_t i = 0; i < catalog->count; i++)
-        if (!used_only || catalog->entries[i]->schemas)
+        if (used_only ? catalog->entries[i]->schemas != NULL : !catalog->entries[i]->is_past)
             enqueue(catalog, catalog->entries[i]);
 }
 
@@ -171,7 +187,25 @@ void catalog_free(struct catalog *catalog)
     free((void *)catalog->queue);
 }
 
-bool sites_read(struct site_table *table, struct byte_cursor in, uint64_t *allowance)
+static struct site *adopt_site(struct site_table *table, const struct site *from, bool is_latest)
+{
+    size_t known = table->by_hash.count;
+    struct site *site = site_table_intern(table, &from->info, from->object);
+    if (is_latest || table->by_hash.count > known)
+        take_state(site, from);
+    return site;
+}
+
+void sites_merge(struct site_table *table, const struct site_table *from, bool is_latest)
+{
+    for (size_t i = 0; i < from->sites.count; i++)
+        adopt_site(table, from->sites.items[i], is_latest);
+    for (size_t i = 0; i < from->removed.count; i++)
+        adopt_site(table, from->removed.items[i], is_latest);
+}
+
+bool sites_read(struct site_table *table, struct byte_cursor in, uint64_t *allowance,
+                bool is_latest)
 {
     for (uint64_t id = 0; in.left;) {
         struct site read = {0};
@@ -180,16 +214,12 @@ bool sites_read(struct site_table *table, struct byte_cursor in, uint64_t *allow
         site_read(&read, &in);
         if (in.failed || id < WAKE_ID_FIRST_SITE || id >= ARCHIVE_SITE_IDS)
             return false;
-        struct site *site = site_table_find(table, (uint32_t)id);
-        size_t size = left - in.left + SITE_OVERHEAD;
-        if (!site && size > *allowance)
+        size_t size = left - in.left + SITE_OVERHEAD, known = table->by_hash.count;
+        if (size > *allowance)
             return false;
-        if (!site) {
+        site_table_bind(table, (uint32_t)id, adopt_site(table, &read, is_latest));
+        if (table->by_hash.count > known)
             *allowance -= size;
-            site = site_table_intern(table, &read.info, read.object);
-            site_table_bind(table, (uint32_t)id, site);
-        }
-        take_state(site, &read);
     }
     return true;
 }

@@ -11,8 +11,11 @@ struct catalog {
     struct site_table table;
     struct catalog_entry **entries, **queue; /* the queue has those that the file still needs */
     size_t count, capacity, queued, queue_capacity;
+    uint32_t last_id; /* 0 if none has been given */
 };
 
+/* For an empty catalog: the sites of a file that is appended to keep their ids. */
+void catalog_resume(struct catalog *catalog, const struct site_table *stored);
 /* Adds the site, or takes over its state. */
 void catalog_note(struct catalog *catalog, const struct site *site);
 /* The same for a site that has records. Returns its schemas, or NULL if there are no more ids. */
@@ -23,8 +26,14 @@ size_t catalog_describe(const struct catalog *catalog, struct wake_buffer *out);
 void catalog_dequeue(struct catalog *catalog, size_t count);
 void catalog_free(struct catalog *catalog);
 
-/* New sites take their size off `*allowance`. False if that runs out or the body is malformed. */
-bool sites_read(struct site_table *table, struct byte_cursor in, uint64_t *allowance);
+/*
+ * New sites take their size off `*allowance`. False if that runs out or the body is malformed.
+ * Known ones take the flags and state of the body only if it `is_latest`.
+ */
+bool sites_read(struct site_table *table, struct byte_cursor in, uint64_t *allowance,
+                bool is_latest);
+/* The same from another table, without its ids. */
+void sites_merge(struct site_table *table, const struct site_table *from, bool is_latest);
 
 void program_write(const struct program *program, struct wake_buffer *out);
 /* What `program` points at lies in the body. */

@@ -2,47 +2,35 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/format/clock.h"
 #include "tool/archive/block.h"
-#include "tool/archive/parts.h"
 
-enum { RESERVE_STEP = 1 << 20 };
+enum {
+    RESERVE_STEP = 1 << 20,
+    FILES_FOR_AN_AGE = 8, /* so up to an eighth more than --keep asks for stays */
+};
 
 /* Readers tell a growing archive from a cut one by its lock. It is as private as a trace. */
-static int create_file(struct archive_file *file, const char *path, uint64_t part)
+int archive_file_create(struct archive_file *file, const struct file_place *place,
+                        const struct archive_file *before)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    *file = (struct archive_file){.fd = fd, .regular = true, .created = fd >= 0, .part = part};
+    int fd = openat(place->folder, place->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                    S_IRUSR | S_IWUSR);
+    *file = (struct archive_file){.fd = fd,
+                                  .regular = true,
+                                  .created = fd >= 0,
+                                  .part = before->part + 1,
+                                  .records = before->records};
     if (fd < 0)
         return errno;
     flock(fd, LOCK_EX);
     return 0;
-}
-
-static enum status claim_existing(struct archive_file *file, const struct archive_options *options)
-{
-    struct stat status;
-    file->regular =
-        stat(options->path, &status) != 0 || S_ISREG(status.st_mode) || S_ISBLK(status.st_mode);
-    if (file->regular && !options->force)
-        return report(STATUS_REFUSED, "%s exists; --force overwrites it", options->path);
-    if (!file->regular && options->rotate_size)
-        return report(STATUS_REFUSED, "%s is no regular file, so it cannot be rotated",
-                      options->path);
-    file->fd = open(options->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    if (file->fd < 0)
-        return report(STATUS_REFUSED, "cannot open %s: %s", options->path, strerror(errno));
-    if (file->regular && flock(file->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        close(file->fd);
-        return report(STATUS_REFUSED, "%s is in use by a running recorder or program",
-                      options->path);
-    }
-    return STATUS_DONE;
 }
 
 static int cut_back(struct archive_file *file)
@@ -60,8 +48,10 @@ static int close_file(struct archive_file *file)
 int archive_output_close(struct archive_output *output)
 {
     if (output->file.created && !output->begun)
-        unlink(output->options.path);
-    return close_file(&output->file);
+        unlinkat(output->place.folder, output->place.name, 0);
+    close(output->place.folder);
+    retention_free(&output->retention);
+    return output->file.fd >= 0 ? close_file(&output->file) : 0;
 }
 
 static int allocate(struct archive_file *file, uint64_t end)
@@ -105,33 +95,54 @@ static int write_whole(struct archive_file *file, const void *bytes, size_t leng
     return 0;
 }
 
-static int begin_file(struct archive_file *file, uint64_t id)
+static struct archive_header header_of(const struct archive_file *file, uint64_t id)
 {
     struct archive_header header = {
         .version = ARCHIVE_VERSION, .features = ARCHIVE_FEATURES, .id = id, .part = file->part};
     memcpy(header.magic, ARCHIVE_MAGIC, sizeof header.magic);
     header.check = archive_header_check(&header);
+    return header;
+}
+
+static int begin_file(struct archive_file *file, uint64_t id)
+{
+    struct archive_header header = header_of(file, id);
     int error = file->created ? 0 : cut_back(file);
     return error ? error : write_whole(file, &header, sizeof header);
 }
 
-enum status archive_output_open(struct archive_output *output,
-                                const struct archive_options *options)
+/* The first block tries again. */
+void archive_output_stake(struct archive_output *output)
 {
-    *output = (struct archive_output){.options = *options};
-    if (getrandom(&output->id, sizeof output->id, GRND_NONBLOCK) != (ssize_t)sizeof output->id)
-        output->id = (uint64_t)getpid();
-    if (options->rotate_size && parts_check(options->path, options->force) != STATUS_DONE)
-        return STATUS_REFUSED;
-    int error = create_file(&output->file, options->path, 1);
-    if (error == EEXIST)
-        return claim_existing(&output->file, options);
-    if (error)
-        return report(STATUS_REFUSED, "cannot create %s: %s", options->path, strerror(error));
-    /* So that a recorder that is killed now leaves an archive. The first block tries again. */
     if (reserve(&output->file, 0) == 0)
         begin_file(&output->file, output->id);
-    return STATUS_DONE;
+}
+
+/* A killed recorder may have left part of a block, and an older one an older version. */
+static int reopen_file(struct archive_file *file, uint64_t id)
+{
+    struct archive_header header = header_of(file, id);
+    return pwrite(file->fd, &header, sizeof header, 0) < 0 ? errno : cut_back(file);
+}
+
+static void remove_parts(const struct file_place *place)
+{
+    size_t count;
+    struct listed_part *parts = parts_list(place, &count);
+    for (size_t i = 0; i < count; i++)
+        if (parts[i].is_archive)
+            parts_drop(place, parts[i].number);
+    free(parts);
+}
+
+/* The first change to what was there before. */
+static int begin(struct archive_output *output)
+{
+    struct archive_file *file = &output->file;
+    output->begun = true;
+    if (output->options.rotate_size && output->options.force)
+        remove_parts(&output->place);
+    return output->resumed && !file->created && file->size ? reopen_file(file, output->id) : 0;
 }
 
 static int append(struct archive_file *file, uint64_t id, struct packed_block *block)
@@ -150,6 +161,10 @@ static int append(struct archive_file *file, uint64_t id, struct packed_block *b
     file->catalog = block_is_in_catalog(&header) ? offset : file->catalog;
     file->records += header.records;
     file->latest_ns = header.latest_ns;
+    if (header.kind == BLOCK_RECORDS && !file->has_events) {
+        file->has_events = true;
+        file->first_ns = wake_monotonic_ns();
+    }
     return 0;
 }
 
@@ -158,10 +173,9 @@ int archive_output_append(struct archive_output *output, struct packed_block *bl
     struct archive_file *file = &output->file;
     if (block->header.size > BLOCK_SIZE_MAX)
         return EMSGSIZE;
-    if (!output->begun && output->options.rotate_size && output->options.force)
-        parts_remove(output->options.path);
-    output->begun = true;
-    int error = file->size ? 0 : begin_file(file, output->id);
+    int error = output->begun ? 0 : begin(output);
+    if (!error && !file->size)
+        error = begin_file(file, output->id);
     if (!error && file->regular && !output->closing)
         error = reserve(file, block->bytes.length);
     return error ? error : append(file, output->id, block);
@@ -170,29 +184,53 @@ int archive_output_append(struct archive_output *output, struct packed_block *bl
 bool archive_output_is_too_full(const struct archive_output *output,
                                 const struct packed_block *block)
 {
-    return output->options.rotate_size && output->file.records && !output->closing &&
+    return output->options.rotate_size && output->file.has_events && !output->closing &&
            output->file.size + block->bytes.length + CLOSING_ROOM > output->options.rotate_size;
+}
+
+bool archive_output_is_too_old(const struct archive_output *output)
+{
+    uint64_t age_ns = output->options.keep.age_ns;
+    return age_ns && output->file.has_events &&
+           wake_monotonic_ns() - output->file.first_ns >= age_ns / FILES_FOR_AN_AGE;
+}
+
+/* The current file counts as full, so that the limit still holds when it is. */
+void archive_output_prune(struct archive_output *output)
+{
+    uint64_t size = output->file.size, full = output->options.rotate_size;
+    retention_apply(&output->retention, &output->options.keep, &output->place,
+                    size > full ? size : full);
+}
+
+static int create_next(struct archive_output *output, struct archive_file *next)
+{
+    int error = archive_file_create(next, &output->place, &output->file);
+    if (error)
+        return error;
+    error = begin_file(next, output->id);
+    if (error) {
+        unlinkat(output->place.folder, output->place.name, 0);
+        close(next->fd);
+    }
+    return error;
 }
 
 /* The next part exists before this one says so, which spares a follower any waiting. */
 int archive_output_rotate(struct archive_output *output)
 {
-    const struct archive_options *options = &output->options;
+    const struct keep_limits *keep = &output->options.keep;
     struct archive_file *file = &output->file, next;
-    int error = parts_retire(options->path, file->part);
+    /* The old files go first, since the disk may need their room. This one counts as two. */
+    struct keep_limits tighter = {keep->files > 1 ? keep->files - 1 : keep->files, keep->bytes, 0};
+    retention_apply(&output->retention, &tighter, &output->place,
+                    file->size + output->options.rotate_size);
+    int error = parts_retire(&output->place, file->part);
     if (error)
         return error;
-    if (options->keep > 1 && file->part >= options->keep)
-        parts_drop(options->path, file->part - options->keep + 1);
-    error = create_file(&next, options->path, file->part + 1);
-    if (!error)
-        error = begin_file(&next, output->id);
+    error = create_next(output, &next);
     if (error) {
-        if (next.created) {
-            unlink(options->path);
-            close(next.fd);
-        }
-        parts_restore(options->path, file->part);
+        parts_restore(&output->place, file->part);
         return error;
     }
 
@@ -201,8 +239,9 @@ int archive_output_rotate(struct archive_output *output)
     append(file, output->id, &farewell);
     packed_block_free(&farewell);
     close_file(file);
-    if (options->keep == 1)
-        parts_drop(options->path, file->part);
+    if (keep->files || keep->bytes || keep->age_ns)
+        retention_add(&output->retention, file->part, file->size, 0);
     *file = next;
+    archive_output_prune(output);
     return 0;
 }

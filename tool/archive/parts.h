@@ -1,23 +1,30 @@
-/* The files of a rotated archive: the newest is PATH, and part N before it becomes PATH.N. */
+/* The files of a rotated archive: the newest is NAME, and part N before it becomes NAME.N. */
 #ifndef WAKE_TOOL_ARCHIVE_PARTS_H
 #define WAKE_TOOL_ARCHIVE_PARTS_H
 
-#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "tool/archive/layout.h"
-#include "tool/base/report.h"
+#include "tool/system/private_file.h"
 
-/* Refuses files that have the name of a part; with `force`, only those that are no archives. */
-enum status parts_check(const char *path, bool force);
-/* Removes the parts of an earlier recording. */
-void parts_remove(const char *path);
+/* A file that has the name of a part. */
+struct listed_part {
+    uint64_t number;
+    bool is_archive;
+    uint64_t id, size, modified_ns;
+};
 
-/* Gives PATH its number, never over another file. 0 or an errno. */
-int parts_retire(const char *path, uint64_t part);
-void parts_restore(const char *path, uint64_t part);
-void parts_drop(const char *path, uint64_t part);
+/* Lowest number first. The caller frees the list. */
+struct listed_part *parts_list(const struct file_place *place, size_t *count);
 
+/* Gives NAME its number, never over another file. 0 or an errno. */
+int parts_retire(const struct file_place *place, uint64_t part);
+void parts_restore(const struct file_place *place, uint64_t part);
+void parts_drop(const struct file_place *place, uint64_t part);
+
+/* Opens the file to read if it is an archive; or -1. */
+int archive_file_open(int folder, const char *name, struct archive_header *header);
 /* Opens the oldest part that remains after the one with `*header`, and replaces that; or -1. */
 int parts_open_next(const char *path, struct archive_header *header);
 

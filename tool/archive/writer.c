@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "tool/base/clock.h"
+
 /* No word of a row takes up more in a file. */
 enum { BYTES_FOR_A_WORD = 12, BATCH_SIZE_MAX = 256 * 1024 };
 
@@ -14,21 +16,37 @@ struct archive_writer {
     struct wake_buffer program, scratch;
     bool program_is_stored, failed, hurried;
     uint64_t last_counter;
+    uint64_t lost;    /* calls that the stored blocks count so */
     uint64_t dropped; /* records in blocks that could not be written */
 };
+
+static void tell_of_cut(struct archive_writer *writer)
+{
+    struct notice notice = {
+        .kind = EVENT_CONTROL,
+        .ns = wall_clock_ns(),
+        .text = "the last recorder did not finish, so its last records may be missing"};
+    encoder_add_notice(&writer->encoder, NULL, &notice);
+}
 
 enum status archive_create(const struct archive_options *options, struct archive_writer **writer)
 {
     struct archive_output output;
-    enum status status = archive_output_open(&output, options);
-    if (status != STATUS_DONE)
-        return status;
+    struct site_table stored = {0};
+    if (archive_output_open(&output, options, &stored) != STATUS_DONE) {
+        site_table_free(&stored);
+        return STATUS_REFUSED;
+    }
     uint64_t words = options->rotate_size / BYTES_FOR_A_WORD;
     *writer = must_allocate(1, sizeof **writer);
     (*writer)->output = output;
     (*writer)->program_is_stored = true;
+    catalog_resume(&(*writer)->catalog, &stored);
+    site_table_free(&stored);
     encoder_open(&(*writer)->encoder, &(*writer)->catalog,
                  words && words < ENCODER_WORDS_MAX ? words : ENCODER_WORDS_MAX);
+    if (output.was_cut)
+        tell_of_cut(*writer);
     return STATUS_DONE;
 }
 
@@ -81,6 +99,10 @@ static bool store_program(struct archive_writer *writer)
 /* False if some of it is left, for lack of room in this file or on the disk. */
 static bool store_catalog(struct archive_writer *writer)
 {
+    if (writer->output.resumed && !writer->output.begun) {
+        block_pack(&writer->other, BLOCK_RESUMED, NULL, 0);
+        store_other(writer);
+    }
     if (!store_program(writer))
         return false;
     while (writer->catalog.queued) {
@@ -96,7 +118,7 @@ static bool store_catalog(struct archive_writer *writer)
 
 static bool rotate(struct archive_writer *writer)
 {
-    if (!writer->output.options.rotate_size || !writer->output.file.records ||
+    if (!writer->output.options.rotate_size || !writer->output.file.has_events ||
         !succeeded(writer, archive_output_rotate(&writer->output)))
         return false;
     writer->program_is_stored = !writer->program.length;
@@ -135,7 +157,9 @@ static void count_as_lost(struct archive_writer *writer, const struct block_tota
 static void store_records(struct archive_writer *writer)
 {
     struct block_totals totals = pack_records(writer);
-    if (!store_with_catalog(writer, &writer->records))
+    if (store_with_catalog(writer, &writer->records))
+        writer->lost += totals.lost;
+    else
         count_as_lost(writer, &totals);
 }
 
@@ -200,8 +224,16 @@ void archive_flush(struct archive_writer *writer)
 {
     if (writer->encoder.row_count)
         store_records(writer);
-    else
-        store_catalog(writer);
+    else if (!store_catalog(writer) && !writer->failed)
+        rotate(writer);
+    if (archive_output_is_too_old(&writer->output))
+        rotate(writer);
+    archive_output_prune(&writer->output);
+}
+
+uint64_t archive_lost(const struct archive_writer *writer)
+{
+    return writer->lost;
 }
 
 /* The sites that have records are repeated, so that one bad block cannot make them all unknown. */

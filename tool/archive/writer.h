@@ -32,8 +32,10 @@ void archive_add_batch(struct archive_writer *writer, struct source_trace *sourc
 /* While writers may be waiting, time is worth more than the last byte of each record. */
 void archive_hurry(struct archive_writer *writer, bool hurried);
 
-/* Puts all that was added into the file. */
+/* Puts all that was added into the file, and lets files go by their age. */
 void archive_flush(struct archive_writer *writer);
+/* The calls that this writer has stored as lost. */
+uint64_t archive_lost(const struct archive_writer *writer);
 /* Marks it as complete, after a last notice, which gets a counter beyond all others. */
 void archive_finish(struct archive_writer *writer, struct notice last);
 

@@ -40,7 +40,15 @@ struct reading {
     bool counts_streams; /* each loss must name its stream, if it has one */
     uint64_t since_ns;
     uint64_t until_ns; /* 0 for no bound. A loss that began before it is still wanted */
-    uint64_t tail; /* only this many last records are wanted; 0 for all */
+    uint64_t tail;     /* only this many last records are wanted; 0 for all */
+
+    /* Records may be left out unless both of these want them. Either may be NULL. */
+    bool (*wants_site)(void *context, const struct site *site);
+    bool (*wants_thread)(void *context, uint32_t tid);
+    /* Or, unless 0: only this many last ones of each thread are wanted, and a count of the rest. */
+    uint64_t thread_tail;
+    void (*count_skipped)(void *context, uint32_t pid, uint32_t tid, uint64_t records);
+    void *context;
 };
 
 enum next { NEXT_EVENT, NEXT_IDLE, NEXT_END }; /* idle: following, and nothing new yet */
@@ -52,7 +60,7 @@ struct target {
     struct program program;
     uint64_t id;         /* the same for every copy of it, under any name; 0 if it has none */
     uint64_t counter_id; /* equal for targets whose events share a counter; 0 if unknown */
-    bool damaged; /* set by report_damage */
+    bool damaged;        /* set by report_damage */
 };
 
 /* A job that a kind cannot do is NULL. Each reports its own errors. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/system/process.h"
@@ -45,11 +46,21 @@ static bool has_file(const struct targets *targets, const struct stat *file)
     return false;
 }
 
+/* The files of one recording are one target. */
+static bool joins_another(const struct targets *targets, struct target *target)
+{
+    for (size_t i = targets->count; target->kind == &archive_kind && i-- > 0;)
+        if (archive_join(targets->items[i], target))
+            return true;
+    return false;
+}
+
 static void append(struct targets *targets, struct target *target, const struct stat *file)
 {
     targets->items = (struct target **)must_grow((void *)targets->items, &targets->capacity,
                                                  targets->count + 1, sizeof(struct target *));
-    targets->items[targets->count++] = target;
+    if (!joins_another(targets, target))
+        targets->items[targets->count++] = target;
     if (!file)
         return;
     targets->files =

@@ -20,7 +20,8 @@ static enum status parse_options(const struct arguments *arguments, struct archi
                    options->rotate_size < ROTATE_SIZE_MIN))
         return report(STATUS_REFUSED, "--rotate takes a size of 4K or more, such as 100M, not '%s'",
                       rotate);
-    if (keep && (!parse_count(keep, strlen(keep), UINT32_MAX, &options->keep) || !options->keep))
+    if (keep && (!parse_count(keep, strlen(keep), UINT32_MAX, &options->keep.files) ||
+                 !options->keep.files))
         return report(STATUS_REFUSED, "--keep takes a number of files from 1, not '%s'", keep);
     if (keep && !rotate)
         return report(STATUS_REFUSED, "--keep needs --rotate SIZE");

@@ -7,13 +7,6 @@
 
 enum { FIRST_SITE_ALLOWANCE = 32 << 20 };
 
-extern const struct target_kind archive_kind;
-
-static struct archive *archive_of(struct target *target)
-{
-    return (struct archive *)target;
-}
-
 static bool recognise(const unsigned char *head, size_t length)
 {
     return length >= sizeof ARCHIVE_MAGIC - 1 &&
@@ -46,18 +39,18 @@ static enum status open_archive(const char *path, int fd, struct target **target
     struct archive *archive = must_allocate(1, sizeof *archive);
     archive->target = (struct target){
         .kind = &archive_kind,
-        .path = must_copy(path),
         .id = header.id,
         .program = {.name = "", .host = "", .executable = "", .output = ""},
     };
-    archive->header = header;
-    archive->file = (struct block_file){.fd = fd, .id = header.id};
+    archive_add_part(archive, path, fd, &header);
+    archive->target.path = archive->parts->path;
     archive->site_allowance = FIRST_SITE_ALLOWANCE;
     *target = &archive->target;
     if (!whole || header.check != archive_header_check(&header))
         report_damage(*target, "its header %s", whole ? "fails its checksum" : "is cut short");
-    archive->cut_is_reported = !whole;
-    archive_read_catalog(archive);
+    archive->parts->cut_is_reported = !whole;
+    archive_enter_part(archive, 0);
+    part_park(archive->parts, false);
     block_file_rest(&archive->file);
     return STATUS_DONE;
 }
@@ -77,18 +70,23 @@ static void close_archive(struct target *target)
     free(archive->first_event);
     process_names_free(&archive->process_names);
     site_table_free(&archive->sites);
-    block_file_close(&archive->file);
-    free(archive->crashes.items);
+    summary_free(&archive->summary);
+    summary_free(&archive->threads_left);
+    for (size_t i = 0; i < archive->part_count; i++)
+        part_free(&archive->parts[i]);
+    free(archive->parts);
     free(archive->program_body);
     free(archive->host);
-    free((void *)target->path);
     free(archive);
 }
 
 static enum status list_sites(struct target *target, struct site_list *list)
 {
-    archive_read_catalog(archive_of(target));
-    site_table_list(&archive_of(target)->sites, list);
+    struct archive *archive = archive_of(target);
+    if (part_hold(current_part(archive), &archive->file))
+        archive_read_catalog(archive);
+    part_release(current_part(archive));
+    site_table_list(&archive->sites, list);
     return STATUS_DONE;
 }
 
@@ -119,7 +117,7 @@ static enum next read_event(struct archive *archive, struct event *event)
 }
 
 /*
- * A merge of a thousand rotated files takes the first event of each, and then reads them one after
+ * A merge of a thousand archives takes the first event of each, and may then read them one after
  * the other. So each lets go of its first block, and reads that again when its turn has come.
  */
 static enum next read_first_event(struct archive *archive, struct event *event)
@@ -127,8 +125,9 @@ static enum next read_first_event(struct archive *archive, struct event *event)
     struct file_position beginning = archive->at;
     enum next next = read_event(archive, event);
     archive->wakefulness = ARCHIVE_AWAKE;
-    if (next != NEXT_EVENT || archive->target.damaged || archive->growing ||
-        archive->reading.follow)
+    if (next != NEXT_EVENT || archive->target.damaged || current_part(archive)->growing ||
+        archive->reading.follow || archive->reading.thread_tail ||
+        archive->at.part != beginning.part)
         return next;
 
     bool is_record = event_is_record(event);
@@ -162,9 +161,10 @@ static enum next next_event(struct target *target, struct event *event)
 static double progress(struct target *target)
 {
     const struct archive *archive = archive_of(target);
-    return archive->at.offset < archive->file.size
-               ? (double)archive->at.offset / (double)archive->file.size
-               : 1;
+    double share = archive->at.offset < archive->file.size
+                       ? (double)archive->at.offset / (double)archive->file.size
+                       : 1;
+    return ((double)archive->at.part + share) / (double)archive->part_count;
 }
 
 static const char *name_program(struct target *target, const struct event *event)
@@ -176,14 +176,7 @@ static const char *name_program(struct target *target, const struct event *event
 static void visit_crashes(struct target *target, void (*visit)(void *, const void *, size_t),
                           void *context)
 {
-    struct archive *archive = archive_of(target);
-    for (size_t i = 0; i < archive->crashes.count; i++) {
-        struct block block;
-        struct byte_cursor body;
-        if (block_at(&archive->file, archive->crashes.items[i], &block) == BLOCK_WHOLE &&
-            block_read_body(&archive->file, &block, &body))
-            visit(context, body.next, body.left);
-    }
+    archive_visit_blocks(target, BLOCK_CRASH, visit, context);
 }
 
 const struct target_kind archive_kind = {

@@ -34,27 +34,37 @@ static bool take_program(struct archive *archive, struct byte_cursor body)
     return true;
 }
 
-static bool take_body(struct archive *archive, const struct block *block, struct byte_cursor body)
+/* A part's catalog is read again whenever the part is entered, but then only for the ids. */
+static bool take_body(struct archive *archive, const struct block *block, bool is_new)
 {
+    struct part *part = current_part(archive);
+    bool is_latest = is_new && archive->at.part + 1 == archive->part_count;
+    struct byte_cursor body;
+    if (!is_new && block->header.kind != BLOCK_SITES)
+        return true;
+    if (!block_read_body(&archive->file, block, &body))
+        return false;
     if (block->header.kind == BLOCK_PROGRAM)
-        return take_program(archive, body);
-    if (block->header.kind == BLOCK_CRASH) {
-        add_offset(&archive->crashes, block->offset);
+        return !is_latest || take_program(archive, body);
+    if (block->header.kind != BLOCK_SITES) {
+        add_offset(&part->extras, block->offset);
         return true;
     }
-    if (block->header.kind != BLOCK_SITES)
-        return true;
-    archive->site_allowance += (uint64_t)SITE_EXPANSION_MAX * block->header.stored;
-    return sites_read(&archive->sites, body, &archive->site_allowance);
+    if (is_new)
+        archive->site_allowance += (uint64_t)SITE_EXPANSION_MAX * block->header.stored;
+    return sites_read(&archive->sites, body, &archive->site_allowance, is_latest);
 }
 
 void archive_take_catalog_block(struct archive *archive, const struct block *block)
 {
-    if (!block_is_in_catalog(&block->header) || block->offset < archive->catalog_end)
+    struct part *part = current_part(archive);
+    if (!block_is_in_catalog(&block->header) || block->offset < archive->bound_end)
         return;
-    archive->catalog_end = block_end(block);
-    struct byte_cursor body;
-    if (!block_read_body(&archive->file, block, &body) || !take_body(archive, block, body))
+    bool is_new = block->offset >= part->catalog_end;
+    archive->bound_end = block_end(block);
+    if (is_new)
+        part->catalog_end = archive->bound_end;
+    if (!take_body(archive, block, is_new) && is_new)
         report_damage(&archive->target, "the catalog block at byte %" PRIu64 " cannot be read",
                       block->offset);
 }
@@ -63,7 +73,7 @@ void archive_take_catalog_block(struct archive *archive, const struct block *blo
 static bool follow_links(struct archive *archive, struct block block, struct offsets *chain)
 {
     add_offset(chain, block.offset);
-    while (block.header.catalog && block.header.catalog >= archive->catalog_end) {
+    while (block.header.catalog && block.header.catalog >= archive->bound_end) {
         if (block.header.catalog >= block.offset ||
             block_at(&archive->file, block.header.catalog, &block) != BLOCK_WHOLE ||
             !block_is_in_catalog(&block.header))
@@ -77,7 +87,7 @@ static void visit_every_block(struct archive *archive)
 {
     struct block_file *file = &archive->file;
     struct block block;
-    for (uint64_t offset = archive->catalog_end; block_from(file, offset, &block);
+    for (uint64_t offset = archive->bound_end; block_from(file, offset, &block);
          offset = block_end(&block))
         archive_take_catalog_block(archive, &block);
 }
@@ -99,25 +109,30 @@ static void read_up_to(struct archive *archive, const struct block *last)
 
 void archive_report_cut(struct archive *archive, uint64_t whole_up_to)
 {
-    if (!archive->cut_is_reported)
+    if (!current_part(archive)->cut_is_reported)
         report_damage(&archive->target,
                       "it ends early, after byte %" PRIu64
                       ": the file was cut, or its recorder was killed",
                       whole_up_to);
-    archive->cut_is_reported = true;
+    current_part(archive)->cut_is_reported = true;
 }
 
 /* The lock is tested first: a recorder that has let go of it has written all that it will. */
 void archive_read_catalog(struct archive *archive)
 {
-    bool growing = archive->growing = wake_trace_is_running(archive->file.fd);
+    struct part *part = current_part(archive);
+    bool growing = part->growing = wake_trace_is_running(archive->file.fd);
     block_file_measure(&archive->file);
     struct block last = {0};
     bool any = block_find_last(&archive->file, &last);
-    if (any)
+    if (any) {
         read_up_to(archive, &last);
+        part->records_after = last.header.records_before + last.header.records;
+        part->latest_ns = last.header.latest_ns;
+    }
     if (!growing && last.header.kind != BLOCK_END && last.header.kind != BLOCK_CONTINUED)
-        archive_report_cut(archive, any ? block_end(&last) : sizeof archive->header);
-    if (!growing && archive->target.program.state == STATE_RUNNING)
+        archive_report_cut(archive, any ? block_end(&last) : sizeof part->header);
+    bool is_last = archive->at.part + 1 == archive->part_count;
+    if (!growing && is_last && archive->target.program.state == STATE_RUNNING)
         archive->target.program.state = STATE_NONE;
 }

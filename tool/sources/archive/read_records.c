@@ -9,33 +9,21 @@
 #include "tool/sources/archive/reader.h"
 
 enum {
-    LOOK_AHEAD_BLOCKS = 16,
     /* A crafted file could have a header that claims all the rest inside each bad body. */
     BODIES_TO_SEARCH = 64,
     HELD_RUNS_MAX = BLOCK_WORDS_MAX / RUN_COST,
     HELD_NOTICES_MAX = BLOCK_WORDS_MAX / NOTICE_COST,
 };
 
-static void rewind_file(struct archive *archive)
-{
-    archive->at.offset = sizeof archive->header;
-    archive->at.records = 0;
-    archive->at.last_kind = BLOCK_RECORDS;
-}
-
 void archive_start(struct archive *archive, const struct reading *reading)
 {
-    archive_read_catalog(archive);
     archive->reading = *reading;
-    rewind_file(archive);
+    archive->gap = (struct gap){0};
     batch_clear(&archive->batch);
     batch_clear(&archive->held);
-    struct block early;
-    if (archive_seek(&archive->file, reading, &early)) {
-        archive->at.offset = block_end(&early);
-        archive->at.records = early.header.records_before + early.header.records;
-        archive->at.last_kind = early.header.kind;
-    }
+    archive_prepare_skipping(archive);
+    archive_seek_start(archive);
+    part_release(current_part(archive));
 }
 
 /* Running totals tell how many records the blocks that were passed over held. */
@@ -84,49 +72,77 @@ static uint64_t settled_counter(struct archive *archive)
     if (batch->word_count > 2 * (size_t)BLOCK_WORDS_MAX || batch->run_count > HELD_RUNS_MAX ||
         batch->notice_count > HELD_NOTICES_MAX)
         return UINT64_MAX;
-    struct block block;
-    uint64_t offset = archive->at.offset;
-    for (int i = 0; i < LOOK_AHEAD_BLOCKS && block_from(&archive->file, offset, &block);
-         i++, offset = block_end(&block))
-        if (block.header.kind == BLOCK_RECORDS)
-            return block.header.first_counter;
-    return UINT64_MAX;
+    const struct part *part = current_part(archive);
+    bool goes_on =
+        archive->at.part + 1 < archive->part_count && part[1].header.part == part->header.part + 1;
+    return next_block_counter(&archive->file, archive->at.offset,
+                              goes_on ? part[1].first_counter : UINT64_MAX);
 }
 
 static void read_block(struct archive *archive, const struct block *block)
 {
+    if (current_part(archive)->was_empty && block->offset == sizeof(struct archive_header))
+        archive->at.records = block->header.records_before;
     archive->at.offset = block_end(block);
     archive->at.last_kind = block->header.kind;
     count_missing(archive, block, block->header.records_before);
-    if (block->header.kind == BLOCK_RECORDS)
-        read_records(archive, block);
-    else
+    if (block->header.kind != BLOCK_RECORDS)
         archive_take_catalog_block(archive, block);
+    else if (archive_can_skip(archive, block))
+        archive->at.records += block->header.records;
+    else
+        read_records(archive, block);
 }
 
-static void note_removed_parts(struct archive *archive, uint64_t count)
+/* The gap ends where the batch begins. */
+static void tell_of_gap(struct archive *archive)
 {
-    struct block last = {0};
-    block_find_last(&archive->file, &last);
-    struct notice *notice = batch_add_notice(&archive->batch);
-    *notice = (struct notice){.kind = EVENT_CONTROL, .ns = last.header.latest_ns};
-    snprintf(notice->text, sizeof notice->text,
-             "rotation removed %" PRIu64 " of the files before they were read", count);
+    struct batch *batch = &archive->batch;
+    struct gap gap = archive->gap;
+    uint64_t ns = batch->run_count ? UINT64_MAX : gap.from_ns;
+    for (size_t i = 0; i < batch->run_count; i++)
+        ns = batch->runs[i].context.ns < ns ? batch->runs[i].context.ns : ns;
+    ns = ns > gap.from_ns ? ns : gap.from_ns;
+    struct notice *notice = batch_add_notice(batch);
+    *notice = (struct notice){.kind = EVENT_CONTROL, .ns = ns};
+    snprintf(notice->text, sizeof notice->text, "%" PRIu64 " %s missing from the recording here",
+             gap.files, gap.files == 1 ? "file is" : "files are");
+    if (gap.records)
+        *batch_add_notice(batch) = (struct notice){
+            .kind = EVENT_LOST, .ns = ns, .from_ns = gap.from_ns, .count = gap.records};
+    archive->gap = (struct gap){0};
+}
+
+/* A follower finds the next file by name, and has no more use for this one. */
+static bool find_next_part(struct archive *archive)
+{
+    struct part *part = current_part(archive);
+    struct archive_header header = part->header;
+    int fd = parts_open_next(part->path, &header);
+    if (fd < 0)
+        return false;
+    archive_read_catalog(archive);
+    part_park(part, true);
+    archive_add_part(archive, part->path, fd, &header);
+    return true;
 }
 
 static enum next move_to_next_part(struct archive *archive)
 {
-    uint64_t expected = archive->header.part + 1;
-    int fd = parts_open_next(archive->target.path, &archive->header);
-    if (fd < 0)
-        return NEXT_END;
-    if (archive->header.part > expected)
-        note_removed_parts(archive, archive->header.part - expected);
-    close(archive->file.fd);
-    archive->file.fd = fd;
-    archive->catalog_end = archive->crashes.count = 0;
-    block_file_measure(&archive->file);
-    rewind_file(archive);
+    const struct part *left = current_part(archive), *part = left + 1;
+    uint64_t records = archive->at.records;
+    uint64_t files = part->header.part - left->header.part - (left->fd >= 0);
+    bool has_totals = left->header.version > 1 && part->records_before > records;
+    if (files && !archive->gap.files)
+        archive->gap.from_ns = left->latest_ns;
+    archive->gap.files += files;
+    archive_enter_part(archive, archive->at.part + 1);
+    if (has_totals && files)
+        archive->gap.records += part->records_before - records;
+    else if (has_totals)
+        archive->at.records = records; /* the last file was cut, and the next block counts that */
+    if (archive_seek(archive, 0))
+        archive->gap = (struct gap){0};
     return NEXT_EVENT;
 }
 
@@ -138,10 +154,12 @@ static enum next reach_end(struct archive *archive)
     if (closed && archive->at.offset < file->size)
         report_damage(&archive->target, "stray bytes follow its end, at byte %" PRIu64,
                       archive->at.offset);
-    if (!archive->reading.follow || archive->at.last_kind == BLOCK_END)
+    if (archive->at.part + 1 < archive->part_count)
+        return move_to_next_part(archive);
+    if (!archive->reading.follow || archive->at.last_kind == BLOCK_END || file->fd < 0)
         return NEXT_END;
     if (closed)
-        return move_to_next_part(archive);
+        return find_next_part(archive) ? move_to_next_part(archive) : NEXT_END;
 
     bool growing = wake_trace_is_running(file->fd);
     uint64_t size = file->size;
@@ -174,10 +192,14 @@ static enum next advance(struct archive *archive)
 enum next archive_next_batch(struct archive *archive)
 {
     batch_swap(&archive->batch, &archive->held);
+    part_hold(current_part(archive), &archive->file);
     enum next next = advance(archive);
+    if (archive->gap.files && (next == NEXT_END || !batch_is_empty(&archive->batch)))
+        tell_of_gap(archive);
     batch_sort_runs(&archive->batch);
     batch_sort_notices(&archive->batch);
     batch_split(&archive->batch, next == NEXT_EVENT ? settled_counter(archive) : UINT64_MAX,
                 &archive->held);
+    part_release(current_part(archive));
     return batch_is_empty(&archive->batch) ? next : NEXT_EVENT;
 }

@@ -1,5 +1,7 @@
 #include "tool/sources/archive/reader.h"
 
+enum { LOOK_AHEAD_BLOCKS = 16 };
+
 /* A block is early if neither it nor any block before it holds what is wanted. */
 struct goal {
     uint64_t since_ns, first_record;
@@ -46,8 +48,59 @@ static uint64_t first_of_tail(struct block_file *file, uint64_t tail)
     return find_last_early(file, &goal, &block) ? records_up_to(&block) : 0;
 }
 
-bool archive_seek(struct block_file *file, const struct reading *reading, struct block *block)
+bool archive_seek(struct archive *archive, uint64_t tail)
 {
-    struct goal goal = {reading->since_ns, first_of_tail(file, reading->tail)};
-    return (goal.since_ns || goal.first_record) && find_last_early(file, &goal, block);
+    struct block early;
+    struct goal goal = {archive->reading.since_ns, first_of_tail(&archive->file, tail)};
+    if (!(goal.since_ns || goal.first_record) || !find_last_early(&archive->file, &goal, &early))
+        return false;
+    archive->at.offset = block_end(&early);
+    archive->at.records = records_up_to(&early);
+    archive->at.last_kind = early.header.kind;
+    return archive->at.records > current_part(archive)->records_before;
+}
+
+static uint64_t records_in(const struct part *part)
+{
+    return part->records_after > part->records_before ? part->records_after - part->records_before
+                                                      : 0;
+}
+
+/* The part that holds the first of the last `*tail` records, which becomes its own share. */
+static size_t part_of_tail(const struct archive *archive, uint64_t *tail)
+{
+    size_t index = *tail ? archive->part_count - 1 : 0;
+    for (; index && records_in(&archive->parts[index]) < *tail; index--)
+        *tail -= records_in(&archive->parts[index]);
+    return index;
+}
+
+/* The last part that is all too early is entered too: a gap after it may reach into the window. */
+void archive_seek_start(struct archive *archive)
+{
+    uint64_t tail = archive->reading.tail;
+    size_t index = part_of_tail(archive, &tail), by_time = 0;
+    while (by_time + 1 < archive->part_count &&
+           archive->parts[by_time].latest_ns < archive->reading.since_ns &&
+           archive->parts[by_time + 1].latest_ns < archive->reading.since_ns)
+        by_time++;
+    archive_enter_part(archive, by_time > index ? by_time : index);
+    if (!archive_seek(archive, by_time > index ? 0 : tail) && index > by_time) {
+        /* The tail begins in the part's first block, which overlaps the last of the part before. */
+        archive_enter_part(archive, index - 1);
+        archive_seek(archive, 1);
+    }
+}
+
+uint64_t next_block_counter(struct block_file *file, uint64_t offset, uint64_t otherwise)
+{
+    struct block block;
+    for (int i = 0; block_from(file, offset, &block); i++, offset = block_end(&block)) {
+        if (block.header.kind == BLOCK_RECORDS)
+            return block.header.first_counter;
+        if (block.header.kind == BLOCK_END || block.header.kind == BLOCK_RESUMED ||
+            i == LOOK_AHEAD_BLOCKS)
+            return UINT64_MAX;
+    }
+    return otherwise;
 }
