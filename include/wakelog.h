@@ -37,6 +37,19 @@
 #include <stddef.h>
 
 #include "wakelog/statement.h"
+
+/* What a sink of wake_add_sink gets. It and its strings last until the sink returns. */
+struct wake_event {
+    int level;
+    unsigned long long ns; /* since 1970 */
+    const char *module, *file;
+    int line;
+    const char *func;
+    const char *message; /* unescaped and terminated, with no final newline */
+    size_t length;       /* of the message */
+    int pid, tid;
+    size_t size; /* of this struct, to which later releases may add */
+};
 WAKE_UNSHIELD_
 
 /* A site: a literal printf format and its arguments. */
@@ -77,6 +90,7 @@ extern "C" {
 /* `line` ends in a newline, which `length` counts. */
 typedef void wake_sink_fn(void * /* context */, int /* level */, const char * /* line */,
                           size_t /* length */);
+typedef void wake_event_fn(void * /* context */, const struct wake_event * /* event */);
 
 #ifdef WAKE_DISABLE
 #include "wakelog/disabled.h"
@@ -97,10 +111,28 @@ WAKE_API_ void wake_vlog(int /* level */, const char * /* module */, const char 
 WAKE_API_ int wake_control(const char * /* rules */);
 
 /*
- * Sends printed lines to `sink`, on the thread that traces; NULL ends that. What the sink itself
- * traces is recorded, not printed. Not for signal handlers.
+ * Each takes what WAKELOG_OUTPUT or WAKELOG_FORMAT would hold, as "stderr@warn,app.log@info" and
+ * "{local} {level} {msg}". NULL is the default. Returns 0, or a negative errno with nothing
+ * changed. Safe in signal handlers.
  */
+WAKE_API_ int wake_set_output(const char * /* outputs */);
+WAKE_API_ int wake_set_format(const char * /* format */);
+
+/*
+ * A sink runs on the thread that traces, and may throw. What it traces itself is recorded, not
+ * printed. Once the call that unsets a sink has returned, no other thread is inside it, so its
+ * context may be freed. None of these three is for signal handlers.
+ */
+
+/* Sends printed lines to `sink` in place of the outputs; NULL ends that. */
 WAKE_API_ void wake_set_sink(wake_sink_fn * /* sink */, void * /* context */);
+
+/*
+ * Sends printed records of `level` and more severe ones to `sink`, beside the outputs and up to 15
+ * other sinks. Adding it again changes its level. Both return 0 or a negative errno.
+ */
+WAKE_API_ int wake_add_sink(int /* level */, wake_event_fn * /* sink */, void * /* context */);
+WAKE_API_ int wake_remove_sink(wake_event_fn * /* sink */, void * /* context */);
 
 /*
  * From now on a fatal signal is recorded with its stack, then takes its usual course. Returns 0 or

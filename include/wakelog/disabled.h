@@ -25,6 +25,33 @@ WAKE_STUB_ void wake_set_sink(wake_sink_fn *wake_function, void *wake_context)
     (void)wake_context;
 }
 
+WAKE_STUB_ int wake_add_sink(int wake_level, wake_event_fn *wake_function, void *wake_context)
+{
+    (void)wake_level;
+    (void)wake_function;
+    (void)wake_context;
+    return 0;
+}
+
+WAKE_STUB_ int wake_remove_sink(wake_event_fn *wake_function, void *wake_context)
+{
+    (void)wake_function;
+    (void)wake_context;
+    return 0;
+}
+
+WAKE_STUB_ int wake_set_output(const char *wake_outputs)
+{
+    (void)wake_outputs;
+    return 0;
+}
+
+WAKE_STUB_ int wake_set_format(const char *wake_format)
+{
+    (void)wake_format;
+    return 0;
+}
+
 WAKE_STUB_ int wake_catch_crashes(void)
 {
     return 0;

@@ -78,6 +78,9 @@ struct wake_recorder_link {
     _Atomic uint32_t waiting;    /* set by a writer that sleeps on `progress` */
 };
 
+/* Above the first bit stands the least severe level that a sink of wake_add_sink takes. */
+enum { WAKE_HAS_LINE_SINK = 1, WAKE_SINK_LEVEL_SHIFT = 1 };
+
 /* Fields that different threads write lie in different cache lines. */
 struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     struct wake_identity identity;
@@ -110,8 +113,8 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t notice_count;
 
     /* For `wakelog why`. */
-    _Atomic uint32_t has_sink;
-    char output[512]; /* where `p` prints, spelt as in WAKELOG_OUTPUT; may be torn */
+    _Atomic uint32_t has_sink; /* WAKE_HAS_LINE_SINK, and the level of other sinks */
+    char output[512];          /* where `p` prints, spelt as in WAKELOG_OUTPUT; may be torn */
 };
 
 /* Room for one caught crash: see crash_slots.h. */

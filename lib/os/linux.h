@@ -10,6 +10,8 @@
 #include <time.h>
 
 #define WAKE_SYSLOG_SOCKET "/dev/log"
+#define WAKE_ZONE_FOLDER "/usr/share/zoneinfo"
+#define WAKE_LOCAL_ZONE_FILE "/etc/localtime"
 #define WAKE_JOURNAL_SOCKET "/run/systemd/journal/socket"
 
 enum { WAKE_PATH_MAX = PATH_MAX, WAKE_STDOUT = 1, WAKE_STDERR = 2 };

@@ -1,32 +1,14 @@
 #include "lib/printf/line.h"
 
+#include "lib/printf/calendar.h"
 #include "lib/printf/digits.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
 
 enum {
     SECOND_IN_NS = 1000000000,
-    DAY_IN_SECONDS = 86400,
     FRACTION_OFFSET = sizeof "2026-12-25T11:30:42." - 1,
 };
-
-struct civil_date {
-    uint64_t year, month, day;
-};
-
-/* Counts years from March, so that a leap day is the last of its year. gmtime_r takes a lock. */
-static struct civil_date date_of_day(uint64_t days_since_1970)
-{
-    enum { DAYS_BEFORE_1970 = 719468, FOUR_CENTURIES = 146097, FOUR_YEARS = 1461 };
-    uint64_t quarters = 4 * (days_since_1970 + DAYS_BEFORE_1970) + 3;
-    uint64_t century = quarters / FOUR_CENTURIES;
-    quarters = quarters % FOUR_CENTURIES | 3;
-    uint64_t year = 100 * century + quarters / FOUR_YEARS;
-    uint64_t day = quarters % FOUR_YEARS / 4;
-    uint64_t month = (5 * day + 2) / 153; /* each five months from March have 153 days */
-    day -= (153 * month + 2) / 5;
-    return (struct civil_date){year + (month >= 10), (month + 2) % 12 + 1, day + 1};
-}
 
 static void write_two_digits(char *to, uint64_t value)
 {
@@ -43,8 +25,8 @@ static inline void write_nanoseconds(char *to, uint32_t ns)
 void wake_render_time(struct wake_buffer *out, uint64_t ns)
 {
     char text[] = "YYYY-MM-DDThh:mm:ss.nnnnnnnnnZ";
-    uint64_t second = ns / SECOND_IN_NS % DAY_IN_SECONDS;
-    struct civil_date date = date_of_day(ns / SECOND_IN_NS / DAY_IN_SECONDS);
+    uint64_t second = ns / SECOND_IN_NS % WAKE_DAY_IN_SECONDS;
+    struct wake_date date = wake_date_of_day(ns / SECOND_IN_NS / WAKE_DAY_IN_SECONDS);
     write_two_digits(text, date.year / 100);
     write_two_digits(text + 2, date.year % 100);
     write_two_digits(text + 5, date.month);

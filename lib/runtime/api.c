@@ -46,13 +46,18 @@ static int change_rules(struct wake_runtime *runtime, const struct wake_rules *b
     WAKE_SCOPED_LOCK lock = {0};
     if (!wake_lock(runtime, &lock))
         return -EDEADLK;
+    WAKE_SCOPED_OUTPUT_CHANGE output = {0};
     int result =
-        batch->output ? wake_choose_output(runtime, wake_rules_string(batch, batch->output)) : 0;
-    if (result < 0 || !wake_rules_count(batch))
-        return result;
-    result = wake_apply_rules(&runtime->image, batch, false);
+        batch->output
+            ? wake_output_prepare(runtime, wake_rules_string(batch, batch->output), &output)
+            : 0;
+    if (result == 0 && wake_rules_count(batch))
+        result = wake_apply_rules(&runtime->image, batch, false);
     if (result < 0)
         return result;
+    wake_output_commit(runtime, &output);
+    if (!wake_rules_count(batch))
+        return 0;
     wake_objects_switch_private(runtime);
     if (runtime->recording)
         wake_notice_add(&runtime->image, WAKE_NOTICE_CONTROL, 0, "wake_control: ", text);
@@ -70,19 +75,6 @@ int wake_control(const char *rules)
         return result;
     struct wake_runtime *runtime = wake_started_runtime();
     return runtime ? change_rules(runtime, &batch, rules) : -ENOMEM;
-}
-
-void wake_set_sink(wake_sink_fn *sink, void *context)
-{
-    WAKE_KEEP_ERRNO;
-    WAKE_SCOPED_LOCK lock = {0};
-    struct wake_runtime *runtime = wake_started_runtime();
-    if (!runtime || !wake_lock(runtime, &lock))
-        return;
-    runtime->has_sink = true;
-    wake_output_set_sink(runtime->output, sink, context);
-    runtime->has_sink = sink != NULL;
-    runtime->image.header->has_sink = sink != NULL;
 }
 
 int wake_catch_crashes(void)

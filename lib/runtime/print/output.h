@@ -1,31 +1,38 @@
-/* Where printed lines go. Safe from threads and signal handlers; nothing here can end the host. */
+/* Chooses where printed lines go, and their format. All but the first need the runtime's lock. */
 #ifndef WAKE_RUNTIME_PRINT_OUTPUT_H
 #define WAKE_RUNTIME_PRINT_OUTPUT_H
 
-#include <stddef.h>
-
-#include "lib/printf/line.h"
-
-/* Holds no pointer into this copy of the library, since several copies share it. */
-struct wake_output;
+#include "lib/base/buffer.h"
+#include "lib/runtime/print/warn.h"
+#include "lib/runtime/state/runtime.h"
 
 /* Prints to stderr until told otherwise. Lives as long as the process; NULL without memory. */
 struct wake_output *wake_output_create(void);
 
-/* `where` is spelt as in WAKELOG_OUTPUT. 0, or a negative errno with nothing changed. */
-int wake_output_choose(struct wake_output *output, const char *where);
+/* Outputs that are open but not yet in use. All zero is no change. */
+struct wake_output_change {
+    struct wake_destinations *destinations;
+    int slot;
+};
 
-/* From now on lines go to `sink`, or with NULL back to where they went. It has the type of
- * wake_sink_fn. A call of the previous sink may still be under way on another thread.
- * Needs the runtime's lock. */
-typedef void wake_output_sink(void *context, int level, const char *line, size_t length);
-void wake_output_set_sink(struct wake_output *output, wake_output_sink *sink, void *context);
+/*
+ * Does all that can fail: 0, or a negative errno. `where` is one output, as from a rule's
+ * file:PATH. Commit or abandon the change before the lock is released.
+ */
+int wake_output_prepare(struct wake_runtime *runtime, const char *where,
+                        struct wake_output_change *change);
+void wake_output_commit(struct wake_runtime *runtime, struct wake_output_change *change);
+/* Leaves no trace of it, not even a new file. Does nothing after a commit. */
+void wake_output_abandon(struct wake_output_change *change);
+#define WAKE_SCOPED_OUTPUT_CHANGE \
+    __attribute__((cleanup(wake_output_abandon))) struct wake_output_change
 
-/* `line` is the whole line with its newline, and goes out in one write. May change errno. */
-void wake_output_write(struct wake_output *output, const struct wake_entry *entry, const char *line,
-                       size_t length);
-
-/* One line on stderr, after "wakelog: ". The arguments are strings to join, ended by NULL. */
-__attribute__((sentinel)) void wake_warn(const char *text, ...);
+/*
+ * Each takes the text of a variable, WAKELOG_OUTPUT or WAKELOG_FORMAT. It returns 0, or a negative
+ * errno with nothing changed and the cause appended to `complaint`.
+ */
+typedef int wake_output_chooser(struct wake_runtime *runtime, const char *text,
+                                struct wake_buffer *complaint);
+wake_output_chooser wake_output_choose, wake_output_choose_format;
 
 #endif

@@ -65,18 +65,6 @@ bool wake_crash_setting(void)
     return false;
 }
 
-int wake_choose_output(struct wake_runtime *runtime, const char *where)
-{
-    char *shown = runtime->image.header->output;
-    int result = wake_output_choose(runtime->output, where);
-    if (result == 0) {
-        size_t length = strnlen(where, sizeof runtime->image.header->output - 1);
-        memcpy(shown, where, length);
-        shown[length] = '\0';
-    }
-    return result;
-}
-
 int wake_parse_setting(struct wake_rules *rules, const char *text, enum wake_origin origin,
                        struct wake_rule_error *error)
 {
@@ -97,11 +85,22 @@ void wake_warn_failure(const char *what, const char *path, int error)
     wake_warn(what, " '", path, "': ", wake_buffer_text(&reason), NULL);
 }
 
-static void apply_output_setting(struct wake_runtime *runtime, const char *where)
+static void apply_file_rule(struct wake_runtime *runtime, const char *where)
 {
-    int result = wake_choose_output(runtime, where);
+    struct wake_output_change change = {0};
+    int result = wake_output_prepare(runtime, where, &change);
     if (result < 0)
         wake_warn_failure("cannot print to", where, result);
+    wake_output_commit(runtime, &change);
+}
+
+static void apply_print_setting(struct wake_runtime *runtime, const char *name,
+                                wake_output_chooser *choose)
+{
+    WAKE_SCOPED_BUFFER complaint = {0};
+    const char *text = wake_setting(name);
+    if (text && choose(runtime, text, &complaint) < 0)
+        wake_warn(name, " is ignored: ", wake_buffer_text(&complaint), NULL);
 }
 
 static void apply_rules_setting(struct wake_runtime *runtime, const char *name,
@@ -119,14 +118,13 @@ static void apply_rules_setting(struct wake_runtime *runtime, const char *name,
     if (wake_apply_rules(&runtime->image, &rules, false) < 0)
         wake_warn(name, " is ignored: there is no room for its rules", NULL);
     if (rules.output)
-        apply_output_setting(runtime, wake_rules_string(&rules, rules.output));
+        apply_file_rule(runtime, wake_rules_string(&rules, rules.output));
 }
 
 void wake_apply_settings(struct wake_runtime *runtime)
 {
-    const char *where = wake_setting("WAKELOG_OUTPUT");
-    if (where)
-        apply_output_setting(runtime, where);
+    apply_print_setting(runtime, "WAKELOG_OUTPUT", wake_output_choose);
+    apply_print_setting(runtime, "WAKELOG_FORMAT", wake_output_choose_format);
     apply_rules_setting(runtime, "MTL_LOG", WAKE_ORIGIN_MTL_LOG);
     apply_rules_setting(runtime, "WAKELOG", WAKE_ORIGIN_WAKELOG);
 }

@@ -17,9 +17,6 @@ bool wake_crash_setting(void);
 /* MTL_LOG, WAKELOG and WAKELOG_OUTPUT. Needs the lock and the image. */
 void wake_apply_settings(struct wake_runtime *runtime);
 
-/* Sends printed lines to `where`, and tells the trace. Needs the lock. 0 or a negative errno. */
-int wake_choose_output(struct wake_runtime *runtime, const char *where);
-
 /* Parses rules, or the file that `text` names after an @. 0 or a negative errno. */
 int wake_parse_setting(struct wake_rules *rules, const char *text, enum wake_origin origin,
                        struct wake_rule_error *error);

@@ -6,16 +6,26 @@
 
 #include "lib/format/image.h"
 #include "lib/os/system.h"
+#include "lib/os/write_turn.h"
 #include "lib/runtime/state/room.h"
 
 enum { WAKE_THREAD_SLABS = 18 };
 
 #define WAKE_OWN_TRAITS (WAKE_LIBC_IS_GLIBC ? 0 : WAKE_TRAIT_OTHER_LIBC)
 
+enum { WAKE_RECEIVERS = 32 };
+
+/* Which threads are printing just now: see print/receivers.h. */
+struct wake_printing {
+    _Atomic uint32_t users[WAKE_RECEIVERS], waiting_inside[WAKE_RECEIVERS];
+    struct wake_write_turn turn;
+};
+
 /* Lies in memory that a forked child finds zeroed. */
 struct wake_process {
     struct wake_mutex lock;
     _Atomic uint32_t lock_holder;
+    struct wake_printing printing;
     uint32_t pid, pid_namespace; /* 0 until it first records */
     bool is_creator;             /* of the trace */
     _Atomic bool recorded, exited;
@@ -28,7 +38,6 @@ struct wake_runtime {
     _Atomic bool recording; /* into a file or, if none could be made, for a core alone */
     bool has_file;
     uint64_t wanted_pool_size; /* of a file that is still to be made for the first active object */
-    _Atomic bool has_sink;
     _Atomic uint32_t copies, copies_ever;
     _Atomic uint32_t chunks_committed, next_probe;
 

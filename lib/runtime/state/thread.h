@@ -43,7 +43,9 @@ struct wake_recent_name {
 struct wake_thread {
     struct wake_lane lanes[WAKE_LANES];
     uint32_t tid;
-    bool in_sink, crash_prepared;
+    bool crash_prepared;
+    uint8_t in_sink; /* 1 + the slot of the sink that it runs in, or 0 */
+    uintptr_t sink_stack;
     void *crash_stack;
     size_t *_Atomic spare_pages; /* for long records; they start with their size */
     uint32_t name_count;

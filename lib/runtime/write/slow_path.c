@@ -1,12 +1,12 @@
 #include "lib/runtime/write/slow_path.h"
 
 #include "lib/format/clock.h"
-#include "lib/runtime/print/output.h"
+#include "lib/runtime/print/print.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/write/lane.h"
 
 /* Enough for most; signal handlers and small threads have little stack. */
-enum { PAYLOAD_ARRAY_WORDS = 96, LINE_ARRAY_BYTES = 768 };
+enum { PAYLOAD_ARRAY_WORDS = 96 };
 
 struct wake_buffer wake_payload_begin(struct wake_buffer array)
 {
@@ -42,14 +42,11 @@ static bool record_payload(struct wake_thread *thread, const struct wake_site_ca
     return recorded;
 }
 
-__attribute__((noinline)) static void print_entry(struct wake_runtime *runtime,
-                                                  struct wake_thread *thread,
-                                                  const struct wake_site_call *call,
-                                                  struct wake_entry entry)
+__attribute__((noinline)) static void
+print_entry(struct wake_runtime *runtime, struct wake_thread *thread,
+            const struct wake_site_call *call, struct wake_entry entry, struct wake_buffer *payload)
 {
-    char array[LINE_ARRAY_BYTES];
     char module[WAKE_MODULE_MAX];
-    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(array);
     struct wake_site_info info;
     if (call->row)
         wake_row_info(call->row, &info);
@@ -60,17 +57,10 @@ __attribute__((noinline)) static void print_entry(struct wake_runtime *runtime,
     entry.site = &info;
     entry.pid = runtime->process->pid;
     entry.tid = thread->tid;
-    wake_render_line(&line, &entry, call->flags);
-    const char *text = wake_buffer_text(&line);
-    if (line.failed)
-        return;
-    bool outer = thread->in_sink;
-    thread->in_sink = runtime->has_sink;
-    wake_output_write(runtime->output, &entry, text, line.length);
-    thread->in_sink = outer;
+    wake_print(runtime, thread, &entry, call->flags, payload);
 }
 
-void wake_slow_path_payload(const struct wake_site_call *call, const struct wake_buffer *payload)
+void wake_slow_path_payload(const struct wake_site_call *call, struct wake_buffer *payload)
 {
     WAKE_KEEP_ERRNO;
     struct wake_runtime *runtime = wake_the_runtime;
@@ -82,11 +72,11 @@ void wake_slow_path_payload(const struct wake_site_call *call, const struct wake
         recording && !payload->failed && record_payload(thread, call, &entry, &entry.ns);
     if (recording && !recorded)
         runtime->image.header->dropped++;
-    if (!(call->flags & WAKE_FLAG_PRINT) || !thread || thread->in_sink || payload->failed)
+    if (!(call->flags & WAKE_FLAG_PRINT) || !thread || payload->failed)
         return;
     if (!recorded)
         entry.ns = wake_clock_now(&runtime->image).ns;
-    print_entry(runtime, thread, call, entry);
+    print_entry(runtime, thread, call, entry, payload);
 }
 
 __attribute__((noinline)) static void capture_with_names(struct wake_buffer *payload,

@@ -24,7 +24,7 @@ void wake_payload_end(struct wake_buffer *payload);
 #define WAKE_SCOPED_PAYLOAD __attribute__((cleanup(wake_payload_end))) struct wake_buffer
 
 /* Both keep errno. */
-void wake_slow_path_payload(const struct wake_site_call *call, const struct wake_buffer *payload);
+void wake_slow_path_payload(const struct wake_site_call *call, struct wake_buffer *payload);
 void wake_slow_path_call(const struct wake_site_call *call, const char *format, va_list arguments);
 
 /* The WAKE_NAME that made `text` for this site, or NULL. */

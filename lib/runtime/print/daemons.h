@@ -1,0 +1,12 @@
+/* A record as syslog and the journal take it. */
+#ifndef WAKE_RUNTIME_PRINT_DAEMONS_H
+#define WAKE_RUNTIME_PRINT_DAEMONS_H
+
+#include "lib/printf/line.h"
+
+/* `line` ends in a newline. */
+void wake_compose_for_syslog(struct wake_buffer *out, const struct wake_entry *entry,
+                             const char *line, size_t length);
+void wake_compose_for_journal(struct wake_buffer *out, const struct wake_entry *entry);
+
+#endif
