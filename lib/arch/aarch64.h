@@ -28,6 +28,13 @@ static inline void wake_instruction_fence(void)
     __asm__ __volatile__("isb" ::: "memory");
 }
 
+static inline bool wake_claim_in_thread(_Atomic uintptr_t *word, uintptr_t value)
+{
+    uintptr_t none = 0;
+    return atomic_compare_exchange_strong_explicit(word, &none, value, memory_order_relaxed,
+                                                   memory_order_relaxed);
+}
+
 static inline uintptr_t wake_stack_pointer(void)
 {
     uintptr_t stack = 0;

@@ -5,6 +5,8 @@
 #ifndef WAKE_ARCH_ARCH_H
 #define WAKE_ARCH_ARCH_H
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #if defined WAKE_GENERIC_CPU || !(defined __x86_64__ || defined __aarch64__)

@@ -32,6 +32,15 @@ static inline void wake_instruction_fence(void)
     atomic_thread_fence(memory_order_seq_cst);
 }
 
+/* Swaps `value` for 0, in one step as this thread's signal handlers see it. False if it is not 0.
+ */
+static inline bool wake_claim_in_thread(_Atomic uintptr_t *word, uintptr_t value)
+{
+    uintptr_t none = 0;
+    return atomic_compare_exchange_strong_explicit(word, &none, value, memory_order_relaxed,
+                                                   memory_order_relaxed);
+}
+
 static inline uintptr_t wake_stack_pointer(void)
 {
     return (uintptr_t)__builtin_frame_address(0);

@@ -25,6 +25,17 @@ static inline void wake_instruction_fence(void)
     __asm__ __volatile__("lfence" ::: "memory");
 }
 
+/* One instruction is enough, so it needs no lock prefix. */
+static inline bool wake_claim_in_thread(_Atomic uintptr_t *word, uintptr_t value)
+{
+    uintptr_t none = 0;
+    bool claimed = false;
+    __asm__ __volatile__("cmpxchg {%3,%1|%1,%3}"
+                         : "=@ccz"(claimed), "+m"(*(uintptr_t *)word), "+a"(none)
+                         : "r"(value));
+    return claimed;
+}
+
 static inline uintptr_t wake_stack_pointer(void)
 {
     uintptr_t stack = 0;

@@ -7,14 +7,16 @@ struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)
 {
     uint32_t at = wake_writer_at(image, writer)->chunk;
     struct wake_chunk *chunk = NULL;
-    if (at < wake_chunks_used(image))
-        chunk = wake_image_at(image, wake_chunk_offset(&image->geometry, at),
-                              image->geometry.chunk_size);
+    uint64_t offset = wake_chunk_offset(&image->geometry, at);
+    if (at < wake_units_used(image))
+        chunk = wake_image_at(image, offset, sizeof *chunk);
     if (!chunk || wake_chunk_writer(chunk->state) != writer)
         return (struct wake_instant){0, 0};
     uint32_t used = (uint32_t)chunk->fill;
-    size_t bytes =
-        used < image->geometry.chunk_size && used > sizeof *chunk ? used - sizeof *chunk : 0;
+    bool is_there = used > sizeof *chunk &&
+                    offset + used <= wake_chunk_offset(&image->geometry, wake_units_used(image)) &&
+                    wake_image_at(image, offset, used);
+    size_t bytes = is_there ? used - sizeof *chunk : 0;
     struct wake_record_walk walk = wake_walk_of((const uint64_t *)(chunk + 1),
                                                 bytes / sizeof(uint64_t), (struct wake_context){0});
     struct wake_instant last = {chunk->started, 0};

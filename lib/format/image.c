@@ -6,11 +6,13 @@
 #include "lib/os/memory.h"
 
 enum {
-    CHUNK_SIZE_MIN = 4096,
-    CHUNK_SIZE_MAX = 65536,
-    CHUNK_COUNT_MIN = 16,
-    CHUNK_COUNT_AIM = 4096, /* chunks grow once there would be more */
-    WRITER_COUNT_MAX = 32768,
+    UNIT_SIZE_MIN = 512,
+    UNIT_SIZE_MAX = 1 << 20,
+    UNIT_COUNT_MIN = 128,
+    UNIT_COUNT_MAX = 1 << 18, /* units grow once there would be more */
+    WRITER_COUNT_MAX = 65472,
+    HISTORY_COUNT_MIN = 1024,
+    HISTORY_COUNT_MAX = 65536,
     FRONT_HEAP_SIZE = 1 << 20,
     FRONT_HEAP_SMALL = 128 * 1024, /* beside a pool of 1M or less, to fit the limit of mlockall */
 };
@@ -19,18 +21,21 @@ static void lay_out(struct wake_geometry *geometry, uint64_t pool_size, uint64_t
                     uint64_t back)
 {
     uint64_t page = geometry->page_size;
-    uint32_t chunk = CHUNK_SIZE_MIN;
-    while (chunk < CHUNK_SIZE_MAX && pool_size / chunk > CHUNK_COUNT_AIM)
-        chunk *= 2;
-    uint32_t count = (uint32_t)(pool_size / chunk);
-    geometry->chunk_size = chunk;
-    geometry->chunk_count = pool_size && count < CHUNK_COUNT_MIN ? CHUNK_COUNT_MIN : count;
-    geometry->writer_count =
-        geometry->chunk_count < WRITER_COUNT_MAX ? geometry->chunk_count : WRITER_COUNT_MAX;
+    uint32_t unit = UNIT_SIZE_MIN;
+    while (unit < UNIT_SIZE_MAX && pool_size / unit > UNIT_COUNT_MAX)
+        unit *= 2;
+    uint32_t count = (uint32_t)(pool_size / unit);
+    count = pool_size && count < UNIT_COUNT_MIN ? UNIT_COUNT_MIN : count;
+    geometry->unit_size = unit;
+    geometry->unit_count = count;
+    geometry->unit_entry_size = sizeof(struct wake_unit);
+    geometry->writer_count = count < WRITER_COUNT_MAX ? count : WRITER_COUNT_MAX;
 
-    uint64_t writers_size = geometry->writer_count * sizeof(struct wake_writer);
+    uint64_t histories = count && count < HISTORY_COUNT_MIN ? HISTORY_COUNT_MIN : count;
+    histories = histories < HISTORY_COUNT_MAX ? histories : HISTORY_COUNT_MAX;
     geometry->writers = WAKE_HEADERS_SIZE;
-    geometry->notices = wake_round_up(geometry->writers + writers_size, page);
+    geometry->notices = wake_round_up(
+        wake_histories_offset(geometry) + histories * sizeof(struct wake_site_history), page);
     geometry->notice_count = front < FRONT_HEAP_SMALL ? WAKE_NOTICE_SLOTS / 64 : WAKE_NOTICE_SLOTS;
     geometry->heap =
         wake_round_up(
@@ -43,7 +48,7 @@ static void lay_out(struct wake_geometry *geometry, uint64_t pool_size, uint64_t
 bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint64_t heap_size,
                         uint64_t size_limit)
 {
-    const uint64_t least = (uint64_t)CHUNK_COUNT_MIN * CHUNK_SIZE_MIN;
+    const uint64_t least = (uint64_t)UNIT_COUNT_MIN * UNIT_SIZE_MIN;
     uint64_t front = pool_size > FRONT_HEAP_SIZE ? FRONT_HEAP_SIZE : FRONT_HEAP_SMALL;
     *geometry = (struct wake_geometry){.page_size = wake_page_size()};
     for (;;) {
@@ -85,12 +90,13 @@ static bool geometry_is_sound(const struct wake_geometry *g, uint32_t version)
     return g->file_size < WAKE_FILE_SIZE_LIMIT && g->pool <= g->file_size && g->heap <= g->pool &&
            g->notices <= g->heap && g->writers <= g->notices &&
            g->writers >= (version == 1 ? sizeof(struct wake_header) : WAKE_HEADERS_SIZE) &&
-           (g->writers | g->notices | g->heap | g->pool | g->chunk_size) % 64 == 0 &&
+           (g->writers | g->notices | g->heap | g->pool | g->unit_size) % 64 == 0 &&
            g->writer_count <= WRITER_COUNT_MAX &&
            g->writer_count * sizeof(struct wake_writer) <= g->notices - g->writers &&
            g->notice_count &&
            g->notice_count * sizeof(struct wake_stored_notice) <= g->heap - g->notices &&
-           g->chunk_size >= CHUNK_SIZE_MIN && g->chunk_size <= CHUNK_SIZE_MAX &&
+           g->unit_entry_size == (version == 1 ? 0 : sizeof(struct wake_unit)) &&
+           g->unit_size >= UNIT_SIZE_MIN && g->unit_size <= UNIT_SIZE_MAX &&
            wake_pool_end(g) <= g->file_size;
 }
 

@@ -59,7 +59,14 @@ bool wake_geometry_plan(struct wake_geometry *geometry, uint64_t pool_size, uint
                         uint64_t size_limit);
 static inline uint64_t wake_pool_end(const struct wake_geometry *geometry)
 {
-    return geometry->pool + (uint64_t)geometry->chunk_size * geometry->chunk_count;
+    return geometry->pool +
+           ((uint64_t)geometry->unit_size + geometry->unit_entry_size) * geometry->unit_count;
+}
+
+/* The site histories fill the room between the writers and the notices. */
+static inline uint64_t wake_histories_offset(const struct wake_geometry *geometry)
+{
+    return geometry->writers + geometry->writer_count * sizeof(struct wake_writer);
 }
 
 /* All zero for format 1. */

@@ -1,7 +1,7 @@
 /*
  * The bytes of a trace file, little-endian. docs/format.md walks through them.
  *
- *   header | writers | notes | spare page | heap | pool of chunks | more heap
+ *   header | writers | site histories | notices | spare page | heap | pool | units | more heap
  *
  * The file is sparse: whoever first needs a page commits it. Any process of the family and any
  * command may store anything here, so each side checks what it reads.
@@ -21,6 +21,8 @@ enum {
     WAKE_TRACE_VERSION = 2,
     WAKE_MAGIC_SIZE = 8,
     WAKE_HEADERS_SIZE = 8192, /* of the header and its extra part, with room to grow */
+    WAKE_SITE_HOLDS = 4,
+    WAKE_HISTORY_PAGES = 512,
     WAKE_CLOCK_SLOTS = 16,
     WAKE_RULE_SLOTS = 16,
     WAKE_CRASH_SLOTS = 8,
@@ -34,8 +36,9 @@ enum wake_counter_kind { WAKE_COUNTER_MONOTONIC, WAKE_COUNTER_CYCLES };
 struct wake_geometry {
     uint64_t file_size;
     uint64_t writers, notices, heap, pool; /* offsets */
-    uint32_t chunk_size, chunk_count, writer_count, notice_count;
-    uint32_t page_size, reserved;
+    uint32_t unit_size, unit_count, writer_count, notice_count;
+    uint32_t page_size;
+    uint32_t unit_entry_size; /* in the table behind the pool; 0 in format 1 */
 };
 
 /* Written once, before the file has a name. Its texts are terminated. */
@@ -86,11 +89,11 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     struct wake_identity identity;
 
     /* The pool: see chunk.h. */
-    _Alignas(64) _Atomic uint64_t recycle_cursor;
-    _Alignas(64) _Atomic uint32_t chunks_used;
+    _Alignas(64) _Atomic uint64_t recycle_cursor; /* laps << 32 | the next unit */
+    _Alignas(64) _Atomic uint32_t units_used;
     _Atomic uint32_t pool_frozen; /* the file system is too full for it to grow */
     _Atomic uint32_t writers_used, writers_active;
-    _Atomic uint64_t severe_serial, death_serial;
+    _Atomic uint64_t reserved, death_serial;
     _Atomic uint64_t dropped; /* records that found no chunk */
     _Alignas(64) struct wake_recorder_link recorder;
 
@@ -149,7 +152,13 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
 
     /* The recorder. */
 
-    /* The pool. */
+    /* The pool. These count units. */
+    _Alignas(64) _Atomic uint64_t kept_window; /* the next << 32 | the end: see write/pool.c */
+    _Atomic uint32_t pinned_units;             /* in the chunks that writers keep */
+    _Atomic uint32_t rare_units, severe_units, held_units; /* see keeping.h */
+    _Atomic uint32_t told_of_freeze;
+    _Atomic uint32_t next_writer; /* where the search for a free one goes on */
+    _Atomic uint32_t history_pages[WAKE_HISTORY_PAGES / 32]; /* a bit for each that is committed */
 };
 
 _Static_assert(sizeof(struct wake_header) + sizeof(struct wake_header_extra) <= WAKE_HEADERS_SIZE,
@@ -174,21 +183,38 @@ struct wake_writer {
     _Atomic uint64_t keep_from;          /* nobody recycles its chunks from this number on */
     _Atomic uint64_t written;            /* records before its current chunk; all, once free */
     _Atomic uint64_t drained;            /* the recorder has its chunks below this number */
-    _Atomic uint64_t death;              /* its place among the unclean ends; 0 if none */
-    _Atomic uint32_t chunk;              /* index of its current chunk */
+    _Atomic uint32_t death;              /* its place among the unclean ends; 0 if none */
+    _Atomic uint16_t units;              /* of the chunks that it keeps */
+    _Atomic uint8_t history;             /* chunks before `keep_from` that are worth sparing */
+    _Atomic uint8_t generation;          /* how often it has been freed */
+    _Atomic uint32_t chunk;              /* the first unit of its current chunk */
     _Atomic uint32_t pid_namespace;
-    _Atomic uint32_t exited; /* its process was seen to exit */
-    uint32_t reserved;
+    _Atomic uint32_t exited;   /* its process was seen to exit */
+    _Atomic uint32_t end_mark; /* for a thread of another pid namespace: see write/writers.h */
 };
 
-/* Records follow it. The chunk's last word repeats `state`, to expose a copy made in mid-change. */
+/* Records follow it. The chunk's last word repeats `state`. */
 struct wake_chunk {
-    _Atomic uint64_t state;   /* number << 17 | writer << 1 | ready; 0 if never used */
+    _Atomic uint64_t state;   /* number << 17 | writer << 1 | ready */
     _Atomic uint64_t fill;    /* whole records << 32 | bytes in use, with this struct */
     _Atomic uint64_t first;   /* records that its writer finished before this chunk */
     _Atomic uint64_t started; /* the counter, no later than any of its records */
-    _Atomic uint64_t severe;  /* its place among chunks of errors and warnings; 0 for chatter */
-    _Atomic uint64_t check;   /* of state, first and started */
+    _Atomic uint64_t units;   /* its length. In format 1: not 0 if it holds errors and warnings */
+    _Atomic uint64_t check;   /* of the others but `fill` */
+};
+
+/* An entry of the table behind the pool. */
+struct wake_unit {
+    _Atomic uint64_t state;   /* see chunk.h; 0 if it was never used */
+    _Atomic uint64_t keeping; /* see keeping.h */
+};
+
+/* What all processes know of the sites whose ids leave one remainder: see write/site_rate.h. */
+struct wake_site_history {
+    _Atomic uint64_t due_ns; /* when its rare records so far would have come, at the rare rate */
+    _Atomic uint32_t holds[WAKE_SITE_HOLDS];
+    _Atomic uint32_t records;
+    uint32_t reserved;
 };
 
 enum wake_block_kind { WAKE_BLOCK_SITES = 1, WAKE_BLOCK_CRASH /* only in format 1 */ };

@@ -14,10 +14,6 @@ uint32_t wake_parent_pid(void);
 uint32_t wake_own_session(void);
 bool wake_own_pid_namespace(uint32_t *number);
 
-/* True only if that is certain: any other failure may hide a live one. */
-bool wake_process_is_gone(uint32_t pid);
-bool wake_thread_is_gone(uint32_t pid, uint32_t tid);
-
 /* Whether it has more rights than whoever set its environment. */
 bool wake_process_is_set_id(void);
 

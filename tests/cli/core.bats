@@ -102,7 +102,9 @@ pool_offset() {
 
     head -c $(($(pool_offset "$offset") + 100000)) core >inside
     run -3 --separate-stderr wakelog show --bare ./inside
-    [[ $output == "record 0"* && $(<whole) == "$output"?* && $stderr == *"through its trace"* ]]
+    # Rare records lie together, so the last of them may be before the cut too.
+    [[ $output == "record 0"* && $(<whole) == "$(grep ^record <<<"$output")"?* ]]
+    [[ -z $(grep -vxFf whole <<<"$output") && $stderr == *"through its trace"* ]]
 
     head -c "$offset" core >before
     run -3 wakelog show ./before

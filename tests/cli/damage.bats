@@ -7,6 +7,9 @@ make_trace() {
     mv "$WAKELOG_DIR"/*.wake whole.wake
     cp --no-preserve=mode whole.wake damaged.wake
     POOL=$(od -An -tu8 -j56 -N8 whole.wake | xargs)
+    # Where the chunks of four units start. Each thread's second chunk of chatter is one.
+    mapfile -t CHUNKS < <(od -An -v -tu8 -w512 -j"$POOL" -N$((1 << 20)) whole.wake |
+        awk -v pool="$POOL" '$1 % 2 == 1 && $5 == 4 && $2 > 2 ^ 32 { print pool + (NR - 1) * 512 }')
 }
 
 # overwrite OFFSET BYTES
@@ -46,19 +49,19 @@ show_damaged() {
 
 @test "a bad chunk is named by its offset, and the others are shown" {
     make_trace
-    overwrite $((POOL + 3 * 4096 + 16)) 'junkjunk'
-    overwrite $((POOL + 5 * 4096 + 48)) '\0\0\0\0\0\0\0\0'
+    overwrite $((CHUNKS[0] + 16)) 'junkjunk'
+    overwrite $((CHUNKS[1] + 48)) '\0\0\0\0\0\0\0\0'
     show_damaged
     ((SHOWN > 3700 && SHOWN < 4000))
-    [[ $stderr == *"byte $((POOL + 3 * 4096)) "* && $stderr == *"byte $((POOL + 5 * 4096 + 48)) "* ]]
+    [[ $stderr == *"byte ${CHUNKS[0]} "* && $stderr == *"byte $((CHUNKS[1] + 48)) "* ]]
 }
 
 @test "junk that begins inside a record, or runs over a chunk's end, garbles nothing and is told" {
     make_trace
     for junk in '\0' '\377' A; do
-        for length in 100 3999; do
+        for length in 100 1951; do
             cp --no-preserve=mode whole.wake damaged.wake
-            start=$((POOL + 4096 + (length == 100 ? 1009 : 4096 - length)))
+            start=$((CHUNKS[0] + (length == 100 ? 1009 : 2048 - length)))
             head -c "$length" /dev/zero | tr '\0' "$junk" |
                 dd of=damaged.wake oflag=seek_bytes seek="$start" conv=notrunc status=none
             show_damaged

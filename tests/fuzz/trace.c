@@ -11,11 +11,16 @@ static void mend_checksums(char *bytes, size_t size)
     wake_identity_seal(&header->identity);
     if (wake_identity_check(&header->identity) != WAKE_IDENTITY_GOOD)
         return;
-    for (uint64_t at = geometry->pool; at + geometry->chunk_size <= size;
-         at += geometry->chunk_size) {
+    struct wake_image image = {.header = header, .is_format_1 = false};
+    for (uint64_t at = geometry->pool; at + geometry->unit_size <= size;
+         at += geometry->unit_size) {
         struct wake_chunk *chunk = (void *)(bytes + at);
-        chunk->check = wake_chunk_check(chunk->state, chunk->first, chunk->started);
-        *wake_chunk_word(chunk, wake_chunk_room(geometry)) = chunk->state;
+        if (chunk->units - 1 >= WAKE_CHUNK_UNITS_MAX ||
+            chunk->units * geometry->unit_size > size - at)
+            continue;
+        chunk->check =
+            wake_chunk_check(&image, chunk->state, chunk->first, chunk->started, chunk->units);
+        *wake_chunk_word(chunk, wake_chunk_room(geometry, (uint32_t)chunk->units)) = chunk->state;
     }
     for (size_t i = 0; i < WAKE_BLOCK_BUCKETS; i++) {
         uint64_t at = header->blocks[i];

@@ -11,8 +11,8 @@
 enum {
     FLOOD_THREADS = 4,
     POOL_FIELD = 56, /* where the header has the pool's offset */
-    TABLES_BYTES = 8192,
-    POOL_BYTES = 65536,
+    TABLES_BYTES = 16384,
+    POOL_BYTES = 65536 + 2048, /* with its table of units */
     STATES_MAX = 4000,
 };
 

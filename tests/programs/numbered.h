@@ -16,6 +16,9 @@
 
 enum { NUMBERED_THREADS_MAX = 8, LONG_TEXT = 700 };
 
+/* Each site's first 64 records are kept as rare. By this number even the rarest site is hot. */
+enum { ALL_SITES_HOT = 64 * 61 };
+
 #define INTEGERS(t, n) "n %ld %ld %lx", t, n, (unsigned long)(n)*0x9e3779b97f4a7c15U
 #define MIXED(t, n) "n %ld %ld %s %.1f", t, n, letters((n) % 40), (double)(n) / 2
 #define GENERAL(t, n) "n %ld %ld %.3s", t, n, letters((n) % 7)
@@ -93,7 +96,7 @@ static inline void count_line(struct census *census, char *line)
     REQUIRE(thread >= 0 && thread < NUMBERED_THREADS_MAX);
     REQUIRE(is_numbered(message + 2, thread, number));
     REQUIRE(number >= census->next[thread]);
-    census->holes += census->next[thread] && number != census->next[thread];
+    census->holes += census->next[thread] > ALL_SITES_HOT && number != census->next[thread];
     census->next[thread] = number + 1;
     census->shown++;
 }

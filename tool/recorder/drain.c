@@ -252,7 +252,7 @@ void drain_finish(struct drain *drain)
     for (struct recorded_trace *source = drain->sources; source < drain->sources + drain->count;
          source++) {
         const struct wake_geometry *geometry = &trace_identity(source->trace)->geometry;
-        source->allowance = (uint64_t)geometry->chunk_size * geometry->chunk_count;
+        source->allowance = (uint64_t)geometry->unit_size * geometry->unit_count;
     }
     while (drain->count)
         drain_pass(drain);

@@ -46,16 +46,6 @@ bool wake_own_pid_namespace(uint32_t *number)
     return true;
 }
 
-bool wake_process_is_gone(uint32_t pid)
-{
-    return kill((pid_t)pid, 0) < 0 && errno == ESRCH;
-}
-
-bool wake_thread_is_gone(uint32_t pid, uint32_t tid)
-{
-    return syscall(SYS_tgkill, pid, tid, 0) < 0 && errno == ESRCH;
-}
-
 bool wake_process_is_set_id(void)
 {
     return getauxval(AT_SECURE) != 0;

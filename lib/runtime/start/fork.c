@@ -5,6 +5,7 @@
 #include "lib/format/core_view.h"
 #include "lib/format/windows.h"
 #include "lib/os/process.h"
+#include "lib/os/thread_end.h"
 #include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/thread.h"
 
@@ -44,6 +45,8 @@ static void after_fork_in_child(void)
     if (!runtime)
         return;
     runtime->image.turn = 0;
+    /* Its end is not its parent's, whose tid it may have in another namespace. */
+    wake_end_mark_arm(NULL, runtime->image.header, runtime->image.geometry.heap);
     /* The handler of another copy, or a record in an earlier handler, may have come first. */
     if (runtime->process->pid != wake_own_pid())
         wipe_after_fork(runtime);

@@ -5,6 +5,7 @@
 #include "lib/os/file.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
+#include "lib/runtime/state/pool_room.h"
 
 static int map_first(struct wake_image *image, int fd, uint64_t size)
 {
@@ -35,7 +36,7 @@ int wake_map_image(struct wake_image *image, int fd)
         wake_unmap_image(image);
         error = map_first(image, fd, geometry->file_size);
     }
-    if (error || wake_image_commit(image, 0, WAKE_HEADERS_SIZE))
+    if (error || (wake_image_commit(image, 0, WAKE_HEADERS_SIZE) && wake_pool_begin(image)))
         return error;
     wake_unmap_image(image);
     return fd < 0 ? -ENOMEM : -ENOSPC;

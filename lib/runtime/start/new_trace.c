@@ -55,7 +55,6 @@ static void begin_recording(struct wake_runtime *runtime, const struct wake_new_
     memcpy(runtime->path, file->path, strlen(file->path) + 1);
     runtime->process->is_creator = true;
     runtime->published = false;
-    runtime->chunks_committed = 0;
     runtime->image.fd = file->fd < 0 ? 0 : file->fd;
     int core_fd = wake_new_file_open_for_cores(file);
     if (core_fd >= 0) {

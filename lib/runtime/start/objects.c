@@ -207,3 +207,14 @@ void wake_objects_outlive_exit(const struct wake_runtime *runtime)
             object->block.block->unloaded_by = 0;
     }
 }
+
+bool wake_row_is_loaded(const struct wake_runtime *runtime, const struct wake_site *row)
+{
+    for (const struct wake_object *object = runtime->objects; object; object = object->next) {
+        uintptr_t offset = (uintptr_t)row - (uintptr_t)object->sections.rows;
+        if (object->loaded && offset % sizeof *row == 0 &&
+            offset < (uintptr_t)object->sections.rows_end - (uintptr_t)object->sections.rows)
+            return true;
+    }
+    return false;
+}

@@ -34,6 +34,8 @@ void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *s
 void wake_object_release(struct wake_runtime *runtime, const char *switches);
 /* After the image has become another file, whose heap lies `shift` bytes further on. */
 void wake_objects_remap(struct wake_runtime *runtime, uint64_t shift);
+/* Whether `row`, which may dangle, is a row of an object that is loaded. */
+bool wake_row_is_loaded(const struct wake_runtime *runtime, const struct wake_site *row);
 /* After the rules have changed: sets the switches that are not the trace's own pages. */
 void wake_objects_switch_private(struct wake_runtime *runtime);
 

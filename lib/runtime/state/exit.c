@@ -8,10 +8,14 @@ void wake_writers_mark_exit(struct wake_runtime *runtime, bool exited)
 {
     struct wake_image *image = &runtime->image;
     const struct wake_process *process = runtime->process;
-    for (uint32_t index = wake_writers_used(image); index-- > 0;) {
-        struct wake_writer *writer = wake_writer_at(image, index);
-        if (writer->owner >> 32 == process->pid && writer->pid_namespace == process->pid_namespace)
-            writer->exited = exited;
+    for (uint32_t group = 0; group * 32 < wake_writers_used(image); group++) {
+        for (uint32_t bits = process->claimed_writers[group]; bits; bits &= bits - 1) {
+            struct wake_writer *writer =
+                wake_writer_at(image, group * 32 + (uint32_t)__builtin_ctz(bits));
+            if (writer->owner >> 32 == process->pid &&
+                writer->pid_namespace == process->pid_namespace)
+                writer->exited = exited;
+        }
     }
 }
 

@@ -29,6 +29,7 @@ struct wake_process {
     uint32_t pid, pid_namespace; /* 0 until it first records */
     bool is_creator;             /* of the trace */
     _Atomic bool recorded, exited;
+    _Atomic uint32_t claimed_writers[65536 / 32]; /* a bit for each, so that exit skips the rest */
 };
 
 /* Holds no pointer into any copy of the library, which may be unloaded before the others. */
@@ -39,7 +40,9 @@ struct wake_runtime {
     bool has_file;
     uint64_t wanted_pool_size; /* of a file that is still to be made for the first active object */
     _Atomic uint32_t copies, copies_ever;
-    _Atomic uint32_t chunks_committed, next_probe;
+    _Atomic uint32_t next_probe;
+    _Atomic uint64_t next_growth_ns; /* when a frozen pool tries again */
+    struct wake_site_rates *_Atomic site_rates;
 
     struct wake_process *process;
     uint32_t ancestor_pid, ancestor_namespace; /* of the last process of this line that recorded */

@@ -4,12 +4,12 @@
 #include "lib/format/clock.h"
 #include "lib/os/memory.h"
 #include "lib/os/process.h"
-#include "lib/os/signal_stack.h"
+#include "lib/os/thread_end.h"
 #include "lib/runtime/state/lock.h"
 
 enum {
     FIRST_SLAB = 16,
-    REUSE_PROBES = 3,
+    REUSE_PROBES = 2,
     /* More than the frames of our entry points differ by, and less than any signal frame. */
     SAME_DEPTH_BYTES = 768,
 };
@@ -58,13 +58,24 @@ static struct wake_thread *thread_at(struct wake_runtime *runtime, uint32_t inde
     return NULL;
 }
 
+/* The usual lanes, then the spare ones that have been used. NULL after the last. */
+static struct wake_lane *lane_at(struct wake_thread *thread, uint32_t index)
+{
+    if (index < WAKE_LANES)
+        return &thread->lanes[index];
+    index -= WAKE_LANES;
+    return index < thread->spare_lanes_used ? &thread->spare_lanes[index] : NULL;
+}
+
 static void clear_lanes(struct wake_thread *thread)
 {
+    struct wake_lane *lane = NULL;
     /* Pairs with wake_lane_leave, for race detectors: the kernel has ordered the two threads. */
-    for (size_t i = 0; i < WAKE_LANES; i++)
-        (void)atomic_load_explicit(&thread->lanes[i].busy, memory_order_acquire);
-    for (size_t i = 0; i < WAKE_LANES; i++)
-        thread->lanes[i] = (struct wake_lane){0};
+    for (uint32_t i = 0; (lane = lane_at(thread, i)); i++)
+        (void)atomic_load_explicit(&lane->busy, memory_order_acquire);
+    for (uint32_t i = 0; (lane = lane_at(thread, i)); i++)
+        *lane = (struct wake_lane){0};
+    thread->marked_writer = NULL;
     thread->in_sink = false;
     thread->crash_prepared = false;
 }
@@ -141,6 +152,7 @@ bool wake_other_thread_traces(struct wake_runtime *runtime)
 
 void wake_threads_forget(struct wake_runtime *runtime)
 {
+    wake_end_mark_arm(NULL, runtime->image.header, runtime->image.geometry.heap);
     for (uint32_t i = 0; i < runtime->thread_count; i++) {
         struct wake_thread *thread = thread_at(runtime, i);
         if (thread && thread->tid) {
@@ -151,36 +163,48 @@ void wake_threads_forget(struct wake_runtime *runtime)
 }
 
 /*
- * A handler that leaves by longjmp leaves the lane that it interrupted busy. A later call that is
- * no deeper on the same stack proves that. The lane's own idea of its chunk may be behind, so it
- * starts again from what was published.
+ * A handler that leaves by longjmp leaves the lane that it interrupted busy. Only a later call in
+ * the very same piece of stack proves that: any other may be that of another fiber. The lane's own
+ * idea of its chunk may be behind, so it starts again from what was published.
  */
-static bool recover_lane(struct wake_lane *lane, uintptr_t stack)
+static bool enter_or_recover(struct wake_lane *lane, uintptr_t stack)
 {
-    WAKE_KEEP_ERRNO;
-    if (stack + SAME_DEPTH_BYTES < lane->busy || wake_may_be_on_signal_stack())
+    if (wake_lane_enter(lane, stack))
+        return true;
+    uintptr_t busy = atomic_load_explicit(&lane->busy, memory_order_relaxed);
+    if (stack - busy + SAME_DEPTH_BYTES >= 2 * SAME_DEPTH_BYTES)
         return false;
-    wake_lane_enter(lane, stack);
+    atomic_store_explicit(&lane->busy, stack, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
     lane->window = 0;
     lane->chunk = NULL;
     return true;
 }
 
-static bool try_lane(struct wake_lane *lane, uintptr_t stack)
+static struct wake_lane *spare_lanes_of(struct wake_thread *thread)
 {
-    if (atomic_load_explicit(&lane->busy, memory_order_relaxed))
-        return recover_lane(lane, stack);
-    wake_lane_enter(lane, stack);
-    return true;
+    struct wake_lane *lanes = thread->spare_lanes;
+    size_t size = WAKE_SPARE_LANES * sizeof *lanes;
+    struct wake_lane *mapped = lanes ? NULL : wake_map_pages(size);
+    if (mapped && !atomic_compare_exchange_strong(&thread->spare_lanes, &lanes, mapped))
+        wake_unmap(mapped, size);
+    return thread->spare_lanes;
 }
 
-struct wake_lane *wake_thread_enter_lane(struct wake_thread *thread, bool severe, uintptr_t stack)
+struct wake_lane *wake_thread_enter_lane(struct wake_thread *thread, struct wake_lane *lane,
+                                         uintptr_t stack)
 {
-    struct wake_lane *lane = &thread->lanes[severe ? WAKE_LANE_SEVERE : WAKE_LANE_MAIN];
-    for (size_t next = WAKE_LANE_NESTED; !try_lane(lane, stack); next++) {
-        if (next == WAKE_LANES)
-            return NULL;
-        lane = &thread->lanes[next];
+    if (enter_or_recover(lane, stack))
+        return lane;
+    struct wake_lane *spares = spare_lanes_of(thread);
+    for (uint32_t i = 0; spares && i < WAKE_SPARE_LANES; i++) {
+        if (enter_or_recover(&spares[i], stack)) {
+            for (uint32_t used = thread->spare_lanes_used;
+                 used <= i &&
+                 !atomic_compare_exchange_weak(&thread->spare_lanes_used, &used, i + 1);)
+                continue;
+            return &spares[i];
+        }
     }
-    return lane;
+    return NULL;
 }

@@ -3,36 +3,11 @@
 #ifndef WAKE_RUNTIME_STATE_THREAD_H
 #define WAKE_RUNTIME_STATE_THREAD_H
 
-#include "lib/format/record.h"
 #include "lib/printf/capture.h"
+#include "lib/runtime/state/lanes.h"
 #include "lib/runtime/state/runtime.h"
 
-/* A thread's private side of one writer. All zero has no chunk, and fails every quick test. */
-struct wake_lane {
-    /* The stack address of the call that is using it, or 0. A signal handler then takes another. */
-    _Alignas(64) _Atomic uintptr_t busy;
-    uint64_t window; /* ticks for which `context` holds */
-    uint64_t fill;
-    struct wake_chunk *chunk;
-    uint32_t room;
-    bool unsettled;       /* its previous chunk is still kept */
-    uint16_t prefetch;    /* bytes ahead of the cursor, where the lines have left the cache */
-    uint64_t paused_from; /* a counter value, soon after its last record */
-    struct wake_context context;
-
-    struct wake_writer *writer;
-    uint64_t number, first;
-    uint32_t writer_index;
-    uint64_t retry_ns; /* when to look for a chunk again, after finding none */
-};
-
-enum {
-    WAKE_LANE_MAIN,
-    WAKE_LANE_SEVERE, /* errors and warnings, in chunks that chatter does not push out */
-    WAKE_LANE_NESTED, /* from here on, for signal handlers that interrupt a record */
-    WAKE_LANES = WAKE_LANE_NESTED + 4,
-    WAKE_NAME_SLOTS = 32,
-};
+enum { WAKE_NAME_SLOTS = 32 };
 
 struct wake_recent_name {
     const struct wake_site *site;
@@ -42,6 +17,9 @@ struct wake_recent_name {
 /* Lies in memory that a forked child finds zeroed, so the child never writes its parent's chunk. */
 struct wake_thread {
     struct wake_lane lanes[WAKE_LANES];
+    struct wake_lane *_Atomic spare_lanes; /* for calls that interrupt a record; mapped at need */
+    _Atomic uint32_t spare_lanes_used;
+    struct wake_writer *marked_writer; /* the one that the system marks when this thread ends */
     uint32_t tid;
     bool crash_prepared;
     uint8_t in_sink; /* 1 + the slot of the sink that it runs in, or 0 */
@@ -64,20 +42,9 @@ static inline struct wake_thread *wake_own_thread(void)
     return thread->tid ? thread : wake_thread_join();
 }
 
-/* Marks a lane busy and returns it; NULL if signal handlers are nested too deeply. */
-struct wake_lane *wake_thread_enter_lane(struct wake_thread *thread, bool severe, uintptr_t stack);
-
-static inline void wake_lane_enter(struct wake_lane *lane, uintptr_t stack)
-{
-    atomic_store_explicit(&lane->busy, stack, memory_order_relaxed);
-    /* A handler that ran before this store may have changed the lane: load nothing earlier. */
-    atomic_signal_fence(memory_order_seq_cst);
-}
-
-static inline void wake_lane_leave(struct wake_lane *lane)
-{
-    atomic_store_explicit(&lane->busy, 0, memory_order_release);
-}
+/* Enters this lane, or a spare one if a call that was interrupted has it. NULL if all are busy. */
+struct wake_lane *wake_thread_enter_lane(struct wake_thread *thread, struct wake_lane *lane,
+                                         uintptr_t stack);
 
 /* Whether another live thread has joined, and so may be in mid-record. Needs the lock. */
 bool wake_other_thread_traces(struct wake_runtime *runtime);

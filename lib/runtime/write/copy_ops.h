@@ -93,12 +93,8 @@ WAKE_HOT bool wake_copy_into_lane(struct wake_thread *thread, struct wake_lane *
                                   uint64_t copy_ops, const struct wake_site *row, va_list list)
 {
     uint64_t ticks = 0;
-    if (WAKE_UNLIKELY(!wake_lane_is_ready(thread, WAKE_COMFORTABLE_WORDS, &ticks))) {
-        uint64_t prepared = 0;
-        if (!thread->tid || !wake_lane_prepare(thread, lane, WAKE_COMFORTABLE_WORDS, &prepared))
-            return false;
-        ticks = prepared;
-    }
+    if (WAKE_UNLIKELY(!wake_lane_is_ready(thread, WAKE_COMFORTABLE_WORDS, &ticks)))
+        return false;
     _Atomic uint64_t *head = wake_lane_cursor(lane);
     __builtin_prefetch((const char *)head + lane->prefetch, 1);
     wake_store_word(head, wake_head(id & WAKE_SITE_ID_MAX, 0, ticks));
@@ -111,7 +107,6 @@ WAKE_HOT bool wake_copy_into_lane(struct wake_thread *thread, struct wake_lane *
     wake_store_word(head,
                     atomic_load_explicit(head, memory_order_relaxed) | wake_head(0, words, 0));
     wake_lane_publish(lane, WAKE_ONE_RECORD + words * sizeof(uint64_t));
-    wake_lane_settle(lane, lane->number);
     return true;
 }
 
@@ -123,9 +118,8 @@ WAKE_HOT bool wake_record_by_copy_ops(struct wake_site_cache *slot, unsigned fla
     struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
     uint64_t copy_ops = atomic_load_explicit(&slot->copy_ops, memory_order_acquire);
     if (WAKE_UNLIKELY(!copy_ops || flags & WAKE_FLAG_PRINT ||
-                      atomic_load_explicit(&lane->busy, memory_order_relaxed)))
+                      !wake_lane_enter(lane, wake_stack_pointer())))
         return false;
-    wake_lane_enter(lane, wake_stack_pointer());
     bool recorded =
         wake_copy_into_lane(thread, lane, atomic_load_explicit(&slot->id, memory_order_relaxed),
                             copy_ops & ~WAKE_HAS_COPY_OPS, row, list);

@@ -19,9 +19,8 @@ WAKE_HOT bool record_quickly(const struct wake_site *site, uint64_t head,
     struct wake_thread *thread = wake_this_thread;
     struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
     if (WAKE_UNLIKELY(wake_row_flags(site) & WAKE_FLAG_PRINT) ||
-        WAKE_UNLIKELY(atomic_load_explicit(&lane->busy, memory_order_relaxed)))
+        WAKE_UNLIKELY(!wake_lane_enter(lane, wake_stack_pointer())))
         return false;
-    wake_lane_enter(lane, wake_stack_pointer());
     uint64_t ticks = 0;
     if (WAKE_UNLIKELY(!wake_lane_is_ready(thread, 1 + WAKE_QUICK_WORDS, &ticks))) {
         wake_lane_leave(lane);

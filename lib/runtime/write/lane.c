@@ -2,20 +2,18 @@
 
 #include "lib/format/clock.h"
 #include "lib/runtime/crash/crash.h"
-#include "lib/runtime/write/pool.h"
-#include "lib/runtime/write/writers.h"
+#include "lib/runtime/write/next_chunk.h"
 
 enum {
-    WHOLE_RECORD_WORDS = 64, /* a longer record is split rather than leave a chunk's end empty */
+    WHOLE_RECORD_WORDS = 42, /* a longer record may not fit the smallest chunk, so it is split */
     FRAGMENT_WORDS_MIN = 8,
-    PREFETCH_NEAR = 256,
-    PREFETCH_FAR = 4096 + PREFETCH_NEAR,
-    RETRY_MS = 10, /* a search that fails looks at every chunk and writer, so it must be rare */
 };
 
-static bool is_severe_lane(const struct wake_thread *thread, const struct wake_lane *lane)
+/* What write_context takes at most. */
+static size_t context_words(const struct wake_thread *thread)
 {
-    return lane == &thread->lanes[WAKE_LANE_SEVERE];
+    (void)thread;
+    return WAKE_CONTEXT_WORDS;
 }
 
 static void write_context(struct wake_lane *lane)
@@ -45,80 +43,22 @@ static void renew_context(struct wake_runtime *runtime, const struct wake_thread
         header->clean_exit = 0;
 }
 
-/* `keep_from` is the oldest of its own chunks that the lane needs if the pool has no other. */
-static bool take_chunk(struct wake_runtime *runtime, const struct wake_thread *thread,
-                       struct wake_lane *lane, uint64_t keep_from, uint32_t *index)
-{
-    uint64_t claim = wake_chunk_state(lane->writer_index, lane->number + 1);
-    if (wake_pool_take(runtime, claim, thread->tid, index))
-        return true;
-    wake_writers_purge(runtime, thread->tid);
-    if (wake_pool_take(runtime, claim, thread->tid, index))
-        return true;
-    lane->writer->keep_from = keep_from;
-    return wake_pool_take(runtime, claim, thread->tid, index);
-}
-
-static bool next_chunk(struct wake_runtime *runtime, const struct wake_thread *thread,
-                       struct wake_lane *lane, uint64_t keep_from)
-{
-    struct wake_image *image = &runtime->image;
-    struct wake_writer *writer = lane->writer;
-    uint32_t index = 0;
-    lane->first += lane->fill / WAKE_ONE_RECORD;
-    lane->fill = 0;
-    lane->chunk = NULL;
-    atomic_store_explicit(&writer->written, lane->first, memory_order_release);
-    if (!take_chunk(runtime, thread, lane, keep_from, &index))
-        return false;
-
-    struct wake_chunk *chunk = wake_chunk_at(image, index);
-    uint64_t severe = is_severe_lane(thread, lane) ? ++image->header->severe_serial : 0;
-    lane->number++;
-    atomic_store_explicit(&writer->next_number, lane->number + 1, memory_order_release);
-    atomic_store_explicit(&chunk->severe, severe, memory_order_relaxed);
-    wake_chunk_begin(chunk, lane->room, wake_chunk_state(lane->writer_index, lane->number),
-                     lane->first, wake_counter(image->counter_kind));
-    /* A page ahead halves the cost of a new chunk, but only if no other thread will be there. */
-    lane->prefetch = index == writer->chunk + 1 ? PREFETCH_FAR : PREFETCH_NEAR;
-    atomic_store_explicit(&writer->chunk, index, memory_order_release);
-    lane->fill = sizeof *chunk;
-    lane->unsettled = true;
-    lane->chunk = chunk;
-    return true;
-}
-
-static bool find_writer(struct wake_runtime *runtime, const struct wake_thread *thread,
-                        struct wake_lane *lane)
-{
-    if (!lane->writer && !wake_writer_claim(runtime, lane, thread->tid)) {
-        wake_writers_purge(runtime, thread->tid);
-        if (!wake_writer_claim(runtime, lane, thread->tid))
-            return false;
-    }
-    wake_writer_resume(runtime, lane, is_severe_lane(thread, lane));
-    return true;
-}
-
-/* `began` is the number of the chunk where the record under way began, or 0. */
-static bool make_room(struct wake_thread *thread, struct wake_lane *lane, size_t words,
-                      uint64_t began, uint64_t *ticks)
+/* Gives the ticks for the head of `least` words, after a new chunk or context if they need one. */
+static bool make_room(const struct wake_append *append, size_t least, size_t most, uint64_t *ticks)
 {
     struct wake_runtime *runtime = wake_the_runtime;
+    struct wake_thread *thread = append->thread;
+    struct wake_lane *lane = append->lane;
     uint32_t counter_kind = runtime->image.counter_kind;
-    if (lane->retry_ns && wake_monotonic_ns() < lane->retry_ns)
-        return false;
-    if (!thread->crash_prepared)
-        thread->crash_prepared = wake_crash_prepare_thread(&thread->crash_stack);
-    bool ready = lane->chunk || find_writer(runtime, thread, lane);
-    bool moved = ready && (!lane->chunk || !wake_lane_fits(lane, words + WAKE_CONTEXT_WORDS));
-    if (moved)
-        ready = next_chunk(runtime, thread, lane, began ? began : lane->number + 1);
-    lane->retry_ns = ready ? 0 : wake_monotonic_ns() + RETRY_MS * WAKE_NS_PER_MS;
-    if (!ready) {
+    size_t context = context_words(thread);
+    bool moved = !lane->chunk || !wake_lane_fits(lane, least + context);
+    if (moved && !wake_lane_next_chunk(append, least + context, most + context)) {
         lane->window = 0;
         return false;
     }
+    /* Before the record, so that a death leaves no error in a chunk of chatter. */
+    if (append->worth != WAKE_WORTH_CHATTER)
+        wake_keeping_raise(&runtime->image, lane->chunk_index, lane->units, append->worth);
 
     uint64_t now = moved ? atomic_load_explicit(&lane->chunk->started, memory_order_relaxed)
                          : wake_counter(counter_kind);
@@ -133,64 +73,98 @@ static bool make_room(struct wake_thread *thread, struct wake_lane *lane, size_t
     return true;
 }
 
-bool wake_lane_prepare(struct wake_thread *thread, struct wake_lane *lane, size_t words,
-                       uint64_t *ticks)
+static void hold_chunk(const struct wake_append *append, const struct wake_new_record *record)
 {
-    WAKE_KEEP_ERRNO;
-    return wake_the_runtime->recording && make_room(thread, lane, words, 0, ticks);
+    if (record->history)
+        wake_keeping_hold(&wake_the_runtime->image, record->history, append->lane->chunk_index);
 }
 
-static bool append_whole(struct wake_thread *thread, struct wake_lane *lane, uint32_t id,
-                         const uint64_t *payload, size_t words, uint64_t *ticks)
+static bool append_whole(const struct wake_append *append, const struct wake_new_record *record,
+                         uint64_t *ticks)
 {
-    if (!make_room(thread, lane, words + 1, 0, ticks))
+    size_t words = record->words + 1;
+    if (!make_room(append, words, words, ticks))
         return false;
-    _Atomic uint64_t *cursor = wake_lane_cursor(lane);
-    wake_store_word(cursor, wake_head(id, words + 1, *ticks));
-    for (size_t i = 0; i < words; i++)
-        wake_store_word(cursor + 1 + i, payload[i]);
-    wake_lane_publish(lane, WAKE_ONE_RECORD + (words + 1) * sizeof(uint64_t));
-    wake_lane_settle(lane, lane->number);
+    _Atomic uint64_t *cursor = wake_lane_cursor(append->lane);
+    wake_store_word(cursor, wake_head(record->id, words, *ticks));
+    for (size_t i = 0; i < record->words; i++)
+        wake_store_word(cursor + 1 + i, record->payload[i]);
+    wake_lane_publish(append->lane, WAKE_ONE_RECORD + words * sizeof(uint64_t));
+    hold_chunk(append, record);
     return true;
 }
 
-/* The record counts, and is stamped, when its last fragment is published. */
-static bool append_fragments(struct wake_thread *thread, struct wake_lane *lane, uint32_t id,
-                             const uint64_t *payload, size_t words, uint64_t *ticks)
+static size_t words_for_a_fragment(const struct wake_lane *lane, size_t left)
 {
-    size_t total = words + 1;
-    uint64_t began = 0;
+    size_t room = (lane->room - (uint32_t)lane->fill) / sizeof(uint64_t);
+    room = (room < WAKE_RECORD_WORDS_MAX ? room : WAKE_RECORD_WORDS_MAX) - WAKE_FRAGMENT_HEAD_WORDS;
+    return left < room ? left : room;
+}
+
+/* The record counts, and is stamped, when its last fragment is published. */
+static bool append_fragments(struct wake_append *append, const struct wake_new_record *record,
+                             uint64_t *ticks)
+{
+    struct wake_lane *lane = append->lane;
+    size_t total = record->words + 1;
     for (size_t done = 0; done < total;) {
-        if (!make_room(thread, lane, WAKE_FRAGMENT_HEAD_WORDS + FRAGMENT_WORDS_MIN, began, ticks))
+        size_t left = total - done > FRAGMENT_WORDS_MIN ? total - done : FRAGMENT_WORDS_MIN;
+        if (!make_room(append, WAKE_FRAGMENT_HEAD_WORDS + FRAGMENT_WORDS_MIN,
+                       WAKE_FRAGMENT_HEAD_WORDS + left, ticks))
             return false;
-        began = began ? began : lane->number;
-        size_t room =
-            (lane->room - (uint32_t)lane->fill) / sizeof(uint64_t) - WAKE_FRAGMENT_HEAD_WORDS;
-        room = room < WAKE_RECORD_WORDS_MAX - WAKE_FRAGMENT_HEAD_WORDS
-                   ? room
-                   : WAKE_RECORD_WORDS_MAX - WAKE_FRAGMENT_HEAD_WORDS;
-        size_t count = total - done < room ? total - done : room;
+        append->began = append->began ? append->began : lane->number;
+        size_t count = words_for_a_fragment(lane, total - done);
         _Atomic uint64_t *cursor = wake_lane_cursor(lane);
         wake_store_word(cursor++,
                         wake_head(WAKE_ID_FRAGMENT, WAKE_FRAGMENT_HEAD_WORDS + count, *ticks));
         wake_store_word(cursor++, (uint64_t)total << 32 | done);
         for (size_t end = done + count; done < end; done++)
-            wake_store_word(cursor++, done ? payload[done - 1] : wake_head(id, total, 0));
+            wake_store_word(cursor++,
+                            done ? record->payload[done - 1] : wake_head(record->id, total, 0));
         wake_lane_publish(lane, (done == total ? WAKE_ONE_RECORD : 0) +
                                     (WAKE_FRAGMENT_HEAD_WORDS + count) * sizeof(uint64_t));
+        hold_chunk(append, record);
     }
-    wake_lane_settle(lane, began);
     return true;
 }
 
-bool wake_lane_append(struct wake_thread *thread, struct wake_lane *lane, uint32_t id,
-                      const uint64_t *payload, size_t words, uint64_t *ns)
+/* A kept record gets a chunk of its own size if it can, since a site holds few chunks. */
+static bool goes_whole(const struct wake_append *append, size_t words)
 {
-    uint64_t ticks = 0;
-    bool whole = words < WHOLE_RECORD_WORDS ||
-                 (lane->chunk && wake_lane_fits(lane, words + 1 + WAKE_CONTEXT_WORDS));
-    if (!(whole ? append_whole : append_fragments)(thread, lane, id, payload, words, &ticks))
+    struct wake_lane *lane = append->lane;
+    size_t needed = words + 1 + context_words(append->thread);
+    if (words < WHOLE_RECORD_WORDS || (lane->chunk && wake_lane_fits(lane, needed)))
+        return true;
+    if (append->worth == WAKE_WORTH_CHATTER ||
+        !wake_lane_next_chunk(append, WHOLE_RECORD_WORDS + context_words(append->thread), needed))
         return false;
-    *ns = wake_context_ns(&lane->context, ticks);
-    return true;
+    lane->window = 0;
+    return wake_lane_fits(lane, needed);
+}
+
+static struct wake_lane *lane_for(struct wake_thread *thread, enum wake_worth worth)
+{
+    struct wake_lane *lane = &thread->lanes[worth];
+    return lane->writer || wake_thread_may_spread(thread) ? lane : &thread->lanes[WAKE_LANE_MAIN];
+}
+
+bool wake_lane_append(struct wake_thread *thread, const struct wake_new_record *record,
+                      uint64_t *ns)
+{
+    struct wake_lane *lane =
+        wake_thread_enter_lane(thread, lane_for(thread, record->worth), record->stack);
+    if (!lane)
+        return false;
+    if (!thread->crash_prepared)
+        thread->crash_prepared = wake_crash_prepare_thread(&thread->crash_stack);
+    struct wake_append append = {thread, lane, record->worth, 0};
+    uint64_t ticks = 0;
+    bool appended = goes_whole(&append, record->words) ? append_whole(&append, record, &ticks)
+                                                       : append_fragments(&append, record, &ticks);
+    if (appended) {
+        *ns = wake_context_ns(&lane->context, ticks);
+        wake_lane_settle(&append);
+    }
+    wake_lane_leave(lane);
+    return appended;
 }

@@ -1,85 +1,141 @@
+/*
+ * One cursor goes round the pool, so it meets the oldest units. It passes over those that are kept.
+ *
+ * Chunks of rare and severe records are small and stay for many laps. Scattered, they would leave
+ * no long run for a busy thread. So they are cut side by side from a window, which the cursor sets
+ * aside and then passes over.
+ */
 #include "lib/runtime/write/pool.h"
 
-#include "lib/format/chunk.h"
 #include "lib/format/clock.h"
+#include "lib/format/keeping.h"
 #include "lib/format/recorder.h"
-#include "lib/runtime/print/output.h"
-#include "lib/runtime/write/writers.h"
+#include "lib/runtime/state/pool_room.h"
+#include "lib/runtime/write/pool_growth.h"
+
+#define POOL_LAP (UINT64_C(1) << 32) /* in the cursor */
 
 enum {
-    GROWTH_STEP_MAX = 256 * 1024, /* bytes; each step stalls its thread */
-    SWEEP_INTERVAL = 64,          /* chunks */
-    SEVERE_SHARE = 4,             /* of the pool, kept for errors and warnings */
-    RECORDER_WAIT_MAX_S = 10,     /* for one chunk, however busy the recorder claims to be */
+    WINDOW_UNITS_MAX = 64,
+    WINDOW_SHARE = 16,        /* of the units in use, at most */
+    TAKE_ATTEMPTS = 64,       /* each failure means that another writer got a chunk */
+    RECORDER_WAIT_MAX_S = 10, /* for one chunk, however busy the recorder claims to be */
 };
 
-/* What is spared, beyond the chunks that writers keep. Each is given up if nothing else is left. */
-enum sparing { SPARE_QUIET_AND_SEVERE, SPARE_SEVERE, SPARE_NOTHING };
+/* Each step gives something up, when a whole lap has found nothing. */
+enum pool_pressure { SPARE_ALL, SPARE_RARE_AND_SEVERE, SPARE_SEVERE, SPARE_NOTHING };
 
-static bool commit_chunks(struct wake_runtime *runtime, uint32_t first, uint32_t count)
-{
-    struct wake_image *image = &runtime->image;
-    uint64_t bytes = (uint64_t)count * image->geometry.chunk_size;
-    if (!wake_may_grow(runtime, bytes) ||
-        !wake_image_commit(image, wake_chunk_offset(&image->geometry, first), bytes))
-        return false;
-    runtime->chunks_committed = first + count;
-    return true;
-}
+struct pool_search {
+    struct wake_runtime *runtime;
+    struct wake_sparing sparing;
+    uint64_t overtaken_at; /* the cursor from which the run that was found is a lap old */
+};
 
-static bool grow_pool(struct wake_runtime *runtime, uint32_t used)
+/* The shares leave chatter a quarter of what is not pinned. */
+static struct wake_sparing sparing_under(const struct wake_image *image,
+                                         enum pool_pressure pressure)
 {
-    struct wake_image *image = &runtime->image;
-    uint32_t most = GROWTH_STEP_MAX / image->geometry.chunk_size;
-    uint32_t left = image->geometry.chunk_count - used;
-    uint32_t step = used < most ? used + 1 : most;
-    if (image->header->pool_frozen)
-        return false;
-    if (commit_chunks(runtime, used, step < left ? step : left) || commit_chunks(runtime, used, 1))
-        return true;
-    if (!atomic_exchange(&image->header->pool_frozen, 1))
-        wake_warn(runtime->path, " stops growing, since its file system is nearly full", NULL);
-    return false;
-}
-
-static bool take_fresh_chunk(struct wake_runtime *runtime, uint64_t claim, uint32_t *index)
-{
-    struct wake_image *image = &runtime->image;
-    for (uint32_t attempt = 0; attempt < image->geometry.chunk_count; attempt++) {
-        uint32_t used = image->header->chunks_used;
-        uint64_t unused = 0;
-        if (used >= image->geometry.chunk_count ||
-            (used >= runtime->chunks_committed && !grow_pool(runtime, used)))
-            return false;
-        /* The state first, so that every counted chunk has one; the loser of a race helps count. */
-        *index = used;
-        bool won =
-            atomic_compare_exchange_strong(&wake_chunk_at(image, used)->state, &unused, claim);
-        atomic_compare_exchange_strong(&image->header->chunks_used, &used, *index + 1);
-        if (won)
-            return true;
+    struct wake_sparing sparing = {0};
+    uint32_t capacity = wake_pool_capacity(image);
+    uint32_t pinned = wake_pool_pinned(image);
+    uint32_t held = wake_extra(image)->held_units;
+    uint64_t with_history = 2 * (uint64_t)pinned + 8 * (uint64_t)image->header->writers_active;
+    sparing.history = pressure == SPARE_ALL && with_history <= capacity / 2;
+    pinned = sparing.history ? (uint32_t)with_history : pinned;
+    uint32_t rest = capacity > pinned ? capacity - pinned : 0;
+    if (pressure <= SPARE_SEVERE)
+        sparing.units[WAKE_WORTH_SEVERE] = rest / 4;
+    if (pressure <= SPARE_RARE_AND_SEVERE) {
+        held = held > INT32_MAX ? 0 : held;
+        sparing.held = held <= rest / 8 * 3;
+        sparing.units[WAKE_WORTH_RARE] = rest / 2 - (sparing.held ? held : 0);
     }
-    return false;
+    return sparing;
 }
 
-static bool may_recycle(const struct wake_image *image, const struct wake_chunk *chunk,
-                        uint64_t state, enum sparing sparing)
+/* The first run of free units from `from` on that is long enough. Its count is 0 if none is. */
+static struct wake_unit_run first_free_run(const struct pool_search *search, uint32_t from,
+                                           uint32_t least, uint32_t most)
 {
-    const struct wake_header *header = image->header;
-    if (wake_chunk_writer(state) >= wake_writers_used(image))
-        return true;
-    const struct wake_writer *writer = wake_writer_at(image, wake_chunk_writer(state));
-    uint64_t number = wake_chunk_number(state);
-    uint64_t keep_from = writer->keep_from;
-    uint64_t severe = chunk->severe;
-    if (number >= keep_from)
-        return false;
-    if (severe && sparing != SPARE_NOTHING &&
-        header->severe_serial - severe < wake_pool_capacity(image) / SEVERE_SHARE)
-        return false;
-    /* A quiet writer's current chunk may hold a single record, so it keeps the one before too. */
-    return sparing != SPARE_QUIET_AND_SEVERE || number + 1 < keep_from || !writer->owner ||
-           header->writers_active > wake_pool_capacity(image) / 4;
+    const struct wake_image *image = &search->runtime->image;
+    uint64_t window = wake_extra(image)->kept_window;
+    uint32_t used = wake_pool_grow_to(search->runtime, from + most);
+    struct wake_unit_run run = {from, 0};
+    uint64_t judged = 0;
+    bool is_free = true;
+    for (uint32_t index = from; index < used && run.count < most; index++) {
+        uint64_t state =
+            atomic_load_explicit(&wake_unit_at(image, index)->state, memory_order_relaxed);
+        if (wake_unit_chunk_state(state) != judged) {
+            judged = wake_unit_chunk_state(state);
+            is_free = wake_unit_is_free(image, index, state, &search->sparing);
+        }
+        if (is_free && (index < window >> 32 || index >= (uint32_t)window))
+            run.count++;
+        else if (run.count >= least)
+            break;
+        else
+            run = (struct wake_unit_run){index + 1, 0};
+    }
+    run.count = run.count >= least ? run.count : 0;
+    return run;
+}
+
+static void call_recorder_each_quarter(struct wake_image *image, uint64_t from, uint64_t to)
+{
+    uint32_t quarter = image->geometry.unit_count / 4;
+    if (image->header->recorder.attached && (uint32_t)from / quarter != (uint32_t)to / quarter)
+        wake_recorder_call(&image->header->recorder);
+}
+
+/* Moves the cursor past the next free run. The count is 0 if a whole lap has none. */
+static struct wake_unit_run advance_cursor(struct pool_search *search, uint32_t least,
+                                           uint32_t most)
+{
+    struct wake_image *image = &search->runtime->image;
+    uint64_t cursor = image->header->recycle_cursor;
+    for (;;) {
+        uint64_t lap = cursor / POOL_LAP * POOL_LAP;
+        struct wake_unit_run run = {0, 0};
+        if ((uint32_t)cursor <= wake_units_used(image))
+            run = first_free_run(search, (uint32_t)cursor, least, most);
+        if (!run.count) {
+            lap += POOL_LAP;
+            run = first_free_run(search, 0, least, most);
+        }
+        uint64_t next = lap + run.first + run.count;
+        if (!run.count)
+            return run;
+        if (atomic_compare_exchange_strong(&image->header->recycle_cursor, &cursor, next)) {
+            call_recorder_each_quarter(image, cursor, next);
+            search->overtaken_at = lap + POOL_LAP + run.first + 1;
+            return run;
+        }
+    }
+}
+
+static struct wake_unit_run cut_from_window(struct pool_search *search, uint32_t least,
+                                            uint32_t most)
+{
+    struct wake_image *image = &search->runtime->image;
+    _Atomic uint64_t *shared = &wake_extra(image)->kept_window;
+    uint32_t used = wake_units_used(image);
+    uint64_t window = *shared;
+    search->overtaken_at = image->header->recycle_cursor + POOL_LAP;
+    while ((uint32_t)window <= used && (window >> 32) + least <= (uint32_t)window) {
+        struct wake_unit_run run = {(uint32_t)(window >> 32), 0};
+        run.count = (uint32_t)window - run.first < most ? (uint32_t)window - run.first : most;
+        if (atomic_compare_exchange_weak(shared, &window, window + ((uint64_t)run.count << 32)))
+            return run;
+    }
+    uint32_t size = used / WINDOW_SHARE < WINDOW_UNITS_MAX ? used / WINDOW_SHARE : WINDOW_UNITS_MAX;
+    struct wake_unit_run run = advance_cursor(search, least, size > most ? size : most);
+    if (run.count > most) {
+        atomic_compare_exchange_strong(
+            shared, &window, (uint64_t)(run.first + most) << 32 | (run.first + run.count));
+        run.count = most;
+    }
+    return run;
 }
 
 static void await_recorder(struct wake_image *image, uint64_t state)
@@ -102,50 +158,63 @@ static void await_recorder(struct wake_image *image, uint64_t state)
     }
 }
 
-static bool try_recycle(struct wake_image *image, uint32_t index, uint64_t claim,
-                        enum sparing sparing)
+/* Judges a chunk again before its first unit in the run goes, since finding the run took time. */
+static bool may_still_take(const struct pool_search *search, uint32_t index, uint64_t state)
 {
-    struct wake_chunk *chunk = wake_chunk_at(image, index);
-    uint64_t state = chunk->state;
-    if (!may_recycle(image, chunk, state, sparing))
+    struct wake_image *image = &search->runtime->image;
+    uint32_t position = wake_unit_position(state);
+    if (!wake_unit_is_free(image, index, state, &search->sparing))
         return false;
-    if (image->header->recorder.attached)
-        await_recorder(image, state);
-    return atomic_compare_exchange_strong(&chunk->state, &state, claim);
+    if (image->header->recorder.attached && position <= index) {
+        uint64_t first = wake_unit_at(image, index - position)->state;
+        if (wake_unit_chunk_state(first) == wake_unit_chunk_state(state))
+            await_recorder(image, first);
+    }
+    /* A thread that was held up for a lap would take the newest records for the oldest. */
+    return (int64_t)(image->header->recycle_cursor - search->overtaken_at) < 0;
 }
 
-/* The hand goes round the pool in the order in which chunks were taken, so it meets the oldest. */
-static bool recycle_chunk(struct wake_runtime *runtime, uint64_t claim, uint32_t tid,
-                          uint32_t *index)
+/* Returns how many units it got, from the first on. */
+static uint32_t claim_run(const struct pool_search *search, struct wake_unit_run run,
+                          uint64_t claim)
 {
-    struct wake_image *image = &runtime->image;
-    uint32_t used = wake_chunks_used(image);
-    for (uint32_t step = 0; step < used; step++) {
-        uint64_t ticket =
-            atomic_fetch_add_explicit(&image->header->recycle_cursor, 1, memory_order_relaxed);
-        if (ticket % SWEEP_INTERVAL == 0)
-            wake_writers_sweep(runtime, tid);
-        *index = (uint32_t)(ticket % used);
-        if (try_recycle(image, *index, claim, SPARE_QUIET_AND_SEVERE))
-            return true;
+    struct wake_image *image = &search->runtime->image;
+    uint64_t judged = 0;
+    for (uint32_t position = 0; position < run.count; position++) {
+        uint32_t index = run.first + position;
+        struct wake_unit *unit = wake_unit_at(image, index);
+        uint64_t state = unit->state;
+        if (wake_unit_chunk_state(state) != judged && !may_still_take(search, index, state))
+            return position;
+        judged = wake_unit_chunk_state(state);
+        if (!atomic_compare_exchange_strong(&unit->state, &state, wake_unit_state(claim, position)))
+            return position;
+        wake_keeping_clear(image, index);
     }
-    /* Tickets are shared, so a lap of them need not have visited every chunk. */
-    for (enum sparing sparing = SPARE_QUIET_AND_SEVERE; sparing <= SPARE_NOTHING; sparing++) {
-        for (uint32_t step = 0; step < used; step++) {
-            *index = (*index + 1) % used;
-            if (try_recycle(image, *index, claim, sparing))
-                return true;
-        }
-    }
-    return false;
+    return run.count;
 }
 
-bool wake_pool_take(struct wake_runtime *runtime, uint64_t claim, uint32_t tid, uint32_t *index)
+static void give_back(struct wake_image *image, struct wake_unit_run run)
+{
+    while (run.count-- > 0)
+        wake_unit_at(image, run.first + run.count)->state = 0;
+}
+
+struct wake_unit_run wake_pool_take(struct wake_runtime *runtime,
+                                    const struct wake_chunk_request *request)
 {
     struct wake_image *image = &runtime->image;
-    if (!take_fresh_chunk(runtime, claim, index) && !recycle_chunk(runtime, claim, tid, index))
-        return false;
-    if (image->header->recorder.attached && *index % (image->geometry.chunk_count / 4) == 0)
-        wake_recorder_call(&image->header->recorder);
-    return true;
+    enum pool_pressure pressure = SPARE_ALL;
+    for (int attempt = 0; attempt < TAKE_ATTEMPTS && pressure <= SPARE_NOTHING; attempt++) {
+        struct pool_search search = {runtime, sparing_under(image, pressure), 0};
+        struct wake_unit_run run = request->is_kept
+                                       ? cut_from_window(&search, request->least, request->most)
+                                       : advance_cursor(&search, request->least, request->most);
+        pressure += !run.count;
+        run.count = claim_run(&search, run, request->claim);
+        if (run.count >= request->least)
+            return run;
+        give_back(image, run);
+    }
+    return (struct wake_unit_run){0, 0};
 }

@@ -2,7 +2,7 @@
 
 #include "lib/format/record.h"
 #include "lib/printf/type_list.h"
-#include "lib/runtime/state/runtime.h"
+#include "lib/runtime/start/objects.h"
 
 struct copy_op_list {
     uint64_t copy_ops;
@@ -61,12 +61,28 @@ void wake_site_cache_bind(struct wake_site_cache *cache, const struct wake_site_
 {
     bool severe = info->level <= WAKE_LEVEL_WARN;
     uint32_t id = place.block ? place.block->first_id + place.index : 0;
-    struct copy_op_list list = {0, 0, true};
     if (place.block)
         place.block->states[place.index].reached = 1;
     atomic_fetch_or(&cache->id, id | WAKE_CACHE_BOUND | (severe ? WAKE_CACHE_SEVERE : 0));
-    if (!id || severe || wake_the_runtime->image.counter_kind != WAKE_COUNTER_CYCLES ||
-        !plan_copy_ops(&list, info))
+}
+
+void wake_site_cache_close(struct wake_site_cache *cache)
+{
+    cache->quick_head = 0;
+    cache->copy_ops = 0;
+}
+
+void wake_site_cache_open(struct wake_site_cache *cache, const struct wake_site *row,
+                          const struct wake_site_info *info)
+{
+    struct copy_op_list list = {0, 0, true};
+    struct wake_site_info of_row;
+    uint32_t id = cache->id & WAKE_SITE_ID_MAX;
+    if (row) {
+        wake_row_info(row, &of_row);
+        info = &of_row;
+    }
+    if (wake_the_runtime->image.counter_kind != WAKE_COUNTER_CYCLES || !plan_copy_ops(&list, info))
         return;
     cache->copy_ops = list.copy_ops | WAKE_HAS_COPY_OPS;
     if (list.only_words && list.count <= WAKE_QUICK_WORDS)

@@ -24,6 +24,8 @@ enum {
     WAKE_CACHE_BOUND = 1 << 24,
     WAKE_CACHE_SEVERE = 1 << 25,
     WAKE_CACHE_NAMED = 1 << 26, /* it has had a WAKE_NAME argument */
+    WAKE_CACHE_HOT = 1 << 27,   /* these two: see site_rate.h */
+    WAKE_CACHE_ON_PROBATION = 1 << 28,
 };
 
 /* Each field makes sense alone, so threads may fill a cache at once. */
@@ -35,5 +37,11 @@ struct wake_site_cache {
 
 void wake_site_cache_bind(struct wake_site_cache *cache, const struct wake_site_info *info,
                           struct wake_place place);
+
+/* Lets the fast path take a bound site, if it can. It is described by `row`, or else by `info`. */
+void wake_site_cache_open(struct wake_site_cache *cache, const struct wake_site *row,
+                          const struct wake_site_info *info);
+/* Sends it down the slow path again. */
+void wake_site_cache_close(struct wake_site_cache *cache);
 
 #endif

@@ -3,7 +3,7 @@
 #include "lib/format/clock.h"
 #include "lib/runtime/print/print.h"
 #include "lib/runtime/start/objects.h"
-#include "lib/runtime/write/lane.h"
+#include "lib/runtime/write/site_rate.h"
 
 /* Enough for most; signal handlers and small threads have little stack. */
 enum { PAYLOAD_ARRAY_WORDS = 96 };
@@ -33,13 +33,17 @@ static bool record_payload(struct wake_thread *thread, const struct wake_site_ca
     uint32_t id = call->slot->id;
     if (!thread || !(id & WAKE_SITE_ID_MAX))
         return false;
-    struct wake_lane *lane = wake_thread_enter_lane(thread, id & WAKE_CACHE_SEVERE, call->stack);
-    if (!lane)
+    struct wake_runtime *runtime = wake_the_runtime;
+    struct wake_new_record record = {.id = id & WAKE_SITE_ID_MAX,
+                                     .payload = entry->payload,
+                                     .words = entry->words,
+                                     .stack = call->stack};
+    wake_site_rate_judge(runtime, &(struct wake_rated_site){call->slot, call->row, call->info},
+                         &record);
+    if (!wake_lane_append(thread, &record, ns))
         return false;
-    bool recorded =
-        wake_lane_append(thread, lane, id & WAKE_SITE_ID_MAX, entry->payload, entry->words, ns);
-    wake_lane_leave(lane);
-    return recorded;
+    wake_site_rates_review(runtime, *ns);
+    return true;
 }
 
 __attribute__((noinline)) static void

@@ -1,9 +1,13 @@
 /*
- * The trace's table of writers. A writer is free (`owner` is 0), owned (a pid and a tid), or
- * changing hands (a tid alone, which nobody judges). Each change is one swap of `owner`.
+ * The trace's table of writers. A writer is free (`owner` is 0), owned (a pid and a tid), or being
+ * freed (a tid alone, which nobody judges). Each change is one swap of `owner`.
  *
- * A thread that ends keeps its writer, and so its last records, until the table is crowded. Then a
- * writer that is surely gone is handed on or freed. Those of the latest processes to die go last.
+ * A thread that ends keeps its writers, and so its last records, until the table is crowded. Then
+ * each new writer and each new chunk looks at a few others, and frees those that are surely gone.
+ * Those of the latest processes to die go last.
+ *
+ * Nobody can look up a thread of another pid namespace. So such a thread has the kernel mark
+ * `end_mark` of its first writer when it ends, and its other writers name that one there.
  *
  * Freeing stores `written`, then `keep_from`, then `owner`. The store of `keep_from` pairs with a
  * recycler's load; without that order the chunks could go before their records were counted. The
@@ -14,19 +18,21 @@
 
 #include "lib/runtime/state/thread.h"
 
-/* Gives the lane a writer; false if all are in use. */
-bool wake_writer_claim(struct wake_runtime *runtime, struct wake_lane *lane, uint32_t tid);
+/* Gives the lane a writer; false if none is to be had. A severe record may use the reserve. */
+bool wake_writer_claim(struct wake_runtime *runtime, struct wake_thread *thread,
+                       struct wake_lane *lane, bool severe);
 
-/* Sets the lane from what its writer has published, to go on in that chunk if it is of this kind.
- */
-void wake_writer_resume(struct wake_runtime *runtime, struct wake_lane *lane, bool severe);
+/* The records that a lane's writer has published. */
+uint64_t wake_writer_records(const struct wake_image *image, uint32_t index);
 
-/* Looks at one writer if the table is crowded. */
-void wake_writers_sweep(struct wake_runtime *runtime, uint32_t tid);
-/* Frees every writer that is gone, however it ended. */
-void wake_writers_purge(struct wake_runtime *runtime, uint32_t tid);
+/* Sets how many units the writer keeps from recycling. */
+void wake_writer_pin(struct wake_image *image, struct wake_writer *writer, uint32_t units);
 
-/* The chunks that the pool has, or can still grow to. */
-uint32_t wake_pool_capacity(const struct wake_image *image);
+/* Lets go of a lane's chunk and writer, whose records stay until they are recycled. */
+void wake_writer_release(struct wake_runtime *runtime, const struct wake_thread *thread,
+                         struct wake_lane *lane);
+
+/* Looks at this many writers, if the table is crowded. */
+void wake_writers_sweep(struct wake_runtime *runtime, uint32_t tid, uint32_t count);
 
 #endif

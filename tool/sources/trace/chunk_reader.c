@@ -17,7 +17,7 @@ struct chunk_reading {
     bool is_cut; /* the file ends inside the chunk */
 };
 
-enum stop { AT_END, AT_FRAGMENT, AT_CUTOFF, AT_DAMAGE };
+enum stop { AT_END, AT_FRAGMENT, AT_LEFT_OUT, AT_CUTOFF, AT_DAMAGE };
 
 /* Counts the `words` that lie at the end of the batch as the stream's next. */
 static void extend_run(struct chunk_reading *reading, const struct wake_context *context,
@@ -68,6 +68,8 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
     uint64_t records = 0;
     uint64_t ticks = 0;
     enum stop stop = AT_END;
+    const struct trace_position *position = &reading->trace->position;
+    const bool may_leave_out = reading->pending->is_kept && position->flood_count;
     for (struct wake_record record; wake_walk_peek(&walk, &record);
          wake_walk_pass(&walk, &record)) {
         if (record.kind == WAKE_RECORD_CONTEXT) {
@@ -77,6 +79,10 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
             stop = AT_CUTOFF;
             break;
         } else if (record.kind == WAKE_RECORD_SITE && record.id - WAKE_ID_FIRST_SITE < site_ids) {
+            if (may_leave_out && trace_is_before_flood(position, &walk.context, &record)) {
+                stop = AT_LEFT_OUT;
+                break;
+            }
             ticks = record.ticks;
             records++;
         } else {
@@ -133,6 +139,13 @@ static void take_fragment(struct chunk_reading *reading, const uint64_t *fragmen
     remember_latest(&reading->trace->position, &stream->context, ticks);
 }
 
+static void leave_out(struct stream *stream, uint64_t head)
+{
+    stream->offset += (uint32_t)(wake_head_words(head) * sizeof head);
+    stream->lost++;
+    stream->records++;
+}
+
 static void enter_chunk(struct chunk_reading *reading)
 {
     struct stream *stream = reading->stream;
@@ -149,17 +162,29 @@ static void enter_chunk(struct chunk_reading *reading)
     stream->offset = sizeof(struct wake_chunk);
 }
 
-/* Whether the chunk's last word is junk, and not the state that a recycler left there. */
-static bool has_bad_end(const struct chunk_reading *reading, struct wake_chunk *chunk)
+/* Whether what was just copied is the chunk's own. Junk in its last word is damage. */
+static bool copy_is_whole(const struct chunk_reading *reading, struct wake_chunk *chunk)
 {
+    const struct pending_chunk *pending = reading->pending;
     const struct wake_geometry *geometry = &reading->trace->identity.geometry;
-    uint64_t end = *wake_chunk_word(chunk, wake_chunk_room(geometry));
-    bool is_state = end & WAKE_CHUNK_READY && wake_chunk_writer(end) < geometry->writer_count &&
-                    wake_chunk_number(end) - 1 < CHUNK_NUMBER_BELIEVED;
-    if (is_state || chunk->state != reading->pending->state)
+    atomic_thread_fence(memory_order_acquire);
+    uint64_t end = *wake_chunk_word(chunk, wake_chunk_room(geometry, pending->units));
+    if (trace_has_units(reading->trace)) {
+        if (!wake_chunk_unchanged(&reading->trace->image, pending->index, pending->units,
+                                  pending->state))
+            return false;
+    } else if (chunk->state != pending->state) {
         return false;
-    report_damage(&reading->trace->target, "the chunk at byte %" PRIu64 " has a bad end",
-                  wake_chunk_offset(geometry, reading->pending->index));
+    } else if (end != pending->state) {
+        /* With no table, that word is the first that a recycler overwrites. */
+        bool is_state = end & WAKE_CHUNK_READY && wake_chunk_writer(end) < geometry->writer_count &&
+                        wake_chunk_number(end) - 1 < CHUNK_NUMBER_BELIEVED;
+        if (is_state || !reading->trace->image.is_format_1)
+            return false;
+    }
+    if (end != pending->state)
+        report_damage(&reading->trace->target, "the chunk at byte %" PRIu64 " has a bad end",
+                      wake_chunk_offset(geometry, pending->index));
     return true;
 }
 
@@ -170,7 +195,7 @@ static bool copy_unread(struct chunk_reading *reading, struct wake_chunk *chunk,
     const struct wake_image *image = &reading->trace->image;
     const struct stream *stream = reading->stream;
     uint64_t state = reading->pending->state;
-    uint32_t room = wake_chunk_room(&image->geometry);
+    uint32_t room = wake_chunk_room(&image->geometry, reading->pending->units);
     bool resumed = wake_chunk_number(state) == stream->number && stream->offset;
     uint32_t start = resumed ? stream->offset : sizeof *chunk;
     uint64_t present = image->size - wake_chunk_offset(&image->geometry, reading->pending->index);
@@ -178,9 +203,8 @@ static bool copy_unread(struct chunk_reading *reading, struct wake_chunk *chunk,
     *count = end > start ? (end - start) / sizeof(uint64_t) : 0;
     memcpy(batch_reserve_words(reading->batch, *count), (char *)chunk + start,
            *count * sizeof(uint64_t));
-    reading->is_cut = present < image->geometry.chunk_size;
-    return reading->is_cut || wake_chunk_unchanged(chunk, room, state) ||
-           has_bad_end(reading, chunk);
+    reading->is_cut = present < room + sizeof(uint64_t);
+    return reading->is_cut || copy_is_whole(reading, chunk);
 }
 
 static enum stop read_up_to(struct chunk_reading *reading, struct wake_chunk *chunk, uint32_t end)
@@ -195,9 +219,12 @@ static enum stop read_up_to(struct chunk_reading *reading, struct wake_chunk *ch
         enter_chunk(reading);
         reading->stream->next_counter = 0;
         enum stop stop = take_records(reading, batch->words + batch->word_count, count);
-        if (stop != AT_FRAGMENT)
+        if (stop == AT_FRAGMENT)
+            take_fragment(reading, batch->words + batch->word_count);
+        else if (stop == AT_LEFT_OUT)
+            leave_out(reading->stream, batch->words[batch->word_count]);
+        else
             return stop;
-        take_fragment(reading, batch->words + batch->word_count);
     }
 }
 
@@ -216,7 +243,7 @@ void trace_read_chunk(struct trace *trace, struct batch *batch, const struct pen
     /* Before `fill`: only a chunk that was finished by then is known to have been read whole. */
     bool finished = writer && (writer->keep_from > number || writer->next_number > number + 1);
     uint64_t fill = chunk->fill;
-    uint32_t room = wake_chunk_room(&image->geometry);
+    uint32_t room = wake_chunk_room(&image->geometry, pending->units);
 
     enum stop stop = read_up_to(&reading, chunk, (uint32_t)fill < room ? (uint32_t)fill : room);
     if (stop == AT_CUTOFF)

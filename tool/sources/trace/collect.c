@@ -18,6 +18,7 @@ void trace_position_free(struct trace_position *position)
     free(position->streams);
     free(position->pending);
     free(position->backlog);
+    free(position->floods);
     *position = (struct trace_position){0};
 }
 
@@ -35,14 +36,14 @@ void trace_rewind(struct trace *trace, struct reading reading)
 static void suggest_pool(const struct trace *trace, int fix)
 {
     const struct wake_image *image = &trace->image;
-    madvise(wake_chunk_at(image, 0), (size_t)wake_chunks_used(image) * image->geometry.chunk_size,
+    madvise(wake_chunk_at(image, 0), (size_t)wake_units_used(image) * image->geometry.unit_size,
             fix);
 }
 
 /* A flood overwrites the pool in milliseconds, so the page faults must come before the copy. */
 static void prepare_for_snapshot(struct trace *trace, struct batch *batch, size_t max_bytes)
 {
-    size_t bytes = (size_t)wake_chunks_used(&trace->image) * trace->image.geometry.chunk_size;
+    size_t bytes = (size_t)wake_units_used(&trace->image) * trace->image.geometry.unit_size;
     if (!trace_is_large(trace))
         suggest_pool(trace, MADV_POPULATE_READ);
     if (!trace->position.reading.tail)

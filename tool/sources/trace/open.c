@@ -59,7 +59,9 @@ static void fit_image(struct trace *trace, const void *bytes, size_t size)
         trace->fd >= 0 && size >= geometry->file_size ? WAKE_BACKING_SHARED : WAKE_BACKING_FIXED;
 
     /* A core leaves out the unused end, so there only the loss of what is in use is damage. */
-    uint64_t needed = wake_chunk_offset(geometry, wake_chunks_used(image));
+    uint32_t used = wake_units_used(image);
+    uint64_t needed = image->is_format_1 || !used ? wake_chunk_offset(geometry, used)
+                                                  : wake_unit_offset(geometry, used);
     if (size < geometry->file_size &&
         (trace->fd >= 0 || size < needed || size < image->header->heap_top))
         report_damage(&trace->target, "the trace is cut short at byte %zu of %" PRIu64, size,
@@ -67,9 +69,8 @@ static void fit_image(struct trace *trace, const void *bytes, size_t size)
     geometry->writer_count =
         count_present(geometry->writer_count, geometry->writers, sizeof(struct wake_writer), size);
     /* A chunk counts if its header is there. */
-    geometry->chunk_count =
-        count_present(geometry->chunk_count, geometry->pool, geometry->chunk_size,
-                      size + geometry->chunk_size - sizeof(struct wake_chunk));
+    geometry->unit_count = count_present(geometry->unit_count, geometry->pool, geometry->unit_size,
+                                         size + geometry->unit_size - sizeof(struct wake_chunk));
 }
 
 static enum status adopt_image(struct trace *trace, const void *bytes, size_t size,

@@ -2,6 +2,7 @@
 #ifndef WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
 #define WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
 
+#include "lib/format/record_walk.h"
 #include "lib/format/site_block.h"
 #include "tool/sources/trace/trace.h"
 
@@ -14,6 +15,7 @@ struct known_block {
 /* How far one writer's records have been read. */
 struct stream {
     uint64_t number;       /* of the chunk being read; earlier ones are done with */
+    uint64_t whole_from;   /* before the chunk with this number, only kept ones are read */
     uint32_t offset;       /* in that chunk; 0 if it has not been begun */
     uint64_t next_counter; /* of the record at `offset`, if a cutoff held that back */
     uint64_t records;      /* read or counted as lost */
@@ -28,8 +30,15 @@ struct stream {
 struct pending_chunk {
     uint64_t state, first, records;
     uint64_t counter; /* of its first unread record, or earlier */
-    uint32_t index;
-    bool severe;
+    uint32_t index, units;
+    uint32_t bytes; /* in use; 0 once some have been read */
+    bool is_kept;   /* see lib/format/keeping.h */
+};
+
+/* A site through which a thread has flooded. */
+struct flood {
+    uint32_t pid, tid, site_id;
+    uint64_t whole_from; /* a counter */
 };
 
 struct trace_position {
@@ -38,9 +47,11 @@ struct trace_position {
     size_t stream_capacity;
     struct pending_chunk *pending;
     size_t pending_count, pending_capacity;
-    struct pending_chunk *backlog; /* the `chunks_left` of a recorder's last scan, latest first */
+    struct pending_chunk *backlog; /* the `chunks_left` of the last scan, latest first */
     size_t backlog_capacity;
     uint64_t backlog_until;
+    struct flood *floods;
+    size_t flood_count, flood_capacity;
     uint64_t until;                 /* a counter: where reading stops unless it follows */
     uint64_t last_counter, last_ns; /* of the latest record so far */
     uint64_t batch_start_ns;
@@ -103,6 +114,17 @@ void trace_close(struct target *target);
 /* sites.c */
 void trace_load_sites(struct trace *trace);
 void trace_read_switches(struct trace *trace);
+
+/* chunk_header.c: false if no whole chunk that may be unread begins at that unit. */
+bool trace_find_chunk(struct trace *trace, uint32_t index, struct pending_chunk *chunk);
+/* Whether the table of units is there. */
+bool trace_has_units(const struct trace *trace);
+
+/* floods.c: `chunk` is the oldest of a stream whose earlier chatter is lost. */
+void trace_add_floods(struct trace *trace, const struct pending_chunk *chunk);
+void trace_sort_floods(struct trace_position *position);
+bool trace_is_before_flood(const struct trace_position *position,
+                           const struct wake_context *context, const struct wake_record *record);
 
 /* scan.c: fills `pending`, by stream and number, and returns the counter up to which to read. */
 uint64_t trace_scan_pool(struct trace *trace, uint64_t until, size_t max_bytes);

@@ -1,73 +1,42 @@
 /* Looks at the header of every chunk, and chooses those for the next batch. */
-#include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "lib/format/chunk.h"
 #include "tool/sources/trace/private.h"
 
-/* A long record may begin this many chunks before the one that counts it. */
-enum { FRAGMENT_CHUNKS_MAX = 9 };
-
-struct chunk_header {
-    uint64_t state, fill, first, started, severe, check;
-};
-
-/* False if it changed meanwhile. */
-static bool load_header(const struct trace *trace, uint32_t index, struct chunk_header *header)
+/* The recorder looks again at a chunk that it has read whole, once its writer has left it. */
+static bool is_newly_finished(const struct trace *trace, uint64_t state)
 {
-    const struct wake_image *image = &trace->image;
-    if (trace_is_large(trace)) {
-        off_t offset = (off_t)wake_chunk_offset(&image->geometry, index);
-        if (pread(trace->fd, header, sizeof *header, offset) == sizeof *header &&
-            header->check == wake_chunk_check(header->state, header->first, header->started))
-            return true;
-    }
-    const struct wake_chunk *chunk = wake_chunk_at(image, index);
-    header->state = chunk->state;
-    header->fill = chunk->fill;
-    header->first = chunk->first;
-    header->started = chunk->started;
-    header->severe = chunk->severe;
-    header->check = chunk->check;
-    return chunk->state == header->state;
+    uint32_t index = wake_chunk_writer(state);
+    uint64_t number = wake_chunk_number(state);
+    if (!trace->is_recorder || index >= wake_writers_used(&trace->image))
+        return false;
+    const struct wake_writer *writer = wake_writer_at(&trace->image, index);
+    return writer->keep_from > number || writer->next_number > number + 1;
 }
 
-static bool is_sound(const struct trace *trace, const struct chunk_header *header)
-{
-    return header->check == wake_chunk_check(header->state, header->first, header->started) &&
-           wake_chunk_writer(header->state) < trace->identity.geometry.writer_count;
-}
-
-static void consider_chunk(struct trace *trace, uint32_t index, uint64_t until)
+/* Returns how many units it has dealt with. */
+static uint32_t consider_chunk(struct trace *trace, uint32_t index, uint64_t until)
 {
     struct trace_position *position = &trace->position;
-    struct chunk_header header;
-    if (!load_header(trace, index, &header) || (header.state && !(header.state & WAKE_CHUNK_READY)))
-        return;
-    if (!is_sound(trace, &header)) {
-        if (!position->begun)
-            report_damage(&trace->target, "the chunk at byte %" PRIu64 " has a bad header",
-                          wake_chunk_offset(&trace->image.geometry, index));
-        return;
-    }
-    const struct stream *stream = trace_stream(trace, wake_chunk_writer(header.state));
-    uint64_t number = wake_chunk_number(header.state);
+    struct pending_chunk chunk;
+    if (!trace_find_chunk(trace, index, &chunk))
+        return 1;
+    const struct stream *stream = trace_stream(trace, wake_chunk_writer(chunk.state));
+    uint64_t number = wake_chunk_number(chunk.state);
     bool resumed = number == stream->number && stream->offset;
-    /* The recorder looks again at a chunk that it has read whole, to see whether it is finished. */
-    if (header.started > until || number < stream->number ||
-        (resumed && (uint32_t)header.fill <= stream->offset && !trace->is_recorder))
-        return;
+    if (chunk.counter > until || number < stream->number ||
+        (number < stream->whole_from && !chunk.is_kept) ||
+        (resumed && chunk.bytes <= stream->offset && !is_newly_finished(trace, chunk.state)))
+        return chunk.units;
+    if (resumed) {
+        chunk.counter = stream->next_counter ? stream->next_counter : chunk.counter;
+        chunk.bytes = 0;
+    }
     position->pending = must_grow(position->pending, &position->pending_capacity,
                                   position->pending_count + 1, sizeof *position->pending);
-    position->pending[position->pending_count++] = (struct pending_chunk){
-        .state = header.state,
-        .first = header.first,
-        .records = header.fill / WAKE_ONE_RECORD,
-        .counter = resumed && stream->next_counter ? stream->next_counter : header.started,
-        .index = index,
-        .severe = header.severe != 0,
-    };
+    position->pending[position->pending_count++] = chunk;
+    return chunk.units;
 }
 
 static int compare_words(uint64_t a, uint64_t b)
@@ -90,43 +59,66 @@ static int compare_by_counter(const void *left, const void *right)
 }
 
 /*
- * Where to begin among one stream's chunks. Recycling runs a little out of order, so an old chunk
- * may outlast its successors; it counts as lost with them, so that what is shown has no holes.
+ * Where one stream's chunks go on without a hole. Recycling runs a little out of order, so an old
+ * chunk of chatter may outlast its successors; it counts as lost with them.
  */
-static size_t first_to_read(const struct trace *trace, const struct pending_chunk *chunks,
-                            size_t count)
+static size_t first_without_hole(const struct trace *trace, const struct pending_chunk *chunks,
+                                 size_t count)
 {
-    uint64_t tail = trace->position.reading.tail;
     size_t first = count - 1;
     while (first && chunks[first - 1].first + chunks[first - 1].records == chunks[first].first)
         first--;
-    for (size_t i = 0; i < first; i++) {
-        if (chunks[i].severe || trace->target.damaged)
-            first = 0;
+    return trace->target.damaged ? 0 : first;
+}
+
+/* Skips the chunks before the last records that are wanted. */
+static size_t first_of_tail(const struct trace *trace, const struct pending_chunk *chunks,
+                            size_t count, size_t whole)
+{
+    uint64_t tail = trace->position.reading.tail;
+    size_t first = count;
+    /* One more, which may be a long record that began in an earlier chunk. */
+    for (uint64_t records = 0; tail && first > whole; first--) {
+        if (records > tail)
+            return first;
+        records += chunks[first - 1].records;
     }
-    uint64_t records = 0;
-    size_t enough = count;
-    while (tail && enough > first && records < tail)
-        records += chunks[--enough].records;
-    return tail && enough > first + FRAGMENT_CHUNKS_MAX ? enough - FRAGMENT_CHUNKS_MAX : first;
+    return 0;
+}
+
+/* Moves those of a stream's chunks that are to be read to `to`, and returns how many. */
+static size_t choose_chunks(struct trace *trace, const struct pending_chunk *chunks, size_t count,
+                            struct pending_chunk *to)
+{
+    struct stream *stream = trace_stream(trace, wake_chunk_writer(chunks->state));
+    size_t whole = trace->is_recorder ? 0 : first_without_hole(trace, chunks, count);
+    size_t first = trace->is_recorder ? 0 : first_of_tail(trace, chunks, count, whole);
+    size_t chosen = 0;
+    if (!trace->is_recorder && !trace->target.damaged && chunks[whole].first &&
+        !chunks[whole].is_kept)
+        trace_add_floods(trace, &chunks[whole]);
+    stream->whole_from = wake_chunk_number(chunks[whole].state);
+    stream->number = wake_chunk_number(chunks[first].state);
+    for (size_t i = first; i < count; i++) {
+        if (i >= whole || chunks[i].is_kept)
+            to[chosen++] = chunks[i];
+    }
+    return chosen;
 }
 
 static void choose_beginnings(struct trace *trace)
 {
     struct trace_position *position = &trace->position;
     struct pending_chunk *pending = position->pending;
-    size_t kept = 0;
+    size_t chosen = 0;
     for (size_t start = 0, end = 0; start < position->pending_count; start = end) {
         uint32_t writer = wake_chunk_writer(pending[start].state);
         while (end < position->pending_count && wake_chunk_writer(pending[end].state) == writer)
             end++;
-        size_t first =
-            start + (trace->is_recorder ? 0 : first_to_read(trace, pending + start, end - start));
-        trace_stream(trace, writer)->number = wake_chunk_number(pending[first].state);
-        memmove(pending + kept, pending + first, (end - first) * sizeof *pending);
-        kept += end - first;
+        chosen += choose_chunks(trace, pending + start, end - start, pending + chosen);
     }
-    position->chunks_at_start = position->pending_count = kept;
+    trace_sort_floods(position);
+    position->chunks_at_start = position->pending_count = chosen;
 }
 
 static void sort_pending(struct trace_position *position,
@@ -146,7 +138,17 @@ static void keep_backlog(struct trace_position *position, size_t taken, uint64_t
     position->backlog_until = until;
 }
 
-/* A recorder that is behind would spend more time on scanning and sorting than on records. */
+/* How many of `count` chunks, `step` apart, fit. One that was begun earlier starves no other. */
+static size_t chunks_within(const struct pending_chunk *chunks, size_t count, ptrdiff_t step,
+                            size_t max_bytes)
+{
+    size_t taken = 0;
+    for (size_t bytes = 0; taken < count && bytes <= max_bytes; taken++)
+        bytes += chunks[(ptrdiff_t)taken * step].bytes;
+    return taken;
+}
+
+/* A reader that is behind would spend more time on scanning and sorting than on records. */
 static uint64_t scan_backlog(struct trace *trace, size_t most)
 {
     struct trace_position *position = &trace->position;
@@ -164,35 +166,39 @@ static uint64_t scan_backlog(struct trace *trace, size_t most)
     return cutoff;
 }
 
+/* Leaves the later of the pending chunks for later batches, and returns the cutoff. */
+static uint64_t cut_pending(struct trace_position *position, uint64_t until, size_t max_bytes)
+{
+    size_t count = position->pending_count;
+    sort_pending(position, compare_by_counter);
+    size_t most = chunks_within(position->pending, count, 1, max_bytes);
+    uint64_t cutoff = most < count ? position->pending[most].counter : until;
+    while (most < count && position->pending[most].counter == cutoff)
+        most++;
+    keep_backlog(position, most, until);
+    position->pending_count = most;
+    sort_pending(position, compare_by_stream);
+    return cutoff < until && most < count ? cutoff : until;
+}
+
 uint64_t trace_scan_pool(struct trace *trace, uint64_t until, size_t max_bytes)
 {
     struct trace_position *position = &trace->position;
-    /* Each stream may have a chunk that was begun in an earlier batch, and must not starve the
-     * rest. */
-    size_t most =
-        max_bytes / trace->image.geometry.chunk_size + wake_writers_used(&trace->image) + 1;
-    if (trace->is_recorder && position->backlog_until && position->chunks_left > most + 1)
+    size_t left = position->chunks_left;
+    size_t most = left ? chunks_within(&position->backlog[left - 1], left, -1, max_bytes) : 0;
+    if (left > most + 1)
         return scan_backlog(trace, most);
 
-    uint32_t used = wake_chunks_used(&trace->image);
-    position->backlog_until = 0;
+    uint32_t used = wake_units_used(&trace->image);
+    position->chunks_left = 0;
     position->pending_count = 0;
-    for (uint32_t index = 0; index < used; index++)
-        consider_chunk(trace, index, until);
+    for (uint32_t index = 0; index < used;)
+        index += consider_chunk(trace, index, until);
     sort_pending(position, compare_by_stream);
     if (!position->begun)
         choose_beginnings(trace);
-
-    position->chunks_left = position->pending_count > most ? position->pending_count - most : 0;
-    if (!position->chunks_left)
+    size_t count = position->pending_count;
+    if (chunks_within(position->pending, count, 1, max_bytes) == count)
         return until;
-    sort_pending(position, compare_by_counter);
-    uint64_t cutoff = position->pending[most].counter;
-    while (most < position->pending_count && position->pending[most].counter == cutoff)
-        most++;
-    if (trace->is_recorder && most < position->pending_count)
-        keep_backlog(position, most, until);
-    position->pending_count = most;
-    sort_pending(position, compare_by_stream);
-    return cutoff < until ? cutoff : until;
+    return cut_pending(position, until, max_bytes);
 }

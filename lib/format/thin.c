@@ -1,0 +1,51 @@
+#include "lib/format/thin.h"
+
+#include "lib/format/keeping.h"
+
+static void discard_units(const struct wake_image *image, uint32_t first, uint32_t end,
+                          wake_discard_fn *discard, void *context)
+{
+    uint64_t page = image->geometry.page_size;
+    uint64_t from = wake_round_up(wake_chunk_offset(&image->geometry, first), page);
+    uint64_t to = wake_chunk_offset(&image->geometry, end) / page * page;
+    if (from < to)
+        discard(context, from, to);
+}
+
+static bool retire_unit(struct wake_image *image, uint32_t index,
+                        const struct wake_sparing *sparing)
+{
+    struct wake_unit *unit = wake_unit_at(image, index);
+    uint64_t state = unit->state;
+    if (state == WAKE_UNIT_RETIRED)
+        return true;
+    if (!wake_unit_is_free(image, index, state, sparing) ||
+        !atomic_compare_exchange_strong(&unit->state, &state, WAKE_UNIT_RETIRED))
+        return false;
+    wake_keeping_clear(image, index);
+    return true;
+}
+
+void wake_pool_thin(struct wake_image *image, uint64_t bytes, wake_discard_fn *discard,
+                    void *context)
+{
+    const struct wake_geometry *geometry = &image->geometry;
+    if (image->is_format_1 || !geometry->page_size || wake_pool_end(geometry) > image->size)
+        return;
+    uint32_t used = wake_units_used(image);
+    uint32_t share =
+        bytes / geometry->unit_size < used ? (uint32_t)(bytes / geometry->unit_size) : used;
+    struct wake_sparing sparing = {.units[WAKE_WORTH_SEVERE] = share, .history = true};
+    uint32_t held = 0;
+    uint32_t first_retired = 0;
+    for (uint32_t index = 0; index < used; index++) {
+        struct wake_keeping keeping = wake_keeping_unpack(wake_unit_at(image, index)->keeping);
+        held += keeping.holds ? keeping.units : 0;
+        sparing.held = held <= share;
+        if (!retire_unit(image, index, &sparing)) {
+            discard_units(image, first_retired, index, discard, context);
+            first_retired = index + 1;
+        }
+    }
+    discard_units(image, first_retired, used, discard, context);
+}

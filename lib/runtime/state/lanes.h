@@ -1,0 +1,52 @@
+/* A lane is a thread's private side of one writer. One call at a time is inside it. */
+#ifndef WAKE_RUNTIME_STATE_LANES_H
+#define WAKE_RUNTIME_STATE_LANES_H
+
+#include "lib/arch/arch.h"
+#include "lib/format/keeping.h"
+#include "lib/format/record.h"
+
+/* All zero has no chunk, and fails every quick test. The fast path reads the first line alone. */
+struct wake_lane {
+    /* The stack address of the call that is inside it, or 0. */
+    _Alignas(64) _Atomic uintptr_t busy;
+    uint64_t window; /* ticks for which `context` holds */
+    uint64_t fill;
+    struct wake_chunk *chunk;
+    uint32_t room;
+    uint16_t prefetch; /* bytes ahead of the cursor, where the lines have left the cache */
+    struct wake_context context;
+
+    struct wake_writer *writer;
+    uint64_t number, first; /* of its chunk */
+    uint64_t retry_ns;      /* when to look for a chunk again, after finding none */
+    uint64_t chunk_ns;      /* when it took its chunk */
+    uint32_t writer_index, chunk_index;
+    uint32_t units_taken; /* ever, as far as it matters */
+    uint8_t units, units_wanted;
+    bool unsettled;         /* its previous chunk is still kept */
+    uint64_t earlier_units; /* a byte for each chunk before this one, the latest lowest */
+};
+
+/* Each is named by the records that it is for. */
+enum {
+    WAKE_LANE_MAIN = WAKE_WORTH_CHATTER,
+    WAKE_LANES = WAKE_WORTHS,
+    WAKE_SPARE_LANES = 256,
+};
+
+/* False if it is busy. A timer's handler may switch fibers, so the test and the store are one. */
+static inline bool wake_lane_enter(struct wake_lane *lane, uintptr_t stack)
+{
+    bool entered = wake_claim_in_thread(&lane->busy, stack);
+    /* A handler that ran before this may have changed the lane: load nothing earlier. */
+    atomic_signal_fence(memory_order_seq_cst);
+    return entered;
+}
+
+static inline void wake_lane_leave(struct wake_lane *lane)
+{
+    atomic_store_explicit(&lane->busy, 0, memory_order_release);
+}
+
+#endif
