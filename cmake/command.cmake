@@ -3,9 +3,11 @@ find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(WAKELOG_TOOL IMPORTED_TARGET libelf libdw libzstd)
 endif()
-if(NOT WAKELOG_TOOL_FOUND)
-  message(FATAL_ERROR "The wakelog command needs pkg-config, libelf, libdw and libzstd. Run "
-                      "scripts/install-deps, or choose the library alone: -DWAKELOG_COMMAND=OFF.")
+find_library(WAKELOG_IBERTY iberty) # demangles C++ and Rust
+if(NOT WAKELOG_TOOL_FOUND OR NOT WAKELOG_IBERTY)
+  message(FATAL_ERROR "The wakelog command needs pkg-config, libelf, libdw, libiberty and libzstd. "
+                      "Run scripts/install-deps, or choose the library alone: "
+                      "-DWAKELOG_COMMAND=OFF.")
 endif()
 
 wakelog_sources(tool_sources tool)
@@ -13,7 +15,7 @@ list(REMOVE_ITEM tool_sources tool/cli/main.c)
 wakelog_names(kinds tool/sources/*/*_kind.c)
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tool/commands tool/commands/*)
 find_package(Threads REQUIRED)
-set(tool_libraries PkgConfig::WAKELOG_TOOL Threads::Threads)
+set(tool_libraries PkgConfig::WAKELOG_TOOL ${WAKELOG_IBERTY} Threads::Threads)
 set(absent_commands "")
 
 # A command that needs a library of its own is left out, with its folder, where that is missing.

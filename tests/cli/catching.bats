@@ -56,7 +56,7 @@ EOF
     WAKELOG_CRASH=1 run -134 ./app
     [[ $output == *"overflowed its stack"* ]]
     run -0 wakelog postmortem
-    [[ $output == *"stack overflow"*deep*" at "* ]]
+    [[ $output == *"stack overflow"*" app::deep at "* ]]
 }
 
 @test "WAKELOG_CRASH takes the usual words, and says so if it gets another" {

@@ -4,26 +4,24 @@
 #include <unistd.h>
 
 #include "tool/sources/core/core.h"
-#include "tool/unwind/unwind.h"
+#include "tool/unwind/resolver.h"
 
-enum { THREADS_MAX = 4, FRAMES_MAX = 16 };
+enum { THREADS_MAX = 4 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void unwind(const struct process_snapshot *snapshot)
 {
-    struct place places[PLACES_MAX];
+    struct stacks stacks = {0};
+    struct process_snapshot some = *snapshot;
+    some.thread_count = some.thread_count < THREADS_MAX ? some.thread_count : THREADS_MAX;
     /* Whatever this machine's binaries hold is no part of the input. */
     for (size_t i = 0; i < snapshot->object_count; i++)
         snapshot->objects[i].path[0] = '\0';
-    struct unwinder *unwinder = unwinder_open(snapshot, NULL);
-    for (size_t i = 0; i < snapshot->thread_count && i < THREADS_MAX; i++) {
-        struct stack stack = unwinder_stack(unwinder, &snapshot->threads[i]);
-        for (size_t frame = 0; frame < stack.count && frame < FRAMES_MAX; frame++)
-            unwinder_places(unwinder, &stack.frames[frame], places);
-        free(stack.frames);
-    }
-    unwinder_close(unwinder);
+    struct resolver *resolver = resolver_open(&stacks, &(struct binary_search){0});
+    resolver_add_process(resolver, &some);
+    resolver_close(resolver);
+    stacks_free(&stacks);
 }
 
 static void read_crash(void *context, const void *body, size_t size)

@@ -17,7 +17,9 @@ struct program {
     const uint8_t *build_id;
     size_t build_id_length;
     uint32_t pid;
+    uint64_t run_id; /* shared by the traces of one run; 0 if it is not known */
     uint64_t start_ns, active_ns;
+    unsigned crash_setup; /* enum wake_crash_setup, as far as it is known */
     enum run_state state;
     int signal; /* that ended it; 0 if none is known */
 };

@@ -3,7 +3,10 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
+#include <gelf.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,82 +16,204 @@
 #include "lib/format/site.h"
 #include "tool/base/allocate.h"
 
-/* The path may come from a damaged file, and merely opening a device can have effects. */
-static Elf *open_elf(const char *path, int *error)
+/* A folder is searched for a build id only so far, since it may be the root of a whole system. */
+enum { SCAN_DEPTH_MAX = 4, SCAN_ENTRIES_MAX = 5000 };
+
+static void read_sections(Elf *elf, struct binary *binary)
 {
-    struct stat status;
-    *error = stat(path, &status) != 0 ? errno : ENOEXEC;
-    if (*error != ENOEXEC || !S_ISREG(status.st_mode))
-        return NULL;
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0) {
-        *error = errno;
-        return NULL;
+    size_t names = 0;
+    GElf_Shdr head;
+    binary->has_code = true;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &head) ? elf_strptr(elf, names, head.sh_name) : NULL;
+        if (name && strcmp(name, ".text") == 0)
+            binary->has_code = head.sh_type != SHT_NOBITS;
+        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
+            binary->has_dwarf = true;
     }
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-    if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0)) {
-        elf_end(elf);
-        elf = NULL;
-    }
-    close(fd);
-    return elf;
 }
 
-static struct binary examine(const char *path, const struct build_id *wanted)
+static bool is_cut_short(Elf *elf, uint64_t size)
 {
-    struct binary binary = {.verdict = BINARY_MISSING};
-    Elf *elf = open_elf(path, &binary.error);
-    if (!elf)
-        return binary;
-    binary.path = must_copy(path);
+    GElf_Ehdr head;
+    return !gelf_getehdr(elf, &head) ||
+           head.e_shoff + (uint64_t)head.e_shnum * head.e_shentsize > size;
+}
+
+static enum binary_verdict judge(Elf *elf, uint64_t size, struct binary *binary,
+                                 const struct build_id *wanted)
+{
     const void *bytes = NULL;
     ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
-    binary.build_id = build_id_from(bytes, length > 0 ? (size_t)length : 0);
-    if (wanted->length && (wanted->length != binary.build_id.length ||
-                           memcmp(wanted->bytes, binary.build_id.bytes, wanted->length) != 0)) {
-        elf_end(elf);
-        binary.verdict = BINARY_MISMATCHED;
-        return binary;
+    binary->build_id = build_id_from(bytes, length > 0 ? (size_t)length : 0);
+    bool differs = wanted->length && !build_ids_equal(wanted, &binary->build_id);
+    if (is_cut_short(elf, size) && !(differs && length > 0))
+        return BINARY_DAMAGED;
+    if (differs)
+        return BINARY_MISMATCHED;
+    read_sections(elf, binary);
+    return wanted->length ? BINARY_MATCHES : BINARY_UNVERIFIED;
+}
+
+/* The path may come from a damaged file, and merely opening a device can have effects. */
+struct binary binary_examine(const char *path, const struct build_id *wanted)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (struct binary){.error = errno == ENOENT || errno == ENOTDIR ? 0 : errno};
+    if (!S_ISREG(status.st_mode))
+        return (struct binary){0};
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return (struct binary){.error = errno};
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    struct binary binary = {.error = ENOEXEC};
+    if (elf_kind(elf) == ELF_K_ELF) {
+        binary.path = must_copy(path);
+        binary.verdict = judge(elf, (uint64_t)status.st_size, &binary, wanted);
     }
-    binary.verdict = wanted->length ? BINARY_MATCHES : BINARY_UNVERIFIED;
-    binary.elf = elf;
+    elf_end(elf);
+    close(fd);
     return binary;
 }
 
-/* Takes the file at `path` if it serves. Otherwise the first mismatch is the one to report. */
-static void consider(struct binary *best, const char *path, const struct snapshot_object *object,
-                     bool meant_for_it)
+struct file_hunt {
+    const struct snapshot_object *object;
+    bool wants_dwarf;
+    struct binary best;
+};
+
+enum { RANK_ENOUGH = 4 };
+
+/* Short of a file that serves, the best is the one that explains most. */
+static int rank_of(const struct file_hunt *hunt, const struct binary *binary)
 {
-    if (best->elf)
+    if (!binary_is_usable(binary))
+        return binary->verdict == BINARY_MISSING ? binary->error != 0 : 2;
+    if (hunt->wants_dwarf)
+        return binary->has_dwarf ? RANK_ENOUGH : 0;
+    return binary->has_code ? RANK_ENOUGH : 3;
+}
+
+/* A file that was not `meant` for this object counts only if its build id fits. */
+__attribute__((format(printf, 3, 4))) static void consider(struct file_hunt *hunt, bool meant,
+                                                           const char *format, ...)
+{
+    char path[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path, sizeof path, format, arguments);
+    va_end(arguments);
+    if (length >= PATH_MAX || rank_of(hunt, &hunt->best) == RANK_ENOUGH)
         return;
-    struct binary binary = examine(path, &object->build_id);
-    if (binary.elf || (meant_for_it && best->verdict != BINARY_MISMATCHED)) {
-        binary_free(best);
-        *best = binary;
+    struct binary binary = binary_examine(path, &hunt->object->build_id);
+    bool fits =
+        binary.build_id.length && build_ids_equal(&binary.build_id, &hunt->object->build_id);
+    if ((meant || fits) && rank_of(hunt, &binary) > rank_of(hunt, &hunt->best)) {
+        binary_free(&hunt->best);
+        hunt->best = binary;
     } else {
         binary_free(&binary);
     }
 }
 
+static void consider_by_build_id(struct file_hunt *hunt, const char *folder, const char *suffix)
+{
+    char id[2 * BUILD_ID_MAX + 1];
+    if (!*build_id_text(&hunt->object->build_id, id))
+        return;
+    consider(hunt, true, "%s/.build-id/%.2s/%s%s", folder, id, id + 2, suffix);
+    consider(hunt, true, "%s/usr/lib/debug/.build-id/%.2s/%s%s", folder, id, id + 2, suffix);
+}
+
+static void scan_folder(struct file_hunt *hunt, const char *folder)
+{
+    char *const roots[] = {(char *)folder, NULL};
+    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_XDEV, NULL);
+    FTSENT *entry = NULL;
+    for (int left = hunt->object->build_id.length ? SCAN_ENTRIES_MAX : 0;
+         walk && left && rank_of(hunt, &hunt->best) < RANK_ENOUGH && (entry = fts_read(walk));
+         left--) {
+        if (entry->fts_info == FTS_D && entry->fts_level >= SCAN_DEPTH_MAX)
+            fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
+            consider(hunt, false, "%s", entry->fts_path);
+    }
+    if (walk)
+        fts_close(walk);
+}
+
 struct binary binary_find(const struct snapshot_object *object, const char *elsewhere)
 {
-    struct binary best = {.verdict = BINARY_MISSING, .error = ENOENT};
-    const char *const tails[] = {object->path, wake_base_name(object->path)};
-    char path[PATH_MAX];
-    if (elsewhere && (object->build_id.length || object->is_executable))
-        consider(&best, elsewhere, object, object->is_executable);
-    for (size_t i = 0; elsewhere && i < sizeof tails / sizeof *tails; i++)
-        if (snprintf(path, sizeof path, "%s/%s", elsewhere, tails[i]) < PATH_MAX)
-            consider(&best, path, object, true);
+    struct file_hunt hunt = {.object = object};
+    if (elsewhere) {
+        consider(&hunt, object->is_executable, "%s", elsewhere);
+        consider(&hunt, true, "%s/%s", elsewhere, object->path);
+        consider(&hunt, true, "%s/%s", elsewhere, wake_base_name(object->path));
+    }
+    if (object->live_path)
+        consider(&hunt, !object->deleted, "%s", object->live_path);
     if (!object->deleted || object->build_id.length)
-        consider(&best, object->path, object, true);
-    return best;
+        consider(&hunt, true, "%s", object->path);
+    if (elsewhere) {
+        consider_by_build_id(&hunt, elsewhere, "");
+        consider_by_build_id(&hunt, elsewhere, ".debug");
+        scan_folder(&hunt, elsewhere);
+    }
+    return hunt.best;
+}
+
+struct binary binary_find_debug(const struct snapshot_object *object, const char *link,
+                                const char *elsewhere)
+{
+    struct file_hunt hunt = {.object = object, .wants_dwarf = true};
+    const char *path = object->path;
+    int folder = (int)(wake_base_name(path) - path);
+    consider(&hunt, object->is_executable && !object->build_id.length, "%s", elsewhere);
+    consider_by_build_id(&hunt, elsewhere, ".debug");
+    consider(&hunt, true, "%s/%s.debug", elsewhere, path + folder);
+    consider(&hunt, true, "%s/usr/lib/debug/%s.debug", elsewhere, path);
+    consider(&hunt, true, "%s/usr/lib/debug/%s", elsewhere, path);
+    if (link) {
+        consider(&hunt, true, "%s/%s", elsewhere, link);
+        consider(&hunt, true, "%s/%.*s%s", elsewhere, folder, path, link);
+        consider(&hunt, true, "%s/%.*s.debug/%s", elsewhere, folder, path, link);
+        consider(&hunt, true, "%s/usr/lib/debug/%.*s%s", elsewhere, folder, path, link);
+    }
+    scan_folder(&hunt, elsewhere);
+    return hunt.best;
 }
 
 void binary_free(struct binary *binary)
 {
-    elf_end(binary->elf);
     free(binary->path);
     *binary = (struct binary){0};
+}
+
+void binary_add_note(struct stacks *stacks, const struct snapshot_object *object,
+                     const struct binary *binary)
+{
+    char wanted[2 * BUILD_ID_MAX + 1];
+    char found[2 * BUILD_ID_MAX + 1];
+    if (binary->verdict == BINARY_MISMATCHED)
+        stacks_add_note(
+            stacks, "%s does not match and is not used: its build id is %s, but what ran had %s",
+            binary->path,
+            binary->build_id.length ? build_id_text(&binary->build_id, found) : "missing",
+            build_id_text(&object->build_id, wanted));
+    else if (binary->verdict == BINARY_DAMAGED)
+        stacks_add_note(stacks, "%s is damaged and is not used: it is cut short", binary->path);
+    else if (binary->verdict == BINARY_UNVERIFIED)
+        stacks_add_note(stacks, "%s is used unchecked: the build id of what ran is not known",
+                        binary->path);
+    else if (binary->verdict == BINARY_MISSING && binary->error)
+        stacks_add_note(stacks, "%s cannot be read: %s", object->path, strerror(binary->error));
+    else if (binary->verdict == BINARY_MISSING)
+        stacks_add_note(stacks, "%s is gone", object->path);
+    else if (!binary->has_code)
+        stacks_add_note(stacks, "%s is gone; %s has its names, but not its unwind tables",
+                        object->path, binary->path);
 }

@@ -1,29 +1,48 @@
-/* Finding the file that an object was loaded from, and refusing any other. */
+/* Finding the file that an object was loaded from and its debug file, and refusing any other. */
 #ifndef WAKE_TOOL_UNWIND_BINARY_H
 #define WAKE_TOOL_UNWIND_BINARY_H
 
-#include <libelf.h>
+#include "tool/unwind/stacks.h"
 
-#include "tool/unwind/process_snapshot.h"
-
-enum binary_verdict {
-    BINARY_UNEXAMINED,
-    BINARY_MATCHES,
-    BINARY_UNVERIFIED, /* the object's build id is not known */
-    BINARY_MISSING,
-    BINARY_MISMATCHED,
+/* Where to look, beside the paths that the process had. All zero is nowhere else. */
+struct binary_search {
+    const char *elsewhere; /* a file, a folder or another system's root, to try first */
+    bool debuginfod;       /* ask the servers in DEBUGINFOD_URLS last */
 };
 
+enum binary_verdict {
+    BINARY_MISSING,
+    BINARY_MATCHES,
+    BINARY_UNVERIFIED, /* the object's build id is not known */
+    BINARY_MISMATCHED,
+    BINARY_DAMAGED,
+};
+
+/* All zero is one that is missing. */
 struct binary {
     enum binary_verdict verdict;
     char *path;               /* of the file that is used or refused, or NULL */
-    Elf *elf;                 /* or NULL */
-    struct build_id build_id; /* of the file that was refused */
-    int error;                /* why it is missing */
+    struct build_id build_id; /* of that file */
+    int error;                /* why it is missing; 0 if there is no such file */
+    bool has_code, has_dwarf;
 };
 
-/* `elsewhere` is NULL, or a file or a folder to try before the object's own path. */
+static inline bool binary_is_usable(const struct binary *binary)
+{
+    return binary->verdict == BINARY_MATCHES || binary->verdict == BINARY_UNVERIFIED;
+}
+
+struct binary binary_examine(const char *path, const struct build_id *wanted);
+/* Gives a debug file, which has names but no unwind tables, only if the file itself is not there.
+ */
 struct binary binary_find(const struct snapshot_object *object, const char *elsewhere);
+/* Looks in `elsewhere` alone. `link` is the name that the object gives its debug file, or NULL. */
+struct binary binary_find_debug(const struct snapshot_object *object, const char *link,
+                                const char *elsewhere);
 void binary_free(struct binary *binary);
+
+/* Notes why the file could not be used or not be checked, if that is so. */
+void binary_add_note(struct stacks *stacks, const struct snapshot_object *object,
+                     const struct binary *binary);
 
 #endif

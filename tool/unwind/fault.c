@@ -21,6 +21,7 @@ static const struct {
     {SIGILL, ILL_ILLOPC, "illegal instruction"},
     {SIGILL, ILL_ILLOPN, "illegal instruction"},
     {SIGTRAP, TRAP_BRKPT, "breakpoint"},
+    {SIGSYS, 1, "system call refused by seccomp"},
 };
 
 static const char *cause_of(const struct fault *fault)
@@ -29,6 +30,21 @@ static const char *cause_of(const struct fault *fault)
         if (causes[i].signal == fault->signal && causes[i].code == fault->code)
             return causes[i].text;
     return "fault";
+}
+
+bool fault_has_address(const struct fault *fault)
+{
+    int signal = fault->signal;
+    return fault->has_code && fault->code > 0 && fault->code != SI_KERNEL &&
+           (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+            signal == SIGTRAP || signal == SIGSYS);
+}
+
+uint32_t fault_sender(const struct fault *fault)
+{
+    int code = fault->code;
+    bool is_sent = code == SI_USER || code == SI_QUEUE || code == SI_TKILL || code == SI_MESGQ;
+    return fault->has_code && is_sent ? (uint32_t)fault->address : 0;
 }
 
 const char *fault_text(const struct fault *fault, char text[FAULT_TEXT_SIZE])
@@ -41,10 +57,12 @@ const char *fault_text(const struct fault *fault, char text[FAULT_TEXT_SIZE])
         return text;
     if (fault->code == SI_KERNEL)
         snprintf(text + used, room, ", raised by the kernel with no address");
-    else if (fault->code > 0)
+    else if (fault->code == SI_TIMER)
+        snprintf(text + used, room, ", from a timer");
+    else if (fault_has_address(fault))
         snprintf(text + used, room, ", %s at 0x%" PRIx64, cause_of(fault), fault->address);
-    else if (fault->address)
-        snprintf(text + used, room, ", sent by pid %" PRIu64, fault->address);
+    else if (fault_sender(fault))
+        snprintf(text + used, room, ", sent by pid %" PRIu32, fault_sender(fault));
     return text;
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "tool/base/allocate.h"
 #include "tool/base/bytes.h"
@@ -11,8 +12,13 @@
 
 void snapshot_free(struct process_snapshot *snapshot)
 {
-    for (size_t i = 0; i < snapshot->object_count; i++)
+    for (size_t i = 0; i < snapshot->object_count; i++) {
         free(snapshot->objects[i].path);
+        free(snapshot->objects[i].live_path);
+    }
+    for (size_t i = 0; i < snapshot->region_count; i++)
+        if (snapshot->regions[i].is_owned)
+            free((void *)snapshot->regions[i].bytes);
     free(snapshot->threads);
     free(snapshot->objects);
     free(snapshot->regions);
@@ -54,10 +60,22 @@ static int by_address(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
+/* A region inside another, such as a mutex on a stack, would mislead the search. */
 void snapshot_sort_regions(struct process_snapshot *snapshot)
 {
-    if (snapshot->region_count)
-        qsort(snapshot->regions, snapshot->region_count, sizeof *snapshot->regions, by_address);
+    struct snapshot_region *regions = snapshot->regions;
+    size_t kept = 1;
+    if (snapshot->region_count == 0)
+        return;
+    qsort(regions, snapshot->region_count, sizeof *regions, by_address);
+    for (size_t i = 1; i < snapshot->region_count; i++) {
+        if (regions[i].address + regions[i].size >
+            regions[kept - 1].address + regions[kept - 1].size)
+            regions[kept++] = regions[i];
+        else if (regions[i].is_owned)
+            free((void *)regions[i].bytes);
+    }
+    snapshot->region_count = kept;
 }
 
 static int holding(const void *key, const void *element)
@@ -76,7 +94,23 @@ struct snapshot_region snapshot_memory(const struct process_snapshot *snapshot, 
     if (!region)
         return (struct snapshot_region){0};
     uint64_t skipped = address - region->address;
-    return (struct snapshot_region){address, region->size - skipped, region->bytes + skipped};
+    return (struct snapshot_region){address, region->size - skipped, region->bytes + skipped,
+                                    false};
+}
+
+bool snapshot_peek(const struct process_snapshot *snapshot, uint64_t address, void *to, size_t size)
+{
+    struct snapshot_region region = snapshot_memory(snapshot, address);
+    if (!region.bytes || region.size < size)
+        return false;
+    memcpy(to, region.bytes, size);
+    return true;
+}
+
+void snapshot_release_pages(const struct process_snapshot *snapshot)
+{
+    if (snapshot->file)
+        madvise((void *)snapshot->file, snapshot->file_size, MADV_DONTNEED);
 }
 
 struct snapshot_object *snapshot_executable(const struct process_snapshot *snapshot)
@@ -122,8 +156,9 @@ bool snapshot_read_crash(struct process_snapshot *snapshot, const void *body, si
     snapshot->fault = (struct fault){crash.signal, crash.code, crash.address, crash.machine != 0};
     snapshot->handled = crash.flags & WAKE_CRASH_HANDLED;
     snapshot->overflow = crash.flags & WAKE_CRASH_OVERFLOW;
-    snapshot_add_region(snapshot,
-                        (struct snapshot_region){crash.stack_address, stack.left, stack.next});
+    snapshot->may_dump = crash.flags & WAKE_CRASH_MAY_DUMP;
+    snapshot_add_region(
+        snapshot, (struct snapshot_region){crash.stack_address, stack.left, stack.next, false});
 
     struct snapshot_thread *thread = snapshot_add_thread(snapshot);
     thread->tid = crash.tid;
@@ -144,6 +179,11 @@ struct build_id build_id_from(const void *bytes, size_t length)
         id.length = length;
     }
     return id;
+}
+
+bool build_ids_equal(const struct build_id *a, const struct build_id *b)
+{
+    return a->length == b->length && memcmp(a->bytes, b->bytes, a->length) == 0;
 }
 
 const char *build_id_text(const struct build_id *id, char text[2 * BUILD_ID_MAX + 1])

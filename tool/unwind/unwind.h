@@ -1,8 +1,8 @@
-/* The frames of a snapshot's threads, and their places in the source, through libdw. */
+/* The return addresses on a thread's stack, through libdw. */
 #ifndef WAKE_TOOL_UNWIND_UNWIND_H
 #define WAKE_TOOL_UNWIND_UNWIND_H
 
-#include "tool/unwind/binary.h"
+#include "tool/unwind/modules.h"
 
 /* Calls from one address, one inside the other. */
 struct frame {
@@ -18,26 +18,12 @@ struct stack {
     bool incomplete;
 };
 
-/* One function that is active at an address. Its texts last as long as the unwinder. */
-struct place {
-    const struct snapshot_object *object; /* or NULL */
-    const char *function, *file;          /* each may be NULL */
-    int line;
-    bool inlined; /* into the next place */
-};
-
-enum { PLACES_MAX = 16 };
-
-/* Borrows both. `elsewhere` is as for binary_find. Never uses the network. */
-struct unwinder *unwinder_open(const struct process_snapshot *snapshot, const char *elsewhere);
+/* Close the modules first: libdw uses the unwinder until then. */
+struct unwinder *unwinder_open(struct modules *modules, uint32_t machine);
 void unwinder_close(struct unwinder *unwinder);
 
-/* The caller frees `frames`. */
-struct stack unwinder_stack(struct unwinder *unwinder, const struct snapshot_thread *thread);
-/* Innermost first, and at least one. */
-size_t unwinder_places(struct unwinder *unwinder, const struct frame *frame,
-                       struct place places[PLACES_MAX]);
-/* An object's file is examined only once a frame needs it. */
-const struct binary *unwinder_binary(const struct unwinder *unwinder, size_t object);
+/* The modules must fit the snapshot. The caller frees `frames`. */
+struct stack unwinder_stack(struct unwinder *unwinder, const struct process_snapshot *snapshot,
+                            const struct snapshot_thread *thread);
 
 #endif

@@ -1,188 +1,174 @@
-#include "tool/commands/postmortem/threads.h"
+#include "tool/commands/postmortem/print.h"
 
-#include <search.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "tool/sources/core/core.h"
+#include "tool/commands/postmortem/words.h"
+#include "tool/unwind/fault.h"
+#include "tool/unwind/registers.h"
 
-static int compare(uint64_t a, uint64_t b)
+enum { INNER_FRAMES = 96, OUTER_FRAMES = 32, REGISTERS_PER_LINE = 4, ALIKE_SHOWN = 8 };
+
+static void print_frame(uint64_t number, const struct call_frame *frame)
 {
-    return (a > b) - (a < b);
+    static const char *const kinds[] = {
+        [FRAME_CALL] = "", [FRAME_INLINED] = " (inlined)", [FRAME_TAIL_CALL] = " (tail call)"};
+    char where[4096] = "";
+    if (frame->file)
+        snprintf(where, sizeof where, " at %s:%" PRIu32, frame->file, frame->line);
+    else if (frame->object)
+        snprintf(where, sizeof where, " (%s+0x%" PRIx64 ")", wake_base_name(frame->object),
+                 frame->offset);
+    print_line("  #%-3" PRIu64 " 0x%012" PRIx64 " %s%s%s", number, frame->pc,
+               frame->function ? frame->function : "??", where, kinds[frame->kind]);
+    if (frame->repeats)
+        print_line("       ... the same call %" PRIu64 " more time%s", frame->repeats,
+                   frame->repeats == 1 ? "" : "s");
 }
 
-static int by_thread(const void *left, const void *right)
+static void print_stack(const struct thread_stack *stack, bool whole)
 {
-    const struct thread_info *a = left;
-    const struct thread_info *b = right;
-    return a->pid != b->pid ? compare(a->pid, b->pid) : compare(a->tid, b->tid);
+    uint64_t number = 0;
+    uint64_t skipped = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct call_frame *frame = &stack->frames[i];
+        uint64_t calls = frame->kind == FRAME_INLINED ? 0 : frame->repeats + 1;
+        if (!whole && i >= INNER_FRAMES && i + OUTER_FRAMES < stack->count) {
+            skipped += calls;
+        } else {
+            if (skipped)
+                print_line("       ... %" PRIu64 " more, which --all-frames shows", skipped);
+            skipped = 0;
+            print_frame(number, frame);
+        }
+        number += calls;
+    }
+    if (stack->incomplete)
+        print_line("       ... any further callers are not known");
 }
 
-static struct thread_info *thread_info_of(struct postmortem *postmortem, uint32_t pid, uint32_t tid)
+static void print_registers(const struct thread_state *state)
 {
-    struct thread_info key;
-    key.pid = pid;
-    key.tid = tid;
-    struct thread_info **found = tfind(&key, &postmortem->by_thread, by_thread);
-    if (found)
-        return *found;
-    struct thread_info *info = must_allocate(1, sizeof *info);
-    info->pid = pid;
-    info->tid = tid;
-    if (!tsearch(info, &postmortem->by_thread, by_thread))
-        exit((int)report(STATUS_REFUSED, "out of memory"));
-    postmortem->threads = must_grow(postmortem->threads, &postmortem->capacity,
-                                    postmortem->count + 1, sizeof(struct thread_info *));
-    postmortem->threads[postmortem->count++] = info;
-    return info;
+    char name[REGISTER_NAME_SIZE];
+    unsigned count = register_count(state->machine);
+    if (count)
+        puts("  registers:");
+    for (unsigned number = 0; number < count; number++)
+        printf("%s%5s 0x%016" PRIx64 "%s", number % REGISTERS_PER_LINE ? "" : "  ",
+               register_name(state->machine, number, name), state->registers[number],
+               (number + 1) % REGISTERS_PER_LINE ? "" : "\n");
 }
 
-static void keep_record(struct postmortem *postmortem, const struct event *event)
+static void print_records(const struct last_records *records)
 {
-    struct thread_info *info = thread_info_of(postmortem, event->entry.pid, event->entry.tid);
-    uint64_t number = info->record_count++;
-    postmortem->records++;
-    info->last_ns = event->entry.ns;
-    if (postmortem->keep == 0)
+    struct wake_stamp stamp = {0};
+    WAKE_SCOPED_BUFFER line = {0};
+    for (size_t i = 0; i < last_records_count(records); i++) {
+        line.length = 0;
+        if (!event_add_line(&line, &last_records_at(records, i)->event, &stamp))
+            report_misfit(last_records_at(records, i));
+        fwrite(line.data, 1, line.length, stdout);
+    }
+}
+
+static void print_clue(const struct clue *clue)
+{
+    if (clue->records.seen == 0)
         return;
-    size_t place = number % postmortem->keep;
-    info->ring = must_grow(info->ring, &info->ring_capacity, place + 1, sizeof *info->ring);
-    struct kept_record *kept = &info->ring[place];
-    kept->payload =
-        must_grow(kept->payload, &kept->capacity, event->entry.words, sizeof *kept->payload);
-    if (event->entry.words)
-        memcpy(kept->payload, event->entry.payload, event->entry.words * sizeof *kept->payload);
-    kept->event = *event;
-    kept->event.entry.payload = kept->payload;
+    print_line("  records that hold 0x%" PRIx64 " (%s), the last %zu of %" PRIu64 ":", clue->value,
+               clue->where, last_records_count(&clue->records), clue->records.seen);
+    print_records(&clue->records);
 }
 
-static enum status read_events(struct postmortem *postmortem)
+static void print_last_words(const struct postmortem *postmortem, const struct thread_info *info)
 {
-    struct target *target = postmortem->target;
-    struct event event;
-    enum status status = target->kind->start(target, &(struct reading){0});
-    while (status == STATUS_DONE && target->kind->next(target, &event) == NEXT_EVENT) {
-        if (event_is_record(&event)) {
-            keep_record(postmortem, &event);
-        } else if (event.kind == EVENT_LOST) {
-            postmortem->lost += event.count;
-        } else if (event.kind == EVENT_END && event.text) {
-            free(postmortem->ending);
-            postmortem->ending = must_copy(event.text);
+    uint64_t silence = silence_of(postmortem, info);
+    if (silence)
+        print_line("  silent for %.3f s", (double)silence / 1e9);
+    if (info->records.seen == 0 && postmortem->has_trace)
+        print_line("  no records");
+    else if (last_records_count(&info->records))
+        print_line("  records, the last %zu of %" PRIu64 ":", last_records_count(&info->records),
+                   info->records.seen);
+    print_records(&info->records);
+}
+
+static void print_heading(const struct thread_info *info)
+{
+    const struct thread_state *state = info->state;
+    const struct fault *fault = &state->fatal.fault;
+    char text[FAULT_TEXT_SIZE];
+    char phrase[PHRASE_SIZE];
+    putchar('\n');
+    print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s%s%s", info->pid, info->tid,
+               state->name ? " " : "", state->name ? state->name : "", fault->signal ? ": " : "",
+               fault->signal ? fault_text(fault, text) : "",
+               state->fatal.overflow || state->handled.overflow ? " (stack overflow)" : "");
+    if (state->handled.fault.signal)
+        print_line("  at %s the program's own handler was given %s",
+                   time_text(state->handled.ns, phrase), fault_text(&state->handled.fault, text));
+    if (state->wait.mutex)
+        print_line("  %s", wait_text(state, phrase));
+}
+
+static int by_number(const void *left, const void *right)
+{
+    return (*(const uint32_t *)left > *(const uint32_t *)right) -
+           (*(const uint32_t *)left < *(const uint32_t *)right);
+}
+
+static void print_ids(struct thread_info *const *alike, size_t count)
+{
+    uint32_t *ids = must_allocate(count, sizeof *ids);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = alike[i]->tid;
+    qsort(ids, count, sizeof *ids, by_number);
+    printf("  %zu threads have this stack:", count);
+    for (size_t i = 0; i < count; i++)
+        printf(" %" PRIu32, ids[i]);
+    putchar('\n');
+    free(ids);
+}
+
+static void print_first(const struct postmortem *postmortem, struct thread_info *const *alike)
+{
+    const struct thread_info *info = alike[0];
+    print_heading(info);
+    if (info->alike_count > 1)
+        print_ids(alike, info->alike_count);
+    if (info->state->stack)
+        print_stack(info->state->stack, postmortem->settings->all_frames);
+    else if (info->state->in_core)
+        print_line("  no stack: the thread could not be stopped");
+    print_registers(info->state);
+    for (size_t i = 0; i < info->clue_count; i++)
+        print_clue(&info->clues[i]);
+    print_last_words(postmortem, info);
+}
+
+/* Those that recorded last come first. */
+static void print_others(const struct postmortem *postmortem, struct thread_info *const *alike)
+{
+    size_t hidden = 0;
+    for (size_t i = 1; i < alike[0]->alike_count && alike[i]->records.seen; i++) {
+        if (i >= ALIKE_SHOWN && !postmortem->settings->all_threads) {
+            hidden++;
+            continue;
         }
+        print_heading(alike[i]);
+        print_line("  the same stack as %" PRIu32, alike[0]->tid);
+        print_last_words(postmortem, alike[i]);
     }
-    return status;
+    if (hidden)
+        printf("\n... %zu more with that stack have older records, which --all-threads shows\n",
+               hidden);
 }
 
-static void caught_free(struct caught *caught)
+void print_threads(const struct postmortem *postmortem)
 {
-    snapshot_free(&caught->snapshot);
-    free(caught->body);
-}
-
-static void keep_crash(void *context, const void *body, size_t size)
-{
-    struct postmortem *postmortem = context;
-    struct caught caught = {.body = memcpy(must_allocate(1, size), body, size)};
-    if (snapshot_read_crash(&caught.snapshot, caught.body, size,
-                            postmortem->target->program.executable)) {
-        struct thread_info *info =
-            thread_info_of(postmortem, caught.snapshot.pid, caught.snapshot.threads->tid);
-        struct caught *kept = caught.snapshot.handled ? &info->handled : &info->fatal;
-        if (caught.snapshot.ns >= kept->snapshot.ns) {
-            struct caught older = *kept;
-            *kept = caught;
-            caught = older;
-        }
-    } else {
-        report_damage(postmortem->target, "the description of a crash is malformed");
+    for (size_t i = 0; i < postmortem->count; i += postmortem->threads[i]->alike_count) {
+        print_first(postmortem, &postmortem->threads[i]);
+        print_others(postmortem, &postmortem->threads[i]);
     }
-    caught_free(&caught);
-}
-
-static void add_core_threads(struct postmortem *postmortem)
-{
-    const struct process_snapshot *snapshot = &postmortem->dump->snapshot;
-    for (size_t i = 0; i < snapshot->thread_count; i++) {
-        struct thread_info *info =
-            thread_info_of(postmortem, postmortem->target->program.pid, snapshot->threads[i].tid);
-        info->in_core = &snapshot->threads[i];
-        info->took_signal |= i == 0 && snapshot->fault.signal;
-    }
-}
-
-/* Whether a signal that the program's handler took may have led to the end, and so is shown. */
-static bool handled_signal_matters(const struct program *program, const struct thread_info *info)
-{
-    const uint64_t soon_ns = 10 * UINT64_C(1000000000);
-    const struct process_snapshot *handled = &info->handled.snapshot;
-    const struct process_snapshot *fatal = &info->fatal.snapshot;
-    if (!info->fatal.body)
-        return info->last_ns < handled->ns + soon_ns &&
-               (program->state != STATE_RUNNING || info->pid != program->pid);
-    bool same = handled->fault.signal == fatal->fault.signal &&
-                handled->fault.address == fatal->fault.address;
-    return !same && fatal->ns - handled->ns < soon_ns;
-}
-
-static void forget_recoveries(struct postmortem *postmortem)
-{
-    for (size_t i = 0; i < postmortem->count; i++) {
-        struct thread_info *info = postmortem->threads[i];
-        if (!handled_signal_matters(&postmortem->target->program, info)) {
-            caught_free(&info->handled);
-            info->handled = (struct caught){0};
-        }
-    }
-}
-
-static int by_interest(const void *left, const void *right)
-{
-    const struct thread_info *a = *(struct thread_info *const *)left;
-    const struct thread_info *b = *(struct thread_info *const *)right;
-    const int orders[] = {
-        compare(b->took_signal, a->took_signal),
-        compare(b->fatal.snapshot.ns, a->fatal.snapshot.ns),
-        compare(b->handled.snapshot.ns, a->handled.snapshot.ns),
-        compare(b->in_core != NULL, a->in_core != NULL),
-        compare(b->last_ns, a->last_ns),
-    };
-    for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
-        if (orders[i])
-            return orders[i];
-    return by_thread(a, b);
-}
-
-enum status postmortem_gather(struct postmortem *postmortem, struct target *target, size_t keep)
-{
-    *postmortem = (struct postmortem){.target = target, .keep = keep, .has_trace = true};
-    if (target->kind == &core_kind) {
-        postmortem->dump = core_dump(target);
-        postmortem->has_trace = core_has_trace(target);
-        add_core_threads(postmortem);
-    }
-    enum status status = postmortem->has_trace ? read_events(postmortem) : STATUS_DONE;
-    if (target->kind->crashes)
-        target->kind->crashes(target, keep_crash, postmortem);
-    forget_recoveries(postmortem);
-    if (postmortem->count)
-        qsort(postmortem->threads, postmortem->count, sizeof(struct thread_info *), by_interest);
-    return status;
-}
-
-static void thread_info_free(void *element)
-{
-    struct thread_info *info = element;
-    for (size_t i = 0; i < info->ring_capacity; i++)
-        free(info->ring[i].payload);
-    free(info->ring);
-    caught_free(&info->fatal);
-    caught_free(&info->handled);
-    free(info);
-}
-
-void postmortem_free(struct postmortem *postmortem)
-{
-    tdestroy(postmortem->by_thread, thread_info_free);
-    free(postmortem->threads);
-    free(postmortem->ending);
 }

@@ -123,7 +123,7 @@ static void open_trace(struct core *core)
 static void describe_program(struct core *core)
 {
     struct program *program = &core->target.program;
-    const struct process_snapshot *snapshot = &core->dump.snapshot;
+    struct process_snapshot *snapshot = &core->dump.snapshot;
     struct snapshot_object *executable = snapshot_executable(snapshot);
     if (core->trace) {
         *program = core->trace->program;
@@ -133,6 +133,10 @@ static void describe_program(struct core *core)
         *program =
             (struct program){.name = core->dump.name, .host = "", .executable = "", .output = ""};
     }
+    if (executable && *executable->path != '/' && *program->executable) {
+        free(executable->path);
+        executable->path = must_copy(program->executable);
+    }
     if (executable) {
         program->executable = executable->path;
         program->build_id = executable->build_id.bytes;
@@ -140,6 +144,7 @@ static void describe_program(struct core *core)
     }
     if (snapshot->pid)
         program->pid = snapshot->pid;
+    snapshot->pid = program->pid;
     if (snapshot->thread_count)
         program->signal = snapshot->fault.signal;
     program->state = core->dump.by_debugger && !program->signal ? STATE_NONE : STATE_DIED;

@@ -17,7 +17,8 @@ struct dump {
 
 bool dump_has_magic(struct byte_cursor file);
 
-/* `file` is untrusted, and must outlive the dump. False for a core of another kind of machine. */
+/* `file` is an untrusted mapping that outlives the dump. False for a core of another kind of
+ * machine. */
 bool dump_read(struct dump *dump, struct byte_cursor file);
 
 #endif

@@ -94,7 +94,9 @@ static enum status adopt_image(struct trace *trace, const void *bytes, size_t si
         .build_id = identity->build_id,
         .build_id_length = identity->build_id_length,
         .pid = identity->pid,
+        .run_id = wake_extra(&trace->image)->run_id,
         .start_ns = identity->start_ns,
+        .crash_setup = (unsigned)wake_extra(&trace->image)->crash_setup,
     };
     trace_is_running(&trace->target);
     trace->target.id = trace->identity.id;

@@ -1,0 +1,132 @@
+#include "tool/commands/postmortem/gather.h"
+
+#include "lib/os/clock.h"
+#include "tool/base/tree.h"
+#include "tool/commands/postmortem/clues.h"
+#include "tool/commands/postmortem/order.h"
+#include "tool/sources/core/core.h"
+#include "tool/targets/run_stacks.h"
+
+/* A thread that records this long after its handler was given a signal has recovered. */
+#define RECOVERY_NS (10 * WAKE_NS_PER_S)
+
+static struct thread_info *thread_info_of(struct postmortem *postmortem, uint32_t pid, uint32_t tid)
+{
+    static const struct thread_state unknown;
+    struct thread_info key;
+    key.pid = pid;
+    key.tid = tid;
+    struct thread_info *info = tree_find(&postmortem->by_thread, &key, by_thread_id);
+    if (info)
+        return info;
+    info = must_allocate(1, sizeof *info);
+    *info = (struct thread_info){
+        .pid = pid, .tid = tid, .state = &unknown, .records.keep = postmortem->settings->records};
+    postmortem->threads = must_grow(postmortem->threads, &postmortem->capacity,
+                                    postmortem->count + 1, sizeof(struct thread_info *));
+    postmortem->threads[postmortem->count++] = info;
+    return tree_add(&postmortem->by_thread, info, by_thread_id);
+}
+
+static void take_event(struct postmortem *postmortem, struct target *target,
+                       const struct event *event)
+{
+    if (event_is_record(event)) {
+        struct thread_info *info = thread_info_of(postmortem, event->entry.pid, event->entry.tid);
+        last_records_add(&info->records, event, target);
+        info->last_ns = event->entry.ns;
+        postmortem->records++;
+    } else if (event->kind == EVENT_LOST) {
+        postmortem->lost += event->count;
+    } else if (event->kind == EVENT_END && event->text && target == postmortem->targets[0]) {
+        free(postmortem->ending);
+        postmortem->ending = must_copy(event->text);
+    }
+}
+
+static enum status read_events(struct postmortem *postmortem, struct target *target)
+{
+    struct event event;
+    enum status status = target->kind->start(target, &(struct reading){0});
+    while (status == STATUS_DONE && target->kind->next(target, &event) == NEXT_EVENT)
+        take_event(postmortem, target, &event);
+    return status;
+}
+
+/* A handler that jumps out leaves its signal in the trace, as one that ends the process does. */
+static bool has_recovered(const struct postmortem *postmortem, const struct thread_state *state)
+{
+    struct thread_info key = {.pid = state->pid, .tid = state->tid};
+    const struct thread_info *info = tree_find(&postmortem->by_thread, &key, by_thread_id);
+    return !state->fatal.fault.signal &&
+           ((info && info->last_ns > state->handled.ns + RECOVERY_NS) ||
+            (postmortem->now_ns && (state->in_core || state->pid == postmortem->program.pid)));
+}
+
+static void add_states(struct postmortem *postmortem)
+{
+    for (size_t i = 0; i < postmortem->stacks.count; i++) {
+        struct thread_state *state = &postmortem->stacks.threads[i];
+        if (state->handled.fault.signal && has_recovered(postmortem, state)) {
+            state->handled = (struct taken_signal){0};
+            state->machine = 0;
+        }
+        if (state->in_core || thread_took_signal(state))
+            thread_info_of(postmortem, state->pid, state->tid)->state = state;
+    }
+}
+
+static void describe_program(struct postmortem *postmortem)
+{
+    const struct thread_state *first = postmortem->stacks.threads;
+    if (postmortem->target_count)
+        postmortem->program = postmortem->targets[0]->program;
+    else
+        postmortem->program = (struct program){.name = first && first->name ? first->name : "?",
+                                               .host = "",
+                                               .executable = "",
+                                               .pid = postmortem->settings->live_pid,
+                                               .state = STATE_RUNNING};
+}
+
+enum status postmortem_gather(struct postmortem *postmortem)
+{
+    const struct postmortem_settings *settings = postmortem->settings;
+    enum status status = STATUS_DONE;
+    postmortem->has_trace = postmortem->target_count > 0;
+    if (postmortem->has_trace && postmortem->targets[0]->kind == &core_kind) {
+        postmortem->dump = core_dump(postmortem->targets[0]);
+        postmortem->has_trace = core_has_trace(postmortem->targets[0]);
+    }
+    for (size_t i = 0; postmortem->has_trace && i < postmortem->target_count && !status; i++)
+        status = read_events(postmortem, postmortem->targets[i]);
+    uint64_t read_ns = wake_wall_ns();
+    run_stacks_add(&postmortem->stacks, postmortem->targets, postmortem->target_count,
+                   settings->live_pid, &settings->search);
+    describe_program(postmortem);
+    if (postmortem->program.state == STATE_RUNNING || settings->live_pid)
+        postmortem->now_ns = read_ns;
+    add_states(postmortem);
+    order_threads(postmortem);
+    if (postmortem->has_trace && status == STATUS_DONE)
+        find_clues(postmortem);
+    return status;
+}
+
+static void thread_info_free(void *element)
+{
+    struct thread_info *info = element;
+    for (size_t i = 0; i < info->clue_count; i++)
+        last_records_free(&info->clues[i].records);
+    free(info->clues);
+    last_records_free(&info->records);
+    free(info);
+}
+
+void postmortem_free(struct postmortem *postmortem)
+{
+    tdestroy(postmortem->by_thread, thread_info_free);
+    stacks_free(&postmortem->stacks);
+    free(postmortem->threads);
+    free(postmortem->ending);
+}

@@ -1,0 +1,62 @@
+#include "tool/commands/postmortem/print.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "tool/commands/postmortem/words.h"
+
+static void print_program(const struct postmortem *postmortem)
+{
+    const struct program *program = &postmortem->program;
+    struct build_id id = build_id_from(program->build_id, program->build_id_length);
+    char text[2 * BUILD_ID_MAX + 1];
+    if (program->pid)
+        print_line("program     %s, pid %" PRIu32 "%s%s", program->name, program->pid,
+                   *program->host ? " on " : "", program->host);
+    if (postmortem->target_count)
+        print_line("executable  %s", *program->executable ? program->executable : "not known");
+    if (id.length)
+        print_line("build id    %s", build_id_text(&id, text));
+    if (postmortem->dump && *postmortem->dump->command_line)
+        print_line("command     %s", postmortem->dump->command_line);
+}
+
+static void print_record_counts(const struct postmortem *postmortem)
+{
+    size_t count = postmortem->target_count;
+    const char *path = count ? postmortem->targets[0]->path : "the process";
+    char more[64] = "";
+    if (count > 1)
+        snprintf(more, sizeof more, " and %zu more trace%s", count - 1, count > 2 ? "s" : "");
+    if (postmortem->has_trace)
+        print_line("records     %" PRIu64 " kept and %" PRIu64 " lost, in %s%s",
+                   postmortem->records, postmortem->lost, path, more);
+    else
+        print_line("records     none: %s holds no trace", path);
+}
+
+static void print_deadlock(const struct thread_info *first)
+{
+    char text[PHRASE_SIZE];
+    const struct thread_info *info = first;
+    do {
+        print_line("%-11s thread %" PRIu32 " %s", info == first ? "deadlock" : "", info->tid,
+                   wait_text(info->state, text));
+        info = info->holder;
+    } while (info != first);
+}
+
+void print_head(const struct postmortem *postmortem)
+{
+    char text[PHRASE_SIZE];
+    print_program(postmortem);
+    if (postmortem->program.start_ns)
+        print_line("start       %s", time_text(postmortem->program.start_ns, text));
+    print_line("end         %s", ending_text(postmortem, text));
+    print_record_counts(postmortem);
+    for (size_t i = 0; i < postmortem->count; i++)
+        if (postmortem->threads[i]->starts_cycle)
+            print_deadlock(postmortem->threads[i]);
+    for (size_t i = 0; i < postmortem->stacks.note_count; i++)
+        print_line("note        %s", postmortem->stacks.notes[i]);
+}

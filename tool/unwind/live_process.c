@@ -1,0 +1,211 @@
+#include "tool/unwind/live_process.h"
+
+#include <dirent.h>
+#include <elf.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/uio.h>
+
+#include "lib/arch/arch.h"
+#include "tool/base/allocate.h"
+#include "tool/system/proc.h"
+#include "tool/unwind/loaded_image.h"
+#include "tool/unwind/registers.h"
+
+enum { FIELD_SIZE = 256 };
+
+/* What follows `key` on a line of a thread's file in /proc; "" if there is no such line. */
+static char *read_field(uint32_t pid, uint32_t tid, const char *name, const char *key,
+                        char field[FIELD_SIZE])
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task/%" PRIu32 "/%s", pid, tid, name);
+    FILE *file = fopen(path, "re");
+    bool found = false;
+    while (file && !found && fgets(field, FIELD_SIZE, file))
+        found = strncmp(field, key, strlen(key)) == 0;
+    if (file)
+        fclose(file);
+    field[found ? strcspn(field, "\n") : 0] = '\0';
+    return found ? field + strlen(key) : field;
+}
+
+/* The last of the ids that it has in nested pid namespaces. */
+static uint32_t own_id(uint32_t pid, uint32_t tid)
+{
+    char field[FIELD_SIZE];
+    const char *last = strrchr(read_field(pid, tid, "status", "NSpid:", field), '\t');
+    return last ? (uint32_t)strtoul(last, NULL, 10) : tid;
+}
+
+static char state_of(uint32_t pid, uint32_t tid)
+{
+    char field[FIELD_SIZE];
+    return *read_field(pid, tid, "status", "State:\t", field);
+}
+
+uint32_t live_tracer(uint32_t pid)
+{
+    char field[FIELD_SIZE];
+    return (uint32_t)strtoul(read_field(pid, pid, "status", "TracerPid:", field), NULL, 10);
+}
+
+bool live_thread_can_stop(const struct live_process *process, uint32_t tid)
+{
+    return !strchr("DZXI", state_of(process->pid, tid)); /* and the terminator, if it is gone */
+}
+
+void live_read_sleeper(const struct live_process *process, uint32_t tid,
+                       struct snapshot_thread *thread)
+{
+    char field[FIELD_SIZE];
+    char *line = read_field(process->pid, tid, "syscall", "", field);
+    char *pc = strrchr(line, ' ');
+    const char *top = pc ? memrchr(line, ' ', (size_t)(pc - line)) : NULL;
+    if (!top)
+        return;
+    thread->pc = strtoull(pc, NULL, 16);
+    thread->registers[stack_register(WAKE_ELF_MACHINE)] = strtoull(top, NULL, 16);
+    thread->lacks_registers = thread->pc == 0;
+}
+
+static void add_thread(struct live_process *process, struct process_snapshot *snapshot,
+                       uint32_t tid)
+{
+    char field[FIELD_SIZE];
+    if (tid == process->pid && state_of(tid, tid) == 'Z')
+        return;
+    process->threads = must_grow(process->threads, &process->thread_capacity,
+                                 process->thread_count + 1, sizeof *process->threads);
+    process->threads[process->thread_count++].tid = tid;
+    struct snapshot_thread *thread = snapshot_add_thread(snapshot);
+    thread->tid = own_id(process->pid, tid);
+    thread->lacks_registers = true;
+    snprintf(thread->name, sizeof thread->name, "%.15s",
+             read_field(process->pid, tid, "comm", "", field));
+}
+
+static int list_threads(struct live_process *process, struct process_snapshot *snapshot)
+{
+    char path[PATH_MAX];
+    DIR *folder = opendir(proc_path(process->pid, "task", path));
+    if (!folder)
+        return errno;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (*entry->d_name != '.')
+            add_thread(process, snapshot, (uint32_t)strtoul(entry->d_name, NULL, 10));
+    closedir(folder);
+    return process->thread_count ? 0 : ESRCH;
+}
+
+/* The file may have been deleted, or lie in another root. */
+static char *path_through_proc(uint32_t pid, const struct snapshot_object *object,
+                               const char *range)
+{
+    char path[PATH_MAX];
+    char executable[PATH_MAX];
+    size_t length = strlen(object->path);
+    if (!object->deleted)
+        snprintf(path, sizeof path, "/proc/%" PRIu32 "/root%s", pid, object->path);
+    else if (proc_read_link(pid, "exe", executable) &&
+             strncmp(executable, object->path, length) == 0 && executable[length] == ' ')
+        proc_path(pid, "exe", path);
+    else
+        snprintf(path, sizeof path, "/proc/%" PRIu32 "/map_files/%s", pid, range);
+    return must_copy(path);
+}
+
+static void add_mapping(struct live_process *process, struct process_snapshot *snapshot, char *line)
+{
+    char *rest = NULL;
+    char *range = strtok_r(line, " ", &rest);
+    const char *access = strtok_r(NULL, " ", &rest);
+    const char *offset = strtok_r(NULL, " ", &rest);
+    if (!strtok_r(NULL, " ", &rest) || !strtok_r(NULL, " ", &rest)) /* device and inode */
+        return;
+    char *path = rest + strspn(rest, " ");
+    path[strcspn(path, "\n")] = '\0';
+    struct file_mapping mapping = {.start = strtoull(range, &rest, 16), .path = path};
+    mapping.end = strtoull(rest + 1, NULL, 16);
+    mapping.is_first = strtoull(offset, NULL, 16) == 0;
+    process->ranges = must_grow(process->ranges, &process->range_capacity, process->range_count + 1,
+                                sizeof *process->ranges);
+    process->ranges[process->range_count++] = (struct address_range){mapping.start, mapping.end};
+
+    /* A shared mapping is no code, and may be a device that minds being read. */
+    bool is_vdso = strcmp(path, "[vdso]") == 0;
+    if ((*path != '/' && !is_vdso) || strchr(access, 's') || strncmp(path, "/dev/", 5) == 0)
+        return;
+    if (mapping.is_first)
+        live_copy(process, snapshot, mapping.start,
+                  is_vdso ? mapping.end - mapping.start : IMAGE_HEAD_SIZE);
+    struct snapshot_object *added = snapshot_add_mapping(snapshot, &mapping);
+    if (added && is_vdso)
+        added->in_memory = true;
+    else if (added)
+        added->live_path = path_through_proc(process->reader, added, range);
+}
+
+static int list_mappings(struct live_process *process, struct process_snapshot *snapshot)
+{
+    char path[PATH_MAX];
+    char *line = NULL;
+    size_t capacity = 0;
+    FILE *file = fopen(proc_path(process->reader, "maps", path), "re");
+    if (!file)
+        return errno;
+    while (getline(&line, &capacity, file) > 0)
+        add_mapping(process, snapshot, line);
+    free(line);
+    fclose(file);
+    snapshot_identify_objects(snapshot);
+    return 0;
+}
+
+int live_process_open(struct live_process *process, struct process_snapshot *snapshot, uint32_t pid)
+{
+    process->pid = pid;
+    snapshot->pid = own_id(pid, pid);
+    int error = list_threads(process, snapshot);
+    if (error)
+        return error;
+    process->reader = process->threads->tid;
+    return list_mappings(process, snapshot);
+}
+
+void live_process_close(struct live_process *process)
+{
+    free(process->threads);
+    free(process->ranges);
+}
+
+static int range_holding(const void *key, const void *element)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const struct address_range *range = element;
+    return address < range->start ? -1 : address >= range->end;
+}
+
+struct address_range live_range_at(const struct live_process *process, uint64_t address)
+{
+    const struct address_range *range =
+        process->range_count
+            ? bsearch(&address, process->ranges, process->range_count, sizeof *range, range_holding)
+            : NULL;
+    return range ? *range : (struct address_range){0};
+}
+
+void live_copy(const struct live_process *process, struct process_snapshot *snapshot,
+               uint64_t address, uint64_t size)
+{
+    struct iovec local = {must_allocate(1, size), size};
+    struct iovec remote = {(void *)(uintptr_t)address, size};
+    ssize_t got = process_vm_readv((pid_t)process->reader, &local, 1, &remote, 1, 0);
+    if (got > 0)
+        snapshot_add_region(snapshot,
+                            (struct snapshot_region){address, (uint64_t)got, local.iov_base, true});
+    else
+        free(local.iov_base);
+}
