@@ -44,10 +44,20 @@ static void take_event(struct postmortem *postmortem, struct target *target,
     }
 }
 
+static void count_skipped(void *context, uint32_t pid, uint32_t tid, uint64_t records)
+{
+    struct postmortem *postmortem = context;
+    thread_info_of(postmortem, pid, tid)->records.skipped += records;
+    postmortem->records += records;
+}
+
 static enum status read_events(struct postmortem *postmortem, struct target *target)
 {
     struct event event;
-    enum status status = target->kind->start(target, &(struct reading){0});
+    size_t keep = postmortem->settings->records;
+    struct reading reading = {
+        .thread_tail = keep ? keep : 1, .count_skipped = count_skipped, .context = postmortem};
+    enum status status = target->kind->start(target, &reading);
     while (status == STATUS_DONE && target->kind->next(target, &event) == NEXT_EVENT)
         take_event(postmortem, target, &event);
     return status;

@@ -130,7 +130,7 @@ static void add_records(struct json_report *json, const struct last_records *rec
 {
     struct wake_buffer *out = json->out;
     WAKE_SCOPED_BUFFER line = {0};
-    wake_json_add_number_member(out, "record_count", records->seen);
+    wake_json_add_number_member(out, "record_count", records->seen + records->skipped);
     open_member(out, "records", '[');
     for (size_t i = 0; i < last_records_count(records); i++) {
         line.length = 0;

@@ -90,7 +90,7 @@ static void print_last_words(const struct postmortem *postmortem, const struct t
         print_line("  no records");
     else if (last_records_count(&info->records))
         print_line("  records, the last %zu of %" PRIu64 ":", last_records_count(&info->records),
-                   info->records.seen);
+                   info->records.seen + info->records.skipped);
     print_records(&info->records);
 }
 
