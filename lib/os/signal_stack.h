@@ -6,6 +6,8 @@
 
 /* Gives this thread an alternate stack if it has none. Maps one if `*stack` is NULL. */
 void wake_give_signal_stack(void **stack);
+/* Whether this thread is on its alternate stack, or that is unknown. */
+bool wake_may_be_on_signal_stack(void);
 
 /* These take the `context` of a struct wake_fault, in its handler. */
 

@@ -30,6 +30,12 @@ void wake_give_signal_stack(void **stack)
     sigaltstack(&ours, NULL);
 }
 
+bool wake_may_be_on_signal_stack(void)
+{
+    stack_t current;
+    return sigaltstack(NULL, &current) != 0 || current.ss_flags & SS_ONSTACK;
+}
+
 bool wake_has_own_signal_stack(const void *context)
 {
     size_t size = ((const ucontext_t *)context)->uc_stack.ss_size;
