@@ -24,8 +24,7 @@ add_library(wakelog::static ALIAS wakelog_static)
 set_target_properties(wakelog_static PROPERTIES OUTPUT_NAME wakelog EXPORT_NAME static)
 
 set(version_script ${PROJECT_SOURCE_DIR}/cmake/libwakelog.map)
-set_target_properties(wakelog PROPERTIES SOVERSION 0 VERSION ${PROJECT_VERSION}
-                                         LINK_DEPENDS ${version_script})
+set_target_properties(wakelog PROPERTIES SOVERSION 1 LINK_DEPENDS ${version_script})
 target_link_options(wakelog PRIVATE
   LINKER:--version-script=${version_script}
   LINKER:-z,nodelete    # its thread, fork and signal handlers outlive any dlclose

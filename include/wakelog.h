@@ -36,6 +36,9 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+#if defined(WAKE_DISABLE) || defined(__CUDA_ARCH__)
+#define WAKE_NO_SITES_
+#endif
 #include "wakelog/statement.h"
 
 /* What a sink of wake_add_sink gets. It and its strings last until the sink returns. */
@@ -184,4 +187,8 @@ WAKE_API_ const char *wake_trace_path(void);
 #define WAKE_NAME_TO(buffer, size, table, value) \
     WAKE_NAME_TO_(buffer, size, wake_names_##table, value)
 
+#endif
+
+#ifndef __KERNEL__
+#include "wakelog/max_level.h"
 #endif

@@ -1,4 +1,4 @@
-/* Private to wakelog.h: what the macros leave in a binary. Every later release must read it. */
+/* Private to wakelog.h: what the macros leave in a binary. A change to it raises the soname. */
 #ifndef WAKELOG_ABI_H
 #define WAKELOG_ABI_H
 
@@ -13,25 +13,48 @@
 
 enum wake_kind_ {
     WAKE_KIND_LOG_,
-    WAKE_KIND_ENTER_,  /* its format is "[" */
-    WAKE_KIND_EXIT_,   /* "]" */
-    WAKE_KIND_SCOPE_,  /* "[]" */
-    WAKE_KIND_HEX_,    /* the label */
-    WAKE_KIND_GUARD_,  /* "(enabled)" */
-    WAKE_KIND_REMOVED_ /* no site: the source file in `format` had WAKE_MAX_LEVEL at `level` */
+    WAKE_KIND_ENTER_,   /* its format is "[" */
+    WAKE_KIND_EXIT_,    /* "]" */
+    WAKE_KIND_SCOPE_,   /* "[]" */
+    WAKE_KIND_HEX_,     /* the label */
+    WAKE_KIND_GUARD_,   /* "(enabled)" */
+    WAKE_KIND_REMOVED_, /* no site: the source file in `format` had WAKE_MAX_LEVEL at `level` */
+    WAKE_KIND_TEXT_     /* the program's own formatter makes its message */
 };
 
 /*
- * One row of the section "wake_sites". Each int32_t is an offset from itself, so rows need no
+ * A site acts on these two values of its switch by itself, and calls wake_open for any other.
+ * Off is not 0, so that a site also calls while its object's constructor has not yet run.
+ */
+#define WAKE_SWITCH_RECORD_ 1
+#define WAKE_SWITCH_OFF_ 4
+
+#define WAKE_CACHE_SIZE_ 32
+#define WAKE_TYPED_MAX_ 6 /* arguments that have entry points of their own */
+
+enum { WAKE_ROW_PASSIVE_ = 1 };
+
+/*
+ * One row of the section "wake_rows". Each int32_t is an offset from itself, so rows need no
  * relocation. A statement leaves several equal rows, each with a switch of its own. An empty module
  * stands for the default, and the class is named only if `class_bit` is not 0.
  */
 struct wake_site {
-    int32_t on;   /* its switch: a byte in the section "wake_sw" */
-    int32_t slot; /* 16 zeroed bytes that belong to the runtime */
+    int32_t cache;    /* WAKE_CACHE_SIZE_ zeroed bytes that belong to the runtime */
+    int32_t no_cache; /* 0: see wake_open */
+    int32_t on;       /* its switch: a byte in the section "wake_sw" */
+    int32_t object;   /* a struct wake_bounds */
     int32_t format, file, func, module, class_name;
+    int32_t signature; /* of its function in C++; else the same as `func` */
+    int32_t types;     /* 0 where the format gives the types of the arguments */
     uint32_t line;
     uint8_t level, detail, class_bit, kind;
+    uint32_t options; /* WAKE_ROW_* */
+};
+
+/* Where a program or shared object has its sections, as offsets in the same way. */
+struct wake_bounds {
+    int32_t switches, switches_end, guard, rows, rows_end;
 };
 #endif
 

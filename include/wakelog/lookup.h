@@ -182,7 +182,7 @@ WAKE_LOCAL_ const char *wake_name_for_(const struct wake_site *wake_site, char *
                                        struct wake_number_ wake_number)
 {
     const char *wake_text = wake_name_to_(wake_buffer, wake_size, wake_names, wake_number);
-#ifdef WAKE_DISABLE
+#ifdef WAKE_NO_SITES_
     (void)wake_site;
     return wake_text;
 #else

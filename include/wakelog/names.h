@@ -15,12 +15,6 @@ struct wake_number_ {
 
 #ifdef __cplusplus
 extern "C++" {
-template <class WakeT_, bool = __is_enum(WakeT_)> struct wake_integer_ {
-    typedef decltype(+WakeT_()) wake_type;
-};
-template <class WakeT_>
-struct wake_integer_<WakeT_, true> : wake_integer_<__underlying_type(WakeT_)> {
-};
 template <class WakeT_> inline wake_number_ wake_number_of_(WakeT_ wake_value_)
 {
     typedef typename wake_integer_<WakeT_>::wake_type wake_promoted;

@@ -2,7 +2,7 @@
 #ifndef WAKE_ARCH_AARCH64_H
 #define WAKE_ARCH_AARCH64_H
 
-#include "lib/arch/arguments.h"
+#include <stdint.h>
 
 #define WAKE_CYCLES_SOURCE "arch_sys_counter"
 
@@ -45,14 +45,6 @@ static inline uintptr_t wake_stack_pointer(void)
 static inline int wake_register_word(int dwarf_number)
 {
     return 1 + dwarf_number; /* the fault's address comes first */
-}
-
-static inline struct wake_arguments wake_arguments_of(va_list list)
-{
-    const char *integers = list.__gr_top;
-    const char *reals = list.__vr_top;
-    return (struct wake_arguments){integers + list.__gr_offs, integers, reals + list.__vr_offs,
-                                   reals, list.__stack};
 }
 
 #endif

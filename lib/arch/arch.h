@@ -11,13 +11,10 @@
 
 #if defined WAKE_GENERIC_CPU || !(defined __x86_64__ || defined __aarch64__)
 #include "lib/arch/generic.h"
-#else
-#include "lib/arch/arguments.h"
-#ifdef __x86_64__
+#elif defined __x86_64__
 #include "lib/arch/x86_64.h"
 #else
 #include "lib/arch/aarch64.h"
-#endif
 #endif
 
 static inline uint64_t wake_little_endian(uint64_t word)

@@ -2,10 +2,8 @@
 #ifndef WAKE_ARCH_GENERIC_H
 #define WAKE_ARCH_GENERIC_H
 
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdint.h>
-#include <string.h>
 
 /* Linux's name for the counter as a clock source. */
 #define WAKE_CYCLES_SOURCE ""
@@ -50,32 +48,6 @@ static inline uintptr_t wake_stack_pointer(void)
 static inline int wake_register_word(int dwarf_number)
 {
     return dwarf_number;
-}
-
-/* Walks a va_list without using it up. */
-struct wake_arguments {
-    va_list rest;
-};
-
-static inline struct wake_arguments wake_arguments_of(va_list list)
-{
-    struct wake_arguments arguments;
-    va_copy(arguments.rest, list);
-    return arguments;
-}
-
-static inline uint64_t wake_next_integer(struct wake_arguments *arguments)
-{
-    return va_arg(arguments->rest, uint64_t);
-}
-
-/* The bits of a double. */
-static inline uint64_t wake_next_real(struct wake_arguments *arguments)
-{
-    double real = va_arg(arguments->rest, double);
-    uint64_t word = 0;
-    memcpy(&word, &real, sizeof word);
-    return word;
 }
 
 #endif

@@ -2,13 +2,13 @@
 #ifndef WAKE_ARCH_X86_64_H
 #define WAKE_ARCH_X86_64_H
 
-#include "lib/arch/arguments.h"
+#include <stdint.h>
 
 #define WAKE_CYCLES_SOURCE "tsc"
 
 enum {
     WAKE_HAS_CYCLES = 1,
-    WAKE_CYCLES_RUN_AHEAD = 1, /* by a cache miss; a fence doubles the cost */
+    WAKE_CYCLES_RUN_AHEAD = 1, /* by a cache miss */
     WAKE_ELF_MACHINE = 62,
     WAKE_REGISTER_COUNT = 17,
     WAKE_REGISTER_SP = 7,
@@ -39,7 +39,7 @@ static inline bool wake_claim_in_thread(_Atomic uintptr_t *word, uintptr_t value
 static inline uintptr_t wake_stack_pointer(void)
 {
     uintptr_t stack = 0;
-    __asm__("mov %%rsp, %0" : "=r"(stack));
+    __asm__("{mov %%rsp, %0|mov %0, rsp}" : "=r"(stack));
     return stack;
 }
 
@@ -49,25 +49,5 @@ static inline int wake_register_word(int dwarf_number)
     static const uint8_t words[] = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16};
     return words[dwarf_number];
 }
-
-static inline struct wake_arguments wake_arguments_of(va_list list)
-{
-    const char *saved = list->reg_save_area;
-    return (struct wake_arguments){saved + list->gp_offset, saved + 48, saved + list->fp_offset,
-                                   saved + 176, list->overflow_arg_area};
-}
-
-/* wake_emit itself. In C, merely being variadic costs a third of a quick record's instructions. */
-#define WAKE_EMIT_ASSEMBLY                                              \
-    __asm__(".pushsection .text.wake_emit,\"ax\",@progbits\n"           \
-            ".p2align 5\n.globl wake_emit\n.type wake_emit,@function\n" \
-            "wake_emit:\n.cfi_startproc\n"                              \
-            "endbr64\n"                                                 \
-            "movslq 4(%rdi),%rsi\n"                                     \
-            "mov 4(%rdi,%rsi),%esi\n" /* the site's quick head */       \
-            "test %esi,%esi\n"                                          \
-            "jne wake_emit_words\n"                                     \
-            "jmp wake_emit_any\n"                                       \
-            ".cfi_endproc\n.size wake_emit,.-wake_emit\n.popsection")
 
 #endif

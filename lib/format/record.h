@@ -7,13 +7,15 @@
  * (lib/printf/type_list.h).
  *
  * The payload of a log site follows its format, conversion by conversion: a word for a `*` width,
- * a word for a `*` precision, then the value. An integer, pointer or double is one word; only the
- * bits that the conversion reads mean anything, the rest may be garbage. `%m` is errno in one word.
+ * a word for a `*` precision, then the value. An integer, pointer or double is one word, and
+ * `%m` is errno. With WAKE_TRAIT_PACKED, an integer of up to 32 bits that follows one in the low
+ * half of a word takes the high half. Readers ignore the bits that the conversion does not read.
+ * Writers store them as 0, and padding too.
  * `%%` and `%n` store no value. A string, and the finished text of a conversion that is formatted
  * at the call, is
  *
  *   a word: length in bits 0-31, WAKE_STRING_* above; the number, if NAMED; the bytes, up to a
- *   whole word (the padding may be garbage)
+ *   whole word
  *
  * A hex site stores the full length in one word, then a string of the bytes kept. Enter and exit
  * sites store nothing. A scope stores nothing on entry, and one word on exit.

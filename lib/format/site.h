@@ -27,6 +27,8 @@ enum wake_trait {
     WAKE_TRAIT_OTHER_LIBC = 1 << 0,
     /* A kernel's site: a rule that names no class skips it if it has one. */
     WAKE_TRAIT_KERNEL = 1 << 1,
+    /* Two integers of up to 32 bits in a row share a word of the payload. */
+    WAKE_TRAIT_PACKED = 1 << 2,
 };
 
 /* No string is NULL; `class_name` is "" for none. */

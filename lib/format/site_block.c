@@ -39,7 +39,7 @@ void wake_site_body_info(const struct wake_site_body *body, uint32_t index,
         .detail = site->detail & 15,
         .class_bit = site->class_bit & 31,
         .kind = site->kind,
-        .traits = body->head->traits & WAKE_TRAIT_OTHER_LIBC,
+        .traits = body->head->traits & (WAKE_TRAIT_OTHER_LIBC | WAKE_TRAIT_PACKED),
     };
 }
 

@@ -30,4 +30,7 @@ void wake_host_name(char *name, size_t size);
 /* False if it would have to wait. */
 bool wake_random_word(uint64_t *word);
 
+/* False while the loader runs, before the environment can be read. */
+bool wake_libc_has_started(void);
+
 #endif

@@ -11,7 +11,8 @@ static inline bool wake_visit_arguments(const struct wake_entry *entry, struct w
                                         void (*visit)(void *, const struct wake_value *),
                                         void *context)
 {
-    struct wake_payload_reader payload = wake_payload_of(entry->payload, entry->words);
+    struct wake_payload_reader payload =
+        wake_payload_of(entry->payload, entry->words, entry->site->traits);
     for (struct wake_parameter next; wake_next_type(&types, &next);) {
         struct wake_value value = wake_payload_take(&payload, next.type);
         if (payload.overrun)

@@ -17,8 +17,8 @@ struct capturing {
     struct wake_payload_writer payload;
     const struct wake_capture_request *call;
     size_t string_bytes;
-    int width, precision; /* the last arguments of a `*` */
-    va_list arguments;
+    int width, precision;            /* the last arguments of a `*` */
+    struct wake_arguments arguments; /* those that are left */
     struct wake_buffer *numbered;
     size_t unnumbered;
 };
@@ -28,19 +28,34 @@ static bool is_in_va_list(enum wake_passing passing)
     return passing != WAKE_PASS_NOTHING && passing != WAKE_PASS_ERRNO;
 }
 
+static void fetch_from_list(va_list *list, enum wake_passing passing, union wake_argument *value)
+{
+    if (passing == WAKE_PASS_INT64) /* NOLINTNEXTLINE(bugprone-branch-clone): types differ */
+        value->integer = va_arg(*list, unsigned long long);
+    else if (passing == WAKE_PASS_POINTER)
+        value->pointer = va_arg(*list, const void *);
+    else if (passing == WAKE_PASS_DOUBLE)
+        value->real = va_arg(*list, double);
+    else if (passing == WAKE_PASS_LONG_DOUBLE)
+        value->long_real = va_arg(*list, long double);
+    else
+        value->integer = va_arg(*list, unsigned);
+}
+
+/* An argument that the call lacks is 0. */
 static void fetch_argument(struct capturing *state, enum wake_passing passing,
                            union wake_argument *value)
 {
-    if (passing == WAKE_PASS_INT64) /* NOLINTNEXTLINE(bugprone-branch-clone): types differ */
-        value->integer = va_arg(state->arguments, unsigned long long);
-    else if (passing == WAKE_PASS_POINTER)
-        value->pointer = va_arg(state->arguments, const void *);
-    else if (passing == WAKE_PASS_DOUBLE)
-        value->real = va_arg(state->arguments, double);
+    struct wake_arguments *left = &state->arguments;
+    if (left->list) {
+        fetch_from_list(left->list, passing, value);
+        return;
+    }
+    value->integer = left->count ? (left->count--, *left->words++) : 0;
+    if (passing == WAKE_PASS_POINTER)
+        value->pointer = (const void *)(uintptr_t)value->integer;
     else if (passing == WAKE_PASS_LONG_DOUBLE)
-        value->long_real = va_arg(state->arguments, long double);
-    else
-        value->integer = va_arg(state->arguments, unsigned);
+        value->long_real = value->real;
 }
 
 /* As in glibc, conversions without a position count from the first argument. */
@@ -205,20 +220,26 @@ __attribute__((noinline)) static void capture_numbered(struct capturing *state)
 }
 
 void wake_capture(struct wake_buffer *payload, const struct wake_capture_request *call,
-                  va_list arguments)
+                  const struct wake_arguments *arguments)
 {
-    struct capturing state = {.payload = wake_payload_into(payload), .call = call};
-    va_copy(state.arguments, arguments);
+    struct capturing state = {
+        .payload = wake_payload_into(payload, call->traits), .call = call, .arguments = *arguments};
+    va_list copy;
+    if (arguments->list) {
+        va_copy(copy, *arguments->list);
+        state.arguments.list = &copy;
+    }
     if (strchr(call->format, '$'))
         capture_numbered(&state);
     else
         capture_in_order(&state);
-    va_end(state.arguments);
+    if (state.arguments.list)
+        va_end(copy);
 }
 
 void wake_capture_bytes(struct wake_buffer *payload, const void *bytes, size_t length)
 {
-    struct wake_payload_writer writer = wake_payload_into(payload);
+    struct wake_payload_writer writer = wake_payload_into(payload, 0);
     struct wake_value kept = bytes || !length ? string_up_to(bytes, length, WAKE_STRINGS_MAX)
                                               : (struct wake_value){.kind = WAKE_VALUE_NULL};
     wake_payload_put_number(&writer, WAKE_TYPE_DUMP_LENGTH, length);
@@ -227,7 +248,7 @@ void wake_capture_bytes(struct wake_buffer *payload, const void *bytes, size_t l
 
 void wake_capture_text(struct wake_buffer *payload, const char *text, size_t length)
 {
-    struct wake_payload_writer writer = wake_payload_into(payload);
+    struct wake_payload_writer writer = wake_payload_into(payload, 0);
     struct wake_value kept = string_up_to(text, length, WAKE_STRINGS_MAX);
     wake_payload_put_string(&writer, &kept);
 }

@@ -14,6 +14,13 @@ struct wake_named {
     bool is_signed;
 };
 
+/* The arguments of a call: a list, which is not used up, or else a word for each. */
+struct wake_arguments {
+    va_list *list;
+    const uint64_t *words;
+    size_t count;
+};
+
 struct wake_capture_request {
     const char *format;
     unsigned traits;
@@ -24,7 +31,7 @@ struct wake_capture_request {
 
 /* Each appends whole words to `payload`, always fewer than WAKE_RECORD_WORDS_MAX. */
 void wake_capture(struct wake_buffer *payload, const struct wake_capture_request *call,
-                  va_list arguments);
+                  const struct wake_arguments *arguments);
 void wake_capture_bytes(struct wake_buffer *payload, const void *bytes, size_t length);
 /* The payload for the format "%s", with up to WAKE_STRINGS_MAX bytes of `text`. */
 void wake_capture_text(struct wake_buffer *payload, const char *text, size_t length);

@@ -94,7 +94,8 @@ __attribute__((noinline)) static bool render_conversion(struct wake_buffer *out,
 __attribute__((noinline)) static bool render_format(struct wake_buffer *out,
                                                     const struct wake_entry *entry)
 {
-    struct wake_payload_reader payload = wake_payload_of(entry->payload, entry->words);
+    struct wake_payload_reader payload =
+        wake_payload_of(entry->payload, entry->words, entry->site->traits);
     struct wake_conversion conversion;
     const char *format = entry->site->format;
     size_t limit = out->length + WAKE_MESSAGE_MAX;
@@ -126,23 +127,26 @@ static inline char *take_shortcut(char *to, const struct wake_step *step, uint64
     return wake_put_hex(to, value, step->least_digits, step->ten);
 }
 
-/* Takes `count` of them, a word each, unless a limit is near. Returns the next step. */
+/* Takes `count` of them, unless a limit is near. Returns the next step. */
 static inline const struct wake_step *take_shortcuts(struct wake_buffer *out,
                                                      const struct wake_step *step, size_t count,
                                                      struct wake_payload_reader *payload,
                                                      size_t limit)
 {
     size_t room = count * SHORTCUT_ROOM;
-    if (count > (size_t)(payload->end - payload->next) || out->length + room > limit ||
-        payload->end - payload->first > WAKE_PAYLOAD_FULL)
+    if (out->length + room > limit || payload->end - payload->first > WAKE_PAYLOAD_FULL)
         return step;
     char *to = wake_buffer_reserve(out, room);
     if (!to)
         return step;
-    const uint64_t *word = payload->next;
-    payload->next += count;
-    for (const struct wake_step *end = step + count; step < end; step++)
-        to = take_shortcut(to, step, *word++);
+    struct wake_payload_reader rest = *payload;
+    for (const struct wake_step *end = step + count; step < end; step++) {
+        uint64_t word = step->unused_bits ? wake_payload_int(&rest) : wake_payload_word(&rest);
+        if (rest.overrun)
+            break;
+        to = take_shortcut(to, step, word);
+    }
+    *payload = rest;
     out->length = (size_t)(to - out->data);
     return step;
 }
@@ -150,7 +154,8 @@ static inline const struct wake_step *take_shortcuts(struct wake_buffer *out,
 static inline bool render_plan(struct wake_buffer *out, const struct wake_entry *entry,
                                const struct wake_plan *plan)
 {
-    struct wake_payload_reader payload = wake_payload_of(entry->payload, entry->words);
+    struct wake_payload_reader payload =
+        wake_payload_of(entry->payload, entry->words, entry->site->traits);
     size_t limit = out->length + WAKE_MESSAGE_MAX;
     for (const struct wake_step *step = plan->steps, *end = step + plan->count; step < end;
          step++) {
@@ -181,7 +186,8 @@ static void render_dump_row(struct wake_buffer *out, const char *bytes, size_t o
 __attribute__((noinline)) static bool render_dump(struct wake_buffer *out,
                                                   const struct wake_entry *entry)
 {
-    struct wake_payload_reader payload = wake_payload_of(entry->payload, entry->words);
+    struct wake_payload_reader payload =
+        wake_payload_of(entry->payload, entry->words, entry->site->traits);
     uint64_t length = wake_payload_take(&payload, WAKE_TYPE_DUMP_LENGTH).number;
     struct wake_value kept = wake_payload_take(&payload, WAKE_TYPE_DUMP_BYTES);
     if (payload.overrun)

@@ -5,6 +5,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/format/record.h"
+#include "lib/format/site.h"
 #include "lib/printf/types.h"
 
 /*
@@ -34,12 +35,17 @@ static inline double wake_value_double(const struct wake_value *value)
 /* Trusts nothing in the payload. */
 struct wake_payload_reader {
     const uint64_t *first, *next, *end;
-    bool overrun; /* it ended too soon */
+    bool overrun;                /* it ended too soon */
+    bool is_packed, half_is_due; /* the high half of the last word */
 };
 
-static inline struct wake_payload_reader wake_payload_of(const uint64_t *words, size_t count)
+static inline struct wake_payload_reader wake_payload_of(const uint64_t *words, size_t count,
+                                                         unsigned traits)
 {
-    return (struct wake_payload_reader){words, words, count ? words + count : words, false};
+    return (struct wake_payload_reader){.first = words,
+                                        .next = words,
+                                        .end = count ? words + count : words,
+                                        .is_packed = traits & WAKE_TRAIT_PACKED};
 }
 
 static inline bool wake_payload_is_full(const struct wake_payload_reader *payload)
@@ -49,10 +55,23 @@ static inline bool wake_payload_is_full(const struct wake_payload_reader *payloa
 
 static inline uint64_t wake_payload_word(struct wake_payload_reader *payload)
 {
+    payload->half_is_due = false;
     if (payload->next < payload->end)
         return *payload->next++;
     payload->overrun = true;
     return 0;
+}
+
+/* Only its low 32 bits count. */
+static inline uint64_t wake_payload_int(struct wake_payload_reader *payload)
+{
+    if (payload->half_is_due) {
+        payload->half_is_due = false;
+        return payload->next[-1] >> 32;
+    }
+    uint64_t word = wake_payload_word(payload);
+    payload->half_is_due = payload->is_packed && !payload->overrun;
+    return word;
 }
 
 static inline void wake_payload_string(struct wake_payload_reader *payload,
@@ -89,7 +108,7 @@ static inline struct wake_value wake_payload_take(struct wake_payload_reader *pa
     const struct wake_type_info *info = wake_type_info(type);
     struct wake_value value = {.kind = info->kind};
     if (info->storage == WAKE_STORE_INT)
-        value.number = wake_extend_int(wake_payload_word(payload), info->unused_bits,
+        value.number = wake_extend_int(wake_payload_int(payload), info->unused_bits,
                                        info->kind == WAKE_VALUE_SIGNED);
     else if (info->storage == WAKE_STORE_WORD)
         value.number = wake_payload_word(payload);
@@ -98,15 +117,16 @@ static inline struct wake_value wake_payload_take(struct wake_payload_reader *pa
     return value;
 }
 
-/* Appends a payload to a buffer. The fast path has a writer of its own: see copy_ops.h. */
+/* Appends a payload to a buffer. The fast path has a writer of its own: see quick.h. */
 struct wake_payload_writer {
     struct wake_buffer *out;
     size_t start;
+    bool is_packed, half_is_free; /* the high half of the last word */
 };
 
-static inline struct wake_payload_writer wake_payload_into(struct wake_buffer *out)
+static inline struct wake_payload_writer wake_payload_into(struct wake_buffer *out, unsigned traits)
 {
-    return (struct wake_payload_writer){out, out->length};
+    return (struct wake_payload_writer){out, out->length, traits & WAKE_TRAIT_PACKED, false};
 }
 
 /* Words until it is full. */
@@ -118,13 +138,30 @@ static inline size_t wake_payload_room(const struct wake_payload_writer *payload
 
 static inline void wake_payload_put_word(struct wake_payload_writer *payload, uint64_t word)
 {
+    payload->half_is_free = false;
     wake_buffer_add(payload->out, &word, sizeof word);
+}
+
+static inline void wake_payload_put_int(struct wake_payload_writer *payload, uint64_t number)
+{
+    if (!payload->half_is_free) {
+        wake_payload_put_word(payload, number);
+        payload->half_is_free = payload->is_packed && !payload->out->failed;
+        return;
+    }
+    uint64_t word = 0;
+    payload->out->length -= sizeof word;
+    memcpy(&word, payload->out->data + payload->out->length, sizeof word);
+    wake_payload_put_word(payload, word | number << 32);
 }
 
 static inline void wake_payload_put_number(struct wake_payload_writer *payload, enum wake_type type,
                                            uint64_t number)
 {
-    if (wake_type_info(type)->storage != WAKE_STORE_NOTHING)
+    const struct wake_type_info *info = wake_type_info(type);
+    if (info->storage == WAKE_STORE_INT)
+        wake_payload_put_int(payload, wake_extend_int(number, info->unused_bits, false));
+    else if (info->storage != WAKE_STORE_NOTHING)
         wake_payload_put_word(payload, number);
 }
 

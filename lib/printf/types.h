@@ -50,7 +50,7 @@ enum wake_passing {
 /* What the payload holds for it. */
 enum wake_storage {
     WAKE_STORE_NOTHING,
-    WAKE_STORE_INT, /* one word, of which at most the low 32 bits count */
+    WAKE_STORE_INT, /* up to 32 bits: a word, or half of one if the site is packed */
     WAKE_STORE_WORD,
     WAKE_STORE_STRING,
     WAKE_STORE_TEXT, /* formatted at the call, and stored as a string */

@@ -32,7 +32,7 @@ size_t wake_count_matching_sites(struct wake_image *image, const struct wake_rul
  */
 static inline uint8_t wake_switch_value(unsigned flags)
 {
-    return flags & (WAKE_FLAGS_ON | WAKE_FLAG_ASK) ? (uint8_t)flags : 0;
+    return flags & (WAKE_FLAGS_ON | WAKE_FLAG_ASK) ? (uint8_t)flags : WAKE_SWITCH_OFF_;
 }
 
 #endif

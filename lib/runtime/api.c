@@ -9,21 +9,13 @@
 #include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/public.h"
 
-void wake_attach(char *switches, const char *switches_end, const char *guard,
-                 const struct wake_site *rows, const struct wake_site *rows_end, int passive)
-{
-    WAKE_KEEP_ERRNO;
-    wake_runtime_start(&(struct wake_sections){switches, switches_end, guard, rows, rows_end},
-                       passive);
-}
-
-void wake_release(const char *switches)
+void wake_unload(const struct wake_bounds *bounds)
 {
     WAKE_KEEP_ERRNO;
     WAKE_SCOPED_LOCK lock = {0};
     struct wake_runtime *runtime = wake_the_runtime;
     if (runtime && wake_lock(runtime, &lock))
-        wake_object_release(runtime, switches);
+        wake_object_release(runtime, wake_relative(&bounds->switches));
 }
 
 /* Runs at exit, or when a plugin that holds a copy of the static library is unloaded. */

@@ -8,7 +8,8 @@ if command -v clang++ >/dev/null; then
     COMPILERS+=(clang clang++)
 fi
 MODES=(-UWAKE_DISABLE -DWAKE_DISABLE -DWAKE_MAX_LEVEL=WAKE_LEVEL_WARN)
-SHIELDED=(on slot format file func module class_name line level detail class_bit kind)
+SHIELDED=(cache no_cache on object format file func module class_name signature types line level
+    detail class_bit kind options switches switches_end guard rows rows_end)
 SUITE=$ROOT/tests/header/macros.c
 
 # build COMPILER ARGUMENT...: in that compiler's language, by default of 2011.
@@ -150,7 +151,7 @@ words() {
         for mode in "${MODES[@]:1}"; do
             for level in -O0 -O2; do
                 build "$compiler" "$mode" "$level" -c snippet.c
-                run -1 grep -caE 'secret|costly|wake_emit|wake_gate' snippet.o
+                run -1 grep -caE 'secret|costly|wake_emit|wake_open' snippet.o
             done
         done
     done
@@ -162,7 +163,7 @@ words() {
         run -0 ./suite
         [ -z "$output" ]
         [ ! -e "$WAKELOG_DIR" ]
-        run -1 grep -caE 'wake_(sites|sw|attach)' suite
+        run -1 grep -caE 'wake_(rows|sw|load)' suite
     done
 }
 

@@ -54,8 +54,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint64_t *payload = must_allocate(words, sizeof *payload);
     memcpy(payload, end + 1, words * sizeof *payload);
 
-    struct site site = {.info = {format, format, format, format, format, .level = *data,
-                                 .kind = *data & 7, .traits = *data >> 3 & 1}};
+    struct site site = {
+        .info = {format, format, format, format, format, .level = *data, .kind = *data & 7,
+                 .traits = *data >> 3 & (WAKE_TRAIT_OTHER_LIBC | WAKE_TRAIT_PACKED)}};
     struct event event = {.entry = {&site.info, payload, words, words ? payload[0] : 0, 1, 2},
                           .site = &site};
     render_every_way(&event);

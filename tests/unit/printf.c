@@ -47,9 +47,12 @@ static void capture(const char *format, va_list arguments)
 {
     site.format = format;
     payload.length = 0;
+    va_list copy;
+    va_copy(copy, arguments);
     wake_capture(&payload,
                  &(struct wake_capture_request){format, site.traits, caller_error, NULL, 0},
-                 arguments);
+                 &(struct wake_arguments){.list = &copy});
+    va_end(copy);
 }
 
 static const char *message(const char *format, ...)
@@ -111,6 +114,7 @@ static void random_formats_agree_with_snprintf(void **state)
         struct random_call call = random_call();
         caller_error = call.error;
         site.traits = round % 16 || strchr(call.format, 's') ? 0 : WAKE_TRAIT_OTHER_LIBC;
+        site.traits |= round % 3 ? WAKE_TRAIT_PACKED : 0;
         assert_as_snprintf(call.format, RANDOM_ARGUMENTS(call));
     }
     site.traits = 0;

@@ -44,6 +44,11 @@ static bool is_sound(const struct row_schema *schema)
     return schema->id < ARCHIVE_SITE_IDS;
 }
 
+static bool is_number_cell(const struct row_schema *schema, size_t cell)
+{
+    return schema->kinds[cell] == CELL_NUMBER || schema->kinds[cell] == CELL_HIGH;
+}
+
 static bool read_schemas(struct decoder *decoder)
 {
     struct byte_cursor *heads = &decoder->columns.sections[SECTION_HEADS];
@@ -62,8 +67,8 @@ static bool read_schemas(struct decoder *decoder)
         *schema = (struct row_schema){
             .id = id, .width = (uint32_t)width, .plain = id >= WAKE_ID_FIRST_SITE};
         for (size_t cell = 1; cell < width; cell++) {
-            schema->kinds[cell] = (uint8_t)take_at_most(heads, CELL_PAYLOAD);
-            schema->plain &= schema->kinds[cell] == CELL_NUMBER;
+            schema->kinds[cell] = (uint8_t)take_at_most(heads, CELL_HIGH);
+            schema->plain &= is_number_cell(schema, cell);
         }
         if (!is_sound(schema))
             return false;
@@ -110,6 +115,7 @@ static bool read_columns(struct decoder *decoder)
             for (size_t row = 0; row < count; row++)
                 cells[rows[row]] = column[row];
         }
+        schema_plan_quick_cells(schema);
         rows += count;
     }
     return true;
@@ -151,9 +157,11 @@ static const uint64_t *find_string(const struct dictionary *dictionary, uint64_t
 
 static bool put_cells(struct assembly *out, const struct row_schema *schema, const uint64_t *row)
 {
-    if (schema->plain)
-        return put_words(out, row, schema->width);
     for (size_t cell = 0; cell < schema->width; cell++) {
+        if (cell && schema->kinds[cell] == CELL_HIGH) {
+            out->next[-1] = (uint32_t)out->next[-1] | row[cell] << 32;
+            continue;
+        }
         bool is_number = cell == 0 || schema->kinds[cell] == CELL_NUMBER;
         const uint64_t *words = is_number ? &row[cell] : find_string(out->dictionary, row[cell]);
         size_t skip = !is_number && schema->kinds[cell] == CELL_PAYLOAD;
@@ -259,14 +267,16 @@ static void add_plain_records(struct assembly *out, const struct decoder *decode
     struct row_schema *const *schemas = decoder->schemas;
     uint64_t *row = out->row, *next = out->next, *limit = out->limit, ticks = out->ticks;
     for (; order < end && limit - next >= QUICK_CELLS; order++) {
-        const uint32_t id = schemas[*order]->id, width = schemas[*order]->width;
-        if (!schemas[*order]->plain || width > QUICK_CELLS)
+        const struct row_schema *schema = schemas[*order];
+        const uint32_t words = schema->quick_width;
+        if (words > QUICK_CELLS)
             break;
-        memcpy(next, row, QUICK_CELLS * sizeof *row);
+        for (size_t cell = 1; cell < QUICK_CELLS; cell++)
+            memcpy((char *)next + schema->offsets[cell], &row[cell], sizeof *row);
         ticks += *row;
-        *next = wake_head(id, width, ticks);
-        next += width;
-        row += width;
+        *next = wake_head(schema->id, words, ticks);
+        next += words;
+        row += schema->width;
     }
     out->run->records += (uint64_t)(order - out->order);
     out->order = order;
@@ -283,7 +293,7 @@ static size_t words_at_most(const struct decoder *decoder)
         const struct row_schema *schema = decoder->schemas[i];
         uint64_t each = schema->id <= SCHEMA_NOTICE ? NOTICE_COST : schema->width;
         for (size_t cell = 1; cell < schema->width; cell++)
-            each += schema->kinds[cell] == CELL_NUMBER ? 0 : decoder->dictionary.longest;
+            each += is_number_cell(schema, cell) ? 0 : decoder->dictionary.longest;
         words += each * schema->rows;
     }
     return words < BLOCK_WORDS_MAX ? words : BLOCK_WORDS_MAX;

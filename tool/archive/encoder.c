@@ -99,7 +99,8 @@ static struct row_schema *find_schema(struct encoder *encoder, struct source_tra
     return source->schemas[id];
 }
 
-/* The upper half of an int's word is garbage; its sign there keeps small negatives near zero. */
+/* The upper half of an int's word is not its own; its sign there keeps small negatives near zero.
+ */
 static inline uint64_t clean_number(uint64_t word, uint8_t kind)
 {
     return kind == CELL_INT ? (uint64_t)(int64_t)(int32_t)word : word;
@@ -115,6 +116,10 @@ static bool fill_row(struct encoder *encoder, const struct row_schema *schema,
         return true;
     }
     for (size_t i = 1; i < schema->width; i++) {
+        if (schema->kinds[i] == CELL_HIGH) {
+            row[i] = clean_number(payload[-1] >> 32, CELL_INT);
+            continue;
+        }
         bool is_string = schema->kinds[i] == CELL_STRING;
         size_t words = left && is_string ? string_words(*payload) : 1;
         if (words > left)
@@ -165,30 +170,33 @@ static void add_any_record(struct encoder *encoder, struct row_schema *schema,
 {
     while (!fill_row(encoder, schema, record->words + 1, record->length - 1))
         schema = schema->next;
-    *add_row(encoder, schema, record->length + 1) = record->ticks - at->ticks;
+    size_t cost = record->length < schema->width ? schema->width : record->length + 1;
+    *add_row(encoder, schema, cost) = record->ticks - at->ticks;
     encoder->totals.records++;
     at->ticks = record->ticks;
 }
 
-typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
-
-/* As clean_number, for two cells at once and without a branch. */
-static inline void clean_pair(uint64_t *cells, const uint64_t *words, const uint64_t *signs)
+/* As clean_number, without a branch. */
+static inline uint64_t quick_cell(const struct row_schema *schema, const uint64_t *record,
+                                  size_t cell)
 {
-    word_pair sign = *(const word_pair *)signs;
-    *(word_pair *)cells = ((*(const word_pair *)words & (sign + sign - 1)) ^ sign) - sign;
+    uint64_t bits = 0, sign = schema->signs[cell];
+    memcpy(&bits, (const char *)record + schema->offsets[cell], sizeof bits);
+    return ((bits & (sign + sign - 1)) ^ sign) - sign;
 }
 
 /*
  * The hot path: short records of numbers alone, for as long as they last. Each is copied as if it
- * had QUICK_CELLS words, and the next row overwrites what was too much. It reads heads by itself,
+ * had QUICK_CELLS cells, and the next row overwrites what was too much. It reads heads by itself,
  * since a length that equals the schema's needs no other check.
  */
 static void add_quick_records(struct encoder *encoder, const struct source_trace *source,
                               struct run_position *at)
 {
     struct row_schema *const *schemas = source->schemas;
-    const size_t known = source->capacity, room = encoder->word_limit - encoder->words;
+    const size_t known = source->capacity;
+    /* A word may make two cells. */
+    const size_t room = (encoder->word_limit - encoder->words) / 2;
     const size_t left = (size_t)(at->walk.end - at->walk.next);
     if (left < QUICK_CELLS || room < QUICK_CELLS)
         return;
@@ -203,17 +211,18 @@ static void add_quick_records(struct encoder *encoder, const struct source_trace
         const size_t words = wake_head_words(head);
         schema->rows++;
         *order++ = schema->place;
-        clean_pair(row, next, schema->signs);
-        clean_pair(row + 2, next + 2, schema->signs + 2);
+        row[1] = quick_cell(schema, next, 1);
+        row[2] = quick_cell(schema, next, 2);
+        row[3] = quick_cell(schema, next, 3);
         row[0] = wake_head_ticks(head) - before;
         before = wake_head_ticks(head);
-        row += words;
+        row += schema->width;
         next += words;
     }
-    size_t words = (size_t)(next - at->walk.next);
+    size_t cells = (size_t)(row - encoder->cells) - encoder->cell_count;
     size_t rows = (size_t)(order - encoder->order) - encoder->row_count;
-    encoder->words += words;
-    encoder->cell_count += words;
+    encoder->words += cells;
+    encoder->cell_count += cells;
     encoder->row_count += rows;
     encoder->totals.records += rows;
     at->walk.next = next;

@@ -18,14 +18,28 @@ static void add_cell(struct cell_list *cells, enum cell_kind kind)
         cells->kinds[cells->count++] = (uint8_t)kind;
 }
 
-static void add_argument(struct cell_list *cells, enum wake_storage storage)
+static void add_argument(struct cell_list *cells, enum wake_storage storage, bool is_packed)
 {
+    bool half_is_free = is_packed && cells->kinds[cells->count - 1] == CELL_INT;
     if (storage == WAKE_STORE_INT)
-        add_cell(cells, CELL_INT);
+        add_cell(cells, half_is_free ? CELL_HIGH : CELL_INT);
     else if (storage == WAKE_STORE_WORD)
         add_cell(cells, CELL_NUMBER);
     else if (storage != WAKE_STORE_NOTHING)
         add_cell(cells, CELL_STRING);
+}
+
+void schema_plan_quick_cells(struct row_schema *schema)
+{
+    uint16_t words = 1;
+    for (size_t i = 1; i < QUICK_CELLS; i++) {
+        enum cell_kind kind = i < schema->width ? schema->kinds[i] : CELL_NUMBER;
+        schema->signs[i] = UINT64_C(1) << (kind == CELL_NUMBER ? 63 : 31);
+        schema->offsets[i] = (uint8_t)(8 * words - (kind == CELL_HIGH ? 4 : 0));
+        if (i < schema->width && kind != CELL_HIGH)
+            words++;
+    }
+    schema->quick_width = schema->plain && schema->width <= QUICK_CELLS ? words : UINT16_MAX;
 }
 
 static struct row_schema *make_schema(uint32_t id, const struct cell_list *cells,
@@ -35,12 +49,9 @@ static struct row_schema *make_schema(uint32_t id, const struct cell_list *cells
     *schema = (struct row_schema){.id = id, .width = cells->count, .plain = true, .next = next};
     for (size_t i = 0; i < cells->count; i++) {
         schema->kinds[i] = cells->kinds[i];
-        if (i < QUICK_CELLS)
-            schema->signs[i] = UINT64_C(1) << (cells->kinds[i] == CELL_INT ? 31 : 63);
-        schema->plain &= cells->kinds[i] == CELL_NUMBER || cells->kinds[i] == CELL_INT;
+        schema->plain &= cells->kinds[i] != CELL_STRING && cells->kinds[i] != CELL_PAYLOAD;
     }
-    bool quick = schema->plain && schema->width <= QUICK_CELLS;
-    schema->quick_width = quick ? (uint16_t)schema->width : UINT16_MAX;
+    schema_plan_quick_cells(schema);
     return schema;
 }
 
@@ -53,7 +64,7 @@ struct row_schema *schemas_of_site(uint32_t id, const struct wake_site_info *sit
     struct cell_list cells = {{CELL_NUMBER}, 1};
     struct wake_type_list types = wake_site_types(site);
     for (struct wake_parameter next; wake_next_type(&types, &next);)
-        add_argument(&cells, wake_type_info(next.type)->storage);
+        add_argument(&cells, wake_type_info(next.type)->storage, site->traits & WAKE_TRAIT_PACKED);
     return make_schema(id, &cells, rest);
 }
 

@@ -11,11 +11,12 @@ struct row_schema {
     uint32_t width;       /* cells in a row, with the ticks */
     uint32_t place;       /* among the schemas of the block that is being filled */
     uint32_t rows;        /* in that block */
-    bool plain;           /* each cell is one word of the record */
-    uint16_t quick_width; /* `width` if it is plain and at most QUICK_CELLS; else no record's */
-    uint64_t signs[QUICK_CELLS]; /* the highest bit that counts in each of its first words */
-    struct row_schema *next;     /* for the site's records that do not have this schema */
-    uint8_t kinds[];             /* enum cell_kind */
+    bool plain;           /* each cell is a number */
+    uint16_t quick_width; /* words in a record, if plain and of at most QUICK_CELLS; else none's */
+    uint8_t offsets[QUICK_CELLS]; /* of its first cells in a record, in bytes */
+    uint64_t signs[QUICK_CELLS];  /* the highest bit that counts in each of its first cells */
+    struct row_schema *next;      /* for the site's records that do not have this schema */
+    uint8_t kinds[];              /* enum cell_kind */
 };
 
 /* A chain that ends in a schema which any record has. */
@@ -24,6 +25,8 @@ struct row_schema *schemas_of_site(uint32_t id, const struct wake_site_info *sit
 struct row_schema *schema_of_no_site(uint32_t id);
 /* For meta records of `words` words, or of any length above META_WIDTH_MAX. */
 struct row_schema *schema_of_meta(uint32_t id, size_t words);
+/* Sets the members that serve the hot paths, from the kinds and `plain`. */
+void schema_plan_quick_cells(struct row_schema *schema);
 void schemas_free(struct row_schema *chain);
 
 /* Whether rows of SCHEMA_RUN, SCHEMA_CONTEXT or SCHEMA_NOTICE can have this width. */

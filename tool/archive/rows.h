@@ -26,6 +26,7 @@ enum cell_kind {
     CELL_NUMBER,
     CELL_STRING,
     CELL_PAYLOAD, /* a string's bytes alone: a whole payload that does not follow its format */
+    CELL_HIGH,    /* a number in the high 32 bits of the word before */
     CELL_INT,     /* only in the encoder: a number in the low 32 bits of its word */
 };
 
@@ -62,7 +63,7 @@ enum {
     NOTICE_WIDTH,
 };
 
-/* What rows count against BLOCK_WORDS_MAX; a record counts as its words. */
+/* What rows count against BLOCK_WORDS_MAX; a record counts as its words, or its cells if more. */
 enum { RUN_COST = 16, NOTICE_COST = 48 };
 
 /* Zeros in front of a block's first number, so that any number can refer to one this far back. */

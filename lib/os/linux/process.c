@@ -101,3 +101,8 @@ bool wake_random_word(uint64_t *word)
 {
     return syscall(SYS_getrandom, word, sizeof *word, 1 /* GRND_NONBLOCK */) == sizeof *word;
 }
+
+bool wake_libc_has_started(void)
+{
+    return environ != NULL;
+}

@@ -19,16 +19,6 @@ static inline bool wake_lane_fits(const struct wake_lane *lane, size_t words)
     return (uint32_t)lane->fill + words * sizeof(uint64_t) <= lane->room;
 }
 
-/* Whether `words` fit the main lane at once, with these ticks. The dear test comes last. */
-WAKE_HOT bool wake_lane_is_ready(struct wake_thread *thread, size_t words, uint64_t *ticks)
-{
-    const struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
-    if (WAKE_UNLIKELY(!wake_lane_fits(lane, words)))
-        return false;
-    *ticks = wake_cycles_in_order() - lane->context.counter;
-    return *ticks < lane->window;
-}
-
 /* Not memcpy, which a race detector would watch without seeing what orders it. */
 static inline void wake_store_word(_Atomic uint64_t *place, uint64_t word)
 {

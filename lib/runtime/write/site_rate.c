@@ -96,7 +96,7 @@ static void put_on_probation(const struct wake_runtime *runtime, uintptr_t liste
         const struct wake_site *row = (const void *)listed;
         if (!wake_row_is_loaded(runtime, row))
             return;
-        cache = wake_relative(&row->slot);
+        cache = wake_relative(&row->cache);
     }
     if (!(cache->id & WAKE_CACHE_HOT))
         return;

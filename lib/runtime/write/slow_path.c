@@ -86,7 +86,7 @@ void wake_slow_path_payload(const struct wake_site_call *call, struct wake_buffe
 __attribute__((noinline)) static void capture_with_names(struct wake_buffer *payload,
                                                          struct wake_capture_request request,
                                                          const struct wake_site *site,
-                                                         va_list arguments)
+                                                         const struct wake_arguments *arguments)
 {
     struct wake_named names[WAKE_NAME_SLOTS];
     const struct wake_thread *thread = wake_this_thread;
@@ -100,7 +100,8 @@ __attribute__((noinline)) static void capture_with_names(struct wake_buffer *pay
     wake_capture(payload, &request, arguments);
 }
 
-void wake_slow_path_call(const struct wake_site_call *call, const char *format, va_list arguments)
+void wake_slow_path_call(const struct wake_site_call *call, const char *format,
+                         const struct wake_arguments *arguments)
 {
     WAKE_KEEP_ERRNO;
     uint64_t array[PAYLOAD_ARRAY_WORDS];

@@ -25,7 +25,8 @@ void wake_payload_end(struct wake_buffer *payload);
 
 /* Both keep errno. */
 void wake_slow_path_payload(const struct wake_site_call *call, struct wake_buffer *payload);
-void wake_slow_path_call(const struct wake_site_call *call, const char *format, va_list arguments);
+void wake_slow_path_call(const struct wake_site_call *call, const char *format,
+                         const struct wake_arguments *arguments);
 
 /* The WAKE_NAME that made `text` for this site, or NULL. */
 static inline const struct wake_named *

@@ -8,6 +8,8 @@
 #include "lib/runtime/state/public.h"
 #include "lib/runtime/write/copy_ops.h"
 #include "lib/runtime/write/gate.h"
+#include "lib/runtime/write/lane.h"
+#include "lib/runtime/write/slow_path.h"
 
 enum {
     DYNAMIC_SITES_MAX = 8192,
@@ -153,7 +155,8 @@ static struct dynamic_site *dynamic_site_for(struct wake_runtime *runtime,
 
 /* A shared site has the format "%s", and is given the finished message. */
 __attribute__((noinline)) static void record_as_text(const struct wake_site_call *call,
-                                                     const char *format, va_list arguments)
+                                                     const char *format,
+                                                     const struct wake_arguments *arguments)
 {
     WAKE_KEEP_ERRNO;
     uint64_t payload_array[48];
@@ -224,7 +227,8 @@ __attribute__((noinline)) static void dynamic_slow_path(struct dynamic_site *sit
         wake_site_cache_bind(&site->slot, &info, place_of(site));
     va_list copy;
     va_copy(copy, arguments);
-    (site->is_shared ? record_as_text : wake_slow_path_call)(&call, format, copy);
+    (site->is_shared ? record_as_text
+                     : wake_slow_path_call)(&call, format, &(struct wake_arguments){.list = &copy});
     va_end(copy);
 }
 
@@ -251,6 +255,7 @@ void wake_vlog(int level, const char *module, const char *format, va_list argume
     unsigned flags = *site->its_switch;
     if (!(flags & (runtime->recording ? WAKE_FLAGS_ON : WAKE_FLAG_PRINT)))
         return;
-    if (site->is_shared || !wake_record_by_copy_ops(&site->slot, flags, NULL, arguments))
+    if (site->is_shared || flags & WAKE_FLAG_PRINT ||
+        !wake_record_list(&site->slot, NULL, arguments))
         dynamic_slow_path(site, flags, format, arguments);
 }

@@ -130,7 +130,9 @@ static const char *read_sites(struct elf_target *binary, Elf *elf)
         GElf_Shdr section;
         const char *name =
             gelf_getshdr(next, &section) ? elf_strptr(elf, names, section.sh_name) : NULL;
-        if (!name || strcmp(name, "wake_sites") != 0)
+        if (name && strcmp(name, "wake_sites") == 0)
+            return "was built with an older wakelog.h; rebuild it";
+        if (!name || strcmp(name, "wake_rows") != 0)
             continue;
         if (section.sh_type == SHT_NOBITS)
             return "holds debug information only; name the binary itself";

@@ -1,0 +1,62 @@
+/* Private to wakelog.h: the functions that sites call. */
+#ifndef WAKELOG_ENTRY_H
+#define WAKELOG_ENTRY_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define WAKE_API_ __attribute__((__visibility__("default")))
+
+/* Saves a jump on every record. */
+#if __has_attribute(__noplt__)
+#define WAKE_ENTRY_ WAKE_API_ __attribute__((__noplt__))
+#else
+#define WAKE_ENTRY_ WAKE_API_
+#endif
+
+/* A site that is on, for the length of one call: its row, or what wake_open returned. */
+typedef const struct wake_site *wake_handle_;
+
+/* Returns NULL if the site is off after all: a deadline has passed, or a limit holds it back. */
+WAKE_ENTRY_ wake_handle_ wake_open(const struct wake_site *);
+
+/* For arguments that all have 32 bits. */
+WAKE_ENTRY_ void wake_emit_0(wake_handle_);
+WAKE_ENTRY_ void wake_emit_ints_1(wake_handle_, uint32_t);
+WAKE_ENTRY_ void wake_emit_ints_2(wake_handle_, uint32_t, uint32_t);
+WAKE_ENTRY_ void wake_emit_ints_3(wake_handle_, uint32_t, uint32_t, uint32_t);
+WAKE_ENTRY_ void wake_emit_ints_4(wake_handle_, uint32_t, uint32_t, uint32_t, uint32_t);
+WAKE_ENTRY_ void wake_emit_ints_5(wake_handle_, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t);
+WAKE_ENTRY_ void wake_emit_ints_6(wake_handle_, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,
+                                  uint32_t);
+
+/* Each word is an integer, a pointer or the bits of a double. The format says which. */
+WAKE_ENTRY_ void wake_emit_1(wake_handle_, uint64_t);
+WAKE_ENTRY_ void wake_emit_2(wake_handle_, uint64_t, uint64_t);
+WAKE_ENTRY_ void wake_emit_3(wake_handle_, uint64_t, uint64_t, uint64_t);
+WAKE_ENTRY_ void wake_emit_4(wake_handle_, uint64_t, uint64_t, uint64_t, uint64_t);
+WAKE_ENTRY_ void wake_emit_5(wake_handle_, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+WAKE_ENTRY_ void wake_emit_6(wake_handle_, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
+                             uint64_t);
+
+/* For more arguments, or wider ones. */
+WAKE_ENTRY_ void wake_emit_list(wake_handle_, const char *, ...)
+    __attribute__((__format__(__printf__, 2, 3)));
+
+WAKE_ENTRY_ void wake_emit_bytes(wake_handle_, const void *, size_t);
+/* Records the entry to a scope, and returns the handle. */
+WAKE_ENTRY_ wake_handle_ wake_emit_enter(wake_handle_);
+WAKE_ENTRY_ void wake_emit_leave(wake_handle_);
+
+/* Returns the text, and remembers its number for the record that the site is about to make. */
+WAKE_ENTRY_ const char *wake_note_name(wake_handle_, const char *, uint64_t, int /* signed */);
+
+WAKE_API_ void wake_load(const struct wake_bounds *, int /* passive */);
+WAKE_API_ void wake_unload(const struct wake_bounds *);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,91 @@
+#include "lib/runtime/write/copy_ops.h"
+
+#include "lib/runtime/write/quick.h"
+#include "lib/runtime/write/slow_path.h"
+
+/* The head and each op may take a word unchecked, so only strings look at the room left. */
+enum { UNCHECKED_BYTES = (1 + WAKE_COPY_OPS_MAX) * sizeof(uint64_t) + WAKE_TEXT_SPARE };
+
+static inline unsigned op_at(const struct wake_site_cache *cache, size_t index)
+{
+    return atomic_load_explicit(&cache->ops[index], memory_order_relaxed);
+}
+
+/* With a precision, the text need not be terminated. `row` is NULL unless it may be a name. */
+WAKE_HOT char *copy_any_string(char *next, const char *limit, const char *text, size_t most,
+                               const struct wake_site *row)
+{
+    const struct wake_named *name = row ? wake_recent_name(wake_this_thread, row, text) : NULL;
+    if (!text || (!name && most == SIZE_MAX))
+        return wake_copy_string(&next, limit, text) ? next : NULL;
+    size_t length = strnlen(text, most < WAKE_QUICK_BYTES_MAX ? most : WAKE_QUICK_BYTES_MAX);
+    if ((ptrdiff_t)length >= limit - next)
+        return NULL;
+    uint64_t header = length;
+    if (name)
+        header |= WAKE_STRING_NAMED | (name->is_signed ? WAKE_STRING_SIGNED : 0);
+    next = wake_copy_number(next, WAKE_COPY_WORD, header);
+    if (name)
+        next = wake_copy_number(next, WAKE_COPY_WORD, name->number);
+    wake_copy_padded(next, text, length);
+    return next + wake_words_for(length) * sizeof(uint64_t);
+}
+
+WAKE_HOT uint64_t next_in_list(va_list *list, unsigned op)
+{
+    if (op == WAKE_COPY_WORD)
+        return va_arg(*list, unsigned long long);
+    if (op < WAKE_COPY_DOUBLE)
+        return va_arg(*list, unsigned);
+    if (op != WAKE_COPY_DOUBLE)
+        return (uintptr_t)va_arg(*list, const void *);
+    double real = va_arg(*list, double);
+    uint64_t bits = 0;
+    memcpy(&bits, &real, sizeof bits);
+    return bits;
+}
+
+/* The arguments are in `list`, or if that is NULL in `words`. */
+WAKE_HOT bool record_by_ops(const struct wake_site_cache *cache, const struct wake_site *row,
+                            va_list *list, const uint64_t *words, size_t count)
+{
+    struct wake_quick quick;
+    if (atomic_load_explicit(&cache->shape, memory_order_acquire) == WAKE_SHAPE_CLOSED ||
+        !wake_quick_begin(&quick, cache, UNCHECKED_BYTES))
+        return false;
+    uint32_t id = atomic_load_explicit(&cache->id, memory_order_relaxed);
+    const char *limit = wake_quick_limit(&quick) - UNCHECKED_BYTES;
+    char *next = quick.head + sizeof(uint64_t);
+    uint64_t value = 0;
+    for (unsigned i = 0, op; next && (op = op_at(cache, i)); i++) {
+        /* A negative precision becomes huge, which is as good as none. */
+        size_t most = op == WAKE_COPY_PRECISE_STRING ? (uint32_t)value : SIZE_MAX;
+        if (op == WAKE_COPY_ERRNO || op == WAKE_COPY_HALF_ERRNO)
+            value = (unsigned)errno;
+        else if (list)
+            value = next_in_list(list, op);
+        else
+            value = count ? (count--, *words++) : 0;
+        next = op < WAKE_COPY_STRING ? wake_copy_number(next, op, value)
+                                     : copy_any_string(next, limit, (const char *)(uintptr_t)value,
+                                                       most, id & WAKE_CACHE_NAMED ? row : NULL);
+    }
+    return wake_quick_end_at(&quick, next);
+}
+
+WAKE_UNWATCHED bool wake_record_words(const struct wake_site_cache *cache,
+                                      const struct wake_site *row, const uint64_t *words,
+                                      size_t count)
+{
+    return record_by_ops(cache, row, NULL, words, count);
+}
+
+WAKE_UNWATCHED bool wake_record_list(const struct wake_site_cache *cache,
+                                     const struct wake_site *row, va_list list)
+{
+    va_list copy;
+    va_copy(copy, list);
+    bool recorded = record_by_ops(cache, row, &copy, NULL, 0);
+    va_end(copy);
+    return recorded;
+}

@@ -1,0 +1,93 @@
+/* What a site calls before it evaluates its arguments, and while it does. */
+#include "lib/runtime/write/handle.h"
+
+#include "lib/os/process.h"
+#include "lib/runtime/start/start.h"
+#include "lib/runtime/write/gate.h"
+
+/* The thread that is loading an object. It may come back to a site, as in the program's malloc. */
+static _Atomic uint32_t loading_thread;
+
+void wake_load(const struct wake_bounds *bounds, int passive)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_sections sections = {wake_relative(&bounds->switches),
+                                     wake_relative(&bounds->switches_end),
+                                     wake_relative(&bounds->guard), wake_relative(&bounds->rows),
+                                     wake_relative(&bounds->rows_end)};
+    loading_thread = wake_own_tid();
+    wake_runtime_start(&sections, passive);
+    loading_thread = 0;
+}
+
+/* For a site that runs before the constructor of its object. Returns its switch. */
+__attribute__((noinline)) static unsigned load_early(const struct wake_site *row)
+{
+    if (loading_thread == wake_own_tid() || (!wake_the_runtime && !wake_libc_has_started()))
+        return 0;
+    wake_load(wake_relative(&row->object), row->options & WAKE_ROW_PASSIVE_);
+    /* If that failed, the site is not to try again. */
+    uint8_t unset = 0;
+    atomic_compare_exchange_strong((_Atomic uint8_t *)wake_relative(&row->on), &unset,
+                                   WAKE_SWITCH_OFF_);
+    return wake_row_flags(row);
+}
+
+__attribute__((noinline)) static bool gate_admits(struct wake_runtime *runtime,
+                                                  const struct wake_site *row)
+{
+    struct wake_place place = {NULL, 0};
+    if (row->kind != WAKE_KIND_GUARD_)
+        place = wake_row_place(runtime, row);
+    return wake_gate_opens(runtime, wake_relative(&row->on), place);
+}
+
+wake_handle_ wake_open(const struct wake_site *row)
+{
+    unsigned flags = wake_row_flags(row);
+    if (!flags)
+        flags = load_early(row);
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (!runtime || (flags & WAKE_FLAG_ASK && !gate_admits(runtime, row)))
+        return NULL;
+    flags = wake_row_flags(row);
+    if (flags & WAKE_FLAG_PRINT)
+        return wake_slow_handle(row);
+    return flags & WAKE_FLAG_RECORD ? row : NULL;
+}
+
+__attribute__((noinline)) static void bind_row(const struct wake_site *row)
+{
+    struct wake_site_info info;
+    wake_row_info(row, &info);
+    wake_site_cache_bind(wake_cache_of(row), &info, wake_row_place(wake_the_runtime, row));
+}
+
+bool wake_begin_call(struct wake_site_call *call, wake_handle_ handle, uintptr_t stack)
+{
+    const struct wake_site *row = wake_row_of(handle);
+    *call = (struct wake_site_call){
+        .slot = wake_cache_of(row), .flags = wake_row_flags(row), .stack = stack, .row = row};
+    if (!(atomic_load_explicit(&call->slot->id, memory_order_relaxed) & WAKE_CACHE_BOUND)) {
+        if (!wake_the_runtime)
+            return false;
+        bind_row(row);
+    }
+    return true;
+}
+
+const char *wake_note_name(wake_handle_ handle, const char *text, uint64_t number, int is_signed)
+{
+    const struct wake_site *row = wake_row_of(handle);
+    struct wake_thread *thread = wake_own_thread();
+    struct wake_site_cache *cache = wake_cache_of(row);
+    if (!thread)
+        return text;
+    if (!(atomic_load_explicit(&cache->id, memory_order_relaxed) & WAKE_CACHE_NAMED))
+        wake_site_cache_expect_names(cache);
+    struct wake_recent_name *recent = &thread->names[thread->name_count++ % WAKE_NAME_SLOTS];
+    /* A signal handler must find the entry taken before it is filled. */
+    atomic_signal_fence(memory_order_seq_cst);
+    *recent = (struct wake_recent_name){row, {text, number, is_signed}};
+    return text;
+}

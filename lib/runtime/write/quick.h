@@ -1,0 +1,110 @@
+/*
+ * The quick way of a record: straight into the chunk of the main lane, with plain stores. If
+ * anything is amiss it publishes nothing, and the caller takes the slow path.
+ */
+#ifndef WAKE_RUNTIME_WRITE_QUICK_H
+#define WAKE_RUNTIME_WRITE_QUICK_H
+
+#include "lib/arch/arch.h"
+#include "lib/arch/copy_text.h"
+#include "lib/runtime/write/lane.h"
+#include "lib/runtime/write/site_cache.h"
+
+/* For functions that inline these: a race detector cannot see what orders the users of a chunk. */
+#define WAKE_UNWATCHED __attribute__((no_sanitize("thread")))
+
+/* Longer records take the slow path, which knows the limits on strings. */
+enum { WAKE_QUICK_BYTES_MAX = 2000 };
+
+struct wake_quick {
+    struct wake_lane *lane;
+    char *head;
+};
+
+/* Whether the lane has room for so many bytes, and a context that holds now. The dear test is last.
+ */
+WAKE_HOT bool wake_lane_is_ready(const struct wake_lane *lane, size_t bytes, uint64_t *ticks)
+{
+    if (WAKE_UNLIKELY((uint32_t)lane->fill + (uint32_t)bytes > lane->room))
+        return false;
+    /* In order, or the read could run ahead of the load that saw this record's cause. */
+    *ticks = wake_cycles_in_order() - lane->context.counter;
+    return *ticks < lane->window;
+}
+
+/* Enters the main lane and stores the head, if that lane is free and has room for so many bytes. */
+WAKE_HOT bool wake_quick_begin(struct wake_quick *quick, const struct wake_site_cache *cache,
+                               size_t bytes)
+{
+    struct wake_lane *lane = &wake_this_thread->lanes[WAKE_LANE_MAIN];
+    uint64_t ticks = 0;
+    if (WAKE_UNLIKELY(!wake_lane_enter(lane, wake_stack_pointer())))
+        return false;
+    if (WAKE_UNLIKELY(!wake_lane_is_ready(lane, bytes, &ticks))) {
+        wake_lane_leave(lane);
+        return false;
+    }
+    *quick = (struct wake_quick){lane, (char *)wake_lane_cursor(lane)};
+    __builtin_prefetch(quick->head + lane->prefetch, 1);
+    uint64_t head = atomic_load_explicit(&cache->head, memory_order_relaxed);
+    head |= wake_head(0, 0, ticks);
+    memcpy(quick->head, &head, sizeof head);
+    return true;
+}
+
+/* How far a record of any length may reach. */
+WAKE_HOT const char *wake_quick_limit(const struct wake_quick *quick)
+{
+    uint32_t left = quick->lane->room - (uint32_t)quick->lane->fill;
+    return quick->head + (left < WAKE_QUICK_BYTES_MAX ? left : WAKE_QUICK_BYTES_MAX);
+}
+
+/* Publishes a record whose length is that of the cached head, and leaves the lane. */
+WAKE_HOT void wake_quick_end(const struct wake_quick *quick, size_t bytes)
+{
+    wake_lane_publish(quick->lane, WAKE_ONE_RECORD + bytes);
+    wake_lane_leave(quick->lane);
+}
+
+/* The same for a payload of any length, which ends at `next`. NULL gives the record up. */
+WAKE_HOT bool wake_quick_end_at(const struct wake_quick *quick, const char *next)
+{
+    if (WAKE_UNLIKELY(!next)) {
+        wake_lane_leave(quick->lane);
+        return false;
+    }
+    size_t bytes = (size_t)(next - quick->head);
+    /* The length starts at the head's fourth byte, and is below 256 words. */
+    quick->head[3] = (char)(bytes / sizeof(uint64_t));
+    wake_quick_end(quick, bytes);
+    return true;
+}
+
+/* Stores only the bits that the conversion reads, and zeros up to 8 bytes. Returns the next place.
+ */
+WAKE_HOT char *wake_copy_number(char *next, size_t op, uint64_t value)
+{
+    static const struct {
+        uint64_t masks[WAKE_COPY_STRING], steps[WAKE_COPY_STRING];
+    } table = {
+        {0, UINT64_MAX, 0xff, 0xffff, UINT32_MAX, 0xff, 0xffff, UINT32_MAX, UINT64_MAX, UINT64_MAX,
+         UINT32_MAX, UINT32_MAX},
+        {0, 8, 8, 8, 8, 4, 4, 4, 8, 8, 8, 4},
+    };
+    value &= table.masks[op];
+    memcpy(next, &value, sizeof value);
+    return next + table.steps[op];
+}
+
+/* Stores the length and the text, and moves `next` on. False if that needs the slow path. */
+WAKE_HOT bool wake_copy_string(char **next, const char *limit, const char *text)
+{
+    size_t length = 0;
+    if (WAKE_UNLIKELY(!text) || !wake_copy_text(*next + sizeof(uint64_t), limit, text, &length))
+        return false;
+    memcpy(*next, &(uint64_t){length}, sizeof(uint64_t));
+    *next += (length + 15) & ~(size_t)7;
+    return true;
+}
+
+#endif
