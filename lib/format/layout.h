@@ -27,6 +27,7 @@ enum {
     WAKE_RULE_SLOTS = 16,
     WAKE_CRASH_SLOTS = 8,
     WAKE_BLOCK_BUCKETS = 128,
+    WAKE_MEMBER_SLOTS = 9,
     WAKE_NOTICE_SLOTS = 1024,
     WAKE_COMMITTED_RANGES = 32,
 };
@@ -101,7 +102,7 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t clock_claims;
     /* Hints that spare `ps` and the pruner a walk through the records. */
     _Atomic uint64_t active_ns;  /* last sign of life, within a clock segment */
-    _Atomic uint32_t clean_exit; /* the last process to record has exited */
+    _Atomic uint32_t clean_exit; /* format 1: the last process to record has exited */
     _Alignas(64) _Atomic uint64_t clock[WAKE_CLOCK_SLOTS][8]; /* struct wake_clock_segment */
 
     /* The heap: see catalog.h. */
@@ -125,6 +126,26 @@ struct wake_crash_slot {
     _Atomic uint64_t state, offset, size, checksum;
 };
 
+enum wake_sign_kind { WAKE_SIGN_NONE, WAKE_SIGN_LOCK, WAKE_SIGN_TOKEN };
+
+/* How to tell whether a trace is running: see life.h. */
+struct wake_life_sign {
+    uint64_t device, inode; /* of the file that was made, as against a copy */
+    uint32_t kind, token, token_namespace, reserved;
+};
+
+/* A process that may be the main one of its run: see members.h. */
+struct wake_member {
+    _Atomic uint32_t pid; /* 0 for none */
+    uint32_t pid_namespace;
+    uint32_t parent; /* the nearest ancestor that was a member; 0 for the run's first process */
+    _Atomic uint32_t flags;
+    _Atomic uint32_t signal; /* that ended it, if that was caught */
+    uint32_t session;        /* at the start of the run */
+    uint64_t forked_uptime;
+    _Atomic uint64_t active_uptime;
+};
+
 /* What format 2 adds. It follows the header. A field that is 0 is absent, so more can follow. */
 struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* The run that this trace belongs to. */
@@ -139,7 +160,15 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t committed_changes;
     _Atomic uint64_t committed[WAKE_COMMITTED_RANGES]; /* start << 32 | end, in units of 4 KiB */
 
-    /* Whether the run goes on, and how it ended. */
+    /* Whether the run goes on, and how it ended. An uptime is on the machine's CLOCK_BOOTTIME. */
+    struct wake_life_sign life_sign;
+    uint64_t start_uptime;
+    _Atomic uint64_t active_uptime;
+    _Atomic uint32_t unended;        /* processes that share the trace and have marked no end */
+    _Atomic uint32_t youngest_child; /* the pid of the last to be forked */
+    _Atomic uint32_t crashed_processes;
+    uint64_t thinned_bytes; /* the room that it takes since it was thinned; 0 if it was not */
+    struct wake_member members[WAKE_MEMBER_SLOTS];
 
     /* Crashes. */
     _Atomic uint64_t crash_setup; /* enum wake_crash_setup */

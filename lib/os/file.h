@@ -37,9 +37,6 @@ int64_t wake_file_next_data(int fd, int64_t offset);
 /* Makes a hole of these bytes, if the file system can. */
 void wake_file_punch(int fd, int64_t from, int64_t to);
 
-/* Whether any process still maps the trace behind `fd`: its creator's lock lasts that long. */
-bool wake_trace_is_running(int fd);
-
 /* The size past which growing a file would end the process; UINT64_MAX for none. */
 uint64_t wake_file_size_limit(void);
 

@@ -26,7 +26,7 @@ struct wake_file_system {
  */
 int wake_new_file_begin(struct wake_new_file *file, const char *named, bool make_folder);
 /*
- * Makes a locked, sparse file if there is room for `first_bytes` of it. Only this user can read
+ * Makes a sparse file if there is room for `first_bytes` of it. Only this user can read
  * it, and only root can empty it by mistake.
  */
 int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t first_bytes);

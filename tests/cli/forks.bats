@@ -78,12 +78,9 @@ await_daemon() {
     done
 }
 
-@test "a trace has died if the last to record did, and outlasts clean exits" {
-    forks=$(program forks)
-    "$forks" child-dies-last
-    trace=$(only_trace)
-    for _ in {1..66}; do "$forks" speak; done
-    [ "$(state_of "$trace")" = died ]
+@test "a run has exited if its main process did, though a child that was killed recorded last" {
+    "$(program forks)" child-dies-last
+    [ "$(wakelog ps --json | jq -r .state)" = exited ]
 }
 
 @test "wake_detach gives a child its own trace and switches, as they were" {

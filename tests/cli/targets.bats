@@ -212,7 +212,7 @@ metronome running [$PID]" ]
     start wakelog show -f "$CHILD" >followed
     eventually grep tick followed
     [ "$(wakelog ps --json | jq -c '[.state, .pids]')" = "[\"running\",[$CHILD]]" ]
-    [[ $(wakelog ps) == *"(live: $CHILD)" ]]
+    [[ $(wakelog ps) == *" $CHILD  running "*.wake ]]
 }
 
 @test "ps keeps a strange name on its line" {

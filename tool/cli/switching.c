@@ -7,6 +7,7 @@
 #include "tool/explain/no_match.h"
 #include "tool/explain/suggestions.h"
 #include "tool/sources/kernel/kernel.h"
+#include "tool/sources/trace/trace.h"
 
 enum { IDLE_RULES_SHOWN_MAX = 3, IDLE_RULES_SOUGHT_MAX = 200 };
 
@@ -162,6 +163,12 @@ static enum status refuse_unmatched(struct plan *plan, const struct switching *s
     return STATUS_NO_MATCH;
 }
 
+static bool share_run(const struct plan *a, const struct plan *b)
+{
+    return a->fix.target->program.run_id &&
+           a->fix.target->program.run_id == b->fix.target->program.run_id;
+}
+
 static enum status carry_out(struct plan *plans, size_t count, const struct switching *switching)
 {
     enum status worst = STATUS_DONE;
@@ -169,13 +176,19 @@ static enum status carry_out(struct plan *plans, size_t count, const struct swit
         warn_of_idle_rules(plans, count, switching->change.batch);
     for (struct plan *plan = plans; plan < plans + count; plan++) {
         struct target *target = plan->fix.target;
+        bool is_told = plan > plans && share_run(plan - 1, plan);
+        if (is_told && target->kind == &trace_kind && !trace_is_running(target))
+            continue;
         enum status status =
             switching->dry_run ? STATUS_DONE : target->kind->change(target, &switching->change);
         if (status != STATUS_DONE) {
             worst = status;
             continue;
         }
-        tell_counts(plan, switching, count > 1 || !switching->typed);
+        if (is_told)
+            continue;
+        bool is_one_run = count == 1 || share_run(plans, plans + count - 1);
+        tell_counts(plan, switching, !is_one_run || !switching->typed);
         if (switching->dry_run || !plan->matched)
             continue;
         tell_obstacles(plan);
@@ -199,7 +212,9 @@ static enum status plan_and_switch(struct plan *plans, const struct targets *tar
     }
     bool accepted = switching->pending;
     for (size_t i = 0; i < targets->count; i++) {
-        foresee(&plans[i], switching);
+        bool is_listed = switching->dry_run && i && share_run(&plans[i - 1], &plans[i]);
+        if (!is_listed)
+            foresee(&plans[i], switching);
         accepted |= plans[i].is_touched;
     }
     return accepted ? carry_out(plans, targets->count, switching)

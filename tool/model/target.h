@@ -21,7 +21,8 @@ struct program {
     uint64_t start_ns, active_ns;
     unsigned crash_setup; /* enum wake_crash_setup, as far as it is known */
     enum run_state state;
-    int signal; /* that ended it; 0 if none is known */
+    int signal;     /* that ended it; 0 if none is known */
+    bool main_died; /* it is running, but only in children that its main process left */
 };
 
 /* Each site once, in the target's own order. WAKE_MAX_LEVEL's removal markers stand apart. */
@@ -61,6 +62,7 @@ struct target {
     const char *path;
     struct program program;
     uint64_t id;         /* the same for every copy of it, under any name; 0 if it has none */
+    bool is_side_trace;  /* another open trace of its run has the main process */
     uint64_t counter_id; /* equal for targets whose events share a counter; 0 if unknown */
     bool damaged;        /* set by report_damage */
 };

@@ -7,6 +7,7 @@
 
 #include "lib/format/clock.h"
 #include "lib/format/folder.h"
+#include "lib/format/life.h"
 #include "tool/system/proc.h"
 #include "tool/system/trace_folder.h"
 
@@ -72,8 +73,9 @@ static bool consider(const struct descendants *descendants, const char *name, st
     bool is_trace = read(fd, &identity, sizeof identity) == (ssize_t)sizeof identity &&
                     wake_identity_check(&identity) == WAKE_IDENTITY_GOOD;
     bool is_new = is_trace && identity.start_ns >= descendants->start_ns;
-    bool is_wanted = drain->process->is_child ? is_new && !has_met_a_recorder(fd)
-                                              : is_new || (is_trace && wake_trace_is_running(fd));
+    bool is_wanted = drain->process->is_child
+                         ? is_new && !has_met_a_recorder(fd)
+                         : is_new || (is_trace && wake_file_life(fd) == WAKE_LIFE_RUNNING);
     close(fd);
     if (!is_wanted || drain_knows_trace(drain, identity.id) || !descends(drain, &identity))
         return false;

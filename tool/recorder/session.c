@@ -175,6 +175,7 @@ int record_running(const struct archive_options *options, const char *target)
     SCOPED_TARGETS targets = {0};
     if (targets_add(&targets, target) != STATUS_DONE)
         return EXIT_RECORDER_FAILED;
+    targets_drop_ended_parts(&targets);
 
     struct descendants descendants;
     struct session session = {.descendants = &descendants};

@@ -1,8 +1,10 @@
 #include "tool/system/proc.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +14,7 @@
 #include "lib/format/clock.h"
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
-enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_START = 22, STAT_EXIT_CODE = 52 };
+enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_THREADS = 20, STAT_START = 22, STAT_EXIT_CODE = 52 };
 enum { STAT_SIZE = 2048 };
 
 bool proc_find(bool (*visit)(void *context, uint32_t pid), void *context)
@@ -29,9 +31,33 @@ bool proc_find(bool (*visit)(void *context, uint32_t pid), void *context)
     return found;
 }
 
+static bool has_root(uint32_t pid)
+{
+    char path[32], target[2];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/root", pid);
+    return readlink(path, target, sizeof target) >= 0 || errno != ENOENT;
+}
+
+/* A main thread that has left has no memory, root or files to show. Any other thread has. */
+static uint32_t living_thread(uint32_t pid)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task", pid);
+    DIR *threads = has_root(pid) ? NULL : opendir(path);
+    if (!threads)
+        return pid;
+    uint32_t found = pid;
+    for (const struct dirent *entry; found == pid && (entry = readdir(threads));) {
+        uint32_t tid = (uint32_t)strtoul(entry->d_name, NULL, 10);
+        found = tid && has_root(tid) ? tid : pid;
+    }
+    closedir(threads);
+    return found;
+}
+
 const char *proc_path(uint32_t pid, const char *name, char path[PATH_MAX])
 {
-    snprintf(path, PATH_MAX, "/proc/%" PRIu32 "/%.4000s", pid, name);
+    snprintf(path, PATH_MAX, "/proc/%" PRIu32 "/%.4000s", living_thread(pid), name);
     return path;
 }
 
@@ -46,8 +72,9 @@ bool proc_read_link(uint32_t pid, const char *name, char target[PATH_MAX])
 /* Where field `number` starts in `text`; NULL if there is none. */
 static const char *stat_field(uint32_t pid, int number, char text[STAT_SIZE])
 {
-    char path[PATH_MAX];
-    int fd = open(proc_path(pid, "stat", path), O_RDONLY | O_CLOEXEC);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/stat", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return NULL;
     ssize_t got = read(fd, text, STAT_SIZE - 1);
@@ -60,11 +87,19 @@ static const char *stat_field(uint32_t pid, int number, char text[STAT_SIZE])
     return field ? field + 1 : NULL;
 }
 
-bool proc_is_alive(uint32_t pid)
+/* The main thread reads as a zombie once it has left, though others may go on. */
+bool proc_is_zombie(uint32_t pid)
 {
     char text[STAT_SIZE];
     const char *state = stat_field(pid, STAT_STATE, text);
-    return state && *state != 'Z';
+    const char *threads = state && *state == 'Z' ? stat_field(pid, STAT_THREADS, text) : NULL;
+    return threads && strtoul(threads, NULL, 10) <= 1;
+}
+
+bool proc_is_alive(uint32_t pid)
+{
+    return pid && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno != ESRCH) &&
+           !proc_is_zombie(pid);
 }
 
 bool proc_is_younger(uint32_t pid, unsigned ms)

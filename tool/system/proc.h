@@ -9,12 +9,14 @@
 /* Calls `visit` with each pid until it gives true, and returns whether it did. */
 bool proc_find(bool (*visit)(void *context, uint32_t pid), void *context);
 
-/* Writes "/proc/PID/NAME" into `path`, and returns it. */
+/* Writes "/proc/PID/NAME" into `path`, and returns it. PID may be one of its threads. */
 const char *proc_path(uint32_t pid, const char *name, char path[PATH_MAX]);
 /* Reads a link such as "exe" or "fd/2". */
 bool proc_read_link(uint32_t pid, const char *name, char target[PATH_MAX]);
 
-/* A zombie is not. */
+/* Whether all its threads have ended, and it waits to be collected. */
+bool proc_is_zombie(uint32_t pid);
+/* A zombie is not. One that /proc hides may be. */
 bool proc_is_alive(uint32_t pid);
 /* Whether it is alive, and began less than `ms` ago. */
 bool proc_is_younger(uint32_t pid, unsigned ms);

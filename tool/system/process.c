@@ -59,8 +59,9 @@ int mappings_read(struct mappings *mappings, uint32_t pid)
 {
     char path[PATH_MAX];
     FILE *maps = fopen(proc_path(pid, "maps", path), "re");
+    int error = errno;
     if (!maps)
-        return errno;
+        return error == ENOENT && proc_is_alive(pid) ? EACCES : error; /* as under hidepid */
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, maps) > 0)
@@ -139,13 +140,12 @@ static bool same_device(const char *a, const char *b)
 
 bool mapping_find_trace(const struct mapping *mapping, uint32_t pid, char path[PATH_MAX])
 {
-    char root[64], plain[PATH_MAX];
-    snprintf(root, sizeof root, "/proc/%" PRIu32 "/root", pid);
-    bool found = find_under(mapping, root, path);
+    char name[PATH_MAX], plain[PATH_MAX];
+    bool found = find_under(mapping, proc_path(pid, "root", name), path);
     if (!found) {
         /* Reaches any file, but takes privilege. */
-        snprintf(path, PATH_MAX, "/proc/%" PRIu32 "/map_files/%s", pid, mapping->range);
-        found = is_the_trace(mapping, path);
+        snprintf(name, sizeof name, "map_files/%s", mapping->range);
+        found = is_the_trace(mapping, proc_path(pid, name, path));
     }
     if (!find_under(mapping, "", plain) || (found && !same_device(plain, path)))
         return found;

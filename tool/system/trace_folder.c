@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "lib/format/folder.h"
+#include "lib/format/life.h"
+#include "lib/format/site.h"
 #include "tool/base/allocate.h"
 
 bool has_trace_suffix(const char *name)
@@ -22,27 +24,21 @@ bool has_trace_suffix(const char *name)
  * An ended trace dates from its last sign of life and a running one from its start. So the newest
  * is what was just run or killed, and never a daemon that merely chatters on beside it.
  */
-static uint64_t age_of(const struct wake_header *header, bool running)
+static void describe(struct listed_trace *trace, int fd, const struct wake_present *present)
 {
-    uint64_t start = header->identity.start_ns, active = header->active_ns;
-    return running || active < start ? start : active;
-}
-
-static void describe(struct listed_trace *trace, int fd)
-{
-    struct wake_header header = {0};
-    struct wake_identity *identity = &header.identity;
-    if (pread(fd, &header, sizeof header, 0) <= 0 || !wake_is_trace_magic(identity->magic))
+    struct wake_head head;
+    if (!wake_head_read(fd, &head))
         return;
-    identity->name[sizeof identity->name - 1] = '\0';
-    identity->executable[sizeof identity->executable - 1] = '\0';
-    trace->identity = *identity;
+    trace->identity = head.header.identity;
     trace->has_magic = true;
-    trace->running = wake_trace_is_running(fd);
-    trace->age_ns = age_of(&header, trace->running);
+    trace->run_id = wake_run_of(&head);
+    trace->running = wake_life_of(fd, &trace->identity, &head.extra) == WAKE_LIFE_RUNNING;
+    trace->started_ns = wake_started_at(&head, present);
+    trace->age_ns = trace->running ? trace->started_ns : wake_active_at(&head, present);
 }
 
-static void add_entry(struct trace_folder *folder, int folder_fd, const char *name)
+static void add_entry(struct trace_folder *folder, int folder_fd, const char *name,
+                      const struct wake_present *present)
 {
     struct stat file;
     if (!has_trace_suffix(name) || fstatat(folder_fd, name, &file, 0) != 0 ||
@@ -57,37 +53,114 @@ static void add_entry(struct trace_folder *folder, int folder_fd, const char *na
 
     int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd >= 0) {
-        describe(trace, fd);
+        describe(trace, fd, present);
         close(fd);
     }
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_run(const void *left, const void *right)
+{
+    const struct listed_trace *a = left, *b = right;
+    if (a->run_id != b->run_id)
+        return compare(a->run_id, b->run_id);
+    return a->started_ns != b->started_ns ? compare(a->started_ns, b->started_ns)
+                                          : strcmp(a->path, b->path);
 }
 
 static int oldest_first(const void *left, const void *right)
 {
     const struct listed_trace *a = left, *b = right;
-    if (a->age_ns != b->age_ns)
-        return a->age_ns < b->age_ns ? -1 : 1;
-    return strcmp(a->path, b->path);
+    return a->age_ns != b->age_ns ? compare(a->age_ns, b->age_ns) : by_run(a, b);
 }
 
-void trace_folder_read(struct trace_folder *folder)
+/* Two copies of one trace are listed apart. */
+static bool share_run(const struct listed_trace *a, const struct listed_trace *b)
 {
-    int fd = wake_folder_open(folder->path, false);
+    return a->has_magic && a->run_id == b->run_id && a->identity.id != b->identity.id;
+}
+
+static struct listed_run run_between(const struct listed_trace *first,
+                                     const struct listed_trace *end)
+{
+    struct listed_run run = {first, (size_t)(end - first), false};
+    for (size_t i = 0; i < run.count; i++)
+        run.running |= first[i].running;
+    return run;
+}
+
+bool trace_folder_newer_run(const struct trace_folder *folder, struct listed_run *run)
+{
+    size_t first = run->traces ? (size_t)(run->traces - folder->traces) + run->count : 0;
+    size_t end = first + 1;
+    if (first >= folder->count)
+        return false;
+    while (end < folder->count && share_run(&folder->traces[end - 1], &folder->traces[end]))
+        end++;
+    *run = run_between(&folder->traces[first], &folder->traces[end]);
+    return true;
+}
+
+bool trace_folder_older_run(const struct trace_folder *folder, struct listed_run *run)
+{
+    size_t end = run->traces ? (size_t)(run->traces - folder->traces) : folder->count;
+    if (!end)
+        return false;
+    size_t first = end - 1;
+    while (first && share_run(&folder->traces[first - 1], &folder->traces[first]))
+        first--;
+    *run = run_between(&folder->traces[first], &folder->traces[end]);
+    return true;
+}
+
+static void put_in_order(struct trace_folder *folder)
+{
+    qsort(folder->traces, folder->count, sizeof *folder->traces, by_run);
+    for (struct listed_run run = {0}; trace_folder_newer_run(folder, &run);) {
+        struct listed_trace *traces = &folder->traces[run.traces - folder->traces];
+        uint64_t age_ns = traces[0].started_ns;
+        for (size_t i = 0; i < run.count && !run.running; i++)
+            age_ns = traces[i].age_ns > age_ns ? traces[i].age_ns : age_ns;
+        for (size_t i = 0; i < run.count; i++)
+            traces[i].age_ns = age_ns;
+    }
+    qsort(folder->traces, folder->count, sizeof *folder->traces, oldest_first);
+}
+
+static void read_entries(struct trace_folder *folder, int fd)
+{
     if (fd < 0) {
         folder->error = fd == -ENOENT ? 0 : -fd;
         return;
     }
+    struct wake_present present = wake_present_now();
     struct dirent **entries = NULL;
     int count = scandirat(fd, ".", &entries, NULL, NULL);
     folder->error = count < 0 ? errno : 0;
     for (int i = 0; i < count; i++) {
-        add_entry(folder, fd, entries[i]->d_name);
+        add_entry(folder, fd, entries[i]->d_name, &present);
         free(entries[i]);
     }
     free((void *)entries);
     close(fd);
     if (folder->count)
-        qsort(folder->traces, folder->count, sizeof *folder->traces, oldest_first);
+        put_in_order(folder);
+}
+
+void trace_folder_read(struct trace_folder *folder)
+{
+    read_entries(folder, wake_folder_open(folder->path, false));
+}
+
+void trace_folder_read_beside(struct trace_folder *folder, const char *path)
+{
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%.*s", (int)(wake_base_name(path) - path), path);
+    read_entries(folder, wake_folder_open_named(folder->path, *name ? name : ".", false));
 }
 
 void trace_folder_free(struct trace_folder *folder)

@@ -13,7 +13,8 @@
 struct listed_trace {
     char *path;
     struct wake_identity identity; /* unchecked, but its texts are terminated */
-    uint64_t age_ns;               /* the time that makes it older or newer than another */
+    uint64_t age_ns;               /* of its run: what makes that older or newer than another */
+    uint64_t run_id, started_ns;
     bool running, has_magic;
 };
 
@@ -21,14 +22,27 @@ struct listed_trace {
 struct trace_folder {
     char path[PATH_MAX];
     int error; /* why the folder could not be read, or 0; a missing folder is just empty */
-    struct listed_trace *traces; /* oldest first */
+    struct listed_trace *traces; /* oldest first, with those of one run together */
     size_t count, capacity;
 };
 
 #define SCOPED_TRACE_FOLDER __attribute__((cleanup(trace_folder_free))) struct trace_folder
 /* Lists the user's folder. Prints nothing. */
 void trace_folder_read(struct trace_folder *folder);
+/* The same for the folder that holds the file at `path`. */
+void trace_folder_read_beside(struct trace_folder *folder, const char *path);
 void trace_folder_free(struct trace_folder *folder);
+
+/* The traces of one run. */
+struct listed_run {
+    const struct listed_trace *traces;
+    size_t count;
+    bool running;
+};
+
+/* Each steps `run`, which starts as all zero, and is false at the end. */
+bool trace_folder_newer_run(const struct trace_folder *folder, struct listed_run *run);
+bool trace_folder_older_run(const struct trace_folder *folder, struct listed_run *run);
 
 bool has_trace_suffix(const char *name);
 

@@ -1,16 +1,12 @@
 #include "tool/targets/resolve.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
-#include "tool/sources/trace/trace.h"
-#include "tool/system/process.h"
-#include "tool/system/trace_folder.h"
+#include "tool/targets/runs.h"
 
 void targets_close(struct targets *targets)
 {
@@ -68,7 +64,7 @@ static void append(struct targets *targets, struct target *target, const struct 
     targets->files[targets->file_count++] = *file;
 }
 
-static enum status add_file(struct targets *targets, const char *path)
+enum status targets_add_file(struct targets *targets, const char *path)
 {
     struct stat file;
     bool known = (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(path, &file)) == 0;
@@ -91,14 +87,14 @@ enum status targets_add_folder(struct targets *targets, bool running_only)
 {
     SCOPED_TRACE_FOLDER folder = {0};
     trace_folder_read(&folder);
-    for (size_t i = 0; i < folder.count; i++) {
-        const struct listed_trace *trace = &folder.traces[i];
-        bool pruned_meanwhile = access(trace->path, F_OK) != 0;
-        if (pruned_meanwhile || (running_only && !trace->running))
+    for (struct listed_run run = {0}; trace_folder_newer_run(&folder, &run);) {
+        bool pruned_meanwhile = !run.running && access(run.traces->path, F_OK) != 0;
+        if (pruned_meanwhile || (running_only && !run.running))
             continue;
-        enum status status = trace->has_magic
-                                 ? add_file(targets, trace->path)
-                                 : report(STATUS_REFUSED, "%s: not a readable trace", trace->path);
+        enum status status =
+            run.traces->has_magic
+                ? targets_add_run(targets, &run)
+                : report(STATUS_REFUSED, "%s: not a readable trace", run.traces->path);
         targets->incomplete |= status > STATUS_NO_MATCH;
     }
     return folder.error ? refuse_folder(&folder) : STATUS_DONE;
@@ -108,12 +104,12 @@ static enum status add_newest(struct targets *targets, bool running_first)
 {
     SCOPED_TRACE_FOLDER folder = {0};
     trace_folder_read(&folder);
-    for (size_t i = folder.count; running_first && i-- > 0;)
-        if (folder.traces[i].running)
-            return add_file(targets, folder.traces[i].path);
-    for (size_t i = folder.count; i-- > 0;)
-        if (folder.traces[i].has_magic)
-            return add_file(targets, folder.traces[i].path);
+    for (struct listed_run run = {0}; running_first && trace_folder_older_run(&folder, &run);)
+        if (run.running)
+            return targets_add_run(targets, &run);
+    for (struct listed_run run = {0}; trace_folder_older_run(&folder, &run);)
+        if (run.traces->has_magic)
+            return targets_add_run(targets, &run);
     if (folder.error)
         return refuse_folder(&folder);
     return report(STATUS_NO_MATCH,
@@ -144,21 +140,21 @@ static enum status add_name(struct targets *targets, const char *name, bool or_f
 {
     SCOPED_TRACE_FOLDER folder = {0};
     trace_folder_read(&folder);
-    const struct listed_trace *newest = NULL;
+    struct listed_run newest = {0};
     bool any_running = false;
-    for (size_t i = 0; i < folder.count; i++) {
-        if (!is_named(&folder.traces[i], name))
+    for (struct listed_run run = {0}; trace_folder_newer_run(&folder, &run);) {
+        if (!is_named(run.traces, name))
             continue;
-        newest = &folder.traces[i];
-        any_running |= newest->running;
-        enum status status = newest->running ? add_file(targets, newest->path) : STATUS_DONE;
+        newest = run;
+        any_running |= run.running;
+        enum status status = run.running ? targets_add_run(targets, &run) : STATUS_DONE;
         if (status != STATUS_DONE)
             return status;
     }
-    if (newest)
-        return any_running ? STATUS_DONE : add_file(targets, newest->path);
+    if (newest.count)
+        return any_running ? STATUS_DONE : targets_add_run(targets, &newest);
     if (or_file && access(name, F_OK) == 0)
-        return add_file(targets, name);
+        return targets_add_file(targets, name);
     if (folder.error)
         return refuse_folder(&folder);
     return report(STATUS_NO_MATCH, "no program named '%s' has a trace in %s%s; %s", name,
@@ -166,76 +162,22 @@ static enum status add_name(struct targets *targets, const char *name, bool or_f
                   how_to_find_a_program());
 }
 
-static bool pid_recorded_in(const char *path, uint32_t pid)
+bool targets_add_earlier_death(struct targets *targets, const char *word)
 {
-    SCOPED_TARGETS opened = {0};
-    return add_file(&opened, path) == STATUS_DONE && opened.items[0]->kind == &trace_kind &&
-           trace_has_member(opened.items[0], pid);
-}
-
-/* The newest trace that the pid made, or failing that the newest that it recorded in. */
-static const struct listed_trace *newest_of_pid(const struct trace_folder *folder, uint32_t pid)
-{
-    for (size_t i = folder->count; i-- > 0;)
-        if (folder->traces[i].has_magic && folder->traces[i].identity.pid == pid)
-            return &folder->traces[i];
-    for (size_t i = folder->count; i-- > 0;)
-        if (folder->traces[i].has_magic && pid_recorded_in(folder->traces[i].path, pid))
-            return &folder->traces[i];
-    return NULL;
-}
-
-static enum status explain_untraced(uint32_t pid, int maps_error, const char *folder)
-{
-    if (maps_error == EACCES || maps_error == EPERM)
-        return report(STATUS_REFUSED, "cannot look into process %" PRIu32 ": %s; try sudo", pid,
-                      strerror(maps_error));
-    if (kill((pid_t)pid, 0) != 0 && errno == ESRCH)
-        return report(STATUS_NO_MATCH, "no process %" PRIu32 ", and no trace of one in %s", pid,
-                      folder);
-    return report(STATUS_NO_MATCH,
-                  "process %" PRIu32 " has no trace. Likely causes:\n"
-                  "  it does not use wakelog, or it is a wrapper and its child does\n"
-                  "  it was built with WAKE_DISABLE, or with WAKE_PASSIVE and WAKELOG is not set\n"
-                  "  it runs with WAKELOG_SIZE=0, or is set-id\n"
-                  "  it could not make a trace, and said why on its standard error",
-                  pid);
-}
-
-/* STATUS_NO_MATCH, with nothing said, if the process maps no trace. */
-static enum status add_mapped(struct targets *targets, uint32_t pid, int *maps_error)
-{
-    SCOPED_MAPPINGS mappings = {0};
-    *maps_error = mappings_read(&mappings, pid);
-    const struct mapping *unreachable = NULL;
-    enum status status = STATUS_NO_MATCH;
-    for (size_t i = 0; i < mappings.count && status <= STATUS_NO_MATCH; i++) {
-        char path[PATH_MAX];
-        if (mapping_find_trace(&mappings.items[i], pid, path))
-            status = add_file(targets, path);
-        else if (mapping_looks_like_trace(&mappings.items[i]))
-            unreachable = &mappings.items[i];
-    }
-    if (status != STATUS_NO_MATCH || !unreachable)
-        return status;
-    return report(STATUS_REFUSED,
-                  "the trace of process %" PRIu32 " was deleted or is out of reach (%s); "
-                  "root can still open it: try sudo",
-                  pid, unreachable->path);
-}
-
-static enum status add_pid(struct targets *targets, uint32_t pid)
-{
-    process_await_start(pid, 0);
-    int maps_error = 0;
-    enum status status = add_mapped(targets, pid, &maps_error);
-    if (status != STATUS_NO_MATCH)
-        return status;
-
+    struct target_word meant = target_word_read(word);
     SCOPED_TRACE_FOLDER folder = {0};
-    trace_folder_read(&folder);
-    const struct listed_trace *trace = newest_of_pid(&folder, pid);
-    return trace ? add_file(targets, trace->path) : explain_untraced(pid, maps_error, folder.path);
+    if (meant.form == WORD_NAME || meant.form == WORD_NAME_OR_FILE)
+        trace_folder_read(&folder);
+    for (struct listed_run run = {0}; trace_folder_older_run(&folder, &run);) {
+        if (run.running || !is_named(run.traces, meant.text) ||
+            wake_identity_check(&run.traces->identity) != WAKE_IDENTITY_GOOD)
+            continue;
+        if (targets_add_run(targets, &run) == STATUS_DONE && targets->count &&
+            targets->items[0]->program.state == STATE_DIED)
+            return true;
+        targets_close(targets);
+    }
+    return false;
 }
 
 static bool is_digits(const char *word)
@@ -251,7 +193,7 @@ static enum status add_digits(struct targets *targets, const char *digits)
     if (pid == 0 || pid > INT32_MAX)
         return report(STATUS_NO_MATCH, "no process %s; for a file of that name write ./%s", digits,
                       digits);
-    return add_pid(targets, (uint32_t)pid);
+    return targets_add_pid(targets, (uint32_t)pid);
 }
 
 static enum status add_kernel(struct targets *targets)
@@ -294,7 +236,7 @@ enum status targets_add(struct targets *targets, const char *word)
     if (meant.form == WORD_KERNEL)
         return add_kernel(targets);
     if (meant.form == WORD_FILE)
-        return add_file(targets, meant.text);
+        return targets_add_file(targets, meant.text);
     return add_name(targets, meant.text, meant.form == WORD_NAME_OR_FILE);
 }
 

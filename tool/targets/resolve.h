@@ -34,6 +34,20 @@ enum status targets_add_all(struct targets *targets, char *const *words, size_t 
 enum status targets_add_liveliest(struct targets *targets);
 /* Appends each trace in the user's folder, oldest first, or the running ones alone. */
 enum status targets_add_folder(struct targets *targets, bool running_only);
+/* If `word` is a name: fills the empty `targets` with its newest run that died.
+ */
+bool targets_add_earlier_death(struct targets *targets, const char *word);
+
+/*
+ * A run may have several traces. They follow each other in `items`, and the first has its main
+ * process. This gives the number of them, from `first` on; 1 for any other target.
+ */
+size_t targets_run_length(const struct targets *targets, size_t first);
+/* Running while any process is, unless the main one has died. */
+enum run_state targets_run_state(const struct targets *targets, size_t first);
+/* Closes the ended traces of runs that go on in others, and so leaves what can be switched. */
+void targets_drop_ended_parts(struct targets *targets);
+
 /* STATUS_DAMAGED if `status` is STATUS_DONE and any of them is damaged; else `status`. */
 enum status targets_status(const struct targets *targets, enum status status);
 
@@ -42,7 +56,7 @@ enum status target_open_file(const char *path, struct target **target);
 /* The kind of a regular file, or NULL. Prints nothing. */
 const struct target_kind *target_kind_of_file(const char *path);
 
-/* "running", "exited" or "died"; "unknown" for a target with no program behind it. */
+/* "running", "exited" or "died"; "unknown" if that cannot be told, or it has no program. */
 const char *run_state_name(enum run_state state);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -147,15 +146,6 @@ void wake_file_punch(int fd, int64_t from, int64_t to)
 {
     if (from < to)
         fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from, to - from);
-}
-
-bool wake_trace_is_running(int fd)
-{
-    /* Shared, so that two who ask at once do not take each other for the program. */
-    if (flock(fd, LOCK_SH | LOCK_NB) != 0)
-        return true;
-    flock(fd, LOCK_UN);
-    return false;
 }
 
 uint64_t wake_file_size_limit(void)

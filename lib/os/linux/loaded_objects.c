@@ -9,6 +9,8 @@
 __asm__(".pushsection .note.wakelog,\"aR\",@note\n.balign 4\n"
         ".long 8,0,1\n.asciz \"" COPY_NOTE_NAME "\"\n.popsection");
 
+enum { IMPORTS_SEARCHED_MAX = 256 << 10 };
+
 struct object_walk {
     struct wake_loaded_objects *loaded;
     uintptr_t address;
@@ -41,6 +43,37 @@ static void read_notes(struct object_walk *walk, uintptr_t notes, size_t size)
     }
 }
 
+static bool names_daemonize(const ElfW(Dyn) * entry, uintptr_t base)
+{
+    uintptr_t names = 0;
+    size_t size = 0;
+    for (; entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_STRTAB)
+            names = entry->d_un.d_ptr;
+        else if (entry->d_tag == DT_STRSZ)
+            size = entry->d_un.d_val;
+    }
+    if (!names || size > IMPORTS_SEARCHED_MAX)
+        return true;
+    /* Only some loaders relocate it. */
+    const void *start = (const void *)(names < base ? names + base : names);
+    return memmem(start, size, "setsid", sizeof "setsid") ||
+           memmem(start, size, "daemon", sizeof "daemon");
+}
+
+/* A program without a loader imports nothing, so nothing is known of it. */
+static bool program_may_daemonize(const struct dl_phdr_info *program)
+{
+    uintptr_t dynamic = 0;
+    bool has_loader = false;
+    for (size_t i = 0; i < program->dlpi_phnum; i++) {
+        has_loader |= program->dlpi_phdr[i].p_type == PT_INTERP;
+        if (program->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            dynamic = program->dlpi_addr + program->dlpi_phdr[i].p_vaddr;
+    }
+    return !dynamic || !has_loader || names_daemonize((const void *)dynamic, program->dlpi_addr);
+}
+
 static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
 {
     struct object_walk *walk = context;
@@ -58,6 +91,8 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
             walk->loaded->object = object->dlpi_name;
     }
     walk->loaded->may_have_other_copy = walk->copies > 1 || object->dlpi_subs;
+    if (!walk->past_program)
+        walk->loaded->may_daemonize = program_may_daemonize(object);
     walk->past_program = true;
     return 0;
 }

@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -19,6 +18,7 @@
 #include "lib/os/clock.h"
 #include "lib/os/file.h"
 #include "lib/os/folder.h"
+#include "lib/os/life.h"
 
 enum { FILE_NAME_ATTEMPTS = 8, FILE_FLAG_NO_COPY_ON_WRITE = 0x800000 };
 
@@ -108,8 +108,7 @@ int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t fir
     if (error)
         return error;
     file_rewrite_in_place(file->fd);
-    if (flock(file->fd, LOCK_EX | LOCK_NB) != 0 || ftruncate(file->fd, (off_t)size) != 0 ||
-        fchmod(file->fd, S_IRUSR) != 0)
+    if (ftruncate(file->fd, (off_t)size) != 0 || fchmod(file->fd, S_IRUSR) != 0)
         return -errno;
     return 0;
 }
@@ -149,9 +148,9 @@ bool wake_new_file_announce(const struct wake_new_file *file, const char *record
         return false;
     const char *name = strrchr(file->path, '/') + 1;
     /* A killed recorder leaves its folder, but not its lock. A link there would never be pruned. */
-    bool linked =
-        wake_trace_is_running(folder) && (linkat(file->folder, name, folder, name, 0) == 0 ||
-                                          symlinkat(file->path, folder, name) == 0);
+    bool linked = wake_file_lock_state(folder) == WAKE_LIFE_RUNNING &&
+                  (linkat(file->folder, name, folder, name, 0) == 0 ||
+                   symlinkat(file->path, folder, name) == 0);
     close(folder);
     return linked;
 }

@@ -115,8 +115,7 @@ static void crash_record_fatal(struct wake_image *image, struct wake_crash *body
     size_t size = crash_describe(body, fault);
     wake_notice_add(image, WAKE_NOTICE_SIGNAL, fault->signal, "", "");
     wake_crash_store(image, body, size);
-    if (wake_the_runtime->process->pid)
-        wake_process_mark_exit(wake_the_runtime, false);
+    wake_process_mark_crash(wake_the_runtime, fault->signal);
 }
 
 static bool crash_handled_is_due(void)

@@ -7,6 +7,7 @@
 #include "lib/os/process.h"
 #include "lib/os/thread_end.h"
 #include "lib/runtime/state/lock.h"
+#include "lib/runtime/state/member.h"
 #include "lib/runtime/state/thread.h"
 
 /* Takes no lock that a thread could wait for for ever: later handlers take the program's own. */
@@ -50,6 +51,7 @@ static void after_fork_in_child(void)
     /* The handler of another copy, or a record in an earlier handler, may have come first. */
     if (runtime->process->pid != wake_own_pid())
         wipe_after_fork(runtime);
+    wake_member_forked(runtime);
     /* Now, since a sandbox that the child enters may forbid asking. */
     if (runtime->recording && wake_lock(runtime, &lock))
         wake_process_identify(runtime);

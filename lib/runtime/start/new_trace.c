@@ -2,6 +2,7 @@
 
 #include "lib/format/core_view.h"
 #include "lib/format/folder.h"
+#include "lib/format/life.h"
 #include "lib/format/recorder.h"
 #include "lib/os/file.h"
 #include "lib/os/mapping.h"
@@ -13,6 +14,7 @@
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/start/prune.h"
 #include "lib/runtime/start/settings.h"
+#include "lib/runtime/state/member.h"
 
 /* Room for what is loaded later and for rules. It costs nothing until it is used. */
 #define HEAP_RESERVE ((UINT64_C(13) << 20) + WAKE_PROBE_SIZE)
@@ -45,6 +47,14 @@ static bool plan_file(const struct wake_runtime *runtime, const struct wake_new_
                               smaller_size(address_space_share(), wake_file_size_limit()));
 }
 
+static void show_life(struct wake_runtime *runtime, int fd)
+{
+    if (runtime->life_token)
+        wake_unmap(runtime->life_token, wake_page_size());
+    runtime->life_token = fd < 0 ? NULL : wake_life_begin(&runtime->image, fd);
+    wake_member_begin_trace(runtime);
+}
+
 static void begin_recording(struct wake_runtime *runtime, const struct wake_new_file *file)
 {
     struct wake_file_status status;
@@ -62,6 +72,7 @@ static void begin_recording(struct wake_runtime *runtime, const struct wake_new_
         wake_file_close(core_fd);
     }
     wake_room_judge(runtime, file->fd);
+    show_life(runtime, file->fd);
     runtime->has_file = true;
     runtime->recording = true;
 }
@@ -72,8 +83,14 @@ static int move_to_image(struct wake_runtime *runtime, struct wake_image *fresh,
     struct wake_image *old = &runtime->image;
     if (!wake_copy_sites(fresh, old, shift) || !wake_copy_rules(fresh, old))
         return -ENOSPC;
-    return runtime->has_file ? wake_map_replace(runtime, fresh, fd)
-                             : wake_map_relocate(runtime, fresh, fd, shift);
+    if (!runtime->has_file)
+        return wake_map_relocate(runtime, fresh, fd, shift);
+    uint32_t leaving = runtime->process->is_counted;
+    wake_extra(old)->unended -= leaving;
+    int result = wake_map_replace(runtime, fresh, fd);
+    if (result < 0)
+        wake_extra(old)->unended += leaving;
+    return result;
 }
 
 static int enter_later_trace(struct wake_runtime *runtime, struct wake_new_trace *trace,

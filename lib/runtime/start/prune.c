@@ -14,7 +14,8 @@
 #include "lib/base/hash.h"
 #include "lib/format/clock.h"
 #include "lib/format/folder.h"
-#include "lib/format/image.h"
+#include "lib/format/life.h"
+#include "lib/format/members.h"
 #include "lib/os/new_file.h"
 #include "lib/os/process.h"
 #include "lib/os/text.h"
@@ -59,7 +60,8 @@ static int prune_open_ended(int folder, const char *name, bool writable, struct 
     int fd = wake_folder_open_file(folder, name, writable);
     if (fd < 0)
         return fd;
-    if (!wake_trace_is_running(fd) && wake_file_read_at(fd, header, sizeof *header, 0) > 0 &&
+    if (wake_file_life(fd) == WAKE_LIFE_ENDED &&
+        wake_file_read_at(fd, header, sizeof *header, 0) > 0 &&
         wake_is_trace_magic(header->identity.magic))
         return fd;
     wake_file_close(fd);
@@ -109,6 +111,12 @@ static bool prune_judge(int folder, const char *name, struct wake_file_status *s
         ns = active_ns > header.identity.start_ns ? active_ns : header.identity.start_ns;
         ns = ns < now ? ns : now;
         clean = header.clean_exit != 0;
+        struct wake_head head;
+        if (wake_head_read(fd, &head) && head.extra.run_id) {
+            const struct wake_member *member =
+                wake_main_member(head.extra.members, WAKE_MEMBER_SLOTS);
+            clean = member && member->flags & WAKE_MEMBER_EXITED;
+        }
         if (prune_was_dumped(fd, &header.identity.geometry)) {
             prune_punch_zero_pages(fd);
             wake_file_status(fd, status);

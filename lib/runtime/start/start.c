@@ -9,6 +9,7 @@
 #include "lib/runtime/start/settings.h"
 #include "lib/runtime/state/exit.h"
 #include "lib/runtime/state/lock.h"
+#include "lib/runtime/state/member.h"
 #include "lib/runtime/state/thread.h"
 
 static void warn_of_no_trace(const struct wake_new_file *file, int error)
@@ -23,6 +24,7 @@ static void warn_of_no_trace(const struct wake_new_file *file, int error)
 static void record_in_memory(struct wake_runtime *runtime, const struct wake_loaded_objects *loaded)
 {
     wake_identity_write(runtime, &runtime->image, loaded);
+    wake_member_begin_trace(runtime);
     runtime->recording = true;
     wake_objects_switch_private(runtime);
 }
@@ -56,6 +58,7 @@ static bool start_locked(struct wake_runtime *runtime, const struct wake_section
         if (!runtime->output)
             return false;
         runtime->wanted_pool_size = wake_process_is_set_id() ? 0 : wake_pool_size_setting();
+        runtime->lineage.may_daemonize = loaded->may_daemonize;
         runtime->image.counter_kind = wake_counter_setting();
     }
     bool made = make_image(runtime, &trace, active);

@@ -2,7 +2,7 @@
 
 #include "lib/format/chunk.h"
 #include "lib/format/clock.h"
-#include "lib/format/ending.h"
+#include "lib/runtime/state/member.h"
 
 void wake_writers_mark_exit(struct wake_runtime *runtime, bool exited)
 {
@@ -19,27 +19,24 @@ void wake_writers_mark_exit(struct wake_runtime *runtime, bool exited)
     }
 }
 
-/* The pruner's hint must agree with `ps`, where a worker that died after all others fell silent
- * makes the trace a death. */
-static bool last_to_record_has_exited(struct wake_image *image)
-{
-    for (uint32_t index = wake_writers_used(image); index-- > 0;) {
-        const struct wake_writer *writer = wake_writer_at(image, index);
-        if (writer->owner && !writer->exited) {
-            const struct wake_writer *last = wake_last_writer(image);
-            return !last || last->exited;
-        }
-    }
-    return true;
-}
-
 void wake_process_mark_exit(struct wake_runtime *runtime, bool exited)
 {
     struct wake_process *process = runtime->process;
     process->exited = exited;
-    if (!runtime->recording || !(process->recorded || process->is_creator))
+    if (!runtime->recording)
+        return;
+    if (exited)
+        wake_member_mark_end(runtime, 0);
+    else
+        wake_member_unmark_end(runtime);
+    if (!process->recorded && !process->is_creator)
         return;
     wake_writers_mark_exit(runtime, exited);
     runtime->image.header->active_ns = wake_clock_now(&runtime->image).ns;
-    runtime->image.header->clean_exit = exited && last_to_record_has_exited(&runtime->image);
+}
+
+void wake_process_mark_crash(struct wake_runtime *runtime, int signal)
+{
+    wake_process_mark_exit(runtime, false);
+    wake_member_mark_end(runtime, signal);
 }

@@ -30,6 +30,19 @@ struct wake_process {
     bool is_creator;             /* of the trace */
     _Atomic bool recorded, exited;
     _Atomic uint32_t claimed_writers[65536 / 32]; /* a bit for each, so that exit skips the rest */
+    uint32_t member_slot;                         /* from 1; 0 for none */
+    bool is_counted;                              /* in the trace's `unended` */
+    _Atomic bool has_joined, has_ended;           /* as a member of the run */
+};
+
+/* What a child inherits, to find its place among the run's members. */
+struct wake_lineage {
+    uint32_t member_pid, parent_pid; /* the last member of this line, and the one before it */
+    uint32_t generation;             /* of that member */
+    uint32_t forks;                  /* since it */
+    uint64_t forked_uptime;
+    uint32_t session;
+    bool may_daemonize, is_first_child;
 };
 
 /* Holds no pointer into any copy of the library, which may be unloaded before the others. */
@@ -47,6 +60,8 @@ struct wake_runtime {
     struct wake_process *process;
     uint32_t ancestor_pid, ancestor_namespace; /* of the last process of this line that recorded */
     uint32_t ancestor_session;
+    struct wake_lineage lineage;
+    void *life_token; /* see wake_life_begin */
 
     struct wake_thread *thread_slabs[WAKE_THREAD_SLABS];
     uint32_t thread_count, next_reuse;

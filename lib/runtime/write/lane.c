@@ -2,6 +2,7 @@
 
 #include "lib/format/clock.h"
 #include "lib/runtime/crash/crash.h"
+#include "lib/runtime/state/member.h"
 #include "lib/runtime/write/next_chunk.h"
 
 enum {
@@ -39,8 +40,7 @@ static void renew_context(struct wake_runtime *runtime, const struct wake_thread
     lane->window = segment.window;
     if (header->active_ns < segment.ns)
         header->active_ns = segment.ns;
-    if (header->clean_exit && !runtime->process->exited)
-        header->clean_exit = 0;
+    wake_member_note_activity(runtime);
 }
 
 /* Gives the ticks for the head of `least` words, after a new chunk or context if they need one. */

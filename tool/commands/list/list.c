@@ -99,6 +99,7 @@ static int run(const struct arguments *arguments)
     enum status status = selector ? selector_parse(selector, &output.selector) : STATUS_DONE;
     if (status == STATUS_DONE)
         status = targets_add(&targets, word);
+    targets_drop_ended_parts(&targets);
     return (int)(status == STATUS_DONE ? list_targets(&output, &targets, word) : status);
 }
 

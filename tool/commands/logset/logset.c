@@ -84,6 +84,7 @@ static void print_kernel_modules(const struct site_list *list)
 static enum status find_targets(struct targets *targets, bool with_kernel)
 {
     enum status status = targets_add_folder(targets, true);
+    targets_drop_ended_parts(targets);
     if (status == STATUS_DONE && with_kernel)
         status = targets_add(targets, "kernel");
     if (status == STATUS_DONE && !targets->count)

@@ -31,8 +31,10 @@ struct control {
 static bool open_process(struct targets *targets, const char *pid)
 {
     bool exists = kill((pid_t)strtol(pid, NULL, 10), 0) == 0 || errno == EPERM;
-    return exists && targets_add(targets, pid) == STATUS_DONE &&
-           target_is_switchable(targets->items[0]);
+    if (!exists || targets_add(targets, pid) != STATUS_DONE)
+        return false;
+    targets_drop_ended_parts(targets);
+    return target_is_switchable(targets->items[0]);
 }
 
 static enum node find_node(const char *path, struct targets *targets)

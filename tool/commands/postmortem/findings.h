@@ -12,6 +12,10 @@ struct postmortem_settings {
     struct binary_search search;
     bool all_frames, all_threads, json;
     uint32_t live_pid; /* or 0 */
+    struct {
+        uint32_t pid; /* 0 for none */
+        uint64_t active_ns;
+    } earlier_death; /* of a run with the name that was asked for */
 };
 
 /* An address that a crashed thread had in hand, and the records that mention it. */

@@ -46,6 +46,15 @@ static void print_deadlock(const struct thread_info *first)
     } while (info != first);
 }
 
+static void print_earlier_death(const struct postmortem_settings *settings)
+{
+    char text[PHRASE_SIZE];
+    if (settings->earlier_death.pid)
+        print_line("note        an earlier run died, and last showed life at %s: "
+                   "wakelog postmortem %" PRIu32,
+                   time_text(settings->earlier_death.active_ns, text), settings->earlier_death.pid);
+}
+
 void print_head(const struct postmortem *postmortem)
 {
     char text[PHRASE_SIZE];
@@ -54,6 +63,7 @@ void print_head(const struct postmortem *postmortem)
         print_line("start       %s", time_text(postmortem->program.start_ns, text));
     print_line("end         %s", ending_text(postmortem, text));
     print_record_counts(postmortem);
+    print_earlier_death(postmortem->settings);
     for (size_t i = 0; i < postmortem->count; i++)
         if (postmortem->threads[i]->starts_cycle)
             print_deadlock(postmortem->threads[i]);

@@ -209,6 +209,7 @@ static void add_run(struct wake_buffer *out, const struct postmortem *postmortem
     wake_json_add_text_member(out, "state", run_state_name(program->state));
     wake_json_add_text_member(out, "end", ending_text(postmortem, text));
     add_known_number(out, "signal", (uint64_t)program->signal);
+    add_known_number(out, "earlier_death_pid", postmortem->settings->earlier_death.pid);
     wake_json_add_number_member(out, "kept", postmortem->records);
     wake_json_add_number_member(out, "lost", postmortem->lost);
 }

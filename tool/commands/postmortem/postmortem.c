@@ -11,7 +11,7 @@
 
 enum { DEFAULT_RECORDS = 10 };
 
-static enum status examine(struct target *const *run, size_t count,
+static enum status examine(struct target *const *run, size_t count, enum run_state state,
                            const struct postmortem_settings *settings)
 {
     if (count && (!run[0]->kind->start || !run[0]->kind->crashes))
@@ -19,6 +19,8 @@ static enum status examine(struct target *const *run, size_t count,
                       run[0]->path, run[0]->kind->noun);
     struct postmortem postmortem = {.settings = settings, .targets = run, .target_count = count};
     enum status status = postmortem_gather(&postmortem);
+    if (count && run[0]->program.run_id && !postmortem.dump)
+        postmortem.program.state = state;
     if (settings->json) {
         print_json(&postmortem);
     } else {
@@ -32,37 +34,14 @@ static enum status examine(struct target *const *run, size_t count,
     return status;
 }
 
-static void swap_targets(struct target **a, struct target **b)
-{
-    struct target *first = *a;
-    *a = *b;
-    *b = first;
-}
-
-/* Moves the other traces of the first target's run next to it, with the oldest in front. */
-static size_t collect_run(struct target **items, size_t count)
-{
-    uint64_t run = items[0]->program.run_id;
-    size_t taken = 1;
-    for (size_t i = 1; run && i < count; i++) {
-        if (items[i]->program.run_id != run)
-            continue;
-        swap_targets(&items[taken], &items[i]);
-        if (items[taken]->program.start_ns < items[0]->program.start_ns)
-            swap_targets(&items[taken], &items[0]);
-        taken++;
-    }
-    return taken;
-}
-
 static enum status examine_runs(struct targets *targets, struct postmortem_settings *settings)
 {
-    enum status status = targets->count ? STATUS_DONE : examine(NULL, 0, settings);
+    enum status status = targets->count ? STATUS_DONE : examine(NULL, 0, STATE_NONE, settings);
     for (size_t i = 0, count = 0; i < targets->count && status == STATUS_DONE; i += count) {
         if (i && !settings->json)
             putchar('\n');
-        count = collect_run(targets->items + i, targets->count - i);
-        status = examine(targets->items + i, count, settings);
+        count = targets_run_length(targets, i);
+        status = examine(targets->items + i, count, targets_run_state(targets, i), settings);
         settings->live_pid = 0;
     }
     return status;
@@ -103,6 +82,18 @@ static enum status read_settings(const struct arguments *arguments,
     return STATUS_DONE;
 }
 
+/* A supervisor restarts what has crashed, so the newest run of a name may not be the wanted one. */
+static void find_earlier_death(const char *word, const struct targets *targets,
+                               struct postmortem_settings *settings)
+{
+    SCOPED_TARGETS death = {0};
+    if (!word || !targets->count || targets_run_state(targets, 0) == STATE_DIED ||
+        !targets_add_earlier_death(&death, word))
+        return;
+    settings->earlier_death.pid = death.items[0]->program.pid;
+    settings->earlier_death.active_ns = death.items[0]->program.active_ns;
+}
+
 static int run_postmortem(const struct arguments *arguments)
 {
     SCOPED_TARGETS targets = {0};
@@ -112,6 +103,8 @@ static int run_postmortem(const struct arguments *arguments)
         status = targets_add(&targets, arguments->operands[0]);
     if (status <= STATUS_NO_MATCH)
         settings.live_pid = live_pid_of(arguments->operands[0], &targets);
+    if (status == STATUS_DONE)
+        find_earlier_death(arguments->operands[0], &targets, &settings);
     if (status == STATUS_DONE || settings.live_pid)
         status = examine_runs(&targets, &settings);
     return (int)targets_status(&targets, status);

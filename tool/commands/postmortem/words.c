@@ -40,6 +40,10 @@ const char *ending_text(const struct postmortem *postmortem, char text[PHRASE_SI
         plain = postmortem->ending;
     else if (postmortem->dump && program->state == STATE_NONE)
         plain = "none: the core was taken while the program ran";
+    else if (program->state == STATE_DIED && program->main_died)
+        plain = "died: it was not seen to exit, and children of it still run";
+    else if (program->state == STATE_NONE && program->run_id)
+        plain = "not known: it has marked none, and this is a copy or shows no sign of life";
 
     if (info)
         snprintf(text, PHRASE_SIZE, "died of %s, in thread %" PRIu32 "/%" PRIu32,

@@ -11,48 +11,78 @@
 
 enum { NAME_WIDTH_MAX = 24, PIDS_LISTED = 8 };
 
+/* One row. */
 struct entry {
-    const struct target *target;
-    struct stat file;
-    uint32_t *pids; /* of the live processes that share it */
+    const struct target *target; /* the trace of its main process */
+    struct target *const *traces;
+    struct stat *files; /* of each trace */
+    size_t count;
+    enum run_state state;
+    uint32_t pid;
+    uint32_t *pids; /* of its live processes */
     size_t pid_count, pid_capacity;
+    uint64_t start_ns, active_ns, bytes;
 };
-
-static void remember_process(struct entry *entries, size_t count, uint32_t pid)
-{
-    SCOPED_MAPPINGS mappings = {0};
-    mappings_read(&mappings, pid);
-    for (struct entry *entry = entries; mappings.count && entry < entries + count; entry++) {
-        if (entry->target->program.state != STATE_RUNNING ||
-            !mappings_include(&mappings, entry->target->path, &entry->file) || proc_is_wakelog(pid))
-            continue;
-        entry->pids =
-            must_grow(entry->pids, &entry->pid_capacity, entry->pid_count + 1, sizeof pid);
-        entry->pids[entry->pid_count++] = pid;
-    }
-}
 
 struct entry_list {
     struct entry *entries;
     size_t count;
 };
 
-static bool visit_process(void *context, uint32_t pid)
+static bool is_mapped(const struct entry *entry, const struct mappings *mappings)
 {
-    const struct entry_list *list = context;
-    remember_process(list->entries, list->count, pid);
+    for (size_t i = 0; i < entry->count; i++)
+        if (entry->traces[i]->program.state == STATE_RUNNING &&
+            mappings_include(mappings, entry->traces[i]->path, &entry->files[i]))
+            return true;
     return false;
 }
 
-/* A daemon's trace bears the pid of a parent that is long gone, so look for who maps it now. */
-static void find_live_processes(struct entry *entries, size_t count)
+static bool remember_process(void *context, uint32_t pid)
 {
-    proc_find(visit_process, &(struct entry_list){entries, count});
+    const struct entry_list *list = context;
+    SCOPED_MAPPINGS mappings = {0};
+    mappings_read(&mappings, pid);
+    for (size_t i = 0; mappings.count && i < list->count; i++) {
+        struct entry *entry = &list->entries[i];
+        if (!is_mapped(entry, &mappings) || proc_is_wakelog(pid))
+            continue;
+        entry->pids =
+            must_grow(entry->pids, &entry->pid_capacity, entry->pid_count + 1, sizeof pid);
+        entry->pids[entry->pid_count++] = pid;
+    }
+    return false;
 }
 
-static uint64_t bytes_used(const struct entry *entry)
+/* A daemon that has not recorded yet is known only as the one process that is left. */
+static void find_live_processes(struct entry_list *list)
 {
-    return (uint64_t)entry->file.st_blocks * 512;
+    proc_find(remember_process, list);
+    for (struct entry *entry = list->entries; entry < list->entries + list->count; entry++)
+        if (entry->state == STATE_RUNNING && entry->pid_count == 1 && !proc_is_alive(entry->pid))
+            entry->pid = entry->pids[0];
+}
+
+static struct entry describe_run(const struct targets *targets, size_t first)
+{
+    const struct target *target = targets->items[first];
+    struct entry entry = {.target = target,
+                          .traces = targets->items + first,
+                          .count = targets_run_length(targets, first),
+                          .state = targets_run_state(targets, first),
+                          .pid = target->program.pid,
+                          .start_ns = target->program.start_ns};
+    entry.files = must_allocate(entry.count, sizeof *entry.files);
+    for (size_t i = 0; i < entry.count; i++) {
+        const struct program *program = &entry.traces[i]->program;
+        stat(entry.traces[i]->path, &entry.files[i]);
+        entry.bytes += (uint64_t)entry.files[i].st_blocks * 512;
+        entry.start_ns = program->start_ns < entry.start_ns ? program->start_ns : entry.start_ns;
+        entry.active_ns =
+            program->active_ns > entry.active_ns ? program->active_ns : entry.active_ns;
+    }
+    entry.active_ns = entry.active_ns > entry.start_ns ? entry.active_ns : entry.start_ns;
+    return entry;
 }
 
 static void add_time_member(struct wake_buffer *out, const char *key, uint64_t ns)
@@ -69,8 +99,8 @@ static void add_json(struct wake_buffer *out, const struct entry *entry)
     wake_buffer_add_char(out, '{');
     wake_json_add_text_member(out, "path", entry->target->path);
     wake_json_add_text_member(out, "name", program->name);
-    wake_json_add_number_member(out, "pid", program->pid);
-    wake_json_add_text_member(out, "state", run_state_name(program->state));
+    wake_json_add_number_member(out, "pid", entry->pid);
+    wake_json_add_text_member(out, "state", run_state_name(entry->state));
     if (program->signal > 0)
         wake_json_add_number_member(out, "signal", (uint64_t)program->signal);
     wake_json_add_key(out, "pids");
@@ -82,11 +112,10 @@ static void add_json(struct wake_buffer *out, const struct entry *entry)
     wake_buffer_add_char(out, ']');
     wake_json_add_text_member(out, "host", program->host);
     wake_json_add_text_member(out, "executable", program->executable);
-    add_time_member(out, "started", program->start_ns);
-    add_time_member(out, "active",
-                    program->active_ns > program->start_ns ? program->active_ns
-                                                           : program->start_ns);
-    wake_json_add_number_member(out, "bytes", bytes_used(entry));
+    add_time_member(out, "started", entry->start_ns);
+    add_time_member(out, "active", entry->active_ns);
+    wake_json_add_number_member(out, "bytes", entry->bytes);
+    wake_json_add_number_member(out, "traces", entry->count);
     wake_buffer_add_text(out, "}\n");
 }
 
@@ -106,10 +135,10 @@ static void add_cell(struct wake_buffer *out, const char *text, size_t width)
         wake_buffer_add_char(out, ' ');
 }
 
-/* Only where the trace's own pid does not tell all. */
+/* Only where the main pid does not tell all. */
 static void add_live_pids(struct wake_buffer *out, const struct entry *entry)
 {
-    if (!entry->pid_count || (entry->pid_count == 1 && *entry->pids == entry->target->program.pid))
+    if (!entry->pid_count || (entry->pid_count == 1 && *entry->pids == entry->pid))
         return;
     wake_buffer_add_text(out, "  (live:");
     for (size_t i = 0; i < entry->pid_count && i < PIDS_LISTED; i++) {
@@ -122,17 +151,16 @@ static void add_live_pids(struct wake_buffer *out, const struct entry *entry)
 static void add_row(struct wake_buffer *out, const struct entry *entry, int name_width)
 {
     const struct program *program = &entry->target->program;
-    time_t second = (time_t)(program->start_ns / 1000000000U);
+    time_t second = (time_t)(entry->start_ns / 1000000000U);
     struct tm calendar = {0};
     char started[32] = "", text[128];
     if (gmtime_r(&second, &calendar))
         strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &calendar);
 
-    snprintf(text, sizeof text, "%7u  %-7s  ", program->pid, run_state_name(program->state));
+    snprintf(text, sizeof text, "%7u  %-7s  ", entry->pid, run_state_name(entry->state));
     wake_buffer_add_text(out, text);
     add_cell(out, program->name, (size_t)name_width);
-    snprintf(text, sizeof text, "  %-20s  %6.1fM  ", started,
-             (double)bytes_used(entry) / (1 << 20));
+    snprintf(text, sizeof text, "  %-20s  %6.1fM  ", started, (double)entry->bytes / (1 << 20));
     wake_buffer_add_text(out, text);
     add_cell(out, entry->target->path, 0);
     add_live_pids(out, entry);
@@ -152,26 +180,27 @@ static int name_width_for(const struct targets *targets)
 static void print_traces(const struct targets *targets, bool json)
 {
     struct entry *entries = must_allocate(targets->count, sizeof *entries);
+    size_t count = 0;
     bool any_running = false;
-    for (size_t i = 0; i < targets->count; i++) {
-        entries[i].target = targets->items[i];
-        stat(targets->items[i]->path, &entries[i].file);
+    for (size_t i = 0; i < targets->count; i += entries[count++].count)
+        entries[count] = describe_run(targets, i);
+    for (size_t i = 0; i < targets->count; i++)
         any_running |= targets->items[i]->program.state == STATE_RUNNING;
-    }
     if (any_running)
-        find_live_processes(entries, targets->count);
+        find_live_processes(&(struct entry_list){entries, count});
 
     WAKE_SCOPED_BUFFER out = {0};
     int name_width = name_width_for(targets);
     if (!json)
         printf("%7s  %-7s  %-*s  %-20s  %7s  PATH\n", "PID", "STATE", name_width, "NAME", "STARTED",
                "SIZE");
-    for (size_t i = 0; i < targets->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (json)
             add_json(&out, &entries[i]);
         else
             add_row(&out, &entries[i], name_width);
         free(entries[i].pids);
+        free(entries[i].files);
     }
     fputs(wake_buffer_text(&out), stdout);
     free(entries);
@@ -199,13 +228,15 @@ const struct command ps_command = {
     .details = "Lists the traces in WAKELOG_DIR, by default /dev/shm/wakelog-UID. The last is\n"
                "the newest, which other commands take when they are given no target.\n"
                "\n"
-               "A program and the children it forks share one trace, under the first one's pid.\n"
-               "It is running while any of them lives, and their pids then follow the path.\n"
-               "After that it is exited if the last of them to record was seen to exit, else\n"
-               "died. SIZE is the room that the file takes now.\n"
+               "A program and the children it forks are one run, on one row. PID and STATE are\n"
+               "those of its main process: the master and not its workers, the daemon and not\n"
+               "its launcher. STATE is running, exited, died, or unknown where nothing can tell,\n"
+               "as for a copy. Other live pids follow the path. SIZE is the room that the run\n"
+               "takes now.\n"
                "\n"
                "--json gives path, name, pid, state, signal (where known), pids (the live ones),\n"
-               "host, executable, started, active (the last sign of life) and bytes.\n"
+               "host, executable, started, active (the last sign of life), bytes and traces (the\n"
+               "number of files).\n"
                "\n"
                "Having no traces is no error. The exit status is 3 if one could not be read.\n"
                "\n"

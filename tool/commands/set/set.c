@@ -126,6 +126,7 @@ static int run(const struct arguments *arguments)
         status = read_batch(wake_buffer_text(&text), &batch);
     if (status == STATUS_DONE)
         status = targets_add(&targets, arguments->operands[0]);
+    targets_drop_ended_parts(&targets);
     if (status != STATUS_DONE)
         return (int)status;
 

@@ -52,6 +52,7 @@ static int run(const struct arguments *arguments)
     if (status != STATUS_DONE)
         return (int)status;
     status = targets_add(&targets, word);
+    targets_drop_ended_parts(&targets);
     /* A name that no trace has may have led to the file of a program that is running. */
     bool is_traced = targets.count && targets.items[0]->program.pid;
     if (status <= STATUS_NO_MATCH && !is_traced && explain_untraced_process(word, &selector))
@@ -61,10 +62,13 @@ static int run(const struct arguments *arguments)
 
     status = STATUS_NO_MATCH;
     for (size_t i = 0; i < targets.count && status <= STATUS_NO_MATCH; i++) {
+        if (i > 0 && targets.items[i]->is_side_trace)
+            continue;
         if (i > 0)
             putchar('\n');
-        enum status answered = explain(targets.items[i], targets.count == 1 ? word : NULL,
-                                       &selector, wake_buffer_text(&text));
+        enum status answered = explain(
+            targets.items[i], targets_run_length(&targets, 0) == targets.count ? word : NULL,
+            &selector, wake_buffer_text(&text));
         status = answered == STATUS_NO_MATCH ? status : answered;
     }
     return (int)targets_status(&targets, status);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/format/folder.h"
+#include "lib/os/life.h"
 #include "tool/archive/catalog.h"
 #include "tool/sources/archive/reader.h"
 
@@ -121,7 +122,7 @@ void archive_report_cut(struct archive *archive, uint64_t whole_up_to)
 void archive_read_catalog(struct archive *archive)
 {
     struct part *part = current_part(archive);
-    bool growing = part->growing = wake_trace_is_running(archive->file.fd);
+    bool growing = part->growing = wake_file_lock_state(archive->file.fd) == WAKE_LIFE_RUNNING;
     block_file_measure(&archive->file);
     struct block last = {0};
     bool any = block_find_last(&archive->file, &last);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "lib/format/folder.h"
+#include "lib/os/life.h"
 #include "tool/archive/decoder.h"
 #include "tool/archive/overlap.h"
 #include "tool/archive/parts.h"
@@ -161,7 +162,7 @@ static enum next reach_end(struct archive *archive)
     if (closed)
         return find_next_part(archive) ? move_to_next_part(archive) : NEXT_END;
 
-    bool growing = wake_trace_is_running(file->fd);
+    bool growing = wake_file_lock_state(file->fd) == WAKE_LIFE_RUNNING;
     uint64_t size = file->size;
     block_file_measure(file);
     if (file->size != size)

@@ -143,6 +143,8 @@ enum status trace_attach_recorder(struct target *target, bool skip_past)
     if (trace_is_running(target)) {
         if (trace_check_writable(trace) != STATUS_DONE)
             return STATUS_REFUSED;
+        if (trace->fd < 0)
+            trace->fd = trace_reopen(trace, true);
         if (fcntl(trace->fd, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES))
             return report(STATUS_REFUSED, "%s: another 'wakelog record' is draining it",
                           target->path);

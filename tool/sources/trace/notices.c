@@ -139,7 +139,7 @@ static void add_end(struct trace *trace, struct batch *batch)
     struct notice *notice =
         add_notice_at(&trace->position, batch, EVENT_END, UINT64_MAX,
                       last_ns > program->active_ns ? last_ns : program->active_ns);
-    notice->pid = trace->last_pid;
+    notice->pid = trace->main.member.pid;
     notice->signal = program->signal;
     notice->is_later = program->state == STATE_DIED && !trace->signal_notice;
     if (program->signal)
@@ -162,7 +162,9 @@ void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff
         for (size_t i = 0; i < trace->block_count; i++)
             add_limits(trace, batch, &trace->blocks[i]);
     }
-    if (position->finished && trace->target.program.state != STATE_RUNNING)
+    enum run_state state = trace->target.program.state;
+    if (position->finished && (state == STATE_EXITED || state == STATE_DIED) &&
+        !trace->target.is_side_trace)
         add_end(trace, batch);
     batch_sort_notices(batch);
 }

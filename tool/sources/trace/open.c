@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,8 @@
 #include "lib/format/windows.h"
 #include "lib/os/file.h"
 #include "tool/sources/trace/private.h"
+
+enum { DESCRIPTORS_KEPT_FREE = 8 };
 
 static enum status check_identity(struct trace *trace, const void *bytes, size_t size)
 {
@@ -112,6 +115,8 @@ static struct trace *new_trace(const char *path, int fd)
     trace->target.kind = &trace_kind;
     trace->target.path = must_copy(path);
     trace->fd = fd;
+    trace->is_file = fd >= 0;
+    trace->next_of_run = trace->previous_of_run = trace;
     trace->write_error = EROFS;
     return trace;
 }
@@ -145,19 +150,57 @@ static void on_lost_page(int signal)
     _exit(STATUS_DAMAGED);
 }
 
+int trace_reopen(const struct trace *trace, bool writable)
+{
+    struct stat file;
+    int fd = open(trace->target.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return -1;
+    bool is_same =
+        fstat(fd, &file) == 0 && file.st_dev == trace->device && file.st_ino == trace->inode;
+    if (is_same && !writable)
+        return fd;
+    int writer = is_same ? wake_file_open_to_write(fd, trace->target.path) : -1;
+    close(fd);
+    return writer < 0 ? -1 : writer;
+}
+
+/* A trace needs its descriptor only to be asked whether it runs, and can be opened for that. */
+static void spare_descriptor(struct trace *trace)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+        (rlim_t)trace->fd + DESCRIPTORS_KEPT_FREE < limit.rlim_cur / 2)
+        return;
+    int again = trace_reopen(trace, false);
+    if (again < 0)
+        return;
+    close(again);
+    close(trace->fd);
+    trace->fd = -1;
+}
+
 enum status trace_open_file(const char *path, int fd, struct target **target)
 {
     struct trace *trace = new_trace(path, fd);
+    struct wake_head head;
     struct stat status;
     void *bytes = MAP_FAILED;
-    if (wake_trace_is_running(fd))
+    if (wake_head_read(fd, &head) &&
+        trace_life_of(trace, fd, &head.header.identity, &head.extra) == WAKE_LIFE_RUNNING)
         reopen_for_writing(trace);
     signal(SIGBUS, on_lost_page);
     if (fstat(trace->fd, &status) == 0)
         bytes = mmap(NULL, (size_t)status.st_size,
                      PROT_READ | (trace->write_error ? 0 : PROT_WRITE), MAP_SHARED, trace->fd, 0);
-    if (bytes != MAP_FAILED)
-        return adopt_image(trace, bytes, (size_t)status.st_size, target);
+    if (bytes != MAP_FAILED) {
+        trace->device = status.st_dev;
+        trace->inode = status.st_ino;
+        enum status adopted = adopt_image(trace, bytes, (size_t)status.st_size, target);
+        if (adopted == STATUS_DONE)
+            spare_descriptor(trace);
+        return adopted;
+    }
     enum status refused = report(STATUS_REFUSED, "%s: %s", path, strerror(errno));
     trace_close(&trace->target);
     return refused;
@@ -180,6 +223,7 @@ void trace_close(struct target *target)
     struct trace *trace = trace_of(target);
     if (trace->is_recorder)
         wake_recorder_detach(&trace->image.header->recorder);
+    trace_leave_run(trace);
     wake_windows_unmap(&trace->image);
     if (trace->mapped_size)
         munmap(trace->image.header, trace->mapped_size);

@@ -2,6 +2,7 @@
 #ifndef WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
 #define WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
 
+#include "lib/format/life.h"
 #include "lib/format/record_walk.h"
 #include "lib/format/site_block.h"
 #include "tool/sources/trace/trace.h"
@@ -61,16 +62,27 @@ struct trace_position {
     bool begun, finished;
 };
 
+struct main_process {
+    struct trace *trace;
+    struct wake_member member;
+    bool has_living_child;
+};
+
 struct trace {
     struct target target;
     struct wake_identity identity;
     struct wake_image image; /* its geometry is cut down to what is there */
-    int fd;                  /* -1 for a trace in memory */
+    int fd;                  /* -1 for a trace in memory, or if descriptors are scarce */
+    bool is_file;
+    uint64_t device, inode;
     size_t mapped_size;
     int write_error; /* why the mapping is read-only; 0 if it is not */
     bool is_recorder;
     char output[sizeof((struct wake_header *)NULL)->output];
-    uint32_t last_pid;      /* of the process that recorded last, once it has ended */
+    enum wake_life life;
+    uint32_t mapper; /* a process that was seen to map it, where its sign of life is no help */
+    struct trace *next_of_run, *previous_of_run; /* a ring of the run's open traces */
+    struct main_process main;                    /* as it was last worked out */
     uint64_t signal_notice; /* the serial of the notice that tells how it ended, or 0 */
 
     struct site_table sites;
@@ -110,6 +122,18 @@ enum status trace_open_file(const char *path, int fd, struct target **target);
 /* Says why, if it can be neither switched nor recorded. */
 enum status trace_check_writable(const struct trace *trace);
 void trace_close(struct target *target);
+/* Opens its file once more, if the name still leads to it; else -1. */
+int trace_reopen(const struct trace *trace, bool writable);
+
+/* run.c: finds the main process again, and describes the state of the traces that it bears on. */
+void trace_settle_run(struct trace *trace);
+void trace_leave_run(struct trace *trace);
+
+/* state.c */
+enum wake_life trace_life_of(struct trace *trace, int fd, const struct wake_identity *identity,
+                             const struct wake_header_extra *extra);
+/* Works out `program` from `life` and `main`. */
+void trace_describe_state(struct trace *trace);
 
 /* sites.c */
 void trace_load_sites(struct trace *trace);

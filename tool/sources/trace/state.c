@@ -1,32 +1,95 @@
 /* Whether a trace's program runs, and how it ended. */
+#include <unistd.h>
+
 #include "lib/format/chunk.h"
-#include "lib/format/ending.h"
-#include "lib/format/folder.h"
+#include "lib/format/members.h"
 #include "lib/format/notice_ring.h"
 #include "tool/sources/trace/private.h"
+#include "tool/system/proc.h"
+#include "tool/system/process.h"
 
 static void find_signal(struct trace *trace)
 {
+    struct program *program = &trace->target.program;
     uint64_t count = trace->image.header->notice_count;
     for (uint64_t age = 0; age < count && age < trace->image.geometry.notice_count; age++) {
         struct wake_stored_notice stored;
         if (wake_notice_read(&trace->image, count - age, &stored) &&
-            stored.kind == WAKE_NOTICE_SIGNAL && stored.pid == trace->last_pid) {
-            trace->target.program.signal = stored.signal;
+            stored.kind == WAKE_NOTICE_SIGNAL && stored.pid == trace->main.member.pid) {
+            program->signal = stored.signal;
             trace->signal_notice = count - age;
             return;
         }
     }
 }
 
-static void judge_end(struct trace *trace)
+static enum run_state state_of(const struct trace *trace)
 {
-    const struct wake_writer *writer = wake_last_writer(&trace->image);
-    bool exited = writer ? writer->exited : trace->image.header->clean_exit;
-    trace->last_pid = writer ? (uint32_t)(writer->owner >> 32) : trace->identity.pid;
-    trace->target.program.state = exited ? STATE_EXITED : STATE_DIED;
-    if (!exited)
+    const struct wake_member *member = &trace->main.member;
+    if (trace->life == WAKE_LIFE_RUNNING)
+        return STATE_RUNNING;
+    if (member->flags & WAKE_MEMBER_EXITED)
+        return STATE_EXITED;
+    return member->signal || trace->life == WAKE_LIFE_ENDED ? STATE_DIED : STATE_NONE;
+}
+
+void trace_describe_state(struct trace *trace)
+{
+    struct program *program = &trace->target.program;
+    const struct wake_member *member = &trace->main.member;
+    program->state = state_of(trace);
+    if (!trace->image.is_format_1 && member->pid)
+        program->pid = member->pid;
+    program->main_died =
+        member->signal || (trace->main.has_living_child &&
+                           !(member->flags & (WAKE_MEMBER_ALIVE | WAKE_MEMBER_EXITED)));
+    program->signal = (int)member->signal;
+    trace->signal_notice = 0;
+    if (program->state == STATE_DIED && !trace->target.is_side_trace)
         find_signal(trace);
+}
+
+struct mapper_search {
+    struct trace *trace;
+    struct stat file;
+};
+
+static bool is_mapper(void *context, uint32_t pid)
+{
+    struct mapper_search *search = context;
+    SCOPED_MAPPINGS mappings = {0};
+    mappings_read(&mappings, pid);
+    bool found = mappings_include(&mappings, search->trace->target.path, &search->file) &&
+                 !proc_is_wakelog(pid);
+    search->trace->mapper = found ? pid : 0;
+    return found;
+}
+
+/* From outside a container its token is out of sight, but its processes are not. */
+enum wake_life trace_life_of(struct trace *trace, int fd, const struct wake_identity *identity,
+                             const struct wake_header_extra *extra)
+{
+    enum wake_life life = wake_life_of(fd, identity, extra);
+    struct mapper_search search = {.trace = trace};
+    if (life != WAKE_LIFE_UNKNOWN || fstat(fd, &search.file) != 0 ||
+        search.file.st_ino != extra->life_sign.inode)
+        return life;
+    bool is_mapped =
+        (trace->mapper && is_mapper(&search, trace->mapper)) || proc_find(is_mapper, &search);
+    return is_mapped ? WAKE_LIFE_RUNNING : life;
+}
+
+static enum wake_life ask_life(struct trace *trace)
+{
+    const struct wake_header_extra *extra = wake_extra(&trace->image);
+    if (trace->fd >= 0 || !trace->is_file)
+        return trace_life_of(trace, trace->fd, &trace->identity, extra);
+    int fd = trace_reopen(trace, false);
+    if (fd < 0) /* deleted since it was opened */
+        return proc_is_alive(trace->target.program.pid) ? trace->life : WAKE_LIFE_ENDED;
+    enum wake_life life = trace_life_of(trace, fd, &trace->identity, extra);
+    close(fd);
+    return life;
 }
 
 bool trace_is_running(struct target *target)
@@ -34,12 +97,12 @@ bool trace_is_running(struct target *target)
     struct trace *trace = trace_of(target);
     struct program *program = &target->program;
     const struct wake_header *header = trace->image.header;
-    if (program->state == STATE_EXITED || program->state == STATE_DIED)
+    enum wake_life before = trace->life;
+    if (before == WAKE_LIFE_ENDED)
         return false;
-    if (trace->fd >= 0 && wake_trace_is_running(trace->fd))
-        program->state = STATE_RUNNING;
-    else
-        judge_end(trace);
+    trace->life = ask_life(trace);
+    if (trace->life != before || !trace->main.trace)
+        trace_settle_run(trace);
     memcpy(trace->output, header->output, sizeof trace->output - 1);
     program->output = *trace->output ? trace->output : "stderr";
     program->has_sink = header->has_sink;
@@ -58,7 +121,10 @@ bool trace_has_member(struct target *target, uint32_t pid)
     for (uint32_t index = 0; pid && index < wake_writers_used(image); index++)
         if (pid_of_writer(image, index) == pid)
             return true;
-    return target->program.pid == pid;
+    for (size_t slot = 0; pid && slot < WAKE_MEMBER_SLOTS; slot++)
+        if (wake_extra(image)->members[slot].pid == pid)
+            return true;
+    return trace_of(target)->identity.pid == pid;
 }
 
 size_t trace_members(struct target *target, uint32_t *pids, size_t capacity)

@@ -16,6 +16,8 @@ enum status trace_open_memory(const char *path, const void *bytes, size_t size,
 const struct wake_identity *trace_identity(struct target *target);
 /* Looks again, and updates `program`. */
 bool trace_is_running(struct target *target);
+/* Makes them one run, whose state and end come from the trace of its main process. */
+void trace_join_run(struct target *const *traces, size_t count);
 /* The processes that have recorded and still hold a stream, as they see their own pids. */
 size_t trace_members(struct target *target, uint32_t *pids, size_t capacity);
 /* Whether the process is one of those, or made the trace. */

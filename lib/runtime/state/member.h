@@ -1,0 +1,18 @@
+/* Keeping this process's entry among the members of its run: see lib/format/members.h. */
+#ifndef WAKE_RUNTIME_STATE_MEMBER_H
+#define WAKE_RUNTIME_STATE_MEMBER_H
+
+#include "lib/runtime/state/runtime.h"
+
+/* The image is new, and its `run_id` says whether the run is too. */
+void wake_member_begin_trace(struct wake_runtime *runtime);
+/* In a child of fork, while the image is still its parent's. */
+void wake_member_forked(struct wake_runtime *runtime);
+
+/* A sign of life, at a thread's first record and now and then after it. */
+void wake_member_note_activity(struct wake_runtime *runtime);
+/* By `signal`, or by an exit if that is 0. Takes no lock. */
+void wake_member_mark_end(struct wake_runtime *runtime, int signal);
+void wake_member_unmark_end(struct wake_runtime *runtime);
+
+#endif
