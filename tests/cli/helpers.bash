@@ -8,7 +8,7 @@ PATH=$BUILD:$PATH
 
 # Gives the test a folder to work in, and a trace folder of its own.
 setup_sandbox() {
-    unset WAKELOG MTL_LOG WAKELOG_SIZE WAKELOG_OUTPUT WAKELOG_CRASH WAKELOG_RECORDER
+    unset WAKELOG MTL_LOG WAKELOG_SIZE WAKELOG_OUTPUT WAKELOG_FORMAT WAKELOG_CRASH WAKELOG_RECORDER
     export WAKELOG_DIR=$BATS_TEST_TMPDIR/traces
     STARTED=()
     cd "$BATS_TEST_TMPDIR" || return

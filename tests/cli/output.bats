@@ -99,6 +99,37 @@ serve() {
     [ "$(wakelog show --bare | wc -l)" = 3 ]
 }
 
+@test "nothing is printed into a file of the program that took descriptor 1 or 2" {
+    "$STEPS" take=2 one output=/dev/full two
+    WAKELOG_OUTPUT=stdout "$STEPS" take=1 three
+    [ ! -s data ]
+    [ "$(wakelog show --bare)" = three ]
+}
+
+@test "long lines from two threads stay whole in a pipe" {
+    WAKELOG_FORMAT='{msg}' "$STEPS" long=ab 2>&1 | dd bs=512 status=none >lines
+    [ "$(tr -s ab <lines | sort | uniq -c | xargs)" = "100 a 100 b" ]
+}
+
+@test "a limit on file size that is set between two lines raises no signal" {
+    env --default-signal=XFSZ WAKELOG_SIZE=0 WAKELOG_OUTPUT=log "$STEPS" one fsize=10 two
+    [ "$(messages log)" = one ]
+}
+
+@test "syslog works over a stream socket, one terminated line for each record" {
+    start python3 -c '
+import socket
+server = socket.socket(socket.AF_UNIX)
+server.bind("socket")
+server.listen()
+with open("received", "wb") as out:
+    out.write(server.accept()[0].makefile("rb").read())'
+    eventually test -e received
+    WAKELOG_FORMAT='{msg}' WAKELOG_OUTPUT=syslog:socket "$STEPS" $'a\n<0>b' two
+    wait "$PID"
+    [ "$(tr '\0' '|' <received | sed 's/\[[0-9]*\]//g')" = '<12>output_steps: a     <0>b|<12>output_steps: two|' ]
+}
+
 @test "a full disk gives one warning, and the records stay" {
     run -0 env WAKELOG_OUTPUT=/dev/full "$STEPS" one two
     [ "$output" = "wakelog: cannot print to /dev/full: No space left on device" ]

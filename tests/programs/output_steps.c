@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <wakelog.h>
@@ -173,6 +174,86 @@ static void flood_while_swapping(const char *count)
     printf("%ld\n", sunk[0] + sunk[1]);
 }
 
+static void set_output(const char *list)
+{
+    printf("%d\n", wake_set_output(list));
+}
+
+static void set_format(const char *format)
+{
+    printf("%d\n", wake_set_format(format));
+}
+
+static void print_each_level(const char *text)
+{
+    WAKE_ERROR("%s1", text);
+    WAKE_WARN("%s2", text);
+    WAKE_INFO("%s3", text);
+    WAKE_DEBUG("%s4", text);
+}
+
+static void print_each_type(const char *text)
+{
+    WAKE_ENTER();
+    WAKE_WARN("%d %llu %g %g %s %p %*d", -1, ~0ULL, 0.1, 1e300 / 3, text, NULL, 4, 2);
+    WAKE_HEX(WAKE_LEVEL_WARN, "bytes", text, strlen(text));
+}
+
+static void print_in_handler(int number)
+{
+    WAKE_WARN("signal %d", number);
+}
+
+static void print_after_chroot(const char *folder)
+{
+    require(chroot(folder) == 0, "chroot");
+    signal(SIGUSR1, print_in_handler);
+    raise(SIGUSR1);
+}
+
+static void take_descriptor(const char *number)
+{
+    int fd = (int)strtol(number, NULL, 10);
+    close(fd);
+    require(open("data", O_RDWR | O_CREAT | O_CLOEXEC, 0600) == fd, "a free number");
+}
+
+static void limit_file_size(const char *bytes)
+{
+    rlim_t size = strtoul(bytes, NULL, 10);
+    require(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size}) == 0, "setrlimit");
+}
+
+static void *print_long_lines(void *letter)
+{
+    char text[4001] = "";
+    memset(text, *(char *)letter, sizeof text - 1);
+    for (int i = 0; i < 100; i++)
+        WAKE_WARN("%s%s%s", text, text, text);
+    return NULL;
+}
+
+static void print_long_lines_in_threads(const char *letters)
+{
+    pthread_t other;
+    pthread_create(&other, NULL, print_long_lines, (void *)letters);
+    print_long_lines((void *)(letters + 1));
+    pthread_join(other, NULL);
+}
+
+static void swap_outputs(void)
+{
+    for (int i = 0; i < 500; i++)
+        require(wake_set_output(i % 2 ? "a@warn" : "b@warn") == 0 &&
+                    wake_set_format(i % 2 ? "{msg}" : "{level} {msg}") == 0,
+                "a change");
+}
+
+static void flood_while_moving(const char *count)
+{
+    with_flooding_threads(count, swap_outputs);
+}
+
 static void take_step(const char *word)
 {
     static const struct {
@@ -190,6 +271,15 @@ static void take_step(const char *word)
         {"rotate=", flood_while_rotating},
         {"cancel=", cancel_thread},
         {"sink=", set_sink},
+        {"output=", set_output},
+        {"format=", set_format},
+        {"levels=", print_each_level},
+        {"types=", print_each_type},
+        {"chroot=", print_after_chroot},
+        {"take=", take_descriptor},
+        {"fsize=", limit_file_size},
+        {"long=", print_long_lines_in_threads},
+        {"move=", flood_while_moving},
         {"swap=", flood_while_swapping},
     };
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {

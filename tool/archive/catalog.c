@@ -248,7 +248,7 @@ bool program_read(struct program *program, struct byte_cursor in)
     program->output = take_text(&in);
     program->build_id_length = take_at_most(&in, 32);
     program->build_id = take_bytes(&in, program->build_id_length);
-    program->has_sink = take_number(&in);
+    program->has_sink = (uint32_t)take_at_most(&in, UINT32_MAX);
     program->pid = (uint32_t)take_at_most(&in, UINT32_MAX);
     program->start_ns = take_number(&in);
     program->active_ns = take_number(&in);

@@ -2,6 +2,8 @@
 #ifndef WAKE_TOOL_BASE_REPORT_H
 #define WAKE_TOOL_BASE_REPORT_H
 
+#include "lib/base/buffer.h"
+
 enum status {
     STATUS_DONE = 0,
     STATUS_NO_MATCH = 1, /* or no such target */
@@ -11,8 +13,12 @@ enum status {
 
 enum { REPORT_MAX = 8192 }; /* a longer message is cut */
 
-/* Prints "wakelog: MESSAGE" on stderr with control characters escaped, and returns `status`. */
+/* Prints "wakelog: MESSAGE" on stderr with its arguments escaped, and returns `status`. */
 __attribute__((format(printf, 2, 3))) enum status report(enum status status, const char *format,
                                                          ...);
+/* Goes on with a text whose newlines are our own, such as a rule with a mark below it. */
+enum status report_lines(enum status status, const char *text);
+
+void escape_keeping_newlines(struct wake_buffer *out, const char *text, size_t length);
 
 #endif

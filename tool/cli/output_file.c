@@ -57,8 +57,19 @@ static int poll_output(const struct output_file *output, int timeout_ms)
     return poll(&state, 1, timeout_ms) == 1 ? state.revents : 0;
 }
 
+/* The journal's format keeps every byte, which a terminal would act on. */
+static void escape_for_terminal(struct wake_buffer *pending)
+{
+    struct wake_buffer escaped = {.failed = pending->failed};
+    escape_keeping_newlines(&escaped, wake_buffer_text(pending), pending->length);
+    wake_buffer_free(pending);
+    *pending = escaped;
+}
+
 void output_write(struct output_file *output, struct wake_buffer *pending)
 {
+    if (pending->length && isatty(output->fd))
+        escape_for_terminal(pending);
     if (pending->failed)
         output->error = ENOMEM;
     for (size_t done = 0; done < pending->length && !output->error;) {

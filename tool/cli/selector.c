@@ -48,14 +48,14 @@ enum status report_bad_rule(const char *file, const char *text, size_t length,
 {
     WAKE_SCOPED_BUFFER picture = {0};
     point_at(&picture, text, length, error);
-    if (!file)
-        return report(STATUS_REFUSED, "%s\n%s", error->message, wake_buffer_text(&picture));
-
     size_t line = 1;
     for (size_t i = 0; i < error->offset; i++)
         line += text[i] == '\n';
-    return report(STATUS_REFUSED, "%s:%zu: %s\n%s", file, line, error->message,
-                  wake_buffer_text(&picture));
+    if (file)
+        report(STATUS_REFUSED, "%s:%zu: %s", file, line, error->message);
+    else
+        report(STATUS_REFUSED, "%s", error->message);
+    return report_lines(STATUS_REFUSED, wake_buffer_text(&picture));
 }
 
 enum status selector_parse(const char *text, struct wake_rules *rules)

@@ -148,7 +148,7 @@ static void tell_obstacles(const struct plan *plan)
         say(fix->out, "note: not reached so far while on; a line prints when its code runs");
 
     struct destination destination;
-    destination_find(&destination, &fix->target->program);
+    destination_find(&destination, &fix->target->program, WAKE_LEVEL_TRACE);
     if (destination.is_elsewhere)
         say(fix->out, "note: printed lines go to %s", destination.description);
 }

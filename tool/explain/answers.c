@@ -218,6 +218,30 @@ static void answer_kernel_prints(const struct answer *answer)
     say(answer->out, "    wakelog show -f kernel");
 }
 
+static unsigned least_severe_level(const struct answer *answer)
+{
+    unsigned level = WAKE_LEVEL_ERROR;
+    for (size_t i = 0; i < answer->count; i++)
+        if (answer->first[i].site->info.level > level)
+            level = answer->first[i].site->info.level;
+    return level;
+}
+
+static void answer_filtered(const struct answer *answer)
+{
+    struct destination destination;
+    unsigned level = least_severe_level(answer);
+    destination_find(&destination, &answer->fix->target->program, level);
+    say(answer->out, "Switched to print, but no output takes the level %s. Lines go to %s.",
+        wake_level_name(level), destination.description);
+    list_sites(answer);
+    say(answer->out,
+        "  WAKELOG_OUTPUT or wake_set_output chose those levels; WAKELOG_OUTPUT=stderr@%s would "
+        "take it.",
+        wake_level_name(level));
+    suggest_watching(answer, "To see them here:");
+}
+
 static void answer_prints(const struct answer *answer)
 {
     const struct program *program = &answer->fix->target->program;
@@ -226,13 +250,14 @@ static void answer_prints(const struct answer *answer)
         return;
     }
     struct destination destination;
-    destination_find(&destination, program);
+    destination_find(&destination, program, least_severe_level(answer));
     say(answer->out, "%s: the lines go to %s.",
         destination.is_elsewhere ? "Printed somewhere else" : "Printed", destination.description);
     list_sites(answer);
     if (destination.is_configured)
-        say(answer->out, "  WAKELOG_OUTPUT, or a file:PATH in its rules, chose that; "
-                         "WAKELOG_OUTPUT=stderr is the default.");
+        say(answer->out,
+            "  WAKELOG_OUTPUT, wake_set_output or a file:PATH in its rules chose that; "
+            "WAKELOG_OUTPUT=stderr is the default.");
     suggest_watching(answer, "To see them here:");
 }
 
@@ -244,6 +269,7 @@ static void print_answer(struct answer *answer)
         [CAUSE_LIMITED] = answer_limited,         [CAUSE_UNREACHED] = answer_unreached,
         [CAUSE_NOT_PRINTED] = answer_not_printed, [CAUSE_UNREACHED_SINCE] = answer_unreached_since,
         [CAUSE_OPEN_GUARD] = answer_open_guard,   [CAUSE_PRINTS] = answer_prints,
+        [CAUSE_FILTERED] = answer_filtered,
     };
     describe_rule(answer);
     answers[answer->first->cause](answer);

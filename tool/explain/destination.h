@@ -9,9 +9,13 @@
 struct destination {
     char description[PATH_MAX + 64]; /* as "its standard error, which is /dev/null" */
     bool is_elsewhere;               /* not its standard error, or that is thrown away */
-    bool is_configured;              /* by WAKELOG_OUTPUT or file:PATH */
+    bool is_configured;              /* by WAKELOG_OUTPUT, wake_set_output or file:PATH */
 };
 
-void destination_find(struct destination *destination, const struct program *program);
+/* It describes every output, and judges `is_elsewhere` for a line of `level`. */
+void destination_find(struct destination *destination, const struct program *program,
+                      unsigned level);
+/* The least severe level that any output or sink takes; 0 for none. */
+unsigned destination_level(const struct program *program);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tool/explain/destination.h"
 #include "tool/explain/guards.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -9,6 +10,7 @@
 struct examination {
     struct diagnosis *diagnosis;
     bool has_run; /* it is a trace, which knows what was reached */
+    unsigned printed_level;
 };
 
 void diagnosis_free(struct diagnosis *diagnosis)
@@ -63,6 +65,8 @@ static enum cause find_cause(const struct examination *examination, const struct
         return CAUSE_LIMITED;
     if (site->info.kind == WAKE_KIND_GUARD_)
         return CAUSE_OPEN_GUARD;
+    if (site->flags & WAKE_FLAG_PRINT && site->info.level > examination->printed_level)
+        return CAUSE_FILTERED;
     if (examination->has_run && !site->reached)
         return CAUSE_UNREACHED;
     return site->flags & WAKE_FLAG_PRINT ? CAUSE_PRINTS : CAUSE_NOT_PRINTED;
@@ -161,7 +165,9 @@ static int by_answer(const void *left, const void *right)
 void diagnose(struct diagnosis *diagnosis, struct target *target, const struct site_list *sites,
               const struct wake_rules *selector)
 {
-    struct examination examination = {.diagnosis = diagnosis, .has_run = target->kind->rules};
+    struct examination examination = {.diagnosis = diagnosis,
+                                      .has_run = target->kind->rules,
+                                      .printed_level = destination_level(&target->program)};
     if (target->kind->rules)
         target->kind->rules(target, &diagnosis->rules);
 

@@ -15,6 +15,7 @@ enum cause {
     CAUSE_NOT_PRINTED,
     CAUSE_UNREACHED_SINCE, /* it ran, but only before it was told to print */
     CAUSE_OPEN_GUARD,
+    CAUSE_FILTERED, /* it prints, but no output takes its level */
     CAUSE_PRINTS,
 };
 

@@ -13,7 +13,7 @@ enum run_state { STATE_NONE, STATE_RUNNING, STATE_EXITED, STATE_DIED };
 struct program {
     const char *name, *host, *executable;
     const char *output; /* where `p` prints, spelt as in WAKELOG_OUTPUT */
-    bool has_sink;
+    uint32_t has_sink;  /* as in struct wake_header */
     const uint8_t *build_id;
     size_t build_id_length;
     uint32_t pid;

@@ -13,8 +13,8 @@
 #define WAKE_RUNTIME_PRINT_RECEIVERS_H
 
 #include "lib/printf/line_format.h"
+#include "lib/printf/zone.h"
 #include "lib/runtime/print/destinations.h"
-#include "lib/runtime/print/zone.h"
 
 enum wake_role {
     WAKE_ROLE_DESTINATIONS, /* at most one; with none, lines go to stderr */

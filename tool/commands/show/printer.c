@@ -1,9 +1,25 @@
 #include "tool/commands/show/printer.h"
 
 #include <errno.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "lib/os/clock.h"
+#include "lib/printf/escape.h"
+
 enum { WRITE_SIZE = 240 * 1024 };
+
+enum status printer_set_format(struct printer *printer, const char *text)
+{
+    static const enum style styles[] = {[WAKE_LINE_USUAL] = STYLE_LINES,
+                                        [WAKE_LINE_JSON] = STYLE_JSON,
+                                        [WAKE_LINE_PIECES] = STYLE_FORMAT};
+    WAKE_SCOPED_BUFFER complaint = {0};
+    if (!wake_line_format_parse(&printer->format, text, &complaint))
+        return report(STATUS_REFUSED, "--format: %s", wake_buffer_text(&complaint));
+    printer->style = styles[printer->format.style];
+    return STATUS_DONE;
+}
 
 void printer_flush(struct printer *printer)
 {
@@ -75,9 +91,35 @@ __attribute__((noinline)) static bool add_bare(struct printer *printer, const st
         printer->missing += event->count;
     if (!event_is_record(event))
         return true;
+    size_t start = printer->pending.length;
     bool fits = event_add_message(&printer->pending, event);
+    if (printer->on_terminal)
+        wake_escape_lines(&printer->pending, start);
     wake_buffer_add_char(&printer->pending, '\n');
     return fits;
+}
+
+static int32_t utc_offset_at(struct printer *printer, uint64_t ns)
+{
+    time_t second = (time_t)(ns / WAKE_NS_PER_S);
+    struct tm local;
+    if (printer->offset_second != (uint64_t)second + 1)
+        printer->utc_offset = localtime_r(&second, &local) ? (int32_t)local.tm_gmtoff : 0;
+    printer->offset_second = (uint64_t)second + 1;
+    return printer->utc_offset;
+}
+
+/* A notice keeps its usual line, so that no loss goes unseen. */
+__attribute__((noinline)) static bool add_formatted(struct printer *printer,
+                                                    const struct event *event, const char *program)
+{
+    if (!event_is_record(event))
+        return add_line(printer, &printer->pending, event);
+    struct wake_field_source source = event_fields(event);
+    source.program = program;
+    event_lend_site_text(event, &source);
+    int32_t offset = printer->format.has_local_time ? utc_offset_at(printer, event->entry.ns) : 0;
+    return wake_line_format_render(&printer->pending, &printer->format, &source, offset);
 }
 
 static bool add_in_style(struct printer *printer, const struct event *event, struct target *source)
@@ -85,6 +127,8 @@ static bool add_in_style(struct printer *printer, const struct event *event, str
     if (printer->style == STYLE_JSON)
         return json_add_event(&printer->pending, event, target_program_name(source, event),
                               &printer->json_sites);
+    if (printer->style == STYLE_FORMAT)
+        return add_formatted(printer, event, target_program_name(source, event));
     if (printer->style == STYLE_BARE)
         return add_bare(printer, event);
     return printer->colour ? add_coloured_line(printer, event)

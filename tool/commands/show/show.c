@@ -169,9 +169,11 @@ static bool wants_colour(const struct arguments *arguments)
 
 static enum status choose_style(struct printer *printer, const struct arguments *arguments)
 {
-    static const char *const options[] = {
-        [STYLE_TREE] = "tree", [STYLE_JSON] = "json", [STYLE_BARE] = "bare"};
-    for (enum style style = STYLE_TREE; style <= STYLE_BARE; style++) {
+    static const char *const options[] = {[STYLE_TREE] = "tree",
+                                          [STYLE_JSON] = "json",
+                                          [STYLE_BARE] = "bare",
+                                          [STYLE_FORMAT] = "format"};
+    for (enum style style = STYLE_TREE; style <= STYLE_FORMAT; style++) {
         if (!option_given(arguments, options[style]))
             continue;
         if (printer->style != STYLE_LINES)
@@ -180,6 +182,9 @@ static enum status choose_style(struct printer *printer, const struct arguments 
         printer->style = style;
     }
     printer->colour = wants_colour(arguments);
+    printer->on_terminal = isatty(STDOUT_FILENO);
+    if (printer->style == STYLE_FORMAT)
+        return printer_set_format(printer, option_value(arguments, "format"));
     return STATUS_DONE;
 }
 
@@ -259,7 +264,8 @@ static const struct command_option options[] = {
     EVENT_FILTER_OPTIONS,
     {"tree", 0, NULL, "indent each thread's records by its calls, and time each call"},
     {"json", 0, NULL, "one JSON object a line"},
-    {"bare", 0, NULL, "the messages alone, unescaped"},
+    {"bare", 0, NULL, "the messages alone; escaped only on a terminal"},
+    {"format", 0, "FORMAT", "lines as WAKELOG_FORMAT gives them, as '{local} {level} {msg}'"},
     {"color", 0, "auto|always|never", "colour lines by level; auto does so on a terminal"},
     {"no-pager", 0, NULL, "do not use a pager on a terminal"},
     {0},

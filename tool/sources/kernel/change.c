@@ -53,7 +53,7 @@ enum status kernel_prepare_change(struct kernel_rows *rows, const struct change 
         return status;
     int error = kernel_rows_read(rows);
     if (error)
-        return report(STATUS_REFUSED, "%s", kernel_control_explain(error));
+        return kernel_control_refuse(error);
 
     for (size_t i = 0; i < rows->sites.count; i++) {
         struct kernel_row *row = kernel_rows_at(rows, i);
@@ -130,7 +130,7 @@ enum status kernel_apply_change(struct kernel_rows *rows, const struct change *c
         return status;
     int control = kernel_control_open(O_WRONLY);
     if (control < 0)
-        return report(STATUS_REFUSED, "%s", kernel_control_explain(-control));
+        return kernel_control_refuse(-control);
 
     /* Ctrl-C must not leave half a batch. */
     sigset_t all, before;

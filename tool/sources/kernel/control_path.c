@@ -86,3 +86,10 @@ const char *kernel_control_explain(int error)
            "  Rebuild the module with -DDEBUG, or boot a kernel built with:\n"
            "    CONFIG_DYNAMIC_DEBUG=y";
 }
+
+enum status kernel_control_refuse(int error)
+{
+    char text[REPORT_MAX];
+    snprintf(text, sizeof text, "wakelog: %s", kernel_control_explain(error));
+    return report_lines(STATUS_REFUSED, text);
+}

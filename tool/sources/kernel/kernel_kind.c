@@ -57,7 +57,7 @@ static enum status list_sites(struct target *target, struct site_list *list)
     int error = kernel->just_read ? 0 : kernel_rows_read(rows);
     kernel->just_read = false;
     if (error)
-        return report(STATUS_REFUSED, "%s", kernel_control_explain(error));
+        return kernel_control_refuse(error);
     *list = (struct site_list){rows->sites.items, rows->removed.items, rows->sites.count,
                                rows->removed.count};
     return STATUS_DONE;

@@ -1,4 +1,4 @@
-#include "lib/runtime/print/zone_rule.h"
+#include "lib/printf/zone_rule.h"
 
 #include "lib/printf/calendar.h"
 

@@ -1,5 +1,5 @@
 /* Zone files are as in RFC 8536, version 2 or later. */
-#include "lib/runtime/print/zone.h"
+#include "lib/printf/zone.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* A zone as POSIX spells it in TZ, such as CET-1CEST,M3.5.0,M10.5.0/3. Zone files end with one. */
-#ifndef WAKE_RUNTIME_PRINT_ZONE_RULE_H
-#define WAKE_RUNTIME_PRINT_ZONE_RULE_H
+#ifndef WAKE_PRINTF_ZONE_RULE_H
+#define WAKE_PRINTF_ZONE_RULE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,10 +2,10 @@
  * The local time zone, read once and then consulted from memory. localtime_r cannot serve: it takes
  * a lock, allocates, and opens files that are gone after chroot.
  */
-#ifndef WAKE_RUNTIME_PRINT_ZONE_H
-#define WAKE_RUNTIME_PRINT_ZONE_H
+#ifndef WAKE_PRINTF_ZONE_H
+#define WAKE_PRINTF_ZONE_H
 
-#include "lib/runtime/print/zone_rule.h"
+#include "lib/printf/zone_rule.h"
 
 enum { WAKE_ZONE_CHANGES_MAX = 400 }; /* of a longer history the latest are kept */
 
