@@ -6,7 +6,7 @@ load crasher
 setup_file() { build_crasher; }
 
 # The frames of ./core down to main, as "FUNCTION FILE:LINE". The compilers spell templates apart.
-plain_frames() { sed -E 's/retry<.*>/retry/; s/.*operator\(\)/lambda/; s, [^ ]*/, ,; /^main /q'; }
+plain_frames() { sed -E 's/retry<.* /retry /; s/.*operator\(\)/lambda/; s, [^ ]*/, ,; /^main /q'; }
 
 our_frames() {
     wakelog postmortem --json "$@" ./core |
