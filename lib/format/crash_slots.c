@@ -9,8 +9,7 @@ static bool crash_slot_has_room(struct wake_image *image, struct wake_crash_slot
 {
     uint64_t none = 0;
     if (!slot->offset)
-        atomic_compare_exchange_strong(&slot->offset, &none,
-                                       wake_image_reserve(image, WAKE_CRASH_BODY_MAX, 8));
+        atomic_compare_exchange_strong(&slot->offset, &none, wake_image_reserve_for_crash(image));
     return slot->offset != 0;
 }
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "lib/format/crash.h"
 #include "lib/format/layout.h"
 
 #define WAKE_FILE_SIZE_LIMIT (UINT64_C(1) << 46)
@@ -98,6 +99,10 @@ bool wake_image_write(struct wake_image *image, uint64_t offset, const void *byt
 /* Zeroed heap that is never given back. Each returns its offset, or 0; the second commits it. */
 uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment);
 uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment);
+
+/* The part of the heap that only the crash slots may have, and one slot's share of it. */
+#define WAKE_CRASH_ROOM ((uint64_t)WAKE_CRASH_SLOTS * WAKE_CRASH_BODY_MAX)
+uint64_t wake_image_reserve_for_crash(struct wake_image *image);
 
 static inline uint64_t wake_round_up(uint64_t value, uint64_t step)
 {

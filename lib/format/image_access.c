@@ -59,9 +59,9 @@ static uint64_t heap_place(const struct wake_image *image, uint64_t top, uint64_
     return offset;
 }
 
-uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment)
+static uint64_t heap_reserve_below(struct wake_image *image, uint64_t end, uint64_t size,
+                                   uint64_t alignment)
 {
-    uint64_t end = wake_heap_end(&image->geometry);
     uint64_t top = image->header->heap_top;
     uint64_t offset = 0;
     if (size > end || !image->geometry.page_size)
@@ -74,6 +74,29 @@ uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t al
             return 0;
     } while (!atomic_compare_exchange_weak(&image->header->heap_top, &top, offset + size));
     return offset;
+}
+
+/* What the crash slots have yet to take. A heap that a limit has cut down keeps nothing back. */
+static uint64_t heap_kept_for_crashes(const struct wake_image *image)
+{
+    const struct wake_geometry *geometry = &image->geometry;
+    uint64_t kept = 0;
+    if (wake_heap_end(geometry) - wake_pool_end(geometry) < 4 * WAKE_CRASH_ROOM)
+        return 0;
+    for (size_t i = 0; i < WAKE_CRASH_SLOTS; i++)
+        kept += wake_extra(image)->crash_slots[i].offset ? 0 : WAKE_CRASH_BODY_MAX;
+    return kept;
+}
+
+uint64_t wake_image_reserve(struct wake_image *image, uint64_t size, uint64_t alignment)
+{
+    uint64_t end = wake_heap_end(&image->geometry) - heap_kept_for_crashes(image);
+    return heap_reserve_below(image, end, size, alignment);
+}
+
+uint64_t wake_image_reserve_for_crash(struct wake_image *image)
+{
+    return heap_reserve_below(image, wake_heap_end(&image->geometry), WAKE_CRASH_BODY_MAX, 8);
 }
 
 uint64_t wake_image_allocate(struct wake_image *image, uint64_t size, uint64_t alignment)

@@ -31,7 +31,7 @@ setup() {
 
 @test "pid 1 ends as it would have, and a signal that it lives through is not its end" {
     unshare -Urpf true 2>/dev/null || skip "this machine has no pid namespaces for this user"
-    for death in fault breakpoint trap abort; do
+    for death in fault breakpoint trap abort seccomp; do
         WAKELOG_SIZE=0 run unshare -Urpf "$CRASHER" "$death"
         local plain=$status
         run "-$plain" unshare -Urpf "$CRASHER" catch note "$death"
@@ -87,4 +87,10 @@ EOF
         run -0 wakelog postmortem
         [[ $output == *"own handler was given SIGSEGV"*" fault at "* ]]
     done
+}
+
+@test "a crash has room although sites have filled the heap" {
+    run -139 "$CRASHER" catch fill-heap fault
+    (($(wakelog list "$WAKELOG_DIR"/*.wake | wc -l) < 8000))
+    wakelog postmortem | grep -q " fault at "
 }

@@ -86,6 +86,11 @@ ask() { wakelog postmortem --json "${2:-$PID}" | jq -e "$1"; }
     eventually ask '.deadlocks == [] and any(.threads[]; .waits_for.holder_gone)'
 }
 
+@test "the holder of a mutex with priority inheritance is named" {
+    wait_in inheriting 2
+    ask '[.threads[] | select(.waits_for) | .waits_for.holder - .tid] | length > 0 and all(. != 0)'
+}
+
 @test "a core shows a deadlock too" {
     need_cores
     ! sanitized || skip "a sanitizer spoils cores"

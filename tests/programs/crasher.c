@@ -6,10 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 #include <wakelog.h>
+
+#if __has_include(<linux/seccomp.h>)
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#endif
 
 #define KEPT_APART __attribute__((noinline))
 
@@ -344,6 +351,39 @@ static void await_timer(void)
     hang();
 }
 
+__attribute__((format(printf, 1, 0))) static void make_site(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    wake_vlog(WAKE_LEVEL_TRACE, "filler", format, arguments);
+    va_end(arguments);
+}
+
+/* Sites of twice the size that the heap can hold. */
+static void fill_heap(void)
+{
+    static char format[4000];
+    for (int i = 0; i < 8000; i++) {
+        snprintf(format, sizeof format, "%0*d", (int)sizeof format - 1, i);
+        make_site(format, 0);
+    }
+}
+
+static void refuse_system_call(void)
+{
+#if __has_include(<linux/seccomp.h>)
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_umask, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps});
+    syscall(SYS_umask, 0);
+#endif
+}
+
 static void name_action(void)
 {
     struct sigaction action;
@@ -364,6 +404,7 @@ static const struct {
     {"child", go_on_in_child},
     {"children", go_on_in_many_children},
     {"fault", fault},
+    {"fill-heap", fill_heap},
     {"flood", flood},
     {"handler-asks-for-stack", handler_asks_for_stack},
     {"handler-calls-exit", handler_calls_exit},
@@ -385,6 +426,7 @@ static const struct {
     {"null", call_null},
     {"overflow", overflow},
     {"path", print_path},
+    {"seccomp", refuse_system_call},
     {"send", send_segv},
     {"signal-stack", make_signal_stack},
     {"thread", go_on_in_thread},

@@ -64,6 +64,8 @@ static void make_locks(void)
     pthread_mutexattr_init(&attributes);
     if (is("robust"))
         pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    if (is("inheriting"))
+        pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
     if (is("recursive"))
         pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
     for (int i = 0; i < LOCKS; i++)

@@ -95,7 +95,7 @@ static uint64_t instruction_of(const struct frame *frame)
 }
 
 static void add_places(struct resolver *resolver, struct thread_stack *stack,
-                       const struct frame *frame, enum frame_kind kind)
+                       const struct frame *frame)
 {
     const struct thread_stack *places = &look_up(resolver, instruction_of(frame))->places;
     for (size_t i = 0; i < places->count; i++) {
@@ -103,10 +103,7 @@ static void add_places(struct resolver *resolver, struct thread_stack *stack,
         *added = places->frames[i];
         added->pc = frame->pc;
         added->offset += !frame->interrupted;
-        if (added->kind != FRAME_INLINED) {
-            added->kind = kind;
-            added->repeats = frame->count - 1;
-        }
+        added->repeats = added->kind == FRAME_CALL ? frame->count - 1 : 0;
     }
 }
 
@@ -118,9 +115,12 @@ static void add_tail_calls(struct resolver *resolver, struct thread_stack *stack
         known->callee = instruction_of(callee);
         known->jumps = tail_calls_between(&resolver->index, caller->pc, known->callee);
     }
-    for (size_t i = known->jumps.count; i-- > 0;)
-        add_places(resolver, stack, &(struct frame){known->jumps.after[i], false, 1},
-                   FRAME_TAIL_CALL);
+    for (size_t i = known->jumps.count; i-- > 0;) {
+        size_t innermost = stack->count;
+        add_places(resolver, stack, &(struct frame){known->jumps.after[i], false, 1});
+        stack->frames[innermost].kind = FRAME_TAIL_CALL;
+        stack->count = innermost + 1; /* as in gdb, a jump is one frame */
+    }
 }
 
 static const struct thread_stack *resolve_stack(struct resolver *resolver,
@@ -135,7 +135,7 @@ static const struct thread_stack *resolve_stack(struct resolver *resolver,
     for (size_t i = 0; i < raw.count; i++) {
         if (i && !raw.frames[i].interrupted)
             add_tail_calls(resolver, &stack, &raw.frames[i], &raw.frames[i - 1]);
-        add_places(resolver, &stack, &raw.frames[i], FRAME_CALL);
+        add_places(resolver, &stack, &raw.frames[i]);
     }
     free(raw.frames);
     return stacks_share(resolver->stacks, stack);

@@ -19,20 +19,13 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include "lib/arch/arch.h"
+#include "lib/os/linux/caught_signal.h"
 #include "lib/os/signal_stack.h"
 #include "lib/os/snapshot.h"
-
-/* `info` and `context` are both NULL if whoever called the handler did not pass them on. */
-struct wake_signal {
-    int number;
-    siginfo_t *info;
-    ucontext_t *context;
-};
 
 static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
 enum { CRASH_SIGNAL_COUNT = sizeof crash_signals / sizeof *crash_signals };
@@ -107,53 +100,15 @@ static bool crash_record_and_go_on(const struct wake_signal *caught, bool handle
     return recorded;
 }
 
-/* Whether the instruction raises it again when the handler returns. */
-static bool crash_repeats(const struct wake_signal *caught)
-{
-    int code = caught->info ? caught->info->si_code : 0;
-    switch (caught->number) {
-    case SIGSEGV:
-        return code == SEGV_MAPERR || code == SEGV_ACCERR;
-    case SIGBUS:
-        return code == BUS_ADRALN || code == BUS_ADRERR || code == BUS_OBJERR;
-    case SIGILL:
-    case SIGFPE:
-        return code > 0 && code != SI_KERNEL;
-    default:
-        return false;
-    }
-}
-
 static void crash_restore_default(int number)
 {
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
-/* It comes when the return from the handler unblocks it. */
-static void crash_send_again(const struct wake_signal *caught)
-{
-    sigset_t only;
-    if (crash_repeats(caught))
-        return;
-    sigemptyset(&only);
-    sigaddset(&only, caught->number);
-    pthread_sigmask(SIG_BLOCK, &only, NULL);
-    if (!caught->info || syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid),
-                                 caught->number, caught->info) != 0)
-        raise(caught->number);
-}
-
-/* The kernel drops a signal that would end pid 1, unless an instruction has raised it. */
-static bool crash_is_dropped(const struct wake_signal *caught)
-{
-    return getpid() == 1 &&
-           (caught->number == SIGABRT || (caught->info && caught->info->si_code <= 0));
-}
-
 static void crash_take_course(const struct wake_signal *caught)
 {
     sigset_t before;
-    if (crash_is_dropped(caught))
+    if (wake_signal_is_dropped(caught))
         return;
     crash_block_signals(&before);
     crash_record(caught, false);
@@ -161,7 +116,7 @@ static void crash_take_course(const struct wake_signal *caught)
     if (caught->info && getpid() == 1)
         wake_snapshot_step_back(caught->context, caught->number, caught->info->si_code);
     else
-        crash_send_again(caught);
+        wake_signal_send_again(caught);
     sigaddset(&before, caught->number);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
@@ -219,21 +174,8 @@ static bool crash_move_to_right_stack(const struct wake_signal *caught, const st
     }
     if (!crash_set_stack_flag(caught->number, belongs ? SA_ONSTACK : 0))
         return false;
-    crash_send_again(caught);
+    wake_signal_send_again(caught);
     return true;
-}
-
-static bool crash_is_pending(int number)
-{
-    sigset_t pending;
-    return sigpending(&pending) == 0 && sigismember(&pending, number) == 1;
-}
-
-/* abort() ends the process once a handler returns, and takes this one out first. */
-static bool crash_is_abort(const struct wake_signal *caught)
-{
-    return caught->number == SIGABRT && caught->info && caught->info->si_code == SI_TKILL &&
-           caught->info->si_pid == getpid();
 }
 
 /* Whether the program goes on. */
@@ -243,8 +185,8 @@ static bool crash_after_own_handler(const struct wake_signal *caught)
     if (now.sa_sigaction == crash_handler)
         now = *crash_previous(caught->number);
     bool gave_up = now.sa_handler == SIG_DFL;
-    bool comes_again = gave_up && crash_is_pending(caught->number);
-    if ((comes_again || crash_is_abort(caught)) && getpid() != 1) {
+    bool comes_again = gave_up && wake_signal_is_pending(caught->number);
+    if ((comes_again || wake_signal_is_abort(caught)) && getpid() != 1) {
         crash_record_and_go_on(caught, false);
         if (comes_again)
             crash_restore_default(caught->number);

@@ -17,7 +17,7 @@
 #include "lib/runtime/state/member.h"
 
 /* Room for what is loaded later and for rules. It costs nothing until it is used. */
-#define HEAP_RESERVE ((UINT64_C(13) << 20) + WAKE_PROBE_SIZE)
+#define HEAP_RESERVE ((UINT64_C(13) << 20) + WAKE_PROBE_SIZE + WAKE_CRASH_ROOM)
 #define HEAP_RESERVE_MAX (UINT64_C(256) << 20)
 #define MEMORY_POOL_SIZE (UINT64_C(1) << 20)
 /* With less than this a file could not hold an error, which memory can. */

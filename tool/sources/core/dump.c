@@ -125,7 +125,7 @@ static void read_segments(struct dump *dump, struct byte_cursor file, const Elf6
                     (struct snapshot_region){segment.p_vaddr, bytes.left, bytes.next, false});
         }
     }
-    trace_join(&dump->trace, loads, load_count, file.left);
+    trace_join(&dump->trace, loads, load_count, &dump->snapshot);
     free(loads);
     snapshot_sort_regions(&dump->snapshot);
     core_find_objects(&dump->snapshot, &objects);

@@ -96,9 +96,11 @@ static uint64_t first_link_of(const struct process_snapshot *snapshot, uint64_t 
 static uint64_t search_first_link(const struct process_snapshot *snapshot, uint64_t *start)
 {
     uint64_t link = first_link_of(snapshot, *start);
-    for (size_t i = 0; !link && i < snapshot->region_count; i++)
-        if ((link = first_link_of(snapshot, snapshot->regions[i].address)))
-            *start = snapshot->regions[i].address;
+    for (size_t i = 0; !link && i < snapshot->region_count; i++) {
+        link = first_link_of(snapshot, snapshot->regions[i].address);
+        *start = link ? snapshot->regions[i].address : *start;
+        snapshot_release_pages(snapshot);
+    }
     /* A core may lack even the headers. The dynamic section then lies a little further on. */
     for (size_t i = 0, tried = 0; !link && i < snapshot->region_count && tried < SCAN_REGIONS;
          i++) {

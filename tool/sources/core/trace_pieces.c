@@ -111,22 +111,24 @@ static struct extent measure(struct pieces *pieces, const struct core_segment *h
 }
 
 void trace_join(struct joined_trace *trace, const struct core_segment *segments, size_t count,
-                size_t core_size)
+                const struct process_snapshot *core)
 {
     /* Other views of the trace may be there too, such as its first page alone. */
-    enum { VIEWS_MAX = 16 };
+    enum { VIEWS_MAX = 16, SEGMENTS_PER_RELEASE = 16 };
     struct pieces best = {0};
     struct extent most = {0};
     size_t views = 0;
     *trace = (struct joined_trace){0};
     for (size_t i = 0; i < count && views < VIEWS_MAX; i++) {
         struct wake_identity identity;
+        if (i % SEGMENTS_PER_RELEASE == 0)
+            snapshot_release_pages(core);
         if (!begins_trace(&segments[i], &identity))
             continue;
         struct pieces pieces = {.segments = segments, .end = segments + count};
         struct extent extent = measure(&pieces, &segments[i], &identity);
         views++;
-        if (extent.bytes > most.bytes && extent.bytes <= core_size) {
+        if (extent.bytes > most.bytes && extent.bytes <= core->file_size) {
             best = pieces;
             most = extent;
         }

@@ -3,6 +3,7 @@
 #define WAKE_TOOL_SOURCES_CORE_TRACE_PIECES_H
 
 #include "tool/base/bytes.h"
+#include "tool/unwind/process_snapshot.h"
 
 struct core_segment {
     uint64_t address, whole_size;
@@ -17,7 +18,7 @@ struct joined_trace {
 
 /* Finds the trace among these untrusted segments, and puts a copy of it together. */
 void trace_join(struct joined_trace *trace, const struct core_segment *segments, size_t count,
-                size_t core_size);
+                const struct process_snapshot *core);
 void joined_trace_free(struct joined_trace *trace);
 
 #endif
