@@ -39,10 +39,10 @@ void wake_recorder_give_up(struct wake_recorder_link *link, uint32_t seen_progre
     link->stalled_at = seen_progress + 1;
 }
 
-void wake_recorder_attach(struct wake_recorder_link *link)
+void wake_recorder_attach(struct wake_recorder_link *link, bool wait)
 {
     wake_recorder_report_progress(link);
-    link->attached = WAKE_RECORDER_ATTACHED;
+    link->attached = wait ? WAKE_RECORDER_ATTACHED : WAKE_RECORDER_LISTENS;
 }
 
 void wake_recorder_detach(struct wake_recorder_link *link)

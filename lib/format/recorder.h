@@ -26,6 +26,8 @@
  */
 #define WAKE_RECORDER_VARIABLE "WAKELOG_RECORDER"
 #define WAKE_RECORDER_ATTACHED UINT64_C(0x726564726f636572)
+/* In its place: writers wake this recorder, but never wait for it. */
+#define WAKE_RECORDER_LISTENS UINT64_C(0x72656e657473696c)
 
 /* For writers. */
 bool wake_recorder_holds_chunks(struct wake_recorder_link *link);
@@ -34,7 +36,7 @@ void wake_recorder_await(struct wake_recorder_link *link, uint32_t seen_progress
 void wake_recorder_give_up(struct wake_recorder_link *link, uint32_t seen_progress);
 
 /* For the recorder, which reports progress after each pass, also an empty one. */
-void wake_recorder_attach(struct wake_recorder_link *link);
+void wake_recorder_attach(struct wake_recorder_link *link, bool wait);
 void wake_recorder_detach(struct wake_recorder_link *link);
 void wake_recorder_report_progress(struct wake_recorder_link *link);
 /* Returns early when a writer calls, which it does for each quarter of the pool that it fills. */

@@ -1,29 +1,14 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
 load helpers
+load record
 
 setup() {
     setup_sandbox
     APP=$(program recorded)
 }
 
-# total FILE...: records shown plus records counted as lost.
-total() {
-    wakelog show --json "$@" | awk '/"kind": ?"log"/ { n++ }
-        /"kind": ?"lost"/ { sub(/.*"count": ?/, ""); n += $0 } END { print n + 0 }'
-}
-
-in_order() { wakelog show --bare "$@" | "$(program count_flood)"; }
 ends() { wakelog show --json "$1" | jq -c 'select(.kind == "end") | [.msg, .signal]'; }
-shows() { wakelog show --bare "$1" | grep -qx "$2"; }
-is_longer() { (($(stat -c %s "$1") > $2)); }
-
-# finishes PID STATUS
-finishes() {
-    local status=0
-    wait "$1" || status=$?
-    [ "$status" -eq "$2" ]
-}
 
 @test "an archive gives the same lines as the trace, after trace and program are gone" {
     cp "$APP" app
@@ -157,7 +142,7 @@ finishes() {
         run "sh -c '$APP say child mark child wait done; true'" exit 3
     local app=$PID
     eventually test -e up
-    start wakelog record -o run.wakez "$app"
+    start wakelog record --wait -o run.wakez "$app"
     eventually test -s run.wakez
     run -125 wakelog record -o second.wakez "$app"
     "$APP" say stranger mark go
@@ -196,7 +181,7 @@ finishes() {
 
 @test "a stopped recorder does not hang the program, and counts what it missed" {
     WAKELOG_SIZE=256K start wakelog record -o run.wakez -- \
-        "$APP" say up wait go flood 2 100000 mark flooded wait more flood 1 50000
+        "$APP" say up wait go flood 2 100000 mark flooded wait more flood 1 50000 2>told
     eventually shows run.wakez up
     kill -STOP "$PID"
     touch go
@@ -206,6 +191,24 @@ finishes() {
     finishes "$PID" 0
     wakelog show --json run.wakez | grep -q '"lost"'
     [ "$(total run.wakez)" = 250001 ]
+    grep -q "^wakelog: $((250001 - $(wakelog show --bare run.wakez | wc -l))) records were lost" told
+}
+
+@test "a running program does not wait for a recorder that is slow, and the loss is counted" {
+    WAKELOG_SIZE=256K start "$APP" say up mark up wait go flood 1 2000000
+    local app=$PID
+    eventually test -e up
+    start wakelog record -o run.wakez "$app" 2>told
+    eventually test -s run.wakez
+    # The mark of a recorder that writers do not wait for. A stall could only be shown by timing.
+    grep -qa listener "$WAKELOG_DIR"/*.wake
+    kill -STOP "$PID"
+    touch go
+    wait "$app"
+    kill -CONT "$PID"
+    finishes "$PID" 0
+    [ "$(total run.wakez)" = 2000000 ]
+    grep -q 'records were lost.*--wait' told
 }
 
 @test "when the archive cannot grow the program runs on, and the loss is counted" {

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "lib/base/hash.h"
+#include "tool/archive/decoder.h"
 #include "tool/archive/writer.h"
 #include "tool/targets/resolve.h"
 
@@ -243,6 +244,65 @@ static void any_cut_is_noticed_and_leaves_whole_records(void **state)
     close(fd);
 }
 
+/* The name is given once, and then changes in the middle of a run that needs several blocks. */
+static void every_block_starts_with_the_thread_record_in_force(void **state)
+{
+    enum { RECORDS = 4000 };
+    struct model *model = *state;
+    struct batch batch = {0};
+    uint64_t *next = batch_reserve_words(&batch, RECORDS + 4);
+    for (uint64_t i = 0; i < RECORDS; i++) {
+        if (i % (RECORDS / 2) == 0) {
+            *next++ = wake_head(META_THREAD, 2, 0);
+            *next++ = 1 + i;
+        }
+        *next++ = wake_head(WAKE_ID_FIRST_SITE, 1, i);
+    }
+    struct run run = {.context = {7, 8, 0, START_NS, 1}, .words = RECORDS + 4};
+    struct source_trace source = {.sites = &model->sites};
+    struct catalog catalog = {0};
+    struct encoder *encoder = must_allocate(1, sizeof *encoder);
+    struct decoder *decoder = must_allocate(1, sizeof *decoder);
+    struct packed_block packed = {0};
+    struct batch read = {0};
+    size_t seen = 0, blocks = 0;
+    for (encoder_open(encoder, &catalog, 300); run.words; blocks++) {
+        uint8_t body[4096];
+        encoder_add_run(encoder, &source, &batch, &run);
+        encoder_seal(encoder, &packed, false);
+        size_t start = sizeof packed.header + packed.header.summary;
+        if (packed.bytes.length - start == packed.header.size)
+            memcpy(body, packed.bytes.data + start, packed.header.size);
+        else
+            ZSTD_decompress(body, sizeof body, packed.bytes.data + start,
+                            packed.bytes.length - start);
+        batch_clear(&read);
+        assert_true(
+            decoder_read(decoder, &(struct byte_cursor){body, packed.header.size, false}, &read));
+        struct wake_record_walk walk = batch_walk(&read, read.runs);
+        uint64_t name = 0;
+        for (struct wake_record record; wake_walk_next(&walk, &record);) {
+            if (record.id == META_THREAD) {
+                name = record.words[1];
+                continue;
+            }
+            assert_int_equal(record.ticks, seen);
+            assert_int_equal(name, seen++ < RECORDS / 2 ? 1 : 1 + RECORDS / 2);
+        }
+    }
+    assert_int_equal(seen, RECORDS);
+    assert_true(blocks > 10);
+    encoder_close(encoder);
+    decoder_free(decoder);
+    free(encoder);
+    free(decoder);
+    catalog_free(&catalog);
+    packed_block_free(&packed);
+    source_trace_free(&source);
+    batch_free(&batch);
+    batch_free(&read);
+}
+
 static void flip(int fd, off_t offset)
 {
     unsigned char byte = 0;
@@ -339,6 +399,7 @@ int main(void)
         TEST(every_record_returns_in_order_of_time),
         TEST(a_batch_larger_than_a_block_is_kept_whole),
         TEST(seeking_skips_blocks_but_none_that_is_wanted),
+        TEST(every_block_starts_with_the_thread_record_in_force),
         TEST(any_cut_is_noticed_and_leaves_whole_records),
         TEST(a_bad_byte_costs_one_block_whose_records_are_counted),
     };

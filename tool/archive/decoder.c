@@ -337,3 +337,14 @@ bool decoder_read(struct decoder *decoder, struct byte_cursor *body, struct batc
     batch->notice_count = notice_count;
     return false;
 }
+
+void decoder_free(struct decoder *decoder)
+{
+    free(decoder->cells);
+    free(decoder->column);
+    free(decoder->order);
+    free(decoder->rows);
+    free((void *)decoder->schemas);
+    free(decoder->schema_space);
+    dictionary_free(&decoder->dictionary);
+}

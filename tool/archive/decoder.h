@@ -6,7 +6,7 @@
 #include "tool/archive/dictionary.h"
 #include "tool/archive/row_schema.h"
 
-/* All zero is a new one. It keeps its memory for good. */
+/* All zero is a new one. */
 struct decoder {
     uint64_t *cells, *column;
     uint32_t *order, *rows;
@@ -20,5 +20,6 @@ struct decoder {
 /* Appends to `batch`, and leaves the process names in `body`. If that is bad, it returns false and
  * adds nothing. */
 bool decoder_read(struct decoder *decoder, struct byte_cursor *body, struct batch *batch);
+void decoder_free(struct decoder *decoder);
 
 #endif

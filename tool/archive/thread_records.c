@@ -5,45 +5,51 @@
 
 #include "tool/base/allocate.h"
 
-/* No trace has more. Runs that come out of an archive do, but they start with their own. */
-enum { STREAMS_MAX = 1 << 20 };
+enum { STREAMS_MAX = 1 << 17 };
 
 struct kept_thread_record {
-    uint32_t pid, tid;
+    uint32_t stream, pid, tid;
     uint64_t *words;
     size_t length, capacity;
 };
 
+/* High streams come out of an archive, where each run starts with its own. They share a slot. */
+static size_t slot_of(uint32_t stream)
+{
+    return stream < STREAMS_MAX ? stream + 1 : 0;
+}
+
 void thread_records_keep(struct thread_records *kept, uint32_t stream,
                          const struct wake_context *context, const struct wake_record *record)
 {
-    if (stream >= STREAMS_MAX)
-        return;
+    size_t slot = slot_of(stream);
     kept->by_stream =
-        must_grow(kept->by_stream, &kept->capacity, stream + 1, sizeof *kept->by_stream);
-    struct kept_thread_record *own = &kept->by_stream[stream];
+        must_grow(kept->by_stream, &kept->capacity, slot + 1, sizeof *kept->by_stream);
+    struct kept_thread_record *own = &kept->by_stream[slot];
     if (own->capacity < record->length) {
         free(own->words);
         own->words = must_allocate(own->capacity = record->length, sizeof *own->words);
     }
     memcpy(own->words, record->words, record->length * sizeof *own->words);
     own->length = record->length;
+    own->stream = stream;
     own->pid = context->pid;
     own->tid = context->tid;
 }
 
 void thread_records_forget(struct thread_records *kept, uint32_t stream)
 {
-    if (stream < kept->capacity)
-        kept->by_stream[stream].length = 0;
+    if (slot_of(stream) < kept->capacity)
+        kept->by_stream[slot_of(stream)].length = 0;
 }
 
 bool thread_records_find(const struct thread_records *kept, uint32_t stream,
                          const struct wake_context *context, struct wake_record *record)
 {
     const struct kept_thread_record *own =
-        stream < kept->capacity ? &kept->by_stream[stream] : NULL;
-    if (!own || !own->length || own->pid != context->pid || own->tid != context->tid)
+        slot_of(stream) < kept->capacity ? &kept->by_stream[slot_of(stream)] : NULL;
+    if (!own || !own->length || own->stream != stream || own->pid != context->pid ||
+        own->tid != context->tid)
         return false;
     *record = (struct wake_record){.kind = WAKE_RECORD_RESERVED,
                                    .id = META_THREAD,

@@ -16,8 +16,9 @@ struct command_option {
 
 struct arguments {
     const struct command *command;
-    const char **values; /* one for each option: NULL if absent, "" for a switch that is given */
-    char **operands;     /* ended by NULL */
+    const char **values;  /* one for each option: NULL if absent, "" for a switch that is given */
+    const char **repeats; /* every value of the command's `repeatable` option, ended by NULL */
+    char **operands;      /* ended by NULL */
     size_t count;
     size_t before_dashes; /* operands in front of "--"; `count` if there was none */
     bool has_dashes;
@@ -30,6 +31,7 @@ struct command {
     const char *summary;
     const char *details;                  /* the rest of --help, with examples */
     const struct command_option *options; /* ended by one with no name; --help is implied */
+    const char *repeatable;               /* the one that may have several values, if any */
     size_t min_operands, max_operands;
     bool takes_rules; /* a word such as -p that is none of its options is an operand */
     int usage_status; /* for bad usage, if not STATUS_REFUSED */

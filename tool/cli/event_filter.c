@@ -51,7 +51,11 @@ enum status event_filter_parse(struct event_filter *filter, const struct argumen
     if (tids && parse_tids(filter, tids) != STATUS_DONE)
         return STATUS_REFUSED;
 
-    const char *selector = option_value(arguments, "match");
+    return event_filter_select(filter, option_value(arguments, "match"));
+}
+
+enum status event_filter_select(struct event_filter *filter, const char *selector)
+{
     filter->has_selector = selector != NULL;
     return selector ? selector_parse(selector, &filter->selector) : STATUS_DONE;
 }
@@ -78,6 +82,23 @@ static bool accepts_site(struct event_filter *filter, const struct site *site)
         filter->verdicts[slot].matches = wake_rules_match(&filter->selector, &site->info);
     }
     return filter->verdicts[slot].matches;
+}
+
+bool event_filter_wants_site(void *filter, const struct site *site)
+{
+    return accepts_site(filter, site);
+}
+
+static bool wants_thread(void *filter, uint32_t tid)
+{
+    return accepts_thread(filter, tid);
+}
+
+void event_filter_guide(struct event_filter *filter, struct reading *reading)
+{
+    reading->wants_site = filter->has_selector ? event_filter_wants_site : NULL;
+    reading->wants_thread = filter->tid_count ? wants_thread : NULL;
+    reading->context = filter;
 }
 
 bool event_filter_accepts_origin(struct event_filter *filter, const struct event *event)

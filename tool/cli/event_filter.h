@@ -32,7 +32,14 @@ struct event_filter {
 
 /* Fills a filter that is all zero. Reports its own error. */
 enum status event_filter_parse(struct event_filter *filter, const struct arguments *arguments);
+/* For a filter with a selector and nothing else. */
+enum status event_filter_select(struct event_filter *filter, const char *selector);
 void event_filter_free(struct event_filter *filter);
+
+/* Whether a record of this site can pass. It takes a filter, as a callback. */
+bool event_filter_wants_site(void *filter, const struct site *site);
+/* Lets the targets skip records that cannot pass; not for a reader that needs them as context. */
+void event_filter_guide(struct event_filter *filter, struct reading *reading);
 
 bool event_filter_accepts_origin(struct event_filter *filter, const struct event *event);
 

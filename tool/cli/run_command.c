@@ -38,6 +38,7 @@ static void parser_init(struct parser *parser, const struct command *command, in
     parser->arguments.command = command;
     parser->arguments.values = must_allocate(count, sizeof(const char *));
     parser->arguments.operands = must_allocate((size_t)argc + 1, sizeof(char *));
+    parser->arguments.repeats = must_allocate((size_t)argc + 1, sizeof(const char *));
     parser->long_options = must_allocate(count + 2, sizeof(struct option));
 
     /* Operands come back in order, and getopt_long prints nothing itself. */
@@ -59,6 +60,7 @@ static void parser_init(struct parser *parser, const struct command *command, in
 static void parser_free(struct parser *parser)
 {
     free(parser->arguments.values);
+    free(parser->arguments.repeats);
     free(parser->arguments.operands);
     free(parser->long_options);
     wake_buffer_free(&parser->letters);
@@ -91,7 +93,12 @@ static bool is_choice(const char *choices, const char *value)
 static enum outcome take_option(struct arguments *arguments, const struct command_option *option)
 {
     const char **value = &arguments->values[option - arguments->command->options];
-    if (option->value && *value && strcmp(*value, optarg) != 0) {
+    const char *repeatable = arguments->command->repeatable, **repeat = arguments->repeats;
+    if (repeatable && strcmp(option->name, repeatable) == 0) {
+        while (*repeat)
+            repeat++;
+        *repeat = optarg;
+    } else if (option->value && *value && strcmp(*value, optarg) != 0) {
         report(STATUS_REFUSED, "--%s is given twice, as '%s' and as '%s'", option->name, *value,
                optarg);
         return MISUSED;

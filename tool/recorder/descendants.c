@@ -44,9 +44,18 @@ static bool may_have_changed(struct descendants *descendants)
     return unsettled;
 }
 
-static bool descends(const struct drain *drain, const struct wake_identity *identity)
+static uint64_t run_id_of(int fd, const struct wake_identity *identity)
 {
-    if (drain_knows_process(drain, identity->pid))
+    uint64_t id = 0;
+    off_t offset = sizeof(struct wake_header) + offsetof(struct wake_header_extra, run_id);
+    return identity->version > 1 && pread(fd, &id, sizeof id, offset) == (ssize_t)sizeof id ? id
+                                                                                            : 0;
+}
+
+static bool descends(const struct drain *drain, const struct wake_identity *identity,
+                     uint64_t run_id)
+{
+    if (drain_knows_run(drain, run_id) || drain_knows_process(drain, identity->pid))
         return true;
     uint32_t pid = identity->parent_pid;
     for (int i = 0; pid > 0 && i < GENERATIONS_MAX; i++, pid = proc_parent(pid))
@@ -72,12 +81,13 @@ static bool consider(const struct descendants *descendants, const char *name, st
     struct wake_identity identity;
     bool is_trace = read(fd, &identity, sizeof identity) == (ssize_t)sizeof identity &&
                     wake_identity_check(&identity) == WAKE_IDENTITY_GOOD;
-    bool is_new = is_trace && identity.start_ns >= descendants->start_ns;
+    bool is_new = is_trace && (descendants->seen.length || identity.start_ns >= descendants->start_ns);
+    uint64_t run_id = is_trace ? run_id_of(fd, &identity) : 0;
     bool is_wanted = drain->process->is_child
                          ? is_new && !has_met_a_recorder(fd)
                          : is_new || (is_trace && wake_file_life(fd) == WAKE_LIFE_RUNNING);
     close(fd);
-    if (!is_wanted || drain_knows_trace(drain, identity.id) || !descends(drain, &identity))
+    if (!is_wanted || drain_knows_trace(drain, identity.id) || !descends(drain, &identity, run_id))
         return false;
     char path[PATH_MAX + NAME_MAX + 2];
     snprintf(path, sizeof path, "%s/%s", descendants->folder, name);
@@ -95,12 +105,18 @@ bool descendants_collect(struct descendants *descendants, struct drain *drain)
     wake_folder_list(descendants->fd, &names);
     bool found = false;
     for (size_t at = 1; at < names.length; at += strlen(names.data + at) + 1) {
-        const char *name = names.data + at;
+        char *name = names.data + at;
         bool seen =
             descendants->seen.length &&
             memmem(descendants->seen.data, descendants->seen.length, name - 1, strlen(name) + 2);
-        if (!seen && has_trace_suffix(name))
+        if (seen || !has_trace_suffix(name))
+            continue;
+        if (drain_has_room(drain)) {
             found |= consider(descendants, name, drain);
+        } else {
+            *name = '/'; /* so that it does not count as seen */
+            descendants->settled_ns = wake_monotonic_ns();
+        }
     }
     wake_buffer_free(&descendants->seen);
     descendants->seen = names;

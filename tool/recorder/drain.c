@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "lib/format/clock.h"
 #include "lib/format/recorder.h"
 #include "tool/archive/overlap.h"
 #include "tool/sources/trace/trace.h"
@@ -14,6 +15,7 @@ enum {
     DESCRIPTORS_FOR_A_TRACE = 2,
     SOURCES_MAX = 4096,
     SHARES_MAX = 16,
+    ENDED_MAX = 2, /* traces that wait to be drained */
 };
 
 /* 2^32 over the golden ratio: the streams of traces that run together stay far apart, for ever. */
@@ -29,7 +31,7 @@ struct recorded_trace {
     bool own, introduced, ended;
 };
 
-void drain_open(struct drain *drain, const struct recorded_process *process)
+void drain_open(struct drain *drain, const struct recorded_process *process, enum drain_mode mode)
 {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
@@ -38,8 +40,15 @@ void drain_open(struct drain *drain, const struct recorded_process *process)
     getrlimit(RLIMIT_NOFILE, &files);
     rlim_t usable = files.rlim_cur > SPARE_DESCRIPTORS ? files.rlim_cur - SPARE_DESCRIPTORS : 0;
     rlim_t limit = 1 + usable / DESCRIPTORS_FOR_A_TRACE;
-    *drain = (struct drain){.process = process, .limit = limit < SOURCES_MAX ? limit : SOURCES_MAX};
+    *drain = (struct drain){
+        .process = process, .mode = mode, .limit = limit < SOURCES_MAX ? limit : SOURCES_MAX};
     drain->sources = must_grow(NULL, &drain->capacity, 1, sizeof *drain->sources);
+}
+
+void drain_set_trigger(struct drain *drain, struct trigger *trigger)
+{
+    drain->trigger = trigger;
+    trigger_set_time_base(trigger, &drain->time_base);
 }
 
 static void release(struct recorded_trace *source)
@@ -62,24 +71,40 @@ bool drain_has_room(const struct drain *drain)
     return drain->count < drain->limit;
 }
 
-static enum status attach(struct target *trace, bool skip_past)
+bool drain_is_congested(const struct drain *drain)
+{
+    size_t ended = 0;
+    for (size_t i = 0; i < drain->count; i++)
+        ended += drain->sources[i].trace->program.state != STATE_RUNNING;
+    return drain->mode == DRAIN_WAITED_FOR && ended >= ENDED_MAX;
+}
+
+static enum status attach(const struct drain *drain, struct target *trace, bool skip_past)
 {
     if (trace->kind != &trace_kind)
         return report(STATUS_REFUSED, "%s is %s; only a running program can be recorded",
                       trace->path, trace->kind->noun);
     enum status status = trace->kind->start(trace, &(struct reading){.follow = true});
-    return status == STATUS_DONE ? trace_attach_recorder(trace, skip_past) : status;
+    if (status != STATUS_DONE || drain->mode == DRAIN_UNSEEN)
+        return status;
+    status = trace_attach_recorder(trace, drain->mode == DRAIN_WAITED_FOR, skip_past);
+    if (trace_recorder_link(trace))
+        trace_extra(trace)->announce_name = drain->announce_name;
+    return status;
 }
 
 void drain_add(struct drain *drain, struct target *trace, bool own, bool skip_past)
 {
-    if (attach(trace, skip_past) != STATUS_DONE) {
+    if (attach(drain, trace, skip_past) != STATUS_DONE) {
         trace->kind->close(trace);
         drain->failed = true;
         return;
     }
-    if (!drain->serial)
+    if (!drain->serial) {
         drain->time_base = time_base_read(trace_identity(trace)->counter_kind);
+        if (drain->trigger)
+            trigger_set_time_base(drain->trigger, &drain->time_base);
+    }
     drain->sources =
         must_grow(drain->sources, &drain->capacity, drain->count + 1, sizeof *drain->sources);
     drain->sources[drain->count++] = (struct recorded_trace){
@@ -108,6 +133,17 @@ bool drain_knows_trace(const struct drain *drain, uint64_t id)
 {
     for (size_t i = 0; i < drain->count; i++)
         if (trace_identity(drain->sources[i].trace)->id == id)
+            return true;
+    for (size_t i = 0; i < drain->retired && i < DRAIN_RETIRED_IDS; i++)
+        if (drain->retired_ids[i] == id)
+            return true;
+    return false;
+}
+
+bool drain_knows_run(const struct drain *drain, uint64_t run_id)
+{
+    for (size_t i = 0; run_id && i < drain->count; i++)
+        if (trace_extra(drain->sources[i].trace)->run_id == run_id)
             return true;
     return false;
 }
@@ -192,11 +228,33 @@ static void store_all(struct drain *drain)
             describe(drain, source);
         batch_split(&source->batch, source->horizon > horizon ? horizon : UINT64_MAX,
                     &drain->spare);
-        archive_add_batch(drain->summary.writer, &source->source_trace, &source->batch);
+        if (drain->trigger)
+            trigger_add_batch(drain->trigger, &source->source_trace, &source->batch);
+        else
+            archive_add_batch(drain->summary.writer, &source->source_trace, &source->batch);
         batch_clear(&source->batch);
         if (!batch_is_empty(&drain->spare))
             batch_swap(&source->batch, &drain->spare);
     }
+}
+
+/* The recorded process's own end is known better from its status. */
+static bool has_died(const struct drain *drain, const struct recorded_trace *source)
+{
+    bool is_watched = source->own && drain->process->pid && !drain->summary.outlived &&
+                      (drain->process->is_child || drain->process->has_status);
+    return !is_watched && source->trace->program.state == STATE_DIED;
+}
+
+static void retire(struct drain *drain, struct recorded_trace *source)
+{
+    trace_is_running(source->trace);
+    if (drain->trigger && has_died(drain, source))
+        trigger_note_death(drain->trigger, source->source_trace.last_counter);
+    describe(drain, source);
+    run_summary_add_crashes(&drain->summary, source->trace);
+    drain->retired_ids[drain->retired++ % DRAIN_RETIRED_IDS] = trace_identity(source->trace)->id;
+    release(source);
 }
 
 static void retire_ended(struct drain *drain)
@@ -208,21 +266,40 @@ static void retire_ended(struct drain *drain)
             drain->sources[kept++] = *source;
             continue;
         }
-        trace_is_running(source->trace);
-        describe(drain, source);
-        run_summary_add_crashes(&drain->summary, source->trace);
-        release(source);
+        retire(drain, source);
     }
     drain->count = kept;
 }
 
 bool drain_pass(struct drain *drain)
 {
+    uint64_t start = wake_counter(drain->time_base.counter_kind);
     bool news = collect_all(drain);
     archive_hurry(drain->summary.writer, drain->behind != 0);
     store_all(drain);
     retire_ended(drain);
+    /* A process is seen to end a little after its trace, so progress stands still while none is
+     * open. */
+    if (drain->trigger && drain->count && !drain->behind)
+        trigger_note_progress(drain->trigger, start);
     return news;
+}
+
+void drain_flush(struct drain *drain)
+{
+    if (drain->trigger)
+        trigger_flush(drain->trigger);
+    archive_flush(drain->summary.writer);
+}
+
+void drain_note_death(struct drain *drain)
+{
+    uint64_t last_counter = 0;
+    for (size_t i = 0; i < drain->count; i++)
+        if (drain->sources[i].own && drain->sources[i].source_trace.last_counter > last_counter)
+            last_counter = drain->sources[i].source_trace.last_counter;
+    if (drain->trigger && drain->serial)
+        trigger_note_death(drain->trigger, last_counter);
 }
 
 /* Only one trace's writers can wake it, so it takes those of the busiest. */
@@ -256,4 +333,6 @@ void drain_finish(struct drain *drain)
     }
     while (drain->count)
         drain_pass(drain);
+    if (drain->trigger && drain->serial)
+        trigger_finish(drain->trigger);
 }

@@ -24,6 +24,12 @@ static struct slope measure_slope(const struct time_base *base)
                               (double)(now.monotonic_ns - base->monotonic_ns + 1)};
 }
 
+uint64_t time_base_ticks(const struct time_base *base, uint64_t ns)
+{
+    double ticks = (double)ns * measure_slope(base).ticks_per_ns;
+    return ticks < 0x1p62 ? (uint64_t)ticks : UINT64_C(1) << 62;
+}
+
 static uint64_t counter_at(const struct slope *slope, uint64_t ns)
 {
     double ago = ns < slope->ns ? (double)(slope->ns - ns) * slope->ticks_per_ns : 0;

@@ -14,6 +14,8 @@ struct time_base {
 };
 
 struct time_base time_base_read(uint32_t counter_kind);
+/* How far the counter moves in that time; at most 2^62. */
+uint64_t time_base_ticks(const struct time_base *base, uint64_t ns);
 /* `batch` comes from trace_collect. `rebased` must be another. */
 void batch_rebase(const struct batch *batch, const struct time_base *base, struct batch *rebased);
 /*

@@ -1,9 +1,12 @@
 #include "tool/recorder/session.h"
 
+#include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/format/clock.h"
+#include "lib/format/recorder.h"
 #include "tool/base/count.h"
 #include "tool/recorder/announce_dir.h"
 #include "tool/recorder/descendants.h"
@@ -18,7 +21,7 @@ enum {
     WAIT_MESSAGE_MS = 2000,
 };
 
-/* New traces are found by `descendants`, or by `announce_dir` if the recorder ran the program. */
+/* New traces are found by `descendants`, or come through `announce_dir`, which may be NULL. */
 struct session {
     struct recorded_process process;
     struct drain drain;
@@ -39,7 +42,8 @@ static bool admit_traces(struct session *session)
     return descendants_collect(session->descendants, &session->drain) || delivered;
 }
 
-static void watch_process(struct session *session, uint64_t now)
+/* Returns whether it has just ended. */
+static bool watch_process(struct session *session, uint64_t now)
 {
     bool had_ended = session->process.ended;
     recorded_process_poll(&session->process);
@@ -51,6 +55,7 @@ static void watch_process(struct session *session, uint64_t now)
             report(STATUS_DONE, "the program has ended; recording what it left running, until "
                                 "that ends or Ctrl-C");
     }
+    return session->process.ended && !had_ended;
 }
 
 /* A child gets the signal too, and is recorded to its last word. */
@@ -72,8 +77,10 @@ static bool step(struct session *session)
 {
     struct drain *drain = &session->drain;
     uint64_t now = now_ms();
-    watch_process(session, now);
+    bool just_ended = watch_process(session, now);
     bool news = admit_traces(session);
+    if (just_ended && recorded_process_exit_status(&session->process))
+        drain_note_death(drain);
     if (session->process.ended && !drain->summary.outlived)
         drain_find_survivors(drain);
     if (is_told_to_stop(session))
@@ -83,13 +90,23 @@ static bool step(struct session *session)
     if (news)
         session->news_ms = now;
     if (now - session->flushed_ms >= FLUSH_MS) {
-        archive_flush(drain->summary.writer);
+        drain_flush(drain);
         session->flushed_ms = now;
     }
     bool winding_up = alone || (news && session->process.ended && !drain->summary.outlived);
     if (!drain->behind && !winding_up)
         nap(session, now);
     return news || !alone;
+}
+
+static void report_loss(const struct drain *drain)
+{
+    uint64_t lost = archive_lost(drain->summary.writer);
+    if (lost)
+        report(STATUS_DONE, "%" PRIu64 " %s lost, and the archive says where; %s", lost,
+               lost == 1 ? "record was" : "records were",
+               drain->mode == DRAIN_WAITED_FOR ? "a larger WAKELOG_SIZE bridges a longer stall"
+                                               : "--wait or a larger WAKELOG_SIZE loses less");
 }
 
 static int run(struct session *session)
@@ -101,6 +118,7 @@ static int run(struct session *session)
         continue;
     drain_finish(drain);
     run_summary_finish(&drain->summary, &session->process);
+    report_loss(drain);
     if (drain->failed)
         return EXIT_RECORDER_FAILED;
     if (session->process.is_child && !session->process.ended)
@@ -108,38 +126,72 @@ static int run(struct session *session)
     return recorded_process_exit_status(&session->process);
 }
 
-static int run_command_line(struct archive_writer *writer, struct announce_dir *announce_dir,
+/* Where the records go. */
+struct destination {
+    struct archive_writer *writer;
+    struct trigger *trigger; /* NULL without --on */
+};
+
+static bool destination_open(struct destination *to, const struct record_options *options)
+{
+    *to = (struct destination){0};
+    if (archive_create(&options->archive, &to->writer) != STATUS_DONE)
+        return false;
+    if (!options->trigger.matches)
+        return true;
+    to->trigger = trigger_open(&options->trigger, to->writer);
+    if (!to->trigger)
+        archive_close(to->writer);
+    return to->trigger != NULL;
+}
+
+static int destination_close(struct destination *to, int status)
+{
+    bool held_all = !to->trigger || trigger_close(to->trigger);
+    return archive_close(to->writer) == STATUS_DONE && held_all ? status : EXIT_RECORDER_FAILED;
+}
+
+static int run_into(struct session *session, const struct destination *to, const char *command)
+{
+    run_summary_begin(&session->drain.summary, to->writer, command, session->process.pid);
+    if (to->trigger)
+        drain_set_trigger(&session->drain, to->trigger);
+    return run(session);
+}
+
+static int run_command_line(const struct destination *to, struct announce_dir *announce_dir,
                             struct descendants *descendants, char *const *words)
 {
     struct session session = {.announce_dir = announce_dir, .descendants = descendants};
+    setenv(WAKE_RECORDER_VARIABLE, announce_dir->path, 1);
     int status = recorded_process_start(&session.process, words);
     if (status)
         return status;
-    drain_open(&session.drain, &session.process);
-    run_summary_begin(&session.drain.summary, writer, words[0], session.process.pid);
-    status = run(&session);
+    drain_open(&session.drain, &session.process, DRAIN_WAITED_FOR);
+    session.drain.announce_name = announce_dir_name(announce_dir);
+    status = run_into(&session, to, words[0]);
     if (!session.drain.serial && !session.drain.failed)
         report(STATUS_DONE, "%s made no trace, so the archive holds no records", words[0]);
     drain_close(&session.drain);
     return status;
 }
 
-int record_command_line(const struct archive_options *options, char *const *words)
+int record_command_line(const struct record_options *options, char *const *words)
 {
-    struct archive_writer *writer = NULL;
+    struct destination to;
     struct announce_dir announce_dir;
     int status = EXIT_RECORDER_FAILED;
-    if (archive_create(options, &writer) != STATUS_DONE)
+    if (!destination_open(&to, options))
         return status;
     signals_catch();
     if (announce_dir_open(&announce_dir) == STATUS_DONE) {
         struct descendants descendants;
         descendants_open(&descendants, announce_dir.path);
-        status = run_command_line(writer, &announce_dir, &descendants, words);
+        status = run_command_line(&to, &announce_dir, &descendants, words);
         descendants_close(&descendants);
         announce_dir_close(&announce_dir);
     }
-    return archive_close(writer) == STATUS_DONE ? status : EXIT_RECORDER_FAILED;
+    return destination_close(&to, status);
 }
 
 /* 0 unless `word` names a process by its number. */
@@ -166,8 +218,9 @@ static bool attach_all(struct drain *drain, struct targets *targets)
     return !drain->failed;
 }
 
-/* The archive appears only once the writers wait for it, so that a script can wait for the file. */
-int record_running(const struct archive_options *options, const char *target)
+/* The archive appears only once the recorder is attached, so that a script can wait for the file.
+ */
+int record_running(const struct record_options *options, const char *target)
 {
     pid_t pid = pid_in(target);
     if (pid)
@@ -179,19 +232,22 @@ int record_running(const struct archive_options *options, const char *target)
 
     struct descendants descendants;
     struct session session = {.descendants = &descendants};
-    struct archive_writer *writer = NULL;
+    struct announce_dir announce_dir;
+    struct destination to;
     int status = EXIT_RECORDER_FAILED;
     signals_catch();
     recorded_process_watch(&session.process, pid);
     descendants_open(&descendants, targets.items[0]->path);
-    drain_open(&session.drain, &session.process);
-    if (attach_all(&session.drain, &targets) && archive_create(options, &writer) == STATUS_DONE) {
-        run_summary_begin(&session.drain.summary, writer, target, pid);
-        status = run(&session);
-        if (archive_close(writer) != STATUS_DONE)
-            status = EXIT_RECORDER_FAILED;
+    drain_open(&session.drain, &session.process, options->wait ? DRAIN_WAITED_FOR : DRAIN_WOKEN);
+    if (announce_dir_open_beside(&announce_dir, descendants.folder)) {
+        session.announce_dir = &announce_dir;
+        session.drain.announce_name = announce_dir_name(&announce_dir);
     }
+    if (attach_all(&session.drain, &targets) && destination_open(&to, options))
+        status = destination_close(&to, run_into(&session, &to, target));
     drain_close(&session.drain);
+    if (session.announce_dir)
+        announce_dir_close(&announce_dir);
     descendants_close(&descendants);
     return status;
 }

@@ -1,32 +1,7 @@
 #include <stdint.h>
 
-#include "lib/base/size.h"
-#include "tool/archive/writer.h"
-#include "tool/base/count.h"
-#include "tool/cli/command.h"
+#include "tool/commands/record/options.h"
 #include "tool/recorder/recorded_process.h"
-#include "tool/recorder/session.h"
-
-static enum status parse_options(const struct arguments *arguments, struct archive_options *options)
-{
-    const char *rotate = option_value(arguments, "rotate"), *keep = option_value(arguments, "keep");
-    options->path = option_value(arguments, "output");
-    options->force = option_given(arguments, "force");
-    if (!options->path || !*options->path)
-        return report(STATUS_REFUSED, "record needs -o FILE, the archive to write");
-    if (strcmp(options->path, "-") == 0)
-        return report(STATUS_REFUSED, "-o takes a file: standard output belongs to the program");
-    if (rotate && (!wake_parse_size(rotate, INT64_MAX, &options->rotate_size) ||
-                   options->rotate_size < ROTATE_SIZE_MIN))
-        return report(STATUS_REFUSED, "--rotate takes a size of 4K or more, such as 100M, not '%s'",
-                      rotate);
-    if (keep && (!parse_count(keep, strlen(keep), UINT32_MAX, &options->keep.files) ||
-                 !options->keep.files))
-        return report(STATUS_REFUSED, "--keep takes a number of files from 1, not '%s'", keep);
-    if (keep && !rotate)
-        return report(STATUS_REFUSED, "--keep needs --rotate SIZE");
-    return STATUS_DONE;
-}
 
 static enum status check_operands(const struct arguments *arguments)
 {
@@ -40,8 +15,9 @@ static enum status check_operands(const struct arguments *arguments)
 
 static int run_record(const struct arguments *arguments)
 {
-    struct archive_options options = {0};
-    if (parse_options(arguments, &options) != STATUS_DONE ||
+    struct record_options options = {0};
+    SCOPED_EVENT_FILTER filter = {0};
+    if (record_options_parse(&options, &filter, arguments) != STATUS_DONE ||
         check_operands(arguments) != STATUS_DONE)
         return EXIT_RECORDER_FAILED;
     return arguments->has_dashes ? record_command_line(&options, arguments->operands)
@@ -57,16 +33,22 @@ const struct command record_command = {
                "the program's children and what they exec, until the last of them has ended.\n"
                "show, list, postmortem and export read the archive, also while it grows.\n"
                "\n"
-               "Writers wait for the recorder while it makes progress, so nothing is lost. If it\n"
-               "is killed or stopped they go on after a second. If the disk fills up the program\n"
-               "goes on too, and the archive counts the records that it lacks.\n"
+               "PROGRAM waits for the recorder, so nothing is lost. If the recorder is killed or\n"
+               "stopped, PROGRAM goes on after a second. A running program never waits, unless\n"
+               "you give --wait. The archive counts every record that it lacks, and record says\n"
+               "how many when it ends.\n"
                "\n"
                "Ctrl-C, SIGTERM, SIGHUP and SIGQUIT reach PROGRAM, and the archive is finished\n"
                "when that has ended; send one again to finish without waiting. With PID they\n"
                "finish the archive and leave the program running.\n"
                "\n"
                "With --rotate the newest file is FILE, and the full ones before it are FILE.1,\n"
-               "FILE.2 and so on, the oldest first. Each can be read alone.\n"
+               "FILE.2 and so on, the oldest first. Each can be read alone, and FILE* reads as\n"
+               "one run. --keep removes the oldest. It may be repeated, and with a size or an\n"
+               "age it needs no --rotate. 10m is ten minutes, and 10M ten megabytes.\n"
+               "\n"
+               "With --on only the time around each match is kept, and the rest is counted as\n"
+               "skipped. Any end but an exit with 0 is a match too.\n"
                "\n"
                "Exit status:\n"
                "  that of the program, or 128 and the number of the signal that ended it\n"
@@ -78,15 +60,23 @@ const struct command record_command = {
                "Examples:\n"
                "  wakelog record -o run.wakez -- ./app --port 8080\n"
                "  wakelog record -o app.wakez --rotate 100M --keep 10 4711\n"
+               "  wakelog record -o app.wakez --append --keep 10G --keep 7d -- ./app\n"
+               "  wakelog record -o bug.wakez --on 'level error' --before 30s 4711\n"
                "  wakelog show -n 20 run.wakez\n",
     .options =
         (const struct command_option[]){
             {"output", 'o', "FILE", "the archive to write"},
             {"force", 0, NULL, "overwrite FILE, and with --rotate its numbered files"},
+            {"append", 0, NULL, "go on from FILE and its numbered files, if they exist"},
+            {"wait", 0, NULL, "let a running program wait for the recorder"},
             {"rotate", 0, "SIZE", "start a new file before one passes SIZE, such as 100M"},
-            {"keep", 0, "N", "keep only the N newest files, FILE among them"},
+            {"keep", 0, "LIMIT", "keep only a number of files, a size (10G) or an age (30s)"},
+            {"on", 0, "SELECTOR", "keep only the time around each matching record"},
+            {"before", 0, "TIME", "how much to keep before a match (default 2s)"},
+            {"after", 0, "TIME", "and after it (default 100ms)"},
             {0},
         },
+    .repeatable = "keep",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .usage_status = EXIT_RECORDER_FAILED,

@@ -136,7 +136,7 @@ static void skip_the_past(struct trace *trace)
     position->last_counter = 0;
 }
 
-enum status trace_attach_recorder(struct target *target, bool skip_past)
+enum status trace_attach_recorder(struct target *target, bool wait, bool skip_past)
 {
     struct trace *trace = trace_of(target);
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
@@ -149,7 +149,7 @@ enum status trace_attach_recorder(struct target *target, bool skip_past)
             return report(STATUS_REFUSED, "%s: another 'wakelog record' is draining it",
                           target->path);
         trace->is_recorder = true;
-        wake_recorder_attach(&trace->image.header->recorder);
+        wake_recorder_attach(&trace->image.header->recorder, wait);
     }
     if (skip_past)
         skip_the_past(trace);

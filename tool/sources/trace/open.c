@@ -244,3 +244,8 @@ const struct wake_identity *trace_identity(struct target *target)
 {
     return &trace_of(target)->identity;
 }
+
+struct wake_header_extra *trace_extra(struct target *target)
+{
+    return wake_extra(&trace_of(target)->image);
+}

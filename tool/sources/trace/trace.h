@@ -14,6 +14,7 @@ enum status trace_open_memory(const char *path, const void *bytes, size_t size,
 
 /* The rest take a target of trace_kind. */
 const struct wake_identity *trace_identity(struct target *target);
+struct wake_header_extra *trace_extra(struct target *target);
 /* Looks again, and updates `program`. */
 bool trace_is_running(struct target *target);
 /* Makes them one run, whose state and end come from the trace of its main process. */
@@ -33,11 +34,12 @@ const struct site_table *trace_site_table(struct target *target);
 enum next trace_collect(struct target *target, struct batch *batch, size_t max_bytes);
 
 /*
- * After `start`: from now on writers wait for each trace_collect, which also reports progress.
+ * After `start`: from now on writers wake the recorder and, if they are to `wait`, wait for each
+ * trace_collect, which also reports progress.
  * With `skip_past` what the trace already holds is neither collected nor counted as lost.
  * Refused while another recorder is attached. Closing the target detaches.
  */
-enum status trace_attach_recorder(struct target *target, bool skip_past);
+enum status trace_attach_recorder(struct target *target, bool wait, bool skip_past);
 /* NULL if it had ended before the recorder came. */
 struct wake_recorder_link *trace_recorder_link(struct target *target);
 
