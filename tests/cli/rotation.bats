@@ -67,7 +67,7 @@ setup() {
     local files=(run.wakez*)
     [ "${#files[@]}/$(wakelog show --bare -n 1 run.wakez*)" = 2/three ]
 
-    install -m 600 "$(find "$BATS_TEST_DIRNAME/../samples" -name 'format-1*.wakez' | head -1)" old.wakez
+    install -m 600 "$ROOT/tests/samples/format-1-rich/archive.wakez" old.wakez
     wakelog show --bare old.wakez >expected
     echo new >>expected
     wakelog record --append -o old.wakez -- "$APP" say new
