@@ -104,6 +104,11 @@ static bool take_span(const char **at, uint64_t *ns)
     return true;
 }
 
+bool duration_parse(const char *text, uint64_t *ns)
+{
+    return take_span(&text, ns) && !*text;
+}
+
 static const char *parse_relative(const char *at, uint64_t now_ns, uint64_t *ns)
 {
     uint64_t span;

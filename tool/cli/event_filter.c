@@ -8,9 +8,6 @@
 #include "tool/cli/selector.h"
 #include "tool/sources/kernel/kernel.h"
 
-/* How late a record may come in the stream. A follower pays for its allowance by waiting. */
-enum { FOLLOWED_LATENESS_MS = 200, STORED_LATENESS_MS = 5000, NS_IN_MS = 1000000 };
-
 static enum status parse_tids(struct event_filter *filter, const char *list)
 {
     filter->tids = must_allocate(strlen(list), sizeof *filter->tids);
@@ -37,6 +34,17 @@ static bool parse_bound(const struct arguments *arguments, const char *option, u
     return !fault;
 }
 
+static enum status parse_pattern(struct event_filter *filter, const char *pattern)
+{
+    int error = regcomp(&filter->pattern, pattern, REG_EXTENDED | REG_NOSUB | REG_NEWLINE);
+    filter->has_pattern = !error;
+    if (!error)
+        return STATUS_DONE;
+    char cause[128];
+    regerror(error, &filter->pattern, cause, sizeof cause);
+    return report(STATUS_REFUSED, "--grep '%s': %s", pattern, cause);
+}
+
 enum status event_filter_parse(struct event_filter *filter, const struct arguments *arguments)
 {
     uint64_t now_ns = wall_clock_ns();
@@ -51,6 +59,10 @@ enum status event_filter_parse(struct event_filter *filter, const struct argumen
     if (tids && parse_tids(filter, tids) != STATUS_DONE)
         return STATUS_REFUSED;
 
+    const char *pattern = option_value(arguments, "grep");
+    if (pattern && parse_pattern(filter, pattern) != STATUS_DONE)
+        return STATUS_REFUSED;
+
     return event_filter_select(filter, option_value(arguments, "match"));
 }
 
@@ -63,6 +75,9 @@ enum status event_filter_select(struct event_filter *filter, const char *selecto
 void event_filter_free(struct event_filter *filter)
 {
     free(filter->tids);
+    if (filter->has_pattern)
+        regfree(&filter->pattern);
+    wake_buffer_free(&filter->message);
     wake_rules_free(&filter->selector);
 }
 
@@ -101,13 +116,26 @@ void event_filter_guide(struct event_filter *filter, struct reading *reading)
     reading->context = filter;
 }
 
+/* A record that does not render passes, so that its damage is reported. */
+static bool accepts_message(struct event_filter *filter, const struct event *record)
+{
+    struct wake_buffer *message = &filter->message;
+    message->length = 0;
+    if (!event_add_message(message, record))
+        return true;
+    regmatch_t whole = {0, (regoff_t)message->length};
+    return regexec(&filter->pattern, wake_buffer_text(message), 1, &whole, REG_STARTEND) == 0;
+}
+
 bool event_filter_accepts_origin(struct event_filter *filter, const struct event *event)
 {
     bool is_record = event_is_record(event);
     if ((is_record || event->entry.tid) && !accepts_thread(filter, event->entry.tid))
         return false;
     bool has_site = is_record || (event->kind == EVENT_LIMITED && event->site);
-    return !filter->has_selector || !has_site || accepts_site(filter, event->site);
+    if (filter->has_selector && has_site && !accepts_site(filter, event->site))
+        return false;
+    return !filter->has_pattern || !is_record || accepts_message(filter, event);
 }
 
 bool event_filter_spans(const struct event_filter *filter, const struct event *event)
@@ -120,10 +148,10 @@ bool event_filter_spans(const struct event_filter *filter, const struct event *e
     return first <= filter->until_ns && (event->is_later || last >= filter->since_ns);
 }
 
-bool event_filter_is_over(const struct event_filter *filter, uint64_t reached_ns, bool follow)
+bool event_filter_is_in_bounds(const struct event_filter *filter, const struct event *record)
 {
-    uint64_t lateness_ms = follow ? FOLLOWED_LATENESS_MS : STORED_LATENESS_MS;
-    return reached_ns > filter->until_ns && reached_ns - filter->until_ns > lateness_ms * NS_IN_MS;
+    return record->entry.ns >= filter->since_ns && record->entry.ns <= filter->until_ns &&
+           accepts_thread(filter, record->entry.tid);
 }
 
 static bool has_matching_site(const struct event_filter *filter, struct target *target)
@@ -167,6 +195,8 @@ enum status event_filter_explain_nothing(const struct event_filter *filter,
         has_site = has_matching_site(filter, targets->items[i]);
     if (!has_site)
         return report_no_site();
+    if (filter->has_pattern)
+        return report(STATUS_NO_MATCH, "no message matches");
     if (filter->tid_count)
         return report(STATUS_NO_MATCH, "no record matches in that thread");
     return STATUS_DONE;

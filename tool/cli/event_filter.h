@@ -1,6 +1,8 @@
-/* The options that choose among events: --match, --since, --until and --tid. */
+/* The options that choose among events: --match, --grep, --since, --until and --tid. */
 #ifndef WAKE_TOOL_CLI_EVENT_FILTER_H
 #define WAKE_TOOL_CLI_EVENT_FILTER_H
+
+#include <regex.h>
 
 #include "tool/cli/command.h"
 #include "tool/targets/resolve.h"
@@ -9,6 +11,7 @@
 // clang-format off
 #define EVENT_FILTER_OPTIONS                                                      \
     {"match", 0, "SELECTOR", "only records of these sites"},                      \
+    {"grep", 0, "REGEX", "only records whose message matches"},                   \
     {"since", 0, "TIME", "nothing from before this time"},                        \
     {"until", 0, "TIME", "nothing from after this time"},                         \
     {"tid", 0, "TID", "only records of this thread, or of several as TID,TID"}
@@ -20,6 +23,9 @@ struct event_filter {
     uint64_t since_ns, until_ns;
     uint32_t *tids;
     size_t tid_count;
+    bool has_pattern;
+    regex_t pattern;
+    struct wake_buffer message;
     bool has_selector;
     struct wake_rules selector;
     struct {
@@ -46,10 +52,10 @@ bool event_filter_accepts_origin(struct event_filter *filter, const struct event
 /* Whether a notice whose own time is outside the bounds may still concern the time inside. */
 bool event_filter_spans(const struct event_filter *filter, const struct event *event);
 
-/* Whether it drops records by their site or thread. */
+/* Whether it drops records by their site, thread or text. */
 static inline bool event_filter_is_choosy(const struct event_filter *filter)
 {
-    return filter->has_selector || filter->tid_count;
+    return filter->has_selector || filter->tid_count || filter->has_pattern;
 }
 
 /* A notice passes unless it is known to concern another time, thread or site. */
@@ -61,11 +67,8 @@ static inline bool event_filter_accepts(struct event_filter *filter, const struc
     return !event_filter_is_choosy(filter) || event_filter_accepts_origin(filter, event);
 }
 
-/* How often a reader asks event_filter_is_over, and a follower that is never idle flushes. */
-enum { EVENTS_BETWEEN_PAUSES = 16384 };
-
-/* Whether a stream that has reached this time is so far past --until that reading can stop. */
-bool event_filter_is_over(const struct event_filter *filter, uint64_t reached_ns, bool follow);
+/* Whether a record passes --since, --until and --tid, which also bound what is around a match. */
+bool event_filter_is_in_bounds(const struct event_filter *filter, const struct event *record);
 
 /* Before reading: reports STATUS_NO_MATCH if it is certain that the selector picks no record. */
 enum status event_filter_check_sites(const struct event_filter *filter,

@@ -28,6 +28,9 @@ struct track {
     uint64_t pid, tid; /* with their host's offset; tid 0 stands for the process itself */
     uint64_t last_ts;
     struct call_stack stack;
+    /* The rest is for a process. */
+    struct moment last_record;
+    uint64_t shift_ns; /* undoes the steps of its wall clock, modulo 2^64 */
     uint64_t name_hash; /* of the program that the process was last named for */
 };
 
@@ -36,6 +39,7 @@ struct perfetto {
     const char **hosts;
     size_t host_count, host_capacity;
     uint64_t origin_ns, last_ts;
+    uint64_t shift_ns; /* of the process that recorded last; a new one starts with it */
     bool has_origin, any_event;
     struct wake_buffer *out;
 };
@@ -106,7 +110,22 @@ static void name_process(struct perfetto *trace, struct track *process,
     wake_buffer_add_text(trace->out, "}}");
 }
 
-/* Also moves its time on. That never goes back, or a step of the clock would tangle its slices. */
+/* The event's time as if the wall clock had never been set, so that slices keep their length. */
+static uint64_t steady_ns(struct perfetto *trace, struct track *process, const struct event *event)
+{
+    struct moment last = process->last_record, now = event_moment(event);
+    if (!last.ns)
+        process->shift_ns = trace->shift_ns;
+    if (event_is_record(event) && now.scale && now.counter >= last.counter) {
+        if (last.ns)
+            process->shift_ns += last.ns + time_between(last, now) - now.ns;
+        process->last_record = now;
+        trace->shift_ns = process->shift_ns;
+    }
+    return now.ns + process->shift_ns;
+}
+
+/* Also moves its time on. That never goes back, which would tangle its slices. */
 static struct track *thread_of(struct perfetto *trace, const struct export_item *item)
 {
     const struct wake_entry *entry = &item->event->entry;
@@ -114,12 +133,13 @@ static struct track *thread_of(struct perfetto *trace, const struct export_item 
     struct track *thread = intern_thread(trace, (struct track){.pid = offset + entry->pid});
     if (entry->pid || event_is_record(item->event))
         name_process(trace, thread, item);
+    uint64_t ns = steady_ns(trace, thread, item->event);
     offset += entry->pid ? 0 : KERNEL_OFFSET;
     if (entry->tid)
         thread =
             intern_thread(trace, (struct track){.pid = thread->pid, .tid = offset + entry->tid});
 
-    uint64_t ts = entry->ns > trace->origin_ns ? entry->ns - trace->origin_ns : 0;
+    uint64_t ts = ns > trace->origin_ns ? ns - trace->origin_ns : 0;
     thread->last_ts = ts > thread->last_ts ? ts : thread->last_ts;
     trace->last_ts = ts > trace->last_ts ? ts : trace->last_ts;
     return thread;
@@ -189,7 +209,8 @@ static void open_slice_event(struct perfetto *trace, const char *phase, const st
 
 static void end_slice(struct perfetto *trace, struct track *thread, bool exit_seen)
 {
-    open_slice_event(trace, "E", thread, thread->stack.calls[--thread->stack.depth].site);
+    call_stack_unwind(&thread->stack, thread->stack.depth - 1);
+    open_slice_event(trace, "E", thread, thread->stack.calls[thread->stack.depth].site);
     wake_buffer_add_text(trace->out, exit_seen ? "}" : ",\"args\":{\"exit\":\"not seen\"}}");
 }
 
@@ -211,7 +232,7 @@ static void begin_slice(struct perfetto *trace, struct track *thread, const stru
 static bool end_slices_at(struct perfetto *trace, struct track *thread, const struct event *event)
 {
     /* Markers may be among what was lost, and would pair wrongly across the gap. */
-    if (event->kind == EVENT_LOST)
+    if (event->kind == EVENT_LOST || event->kind == EVENT_SKIPPED)
         abandon_slices(trace, thread, 0);
     if (!event_is_record(event))
         return false;
@@ -252,7 +273,7 @@ static void end_open_slices(const void *node, VISIT visit, void *state)
         return;
     thread->last_ts = trace->last_ts;
     abandon_slices(trace, thread, 0);
-    free(thread->stack.calls);
+    call_stack_free(&thread->stack);
 }
 
 static void end_trace(void *state, struct wake_buffer *out)

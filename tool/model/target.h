@@ -64,6 +64,7 @@ struct target {
     uint64_t id;         /* the same for every copy of it, under any name; 0 if it has none */
     bool is_side_trace;  /* another open trace of its run has the main process */
     uint64_t counter_id; /* equal for targets whose events share a counter; 0 if unknown */
+    bool is_read;        /* a merge has come to its end */
     bool damaged;        /* set by report_damage */
 };
 
@@ -85,6 +86,8 @@ struct target_kind {
     /* `next` never blocks. `start` may be called again, to read from the beginning. */
     enum status (*start)(struct target *target, const struct reading *reading);
     enum next (*next)(struct target *target, struct event *event);
+    /* Once it has been read: lets go of its file and buffers. Only its sites and `close` remain. */
+    void (*rest)(struct target *target);
     /* How much has been read, from 0 to 1. */
     double (*progress)(struct target *target);
     /* For a target of several programs: the one behind its last event, or NULL. */

@@ -76,6 +76,7 @@ static bool goes_by_counter(const struct merge_input *input)
 static void fetch(struct merge *merge, struct merge_input *input)
 {
     enum next next = input->target->kind->next(input->target, &input->event);
+    input->target->is_read = next == NEXT_END;
     if (next == NEXT_IDLE)
         append_input(&merge->quiet, input);
     else if (next == NEXT_EVENT && goes_by_counter(input))
@@ -173,17 +174,32 @@ static enum next next_of_many(struct merge *merge, struct event *event)
     return NEXT_EVENT;
 }
 
+static enum next next_of_one(struct merge *merge, struct event *event)
+{
+    enum next next = merge->source->kind->next(merge->source, event);
+    if (next == NEXT_END) {
+        merge->source->is_read = true;
+        merge->is_alone = false;
+        merge->quiet.count = 0;
+    }
+    return next;
+}
+
 enum next merge_next(struct merge *merge, struct event *event)
 {
     if (merge->pause_ms)
         poll(NULL, 0, (int)merge->pause_ms);
-    enum next next = merge->inputs.count == 1 ? merge->source->kind->next(merge->source, event)
-                                              : next_of_many(merge, event);
+    enum next next = merge->is_alone ? next_of_one(merge, event) : next_of_many(merge, event);
     if (next != NEXT_IDLE)
         merge->pause_ms = 0;
     else if (merge->pause_ms < PAUSE_MAX_MS)
         merge->pause_ms = merge->pause_ms ? 2 * merge->pause_ms : 1;
     return next;
+}
+
+void merge_rest(struct merge *merge)
+{
+    merge->pause_ms = PAUSE_MAX_MS;
 }
 
 static struct merge_group *group_of(struct merge *merge, uint64_t counter_id)
@@ -213,7 +229,9 @@ enum status merge_add(struct merge *merge, struct target *target, const struct r
     enum status status = target->kind->start(target, reading);
     if (status != STATUS_DONE)
         return status;
-    if (!merge->inputs.count) {
+    target->is_read = false;
+    merge->is_alone = !merge->inputs.count;
+    if (merge->is_alone) {
         merge->source = target;
         find_local_counters(merge);
     }

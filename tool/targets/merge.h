@@ -21,6 +21,7 @@ struct merge {
     struct merge_list ready; /* a heap by time: each group's first, and those in no group */
     struct merge_list quiet; /* followed, and without an event when last asked */
     struct merge_group *groups;
+    bool is_alone;
     struct merge_input *given; /* its event was the last one */
     /* No quiet input is expected to bring an event from before these. */
     uint64_t horizon_ns, horizon_counters[2];
@@ -43,6 +44,9 @@ void merge_free(struct merge *merge);
  * flush: the call after it first sleeps a few milliseconds, or until a signal is caught.
  */
 enum next merge_next(struct merge *merge, struct event *event);
+
+/* After NEXT_END, while waiting for a target to add: makes the next call sleep as after NEXT_IDLE. */
+void merge_rest(struct merge *merge);
 
 /* How much has been read, from 0 to 1. */
 double merge_progress(const struct merge *merge);

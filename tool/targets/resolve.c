@@ -6,6 +6,7 @@
 
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
+#include "tool/targets/folder.h"
 #include "tool/targets/runs.h"
 
 void targets_close(struct targets *targets)
@@ -64,10 +65,19 @@ static void append(struct targets *targets, struct target *target, const struct 
     targets->files[targets->file_count++] = *file;
 }
 
+void targets_move(struct targets *targets, struct targets *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        append(targets, from->items[i], NULL);
+    from->count = 0;
+}
+
 enum status targets_add_file(struct targets *targets, const char *path)
 {
     struct stat file;
     bool known = (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(path, &file)) == 0;
+    if (known && S_ISDIR(file.st_mode))
+        return targets_add_files_in(targets, path);
     if (known && has_file(targets, &file))
         return STATUS_DONE;
     struct target *target = NULL;
@@ -121,7 +131,7 @@ enum status targets_add_liveliest(struct targets *targets)
     return add_newest(targets, true);
 }
 
-static bool is_named(const struct listed_trace *trace, const char *name)
+bool trace_is_named(const struct listed_trace *trace, const char *name)
 {
     return trace->has_magic && *name &&
            (strcmp(trace->identity.name, name) == 0 ||
@@ -143,7 +153,7 @@ static enum status add_name(struct targets *targets, const char *name, bool or_f
     struct listed_run newest = {0};
     bool any_running = false;
     for (struct listed_run run = {0}; trace_folder_newer_run(&folder, &run);) {
-        if (!is_named(run.traces, name))
+        if (!trace_is_named(run.traces, name))
             continue;
         newest = run;
         any_running |= run.running;
@@ -169,7 +179,7 @@ bool targets_add_earlier_death(struct targets *targets, const char *word)
     if (meant.form == WORD_NAME || meant.form == WORD_NAME_OR_FILE)
         trace_folder_read(&folder);
     for (struct listed_run run = {0}; trace_folder_older_run(&folder, &run);) {
-        if (run.running || !is_named(run.traces, meant.text) ||
+        if (run.running || !trace_is_named(run.traces, meant.text) ||
             wake_identity_check(&run.traces->identity) != WAKE_IDENTITY_GOOD)
             continue;
         if (targets_add_run(targets, &run) == STATUS_DONE && targets->count &&

@@ -48,6 +48,8 @@ enum run_state targets_run_state(const struct targets *targets, size_t first);
 /* Closes the ended traces of runs that go on in others, and so leaves what can be switched. */
 void targets_drop_ended_parts(struct targets *targets);
 
+/* Appends the targets of `from`, which is left with none. */
+void targets_move(struct targets *targets, struct targets *from);
 /* STATUS_DAMAGED if `status` is STATUS_DONE and any of them is damaged; else `status`. */
 enum status targets_status(const struct targets *targets, enum status status);
 

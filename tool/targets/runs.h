@@ -5,6 +5,8 @@
 #include "tool/system/trace_folder.h"
 #include "tool/targets/resolve.h"
 
+bool trace_is_named(const struct listed_trace *trace, const char *name);
+
 /* Appends that file alone. */
 enum status targets_add_file(struct targets *targets, const char *path);
 /* Appends the run's traces, with that of its main process first. */

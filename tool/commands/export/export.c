@@ -1,11 +1,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "tool/base/clock.h"
 #include "tool/base/interrupt.h"
-#include "tool/cli/event_filter.h"
 #include "tool/cli/output_file.h"
-#include "tool/cli/progress.h"
+#include "tool/cli/stream/event_stream.h"
 #include "tool/export/exporter.h"
 
 enum { WRITE_SIZE = 1 << 16 };
@@ -13,12 +11,10 @@ enum { WRITE_SIZE = 1 << 16 };
 struct export_job {
     const struct exporter *exporter;
     void *state;
-    struct merge *merge;
-    struct event_filter *filter;
+    struct event_stream *stream;
     struct output_file output;
     struct wake_buffer pending, message;
     uint64_t last_ns;
-    bool follow, found_record;
 };
 
 static const struct exporter *find_exporter(const char *name)
@@ -40,7 +36,7 @@ static void run_step(struct export_job *job, void (*step)(void *, struct wake_bu
 
 static void export_event(struct export_job *job, struct event *event)
 {
-    struct target *source = job->merge->source;
+    struct target *source = job->stream->source;
     job->message.length = 0;
     if (!event_add_message(&job->message, event)) {
         report_damage(source, "a record of %s:%u in thread %u does not fit its format",
@@ -52,7 +48,6 @@ static void export_event(struct export_job *job, struct event *event)
     if (!event->host)
         event->host = source->program.host;
     job->last_ns = event->entry.ns;
-    job->found_record |= event_is_record(event);
 
     struct export_item item = {.event = event,
                                .program = target_program_name(source, event),
@@ -66,33 +61,28 @@ static void export_event(struct export_job *job, struct event *event)
 
 static void export_events(struct export_job *job)
 {
-    SCOPED_PROGRESS progress = progress_begin(job->merge, job->output.fd, !job->follow);
+    struct event_stream *stream = job->stream;
+    stream->progress = progress_begin(&stream->merge, job->output.fd, !stream->reading.follow);
     struct event event;
-    enum next next;
-    while (!job->output.error && !interrupt_caught() &&
-           (next = merge_next(job->merge, &event)) != NEXT_END) {
+    for (enum next next; !job->output.error && (next = event_stream_next(stream, &event)) != NEXT_END;) {
         if (next == NEXT_EVENT) {
-            progress_step(&progress);
-            if (event_filter_accepts(job->filter, &event))
-                export_event(job, &event);
-        }
-        if (next == NEXT_EVENT && progress.events % EVENTS_BETWEEN_PAUSES != 0)
-            continue;
-        if (job->follow)
+            export_event(job, &event);
+        } else if (stream->reading.follow) {
             run_step(job, job->exporter->pause);
-        uint64_t reached_ns = next == NEXT_IDLE ? wall_clock_ns() : event.entry.ns;
-        if (event_filter_is_over(job->filter, reached_ns, job->follow))
-            return;
+            if (!job->output.error)
+                event_stream_commit(stream, false);
+        }
     }
+    progress_end(&stream->progress);
 }
 
-/* A signal is how a follower is meant to end; any other export is cut short by it. */
+/* A signal is how a follower or a cursor is meant to stop; any other export is cut short by it. */
 static enum status write_export(struct export_job *job)
 {
     job->state = must_allocate(1, job->exporter->state_size + 1);
     run_step(job, job->exporter->begin);
     export_events(job);
-    int cut_by = job->follow ? 0 : interrupt_caught();
+    int cut_by = job->stream->reading.follow || job->stream->cursor.path ? 0 : interrupt_caught();
     run_step(job, job->exporter->end);
     free(job->state);
     wake_buffer_free(&job->pending);
@@ -100,48 +90,44 @@ static enum status write_export(struct export_job *job)
     enum status status = output_close(&job->output, !cut_by);
     if (cut_by)
         raise(cut_by);
+    if (status == STATUS_DONE && !job->output.error)
+        event_stream_commit(job->stream, true);
     return status;
 }
 
 static int run_export(const struct arguments *arguments)
 {
-    SCOPED_TARGETS targets = {0};
-    SCOPED_EVENT_FILTER filter = {0};
-    SCOPED_MERGE merge = {0};
+    SCOPED_EVENT_STREAM stream = {.times_calls = true};
     struct export_job job = {.exporter = find_exporter(option_value(arguments, "to")),
-                             .merge = &merge,
-                             .filter = &filter,
-                             .follow = option_given(arguments, "follow")};
+                             .stream = &stream};
     if (!job.exporter)
         return report(STATUS_REFUSED, "export needs a format: --to perfetto, journal or otlp");
 
-    enum status status = event_filter_parse(&filter, arguments);
+    const char *path = option_value(arguments, "output");
+    enum status status = event_stream_parse(&stream, arguments, true);
+    bool follow = stream.reading.follow;
+    if (status == STATUS_DONE && path && follow && stream.cursor.path)
+        return report(STATUS_REFUSED, "with -f and --cursor, -o would replace what the last run "
+                                      "wrote; append with >> instead");
     if (status == STATUS_DONE)
-        status = targets_add_all(&targets, arguments->operands, arguments->count);
-    if (status == STATUS_DONE)
-        status = merge_start(&merge, &targets,
-                             &(struct reading){.follow = job.follow, .since_ns = filter.since_ns});
-    if (status == STATUS_DONE && !job.follow)
-        status = event_filter_check_sites(&filter, &targets);
+        status = event_stream_open(&stream, arguments);
     if (status != STATUS_DONE)
         return status;
 
-    const char *path = option_value(arguments, "output");
-    if (path || job.follow)
+    if (path || follow)
         interrupt_catch();
-    status = output_open(&job.output, path, job.follow);
-    if (status == STATUS_DONE)
-        status = targets_status(&targets, write_export(&job));
-    if (status == STATUS_DONE && !job.found_record && !job.output.error)
-        return event_filter_explain_nothing(&filter, &targets);
-    return status;
+    status = output_open(&job.output, path, follow);
+    if (status != STATUS_DONE)
+        return status;
+    status = write_export(&job);
+    return event_stream_status(&stream, status, !job.output.error);
 }
 
 static const struct command_option options[] = {
     {"to", 0, "perfetto|journal|otlp", "the format; required"},
     {"output", 'o', "FILE", "write to this file, not to standard output"},
-    {"follow", 'f', NULL, "go on exporting records as they come, until the program ends"},
-    EVENT_FILTER_OPTIONS,
+    FOLLOW_OPTIONS,
+    EVENT_STREAM_OPTIONS,
     {0},
 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/os/clock.h"
+#include "lib/printf/calendar.h"
 #include "lib/printf/escape.h"
 
 enum { WRITE_SIZE = 240 * 1024 };
@@ -21,32 +22,11 @@ enum status printer_set_format(struct printer *printer, const char *text)
     return STATUS_DONE;
 }
 
-void printer_flush(struct printer *printer)
-{
-    writer_flush(&printer->writer, &printer->pending);
-}
-
-enum status printer_finish(struct printer *printer)
-{
-    printer_flush(printer);
-    writer_free(&printer->writer);
-    wake_buffer_free(&printer->pending);
-    tree_free(&printer->tree);
-    json_sites_free(&printer->json_sites);
-    if (printer->writer.error && printer->writer.error != EPIPE)
-        return report(STATUS_REFUSED, "cannot write to standard output: %s",
-                      strerror(printer->writer.error));
-    /* Bare output has no place for notices, but a person should still hear of gaps. */
-    if (printer->style == STYLE_BARE && printer->missing && isatty(STDERR_FILENO))
-        report(STATUS_DONE, "%llu records were lost or held back; see show without --bare",
-               (unsigned long long)printer->missing);
-    return STATUS_DONE;
-}
-
 static bool add_line(struct printer *printer, struct wake_buffer *out, const struct event *event)
 {
-    return printer->style == STYLE_TREE ? tree_add_line(&printer->tree, out, event, &printer->stamp)
-                                        : event_add_line(out, event, &printer->stamp);
+    if (printer->style == STYLE_TREE && event_is_record(event))
+        return tree_add_line(&printer->tree, out, event, &printer->stamp);
+    return event_add_line(out, event, &printer->stamp);
 }
 
 /* Each line by itself, since a pager may start its screen at any of them. */
@@ -135,15 +115,105 @@ static bool add_in_style(struct printer *printer, const struct event *event, str
                            : add_line(printer, &printer->pending, event);
 }
 
-void printer_add(struct printer *printer, const struct event *event, struct target *source)
+/* Rewrites the first stamp of that time, in what was added from `start` on. */
+static void make_stamp_local(struct printer *printer, size_t start, uint64_t ns)
+{
+    static const char pattern[] = WAKE_LOCAL_TIME_PATTERN;
+    struct wake_buffer *out = &printer->pending;
+    char utc_space[64], local_space[1024];
+    WAKE_SCOPED_BUFFER utc = WAKE_BUFFER_IN(utc_space);
+    wake_render_time(&utc, ns);
+    const char *stamp = memmem(out->data + start, out->length - start, utc.data, utc.length);
+    if (!stamp)
+        return;
+    size_t at = (size_t)(stamp - out->data);
+    WAKE_SCOPED_BUFFER local = WAKE_BUFFER_IN(local_space);
+    wake_add_time_as(&local, pattern, sizeof pattern - 1, ns, utc_offset_at(printer, ns));
+    wake_buffer_add(&local, stamp + utc.length, out->length - at - utc.length);
+    out->length = at;
+    wake_buffer_add(out, local.data, local.length);
+    out->failed |= local.failed;
+}
+
+/* A format says for itself which time it wants. */
+__attribute__((noinline)) static void make_times_local(struct printer *printer, size_t start,
+                                                       const struct event *event)
+{
+    if (printer->style == STYLE_BARE || (printer->style == STYLE_FORMAT && event_is_record(event)))
+        return;
+    make_stamp_local(printer, start, event->entry.ns);
+    if (event->from_ns)
+        make_stamp_local(printer, start, event->from_ns);
+}
+
+static inline void add_event(struct printer *printer, const struct event *event, struct target *source)
 {
     size_t start = printer->pending.length;
-    if (!add_in_style(printer, event, source)) {
+    bool fits = add_in_style(printer, event, source);
+    if (fits && printer->in_local_time)
+        make_times_local(printer, start, event);
+    if (!fits) {
         printer->pending.length = start;
-        printer_flush(printer);
+        writer_flush(&printer->writer, &printer->pending);
         report_damage(source, "a record of %s:%u in thread %u does not fit its format",
                       event->site->info.file, event->site->info.line, event->entry.tid);
     } else if (printer->pending.length >= WRITE_SIZE) {
         writer_send(&printer->writer, &printer->pending);
     }
+}
+
+__attribute__((noinline)) static void add_held_losses(struct printer *printer)
+{
+    if (!printer->losses.sum.count)
+        return;
+    struct event sum = losses_take(&printer->losses);
+    add_event(printer, &sum, NULL);
+}
+
+/* Programs get each notice as it is. */
+__attribute__((noinline)) static void add_notice(struct printer *printer, const struct event *notice, struct target *source)
+{
+    if (printer->style == STYLE_TREE)
+        open_calls_add(&printer->tree.calls, notice);
+    if (notice->kind == EVENT_LOST && printer->style != STYLE_JSON) {
+        losses_add(&printer->losses, notice);
+    } else {
+        add_held_losses(printer);
+        add_event(printer, notice, source);
+    }
+}
+
+void printer_add(struct printer *printer, const struct event *event, struct target *source)
+{
+    if (!event_is_record(event)) {
+        add_notice(printer, event, source);
+        return;
+    }
+    if (printer->losses.sum.count && losses_are_due(&printer->losses))
+        add_held_losses(printer);
+    printer->losses.records++;
+    add_event(printer, event, source);
+}
+
+void printer_flush(struct printer *printer)
+{
+    add_held_losses(printer);
+    writer_flush(&printer->writer, &printer->pending);
+}
+
+enum status printer_finish(struct printer *printer)
+{
+    printer_flush(printer);
+    writer_free(&printer->writer);
+    wake_buffer_free(&printer->pending);
+    tree_free(&printer->tree);
+    json_sites_free(&printer->json_sites);
+    if (printer->writer.error && printer->writer.error != EPIPE)
+        return report(STATUS_REFUSED, "cannot write to standard output: %s",
+                      strerror(printer->writer.error));
+    /* Bare output has no place for notices, but a person should still hear of gaps. */
+    if (printer->style == STYLE_BARE && printer->missing && isatty(STDERR_FILENO))
+        report(STATUS_DONE, "%llu records were lost or held back; see show without --bare",
+               (unsigned long long)printer->missing);
+    return STATUS_DONE;
 }

@@ -3,6 +3,7 @@
 #define WAKE_TOOL_COMMANDS_SHOW_PRINTER_H
 
 #include "lib/printf/line_format.h"
+#include "tool/commands/show/losses.h"
 #include "tool/commands/show/tree.h"
 #include "tool/commands/show/writer.h"
 #include "tool/export/json.h"
@@ -10,10 +11,10 @@
 
 enum style { STYLE_LINES, STYLE_TREE, STYLE_JSON, STYLE_BARE, STYLE_FORMAT };
 
-/* Set `style`, `colour` and `on_terminal`, and leave the rest zero. */
+/* Set `style` and the three switches, and leave the rest zero. */
 struct printer {
     enum style style;
-    bool colour, on_terminal;
+    bool colour, on_terminal, in_local_time;
     struct wake_line_format format;
     uint64_t offset_second; /* for which `utc_offset` was asked, plus 1 */
     int32_t utc_offset;
@@ -22,6 +23,7 @@ struct printer {
     struct wake_buffer pending;
     struct wake_stamp stamp;
     struct tree tree;
+    struct losses losses;
     struct json_sites json_sites;
 };
 

@@ -2,16 +2,7 @@
 #ifndef WAKE_TOOL_COMMANDS_SHOW_TAIL_H
 #define WAKE_TOOL_COMMANDS_SHOW_TAIL_H
 
-#include "tool/model/target.h"
-
-struct held_event {
-    struct held_event *next;
-    struct target *source;
-    size_t size;
-    uint64_t place; /* as given to tail_add */
-    struct event event;
-    uint64_t contents[]; /* its payload or text */
-};
+#include "tool/model/held_event.h"
 
 /* Set `wanted`, and leave the rest zero. */
 struct tail {

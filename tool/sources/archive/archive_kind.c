@@ -63,6 +63,13 @@ static void rest(struct archive *archive)
     block_file_rest(&archive->file);
 }
 
+static void park_parts(struct target *target)
+{
+    struct archive *archive = archive_of(target);
+    for (size_t i = 0; i < archive->part_count; i++)
+        part_park(&archive->parts[i], true);
+}
+
 static void close_archive(struct target *target)
 {
     struct archive *archive = archive_of(target);
@@ -187,6 +194,7 @@ const struct target_kind archive_kind = {
     .sites = list_sites,
     .start = start,
     .next = next_event,
+    .rest = park_parts,
     .progress = progress,
     .name_program = name_program,
     .crashes = visit_crashes,

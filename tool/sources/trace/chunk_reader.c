@@ -32,7 +32,7 @@ static void extend_run(struct chunk_reading *reading, const struct wake_context 
     if (!run || run->stream != writer || stream->lost) {
         run = batch_add_run(batch);
         *run = (struct run){writer, *context, stream->lost, batch->word_count, 0, 0};
-        stream->lost = 0;
+        stream->lost = stream->left_out.counter = 0;
     }
     run->words += words;
     run->records += records;
@@ -80,6 +80,8 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
             break;
         } else if (record.kind == WAKE_RECORD_SITE && record.id - WAKE_ID_FIRST_SITE < site_ids) {
             if (may_leave_out && trace_is_before_flood(position, &walk.context, &record)) {
+                stream->left_out = (struct moment){wake_context_ns(&walk.context, record.ticks),
+                                                   record.counter, 0};
                 stop = AT_LEFT_OUT;
                 break;
             }

@@ -88,6 +88,28 @@ static void add_loss(struct trace *trace, struct batch *batch, uint64_t count, u
     notice->from_ns = position->whole_ns ? position->whole_ns : trace->identity.start_ns;
 }
 
+/* The first records of a flood, if no later record of their stream has told of them. */
+static void add_left_out(struct trace *trace, struct batch *batch)
+{
+    struct trace_position *position = &trace->position;
+    struct notice *notice = NULL;
+    for (size_t i = 0; position->flood_count && i < position->stream_capacity; i++) {
+        struct stream *stream = &position->streams[i];
+        if (!stream->lost || !stream->left_out.counter)
+            continue;
+        if (!notice || position->reading.counts_streams)
+            notice = add_notice_at(position, batch, EVENT_LOST, 0, 0);
+        if (stream->left_out.counter > notice->counter) {
+            notice->counter = stream->left_out.counter;
+            notice->ns = stream->left_out.ns;
+        }
+        notice->from_ns = trace->identity.start_ns;
+        notice->stream = position->reading.counts_streams ? (uint32_t)i + 1 : 0;
+        notice->count += stream->lost;
+        stream->lost = stream->left_out.counter = 0;
+    }
+}
+
 /* Streams whose last chunks are gone, and records that never had one. */
 static void add_losses(struct trace *trace, struct batch *batch)
 {
@@ -153,6 +175,7 @@ void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff
 {
     struct trace_position *position = &trace->position;
     add_stored_notices(trace, batch, cutoff);
+    add_left_out(trace, batch);
     if (is_whole)
         add_losses(trace, batch);
     /* A follower hears of limits once a second, or the notices would be a flood of their own. */

@@ -218,6 +218,31 @@ enum status trace_check_writable(const struct trace *trace)
     return STATUS_DONE;
 }
 
+/* The traces of a run look into each other. */
+static bool run_is_read(const struct trace *trace)
+{
+    const struct trace *other = trace->next_of_run;
+    while (other != trace && other->target.is_read)
+        other = other->next_of_run;
+    return other == trace;
+}
+
+void trace_rest(struct target *target)
+{
+    struct trace *trace = trace_of(target);
+    if (!trace->mapped_size || !run_is_read(trace))
+        return;
+    wake_windows_unmap(&trace->image);
+    munmap(trace->image.header, trace->mapped_size);
+    close(trace->fd);
+    trace->image = (struct wake_image){0};
+    trace->mapped_size = 0;
+    trace->fd = -1;
+    trace_position_free(&trace->position);
+    batch_free(&trace->batch);
+    batch_reader_free(&trace->reader);
+}
+
 void trace_close(struct target *target)
 {
     struct trace *trace = trace_of(target);

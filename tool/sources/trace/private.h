@@ -21,6 +21,7 @@ struct stream {
     uint64_t next_counter; /* of the record at `offset`, if a cutoff held that back */
     uint64_t records;      /* read or counted as lost */
     uint64_t lost;         /* not yet put in a run */
+    struct moment left_out; /* when the last of those was made, if its counter is not 0 */
     uint64_t written;      /* the writer's own count, from before this pass */
     struct wake_context context;
     uint64_t *fragments; /* a long record being put together */
@@ -121,6 +122,7 @@ static inline bool trace_is_large(const struct trace *trace)
 enum status trace_open_file(const char *path, int fd, struct target **target);
 /* Says why, if it can be neither switched nor recorded. */
 enum status trace_check_writable(const struct trace *trace);
+void trace_rest(struct target *target);
 void trace_close(struct target *target);
 /* Opens its file once more, if the name still leads to it; else -1. */
 int trace_reopen(const struct trace *trace, bool writable);

@@ -136,6 +136,7 @@ const struct target_kind trace_kind = {
     .change = change,
     .start = start,
     .next = next,
+    .rest = trace_rest,
     .progress = progress,
     .crashes = crashes,
 };
