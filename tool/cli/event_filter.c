@@ -104,6 +104,13 @@ bool event_filter_wants_site(void *filter, const struct site *site)
     return accepts_site(filter, site);
 }
 
+static bool wants_site_or_entry(void *context, const struct site *site)
+{
+    struct event_filter *filter = context;
+    bool is_half = site->info.kind == WAKE_KIND_ENTER_ || site->info.kind == WAKE_KIND_EXIT_;
+    return (is_half && filter->wants_entries) || accepts_site(filter, site);
+}
+
 static bool wants_thread(void *filter, uint32_t tid)
 {
     return accepts_thread(filter, tid);
@@ -111,7 +118,7 @@ static bool wants_thread(void *filter, uint32_t tid)
 
 void event_filter_guide(struct event_filter *filter, struct reading *reading)
 {
-    reading->wants_site = filter->has_selector ? event_filter_wants_site : NULL;
+    reading->wants_site = filter->has_selector ? wants_site_or_entry : NULL;
     reading->wants_thread = filter->tid_count ? wants_thread : NULL;
     reading->context = filter;
 }

@@ -23,6 +23,7 @@ struct event_filter {
     uint64_t since_ns, until_ns;
     uint32_t *tids;
     size_t tid_count;
+    bool wants_entries; /* an exit that matches needs an entry that may not, for its duration */
     bool has_pattern;
     regex_t pattern;
     struct wake_buffer message;

@@ -126,9 +126,11 @@ static struct call_position continue_call(struct call_stack *stack, const struct
     struct call_position position = {.depth = standing.depth - standing.leaves,
                                      .abandoned = stack->depth - standing.depth,
                                      .paired = standing.leaves};
-    if (standing.leaves)
-        position.duration_ns =
-            time_between(stack->calls[position.depth].start, event_moment(record));
+    if (standing.leaves) {
+        const struct call *call = &stack->calls[position.depth];
+        position.duration_ns = time_between(call->start, event_moment(record));
+        position.entry = call->site;
+    }
     call_stack_unwind(stack, position.depth);
     return position;
 }

@@ -47,6 +47,7 @@ struct call_position {
     size_t abandoned; /* inner calls that the record shows to have ended without a marker */
     bool paired;      /* it is an exit, and its entry was seen */
     uint64_t duration_ns;
+    const struct wake_site_info *entry; /* the site of that entry */
 };
 
 /* Give it every event, in order. */

@@ -4,10 +4,9 @@
 #include <fts.h>
 #include <unistd.h>
 
+#include "tool/sources/archive/archive.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/targets/runs.h"
-
-extern const struct target_kind archive_kind;
 
 static int by_name(const FTSENT **left, const FTSENT **right)
 {

@@ -35,6 +35,22 @@ static enum status parse_history_options(struct event_stream *stream,
     return STATUS_DONE;
 }
 
+/* Tells the targets what they may skip. */
+static void describe_reading(struct event_stream *stream)
+{
+    struct reading *reading = &stream->reading;
+    struct event_filter *filter = &stream->filter;
+    filter->wants_entries = stream->times_calls;
+    event_filter_guide(filter, reading);
+    if (event_stream_needs_history(stream))
+        reading->wants_site = NULL;
+    /* A slow call may have begun before --since, and ended after --until. */
+    if (!stream->has_slower) {
+        reading->since_ns = filter->since_ns;
+        reading->until_ns = filter->until_ns;
+    }
+}
+
 enum status event_stream_parse(struct event_stream *stream, const struct arguments *arguments,
                                bool can_follow)
 {
@@ -44,11 +60,6 @@ enum status event_stream_parse(struct event_stream *stream, const struct argumen
         status = parse_history_options(stream, arguments);
     if (status != STATUS_DONE)
         return status;
-    /* A slow call may have begun before --since, and ended after --until. */
-    if (!stream->has_slower) {
-        stream->reading.since_ns = stream->filter.since_ns;
-        stream->reading.until_ns = stream->filter.until_ns;
-    }
     if (!can_follow)
         return STATUS_DONE;
     stream->watch.follows_names = option_given(arguments, "follow-name");
@@ -108,6 +119,7 @@ enum status event_stream_rewind(struct event_stream *stream)
 enum status event_stream_open(struct event_stream *stream, const struct arguments *arguments)
 {
     const char *cursor = stream->cursor.path;
+    describe_reading(stream);
     stream->watch.follows = stream->reading.follow;
     stream->watch.wants_every_run = cursor != NULL;
     enum status status =

@@ -195,7 +195,7 @@ static enum status parse_options(struct show *show, const struct arguments *argu
                                       "--since now for the first reading");
     stream->reading.tail = first_tail(show);
     status = choose_style(&show->printer, arguments);
-    stream->times_calls = show->printer.style != STYLE_TREE && show->printer.style != STYLE_BARE;
+    stream->times_calls = show->printer.style == STYLE_JSON || show->printer.style == STYLE_FORMAT;
     return status;
 }
 
