@@ -91,8 +91,8 @@ on_terminal() {
     done
     run -2 wakelog show --json --bare
     run -2 wakelog show --since 1m --until 2m
-    run -2 env TZ=CET-1 wakelog show --since '2026-12-25 11:30'
-    [[ $output == *"UTC or local time"* ]]
+    run -2 env TZ=CET-1 wakelog show --since '2026-12-25 25:30'
+    [[ $output == *"no such date or time"* ]]
 }
 
 @test "several targets are merged by time" {
