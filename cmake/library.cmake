@@ -4,8 +4,11 @@ wakelog_sources(common_sources lib/os/${system} lib/base lib/format lib/printf l
 wakelog_sources(runtime_sources lib/runtime)
 
 add_library(wakelog_common OBJECT ${common_sources})
-add_library(wakelog_runtime OBJECT ${runtime_sources} lib/base/buffer.h)
-foreach(part wakelog_common wakelog_runtime)
+# The runtime is built for each library, since they differ in how they reach thread-local data.
+add_library(wakelog_runtime OBJECT ${runtime_sources})
+add_library(wakelog_static_runtime OBJECT ${runtime_sources})
+target_compile_definitions(wakelog_runtime PRIVATE WAKE_SHARED_LIBRARY)
+foreach(part wakelog_common wakelog_runtime wakelog_static_runtime)
   target_link_libraries(${part} PRIVATE wakelog_internal)
   target_compile_options(${part} PRIVATE -ffunction-sections -fno-plt)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
@@ -16,7 +19,7 @@ add_library(wakelog SHARED)
 add_library(wakelog_static STATIC)
 foreach(library wakelog wakelog_static)
   target_sources(${library} PRIVATE $<TARGET_OBJECTS:wakelog_common>
-                                    $<TARGET_OBJECTS:wakelog_runtime>)
+                                    $<TARGET_OBJECTS:${library}_runtime>)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 add_library(wakelog::wakelog ALIAS wakelog)

@@ -39,7 +39,16 @@
 #if defined(WAKE_DISABLE) || defined(__CUDA_ARCH__)
 #define WAKE_NO_SITES_
 #endif
+
+/* For WAKE_LOG_WITH. It works as vsnprintf does. */
+typedef int wake_formatter_fn(char * /* buffer */, size_t /* size */, const char * /* format */,
+                              va_list /* arguments */);
+
+#if defined(WAKE_GNU_) && !defined(__CUDA_ARCH__)
 #include "wakelog/statement.h"
+#else
+#include "wakelog/portable.h"
+#endif
 
 /* What a sink of wake_add_sink gets. It and its strings last until the sink returns. */
 struct wake_event {
@@ -64,6 +73,13 @@ WAKE_UNSHIELD_
 
 /* A level known only at run time makes one site for each level, and is clamped to 1 to 5. */
 #define WAKE_LOG(level, ...) WAKE_LOG_(level, __VA_ARGS__)
+
+/* Only the first call; the first and every n-th after it. The rest count as limited. */
+#define WAKE_ONCE(level, ...) WAKE_EVERY_(level, 0, __VA_ARGS__)
+#define WAKE_EVERY(level, n, ...) WAKE_EVERY_(level, n, __VA_ARGS__)
+
+/* For conversions that are not printf's. The wake_formatter_fn runs only when the site is on. */
+#define WAKE_LOG_WITH(level, formatter, ...) WAKE_LOG_WITH_(level, formatter, __VA_ARGS__)
 
 /* Declares a class of sites. `bit`, from 1 to 31, is its place in the selector `mask`. */
 #define WAKE_CLASS(NAME, bit) enum { wake_class_##NAME = WAKE_RANGE_(bit, 1, 31) }
@@ -106,6 +122,10 @@ typedef void wake_event_fn(void * /* context */, const struct wake_event * /* ev
  */
 WAKE_API_ void wake_vlog(int /* level */, const char * /* module */, const char * /* format */,
                          va_list /* arguments */) __attribute__((__format__(__printf__, 3, 0)));
+
+/* The same for other languages, and for a debugger. Safe in signal handlers. */
+WAKE_API_ void wake_log(int /* level */, const char * /* module */, const char * /* format */, ...)
+    __attribute__((__format__(__printf__, 3, 4)));
 
 /*
  * Applies rules, as "file port.c line 358 +p". Returns the number of sites that they matched, or a

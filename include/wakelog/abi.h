@@ -32,7 +32,10 @@ enum wake_kind_ {
 #define WAKE_CACHE_SIZE_ 32
 #define WAKE_TYPED_MAX_ 6 /* arguments that have entry points of their own */
 
-enum { WAKE_ROW_PASSIVE_ = 1 };
+enum {
+    WAKE_ROW_PASSIVE_ = 1,
+    WAKE_ROW_COUNTED_ = 2 /* its site calls wake_count_call */
+};
 
 /*
  * One row of the section "wake_rows". Each int32_t is an offset from itself, so rows need no

@@ -12,14 +12,6 @@ extern "C++" {
 /* Nothing here is always_inline, which a function with a CPU target of its own would refuse. */
 #define WAKE_HELPER_ __attribute__((__no_instrument_function__)) inline
 
-template <class WakeT_, bool = __is_enum(WakeT_)> struct wake_integer_ {
-    static_assert(!__is_class(WakeT_) && !__is_union(WakeT_),
-                  "a printf format cannot take an object: for a string, pass c_str()");
-    typedef decltype(+WakeT_()) wake_type;
-};
-template <class WakeT_>
-struct wake_integer_<WakeT_, true> : wake_integer_<__underlying_type(WakeT_)> {};
-
 /* How a type travels. The widths are 4 for an int, 8 for a word, and 16 for neither. */
 template <class WakeT_, class WakeU_ = typename wake_integer_<WakeT_>::wake_type>
 struct wake_passed_ {

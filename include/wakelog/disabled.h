@@ -2,10 +2,25 @@
 #ifndef WAKELOG_DISABLED_H
 #define WAKELOG_DISABLED_H
 
+#ifdef WAKE_GNU_
 #define WAKE_STUB_ static __inline__ __attribute__((__unused__))
+#else
+#define WAKE_STUB_ static inline
+#endif
 
-WAKE_STUB_ __attribute__((__format__(__printf__, 3, 0))) void
-wake_vlog(int wake_level, const char *wake_module, const char *wake_format, va_list wake_arguments)
+WAKE_STUB_ WAKE_ATTRIBUTE_(__format__(__printf__, 3, 4)) void wake_log(int wake_level,
+                                                                       const char *wake_module,
+                                                                       const char *wake_format, ...)
+{
+    (void)wake_level;
+    (void)wake_module;
+    (void)wake_format;
+}
+
+WAKE_STUB_ WAKE_ATTRIBUTE_(__format__(__printf__, 3, 0)) void wake_vlog(int wake_level,
+                                                                        const char *wake_module,
+                                                                        const char *wake_format,
+                                                                        va_list wake_arguments)
 {
     (void)wake_level;
     (void)wake_module;

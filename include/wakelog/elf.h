@@ -11,6 +11,36 @@
 #endif
 
 /* clang-format off */
+/*
+ * Fences the switches into pages of their own, and makes the sections exist even with no sites.
+ * wake_sw itself is not aligned: lld with thin LTO keeps every unit's copy of this group, and each
+ * would pad it by a page. @nobits keeps the fences out of the file. LTO joins units, hence .ifndef.
+ * The linker defines the bounds. They are hidden, or a library would bind to the program's.
+ */
+#define WAKE_FENCE_(name, align, size)                                                             \
+    ".pushsection " name ",\"awGR\",@nobits,wake_fence,comdat\n"                                   \
+    ".balign " align "\n.zero " size "\n.popsection\n"
+#define WAKE_BOUND_(name) ".hidden " name "\n.long " name "-.\n"
+#define WAKE_FENCES_                                                                               \
+    ".ifndef .Lwake_fence\n.set .Lwake_fence,1\n"                                                  \
+    WAKE_FENCE_("wake_head", WAKE_PAGE_, WAKE_PAGE_)                                               \
+    WAKE_FENCE_("wake_sw", "1", "1")                                                               \
+    WAKE_FENCE_("wake_guard", WAKE_PAGE_, "1")                                                     \
+    ".pushsection wake_rows,\"aR\",@progbits\n.balign 8\n.popsection\n"                            \
+    ".pushsection .rodata.wake,\"aG\",@progbits,wake_bounds_,comdat\n.balign 4\n"                  \
+    ".weak wake_bounds_\n.hidden wake_bounds_\nwake_bounds_:\n"                                    \
+    WAKE_BOUND_("__start_wake_sw") WAKE_BOUND_("__stop_wake_sw")                                   \
+    WAKE_BOUND_("__start_wake_guard")                                                              \
+    WAKE_BOUND_("__start_wake_rows") WAKE_BOUND_("__stop_wake_rows")                               \
+    ".popsection\n.endif"
+
+/* clang drops a file's own asm from a C++ module, so there each site brings the fences. */
+#if defined(__clang__) && defined(__cplusplus) && __cplusplus >= 202002L
+#define WAKE_SITE_FENCES_ WAKE_FENCES_ "\n"
+#else
+#define WAKE_SITE_FENCES_
+#endif
+
 #define WAKE_OFFSET_(name) WAKE_PRINT_ "[" #name "]-.,"
 
 /*
@@ -23,7 +53,7 @@
  * hides their length from the inliner.
  */
 #define WAKE_ROWS_(instructions, cache, rows, level, detail, class_name, class_bit, kind, format)  \
-    __asm__ __volatile__ __inline__(                                                               \
+    __asm__ __volatile__ __inline__(WAKE_SITE_FENCES_                                              \
         ".pushsection wake_sw,\"aw?R\",@nobits\n8: .zero %c[wake_rows]\n.popsection\n"             \
         ".pushsection .bss.wake,\"aw?\",@nobits\n.balign 32\n"                                     \
         "7: .if " #cache "\n.zero " #cache "*%c[wake_rows]\n.endif\n.popsection\n"                   \
@@ -40,8 +70,8 @@
           [wake_module] WAKE_SYMBOL_(WAKE_MODULE_), [wake_class] WAKE_SYMBOL_(class_name),         \
           [wake_signature] WAKE_SYMBOL_(WAKE_SIGNATURE_), [wake_line] "i"(__LINE__),               \
           [wake_bytes] "i"((level) + (detail) * 0x100 + (class_bit) * 0x10000 +                    \
-                           (kind) * 0x1000000),                                                    \
-          [wake_options] "i"(WAKE_IS_PASSIVE_))
+                           (kind) % 0x100 * 0x1000000),                                            \
+          [wake_options] "i"(WAKE_IS_PASSIVE_ + (kind) / 0x100))
 
 /* So rare, to the compiler, that it spends no padding on the code of a site that is on. */
 #define WAKE_RARELY_(condition) __builtin_expect_with_probability(condition, 0, 0.9999)
@@ -81,27 +111,7 @@ typedef int32_t __attribute__((__may_alias__)) wake_offset_;
 #define WAKE_NOTE_(...) WAKE_ROWS_("" :, 0, 1, __VA_ARGS__)
 
 #ifndef WAKE_RUNTIME_
-/*
- * Fences the switches into pages of their own, and makes the sections exist even with no sites.
- * wake_sw itself is not aligned: lld with thin LTO keeps every unit's copy of this group, and each
- * would pad it by a page. @nobits keeps the fences out of the file. LTO joins units, hence .ifndef.
- * The linker defines the bounds. They are hidden, or a library would bind to the program's.
- */
-#define WAKE_FENCE_(name, align, size)                                                             \
-    ".pushsection " name ",\"awGR\",@nobits,wake_fence,comdat\n"                                   \
-    ".balign " align "\n.zero " size "\n.popsection\n"
-#define WAKE_BOUND_(name) ".hidden " name "\n.long " name "-.\n"
-__asm__(".ifndef .Lwake_fence\n.set .Lwake_fence,1\n"
-        WAKE_FENCE_("wake_head", WAKE_PAGE_, WAKE_PAGE_)
-        WAKE_FENCE_("wake_sw", "1", "1")
-        WAKE_FENCE_("wake_guard", WAKE_PAGE_, "1")
-        ".pushsection wake_rows,\"aR\",@progbits\n.balign 8\n.popsection\n"
-        ".pushsection .rodata.wake,\"aG\",@progbits,wake_bounds_,comdat\n.balign 4\n"
-        ".weak wake_bounds_\n.hidden wake_bounds_\nwake_bounds_:\n"
-        WAKE_BOUND_("__start_wake_sw") WAKE_BOUND_("__stop_wake_sw")
-        WAKE_BOUND_("__start_wake_guard")
-        WAKE_BOUND_("__start_wake_rows") WAKE_BOUND_("__stop_wake_rows")
-        ".popsection\n.endif");
+__asm__(WAKE_FENCES_);
 /* clang-format on */
 
 #ifdef __cplusplus
@@ -117,6 +127,7 @@ __attribute__((__weak__)) int wake_units_[2];
 
 __attribute__((__constructor__(101), __no_instrument_function__)) static void wake_load_(void)
 {
+    __asm__(WAKE_SITE_FENCES_ "");
     if (!wake_units_[WAKE_IS_PASSIVE_]++)
         wake_load(&wake_bounds_, WAKE_IS_PASSIVE_);
 }

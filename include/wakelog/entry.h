@@ -21,6 +21,9 @@ typedef const struct wake_site *wake_handle_;
 /* Returns NULL if the site is off after all: a deadline has passed, or a limit holds it back. */
 WAKE_ENTRY_ wake_handle_ wake_open(const struct wake_site *);
 
+/* Returns NULL but for the first call, and every n-th after it unless that is 0. */
+WAKE_ENTRY_ wake_handle_ wake_count_call(wake_handle_, uint64_t /* n */);
+
 /* For arguments that all have 32 bits. */
 WAKE_ENTRY_ void wake_emit_0(wake_handle_);
 WAKE_ENTRY_ void wake_emit_ints_1(wake_handle_, uint32_t);
@@ -44,6 +47,7 @@ WAKE_ENTRY_ void wake_emit_6(wake_handle_, uint64_t, uint64_t, uint64_t, uint64_
 WAKE_ENTRY_ void wake_emit_list(wake_handle_, const char *, ...)
     __attribute__((__format__(__printf__, 2, 3)));
 
+WAKE_ENTRY_ void wake_emit_with(wake_handle_, wake_formatter_fn *, const char *, ...);
 WAKE_ENTRY_ void wake_emit_bytes(wake_handle_, const void *, size_t);
 /* Records the entry to a scope, and returns the handle. */
 WAKE_ENTRY_ wake_handle_ wake_emit_enter(wake_handle_);

@@ -5,10 +5,18 @@
 #ifndef WAKELOG_LOOKUP_H
 #define WAKELOG_LOOKUP_H
 
-#define WAKE_LOCAL_ static __inline__ __attribute__((__unused__, __no_instrument_function__))
 /* Threads may build an index at once: each stores the same values in the same places. */
-#define WAKE_GET_(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
-#define WAKE_PUT_(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+#ifdef WAKE_GNU_
+#define WAKE_LOCAL_ static __inline__ __attribute__((__unused__, __no_instrument_function__))
+#define WAKE_LOAD_(place, order) __atomic_load_n(&(place), order)
+#define WAKE_STORE_(place, value, order) __atomic_store_n(&(place), value, order)
+#else
+#define WAKE_LOCAL_ static inline
+#define WAKE_LOAD_(place, order) (*WAKE_CAST_(const volatile unsigned *, &(place)))
+#define WAKE_STORE_(place, value, order) (*WAKE_CAST_(volatile unsigned *, &(place)) = (value))
+#endif
+#define WAKE_GET_(place) WAKE_LOAD_(place, __ATOMIC_RELAXED)
+#define WAKE_PUT_(place, value) WAKE_STORE_(place, value, __ATOMIC_RELAXED)
 
 enum { WAKE_UNINDEXED_, WAKE_AS_TYPED_, WAKE_AS_EXPANDED_ };
 
@@ -17,15 +25,49 @@ struct wake_text_ {
     size_t wake_room; /* without the terminator */
 };
 
+/* Where the character constant or string that starts here has its closing quote. */
+WAKE_LOCAL_ unsigned wake_quote_end_(const char *wake_list, unsigned wake_at)
+{
+    unsigned wake_end = wake_at + 1;
+    while (wake_list[wake_end] && wake_list[wake_end] != wake_list[wake_at])
+        wake_end += wake_list[wake_end] == '\\' && wake_list[wake_end + 1] ? 2U : 1U;
+    /* A quote in the midst of a number only separates digits. */
+    if (wake_at && wake_list[wake_at - 1] >= '0' && wake_list[wake_at - 1] <= '9' &&
+        !(wake_at > 1 && wake_list[wake_at - 2] == 'u'))
+        return wake_at;
+    return wake_list[wake_end] ? wake_end : wake_at;
+}
+
+/* Where the entry that starts here ends. With `wake_templates`, < and > are brackets too. */
+WAKE_LOCAL_ unsigned wake_entry_end_(const char *wake_list, unsigned wake_at, int wake_templates)
+{
+    int wake_depth = 0, wake_angles = 0;
+    for (; wake_list[wake_at]; wake_at++) {
+        char wake_char = wake_list[wake_at];
+        if (wake_char == ',' && !wake_depth && !wake_angles)
+            break;
+        if (wake_char == '\'' || wake_char == '"')
+            wake_at = wake_quote_end_(wake_list, wake_at);
+        else if (wake_char == '(' || wake_char == '[' || wake_char == '{')
+            wake_depth++;
+        else if (wake_char == ')' || wake_char == ']' || wake_char == '}')
+            wake_depth--;
+        else if (wake_char == '<' && wake_list[wake_at + 1] == '<')
+            wake_at++;
+        else if (wake_templates && !wake_depth)
+            wake_angles += (wake_char == '<') - (wake_char == '>' && wake_angles);
+    }
+    return wake_at;
+}
+
 /* Counts the entries of a list, and notes where they are if `wake_spans` is not NULL. */
-WAKE_LOCAL_ unsigned wake_split_(const char *wake_list, unsigned *wake_spans, unsigned wake_most)
+WAKE_LOCAL_ unsigned wake_split_(const char *wake_list, int wake_templates, unsigned *wake_spans,
+                                 unsigned wake_most)
 {
     unsigned wake_found = 0, wake_at = 0;
     while (wake_list[wake_at] && wake_found < wake_most) {
-        unsigned wake_start = wake_at, wake_depth = 0, wake_end;
-        for (; wake_list[wake_at] && (wake_depth || wake_list[wake_at] != ','); wake_at++)
-            wake_depth +=
-                WAKE_CAST_(unsigned, (wake_list[wake_at] == '(') - (wake_list[wake_at] == ')'));
+        unsigned wake_start = wake_at, wake_end;
+        wake_at = wake_entry_end_(wake_list, wake_at, wake_templates);
         for (wake_end = wake_at; wake_end > wake_start && wake_list[wake_end - 1] == ' ';)
             wake_end--;
         if (wake_spans) {
@@ -56,13 +98,16 @@ WAKE_LOCAL_ unsigned *wake_cell_(const struct wake_names_ *wake_names, wake_bits
 /* Returns the list that the index refers to. */
 WAKE_LOCAL_ const char *wake_index_(const struct wake_names_ *wake_names)
 {
-    unsigned wake_state = __atomic_load_n(wake_names->wake_index, __ATOMIC_ACQUIRE), wake_entry;
-    if (__builtin_expect(wake_state == WAKE_UNINDEXED_, 0)) {
-        /* Too few as typed means that one macro stands for several. */
-        int wake_typed = wake_split_(wake_names->wake_typed, WAKE_NULL_, wake_names->wake_count) ==
-                         wake_names->wake_count;
-        wake_split_(wake_typed ? wake_names->wake_typed : wake_names->wake_expanded,
-                    wake_names->wake_index + 1, wake_names->wake_count);
+    unsigned wake_state = WAKE_LOAD_(*wake_names->wake_index, __ATOMIC_ACQUIRE), wake_entry;
+    if (wake_state == WAKE_UNINDEXED_) {
+        /* Too many entries mean commas in templates; too few, that a macro stands for several. */
+        unsigned wake_count = wake_names->wake_count;
+        const char *wake_list = wake_names->wake_typed;
+        int wake_typed = wake_split_(wake_list, 0, WAKE_NULL_, ~0U) == wake_count ||
+                         wake_split_(wake_list, 1, WAKE_NULL_, ~0U) == wake_count;
+        wake_list = wake_typed ? wake_list : wake_names->wake_expanded;
+        wake_split_(wake_list, wake_split_(wake_list, 0, WAKE_NULL_, ~0U) > wake_count,
+                    wake_names->wake_index + 1, wake_count);
         for (wake_entry = 1; wake_entry <= wake_names->wake_count; wake_entry++) {
             unsigned *wake_cell =
                 wake_cell_(wake_names, WAKE_BITS_(wake_names->wake_values[wake_entry - 1]));
@@ -70,7 +115,7 @@ WAKE_LOCAL_ const char *wake_index_(const struct wake_names_ *wake_names)
                 WAKE_PUT_(*wake_cell, wake_entry);
         }
         wake_state = wake_typed ? WAKE_AS_TYPED_ : WAKE_AS_EXPANDED_;
-        __atomic_store_n(wake_names->wake_index, wake_state, __ATOMIC_RELEASE);
+        WAKE_STORE_(*wake_names->wake_index, wake_state, __ATOMIC_RELEASE);
     }
     return wake_state == WAKE_AS_TYPED_ ? wake_names->wake_typed : wake_names->wake_expanded;
 }
@@ -81,11 +126,13 @@ WAKE_LOCAL_ void wake_append_(struct wake_text_ *wake_text, const char *wake_byt
     char *wake_to = wake_text->wake_next;
     size_t wake_done = 0;
     wake_length = WAKE_LEAST_(wake_length, wake_text->wake_room);
+#ifdef WAKE_GNU_
     /* Hides both from gcc, which would warn of the loop below for a short literal or buffer. */
     __asm__("" : "+r"(wake_bytes), "+r"(wake_to));
     /* In a site's rarely run code, one memcpy would become a slow string instruction. */
     for (; wake_done + 8 <= wake_length; wake_done += 8)
         __builtin_memcpy(wake_to + wake_done, wake_bytes + wake_done, 8);
+#endif
     for (; wake_done < wake_length; wake_done++)
         wake_to[wake_done] = wake_bytes[wake_done];
     wake_text->wake_next += wake_length;
@@ -176,7 +223,7 @@ WAKE_LOCAL_ char *wake_name_to_(char *wake_buffer, size_t wake_size,
     return wake_buffer;
 }
 
-#ifndef __KERNEL__
+#if !defined(__KERNEL__) && !defined(WAKELOG_PORTABLE_H)
 WAKE_LOCAL_ const char *wake_name_for_(const struct wake_site *wake_site, char *wake_buffer,
                                        size_t wake_size, const struct wake_names_ *wake_names,
                                        struct wake_number_ wake_number)

@@ -41,12 +41,11 @@ template <unsigned WakeSize_> struct wake_temporary_ {
 #define WAKE_TEMPORARY_(size) wake_temporary_<size>().wake_text()
 #else
 typedef wake_wide_ wake_constant_;
-#define WAKE_NUMBER_(value)                                                             \
-    __extension__({                                                                     \
-        __auto_type wake_value_ = +(value);                                             \
-        (struct wake_number_){(wake_bits_)wake_value_, (__typeof__(wake_value_))-1 < 1, \
-                              sizeof wake_value_ == 4};                                 \
-    })
+#define WAKE_NUMBER_(value)                                                                       \
+    (WAKE_EXTENSION_(struct wake_number_){                                                        \
+        (wake_bits_) + (value),                                                                   \
+        _Generic(+(value), unsigned : 0, unsigned long : 0, unsigned long long : 0, default : 1), \
+        sizeof(+(value)) == 4})
 #define WAKE_BITS_(constant) ((wake_bits_)(constant))
 #define WAKE_TEMPORARY_(size) ((char[size]){0})
 #endif
@@ -70,15 +69,15 @@ struct wake_names_ {
 
 /* clang-format off */
 #define WAKE_TABLE_(table, flags, typed, ...)                                                      \
-    __extension__ static const wake_constant_ table##_values_[] __attribute__((__unused__)) =      \
+    WAKE_EXTENSION_ static const wake_constant_ table##_values_[] WAKE_ATTRIBUTE_(__unused__) =    \
         {__VA_ARGS__};                                                                             \
-    __extension__ enum {                                                                           \
+    WAKE_EXTENSION_ enum {                                                                         \
         table##_count_ = sizeof table##_values_ / sizeof table##_values_[0],                       \
         table##_room_ = WAKE_LEAST_(sizeof typed + sizeof #__VA_ARGS__ + 32,                       \
                                     (flags) ? WAKE_NAMES_MAX_ : 256)                               \
     };                                                                                             \
-    static unsigned table##_index_[1 + 4 * table##_count_] __attribute__((__unused__));            \
-    __extension__ static const struct wake_names_ table __attribute__((__unused__)) =              \
+    static unsigned table##_index_[1 + 4 * table##_count_] WAKE_ATTRIBUTE_(__unused__);            \
+    WAKE_EXTENSION_ static const struct wake_names_ table WAKE_ATTRIBUTE_(__unused__) =            \
         {table##_values_, typed, #__VA_ARGS__, table##_index_, table##_count_, flags}
 
 #define WAKE_NAME_TO_(buffer, size, table, value)                                                  \
@@ -86,6 +85,8 @@ struct wake_names_ {
 #ifdef __KERNEL__
 #define WAKE_NAME_(table, value)                                                                   \
     WAKE_NAME_TO_(WAKE_TEMPORARY_(table##_room_), table##_room_, table, value)
+#elif defined(WAKELOG_PORTABLE_H)
+#define WAKE_NAME_(table, value) (WAKE_IGNORE_(&table, value), "")
 #else
 #define WAKE_NAME_(table, value)                                                                   \
     wake_name_for_(WAKE_HERE_, WAKE_TEMPORARY_(table##_room_), table##_room_, &table,              \

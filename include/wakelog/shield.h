@@ -7,6 +7,9 @@
 #ifndef __KERNEL__
 
 /* clang-format off */
+#ifdef __TINYC__ /* it lacks _Pragma */
+#define WAKE_UNSHIELD_
+#else
 #define WAKE_PRAGMA_(text) _Pragma(#text)
 #define WAKE_EACH_WORD_(verb)                                                                      \
     WAKE_PRAGMA_(verb("cache")) WAKE_PRAGMA_(verb("no_cache"))                                     \
@@ -55,6 +58,7 @@ WAKE_EACH_WORD_(push_macro)
 #undef pid
 #undef tid
 #undef size
+#endif
 
 #endif
 #endif

@@ -1,7 +1,7 @@
 /*
  * Private to wakelog.h: the one place that chooses how a site is laid down. Each way defines these
  * statements. `handle` is a variable that holds NULL, and is set if the site is on. SITE stands for
- * detail, class name, class bit, kind and format.
+ * detail, class name, class bit, kind and format. Above its low byte, the kind has WAKE_ROW_* bits.
  *
  *   WAKE_OPEN_ONE_(handle, level, SITE)        one site
  *   WAKE_OPEN_NTH_(handle, index, rows, SITE)  a site for each level from 1 to `rows`
@@ -20,7 +20,7 @@
 #ifdef __cplusplus
 constexpr decltype(nullptr) WAKE_MODULE __attribute__((__unused__)) = nullptr;
 #define WAKE_MODULE_ (__is_same(decltype(WAKE_MODULE), const decltype(nullptr)) ? "" : WAKE_MODULE)
-#define WAKE_SIGNATURE_ __func__
+#define WAKE_SIGNATURE_ __PRETTY_FUNCTION__
 #else
 enum { WAKE_MODULE };
 #define WAKE_MODULE_ _Generic(WAKE_MODULE, int : "", default : WAKE_MODULE)

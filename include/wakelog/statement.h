@@ -89,6 +89,15 @@ enum { wake_class_NONE };
     WAKE_ANY_LEVEL_(level, WAKE_KIND_LOG_, WAKE_FIRST_(__VA_ARGS__, 0),                            \
                     WAKE_EMIT_(WAKE_HERE_, __VA_ARGS__))
 
+#define WAKE_EVERY_(level, n, ...)                                                                 \
+    WAKE_ANY_LEVEL_(level, WAKE_KIND_LOG_ + WAKE_ROW_COUNTED_ * 0x100, WAKE_FIRST_(__VA_ARGS__, 0),\
+                    WAKE_HERE_ = wake_count_call(WAKE_HERE_, WAKE_COUNT_(n));                      \
+                    if (WAKE_HERE_) { WAKE_EMIT_(WAKE_HERE_, __VA_ARGS__) })
+
+#define WAKE_LOG_WITH_(level, formatter, ...)                                                      \
+    WAKE_ANY_LEVEL_(level, WAKE_KIND_TEXT_, WAKE_FIRST_(__VA_ARGS__, 0),                           \
+                    wake_emit_with(WAKE_HERE_, formatter, __VA_ARGS__);)
+
 #define WAKE_HEX_(level, label, bytes, length)                                                     \
     WAKE_ANY_LEVEL_(level, WAKE_KIND_HEX_, label, wake_emit_bytes(WAKE_HERE_, bytes, length);)
 

@@ -36,9 +36,17 @@ const char *wake_module_of_file(const char *file, char module[WAKE_MODULE_MAX])
     return module;
 }
 
+void wake_site_complete(struct wake_site_info *site, struct wake_site_names *names)
+{
+    if (!*site->module)
+        site->module = wake_module_of_file(site->file, names->module);
+    if (site->full_func)
+        site->full_func = wake_full_func_of(site->full_func, site->func, names->full_func);
+}
+
 static bool same_text(const char *a, const char *b)
 {
-    return a == b || strcmp(a, b) == 0;
+    return a == b || (a && b && strcmp(a, b) == 0);
 }
 
 bool wake_site_equal(const struct wake_site_info *a, const struct wake_site_info *b)
@@ -47,7 +55,7 @@ bool wake_site_equal(const struct wake_site_info *a, const struct wake_site_info
            a->kind == b->kind && a->class_bit == b->class_bit && a->traits == b->traits &&
            same_text(a->format, b->format) && same_text(a->file, b->file) &&
            same_text(a->func, b->func) && same_text(a->module, b->module) &&
-           same_text(a->class_name, b->class_name);
+           same_text(a->class_name, b->class_name) && same_text(a->full_func, b->full_func);
 }
 
 uint64_t wake_site_hash(const struct wake_site_info *site)

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/format/full_func.h"
 #include "wakelog/abi.h"
 
 enum wake_flag {
@@ -29,18 +30,36 @@ enum wake_trait {
     WAKE_TRAIT_KERNEL = 1 << 1,
     /* Two integers of up to 32 bits in a row share a word of the payload. */
     WAKE_TRAIT_PACKED = 1 << 2,
+    /* A conversion that is not printf's is stored as text: the program may have registered it. */
+    WAKE_TRAIT_CUSTOM_TEXT = 1 << 3,
 };
 
-/* No string is NULL; `class_name` is "" for none. */
+/* No string but the last is NULL; `class_name` is "" for none. */
 struct wake_site_info {
     const char *file, *func, *module, *format, *class_name;
     uint32_t line;
     uint8_t level, detail, class_bit;
     uint8_t kind;   /* enum wake_kind_ */
     uint8_t traits; /* enum wake_trait */
+    /* With its C++ class or namespace, as "Port::open"; NULL if it has none. */
+    const char *full_func;
 };
 
 enum { WAKE_MODULE_MAX = 256 };
+
+/* The printf format that a site's payload follows. */
+static inline const char *wake_payload_format(const struct wake_site_info *site)
+{
+    return site->kind == WAKE_KIND_TEXT_ ? "%s" : site->format;
+}
+
+/* Room for the names that a row leaves to be worked out. */
+struct wake_site_names {
+    char module[WAKE_MODULE_MAX], full_func[WAKE_FULL_FUNC_MAX];
+};
+
+/* Turns what a row gives into a site: the default module, and `full_func` from a signature. */
+void wake_site_complete(struct wake_site_info *site, struct wake_site_names *names);
 
 /* "error" to "trace"; "unknown" for anything else. */
 const char *wake_level_name(unsigned level);

@@ -24,6 +24,15 @@ const char *wake_site_body_string(const struct wake_site_body *body, uint32_t of
     return offset < body->strings_size ? body->strings + offset : "";
 }
 
+/* The string of which `func` is the end, if there is more of it. */
+static const char *stored_full_func(const struct wake_site_body *body, uint32_t func)
+{
+    uint32_t start = func < body->strings_size ? func : 0;
+    while (start && body->strings[start - 1] && func - start < WAKE_FULL_FUNC_MAX)
+        start--;
+    return start && start < func ? body->strings + start : NULL;
+}
+
 void wake_site_body_info(const struct wake_site_body *body, uint32_t index,
                          struct wake_site_info *info)
 {
@@ -39,7 +48,9 @@ void wake_site_body_info(const struct wake_site_body *body, uint32_t index,
         .detail = site->detail & 15,
         .class_bit = site->class_bit & 31,
         .kind = site->kind,
-        .traits = body->head->traits & (WAKE_TRAIT_OTHER_LIBC | WAKE_TRAIT_PACKED),
+        .traits = body->head->traits &
+                  (WAKE_TRAIT_OTHER_LIBC | WAKE_TRAIT_PACKED | WAKE_TRAIT_CUSTOM_TEXT),
+        .full_func = stored_full_func(body, site->func),
     };
 }
 

@@ -12,7 +12,7 @@ struct recent_string {
 };
 
 struct recent_strings {
-    struct recent_string format, file, func, module, class_name, file_of_module;
+    struct recent_string format, file, func, module, class_name, file_of_module, signature;
 };
 
 struct site_builder {
@@ -48,6 +48,22 @@ static uint64_t row_hash(struct site_builder *builder, const struct wake_site_in
                           (uint64_t)info->line << 8 | info->level);
 }
 
+/* The instances of a template have different signatures, and are one site all the same. */
+__attribute__((noinline)) static bool equal_once_complete(struct wake_site_info a,
+                                                          struct wake_site_info b)
+{
+    struct wake_site_names of_a, of_b;
+    wake_site_complete(&a, &of_a);
+    wake_site_complete(&b, &of_b);
+    return wake_site_equal(&a, &b);
+}
+
+static bool rows_are_one_site(const struct wake_site_info *a, const struct wake_site_info *b)
+{
+    return a->format == b->format && a->line == b->line &&
+           (a->full_func == b->full_func ? wake_site_equal(a, b) : equal_once_complete(*a, *b));
+}
+
 static uint32_t site_of_row(struct site_builder *builder, uint32_t row,
                             const struct wake_site_info *info)
 {
@@ -56,7 +72,7 @@ static uint32_t site_of_row(struct site_builder *builder, uint32_t row,
     for (; builder->cells[at]; at = (at + 1) & builder->cell_mask) {
         struct wake_site_info earlier;
         uint32_t its_switch = source->describe(source->context, builder->cells[at] - 1, &earlier);
-        if (info->format == earlier.format && wake_site_equal(info, &earlier))
+        if (rows_are_one_site(info, &earlier))
             return builder->site_of_switch[its_switch];
     }
     builder->cells[at] = row + 1;
@@ -104,6 +120,22 @@ static uint32_t module_string(struct site_builder *builder, const struct wake_si
     return (uint32_t)recent->value;
 }
 
+/* A function's name is stored as the end of its full name. */
+static uint32_t func_string(struct site_builder *builder, const struct wake_site_info *info)
+{
+    struct recent_string *recent = &builder->recent.signature;
+    if (!info->full_func)
+        return share_string(builder, &builder->recent.func, info->func);
+    if (recent->text != info->full_func) {
+        char name[WAKE_FULL_FUNC_MAX];
+        const char *full = wake_full_func_of(info->full_func, info->func, name);
+        full = full ? full : info->func;
+        *recent = (struct recent_string){info->full_func, append_string(builder, full) +
+                                                              strlen(full) - strlen(info->func)};
+    }
+    return (uint32_t)recent->value;
+}
+
 static void store_site(struct site_builder *builder, uint32_t index,
                        const struct wake_site_info *info)
 {
@@ -115,7 +147,7 @@ static void store_site(struct site_builder *builder, uint32_t index,
                                     .kind = info->kind};
     site.format = share_string(builder, &recent->format, info->format);
     site.file = share_string(builder, &recent->file, info->file);
-    site.func = share_string(builder, &recent->func, info->func);
+    site.func = func_string(builder, info);
     site.module = module_string(builder, info);
     site.class_name = share_string(builder, &recent->class_name, info->class_name);
     memcpy(builder->body->data + sizeof(struct wake_sites_body) + index * sizeof site, &site,

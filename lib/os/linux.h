@@ -18,10 +18,18 @@ enum { WAKE_PATH_MAX = PATH_MAX, WAKE_STDOUT = 1, WAKE_STDERR = 2 };
 
 #ifdef __GLIBC__
 #define WAKE_LIBC_IS_GLIBC 1
-/* Other models may call malloc on first use, which a signal handler cannot afford. */
-#define WAKE_TLS_MODEL __attribute__((tls_model("initial-exec")))
 #else
 #define WAKE_LIBC_IS_GLIBC 0
+#endif
+
+/*
+ * Other models may call malloc on first use, which a signal handler cannot afford. But this one
+ * moves all the thread-local data of its object into a small reserve, so a copy of the library
+ * inside somebody's plugin must not use it.
+ */
+#if defined __GLIBC__ && defined WAKE_SHARED_LIBRARY
+#define WAKE_TLS_MODEL __attribute__((tls_model("initial-exec")))
+#else
 #define WAKE_TLS_MODEL
 #endif
 

@@ -19,4 +19,12 @@ int wake_print_in_c_locale(char *to, size_t room, int error, const char *format,
 /* The English text of an errno; NULL if it is unknown, or cannot be had without a lock. */
 const char *wake_error_text(int error);
 
+enum { WAKE_CUSTOM_ARGUMENTS_MAX = 4 };
+
+/*
+ * What a conversion that the program has registered with libc takes: a terminated letter for each
+ * argument. They are i (int), l (64 bits), p (pointer), d (double), D (long double) and ? (other).
+ */
+void wake_custom_arguments(const char *conversion, char letters[WAKE_CUSTOM_ARGUMENTS_MAX + 1]);
+
 #endif

@@ -76,11 +76,25 @@ static void declare_argument(struct capturing *state, size_t position, enum wake
         argument->passing = passing;
 }
 
+__attribute__((noinline)) static void declare_custom(struct capturing *state,
+                                                     const struct wake_conversion *conversion)
+{
+    struct wake_custom custom;
+    wake_custom_describe(&custom, conversion);
+    for (size_t i = 0; i < custom.count; i++)
+        declare_argument(state, conversion->position ? conversion->position + i : 0,
+                         custom.passing[i]);
+    if (custom.is_opaque)
+        state->arguments = (struct wake_arguments){0};
+}
+
 static void fetch_numbered_arguments(struct capturing *state)
 {
     struct wake_type_list types = wake_format_types(state->call->format, state->call->traits);
     for (struct wake_parameter next; wake_next_type(&types, &next);)
-        if (is_in_va_list(wake_type_info(next.type)->passing))
+        if (next.type == WAKE_TYPE_CUSTOM_AS_TEXT)
+            declare_custom(state, &types.conversion);
+        else if (is_in_va_list(wake_type_info(next.type)->passing))
             declare_argument(state, next.position, wake_type_info(next.type)->passing);
     struct numbered_argument *table = (void *)state->numbered->data;
     for (size_t i = 0; i < state->numbered->length / sizeof *table; i++)
@@ -177,6 +191,29 @@ static struct wake_format_spec spec_with_stars(const struct capturing *state,
     return spec;
 }
 
+/* After arguments of an unknown size, those that follow cannot be found, and count as 0. */
+__attribute__((noinline)) static void capture_custom(struct capturing *state,
+                                                     const struct wake_conversion *conversion)
+{
+    char space[128];
+    WAKE_SCOPED_BUFFER text = WAKE_BUFFER_IN(space);
+    struct wake_format_spec spec = spec_with_stars(state, conversion);
+    struct wake_custom custom;
+    wake_custom_describe(&custom, conversion);
+    /* The program's handler must not get a null pointer that it was never given. */
+    custom.is_opaque |= custom.count && !state->arguments.list && !state->arguments.words;
+    for (size_t i = 0; i < custom.count; i++)
+        take_argument(state, conversion->position ? conversion->position + i : 0, custom.passing[i],
+                      &custom.arguments[i]);
+    if (custom.is_opaque)
+        state->arguments = (struct wake_arguments){0};
+    wake_add_custom(&text, &custom, &spec);
+    struct wake_value value =
+        string_up_to(text.data, text.length, string_allowance(state, WAKE_STRING_MAX));
+    wake_payload_put_string(&state->payload, &value);
+    state->string_bytes += value.length;
+}
+
 static void capture_argument(struct capturing *state, struct wake_parameter parameter,
                              const struct wake_conversion *conversion)
 {
@@ -187,6 +224,8 @@ static void capture_argument(struct capturing *state, struct wake_parameter para
 
     if (info->storage == WAKE_STORE_STRING) {
         capture_string(state, argument.pointer, spec_with_stars(state, conversion).precision);
+    } else if (parameter.type == WAKE_TYPE_CUSTOM_AS_TEXT) {
+        capture_custom(state, conversion);
     } else if (info->storage == WAKE_STORE_TEXT) {
         struct wake_format_spec spec = spec_with_stars(state, conversion);
         capture_libc_format(state, conversion, &spec, &argument);
@@ -233,7 +272,7 @@ void wake_capture(struct wake_buffer *payload, const struct wake_capture_request
         capture_numbered(&state);
     else
         capture_in_order(&state);
-    if (state.arguments.list)
+    if (arguments->list)
         va_end(copy);
 }
 

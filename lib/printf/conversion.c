@@ -146,8 +146,11 @@ static enum wake_type type_of_conversion(const struct wake_conversion *conversio
         return real_type(conversion->size, true);
     case 'n':
         return WAKE_TYPE_IGNORED_POINTER;
-    default:
+    case '%':
+    case '\0':
         return WAKE_TYPE_NONE;
+    default:
+        return traits & WAKE_TRAIT_CUSTOM_TEXT ? WAKE_TYPE_CUSTOM_AS_TEXT : WAKE_TYPE_NONE;
     }
 }
 

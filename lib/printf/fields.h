@@ -23,6 +23,7 @@ enum wake_field_id {
     WAKE_FIELD_FILE,
     WAKE_FIELD_LINE,
     WAKE_FIELD_FUNC,
+    WAKE_FIELD_FULL_FUNC,
     WAKE_FIELD_FORMAT,
     WAKE_FIELD_ARGS,
     WAKE_FIELD_MSG,
@@ -85,6 +86,8 @@ static inline const struct wake_field *wake_field(enum wake_field_id id)
                                "CODE_LINE", "code.line.number"},
         [WAKE_FIELD_FUNC]   = {"func", WAKE_AS_TEXT, WAKE_IN_PERFETTO,
                                "CODE_FUNC", "code.function.name"},
+        [WAKE_FIELD_FULL_FUNC] = {"full_func", WAKE_AS_TEXT, WAKE_IN_PERFETTO,
+                                  "WAKELOG_FULL_FUNC", "wakelog.full_func"},
         [WAKE_FIELD_FORMAT] = {"format", WAKE_AS_TEXT, 0, "WAKELOG_FORMAT", "wakelog.format"},
         [WAKE_FIELD_ARGS]   = {"args", WAKE_AS_ARGUMENTS, 0, "WAKELOG_ARGS", "wakelog.args"},
         [WAKE_FIELD_MSG]    = {"msg", WAKE_AS_MESSAGE, 0, NULL, NULL},
@@ -156,6 +159,8 @@ static inline struct wake_field_value wake_site_field(enum wake_field_id id,
         return wake_number_field(true, site->line);
     case WAKE_FIELD_FUNC:
         return wake_text_field(true, site->func);
+    case WAKE_FIELD_FULL_FUNC:
+        return wake_text_field(site->full_func, site->full_func ? site->full_func : "");
     case WAKE_FIELD_FORMAT:
         return wake_text_field(true, site->format);
     default:

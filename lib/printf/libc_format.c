@@ -26,9 +26,8 @@ void wake_add_specification(struct wake_buffer *out, const struct wake_format_sp
     }
 }
 
-/* `letters` are the size and the conversion, and its argument follows `error`. */
-static void add_by_libc(struct wake_buffer *out, const struct wake_format_spec *spec,
-                        const char *letters, int error, ...)
+void wake_add_by_libc(struct wake_buffer *out, const struct wake_format_spec *spec,
+                      const char *letters, int error, ...)
 {
     char space[32];
     WAKE_SCOPED_BUFFER format = WAKE_BUFFER_IN(space);
@@ -60,7 +59,7 @@ void wake_add_error(struct wake_buffer *out, int error, const struct wake_format
         wake_pad_text(out, start, spec);
         return;
     }
-    add_by_libc(out, spec, "m", error);
+    wake_add_by_libc(out, spec, "m", error);
 }
 
 void wake_add_null(struct wake_buffer *out, const struct wake_format_spec *spec, unsigned traits)
@@ -115,12 +114,12 @@ void wake_add_libc_format(struct wake_buffer *out, const struct wake_conversion 
     else if (conversion->letter == 's')
         wake_add_null(out, spec, 0);
     else if (conversion->letter == 'm')
-        add_by_libc(out, spec, letters, (int)argument->integer);
+        wake_add_by_libc(out, spec, letters, (int)argument->integer);
     else if (conversion->letter == 'p')
-        add_by_libc(out, spec, letters, 0, argument->pointer);
+        wake_add_by_libc(out, spec, letters, 0, argument->pointer);
     else if (conversion->size == WAKE_SIZE_LONGEST)
-        add_by_libc(out, spec, long_letters, 0, argument->long_real);
+        wake_add_by_libc(out, spec, long_letters, 0, argument->long_real);
     else
-        add_by_libc(out, spec, letters, 0, argument->real);
+        wake_add_by_libc(out, spec, letters, 0, argument->real);
     wake_pad_text(out, start, spec);
 }

@@ -97,7 +97,7 @@ __attribute__((noinline)) static bool render_format(struct wake_buffer *out,
     struct wake_payload_reader payload =
         wake_payload_of(entry->payload, entry->words, entry->site->traits);
     struct wake_conversion conversion;
-    const char *format = entry->site->format;
+    const char *format = wake_payload_format(entry->site);
     size_t limit = out->length + WAKE_MESSAGE_MAX;
     while (wake_conversion_next(&format, entry->site->traits, &conversion) &&
            render_conversion(out, &conversion, &payload, entry->site->traits, limit))

@@ -42,14 +42,14 @@ static bool may_need_escapes(enum wake_type type)
 size_t wake_plan_capacity(const struct wake_site_info *site)
 {
     size_t count = 1;
-    for (const char *at = site->format; (at = strchr(at, '%')); at++)
+    for (const char *at = wake_payload_format(site); (at = strchr(at, '%')); at++)
         count++;
     return count;
 }
 
 struct wake_plan wake_plan_make(const struct wake_site_info *site, struct wake_step *steps)
 {
-    const char *format = site->format;
+    const char *format = wake_payload_format(site);
     size_t length = strlen(format);
     if (length && format[length - 1] == '\n')
         length--;

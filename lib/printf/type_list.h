@@ -46,7 +46,7 @@ static inline struct wake_type_list wake_site_types(const struct wake_site_info 
     case WAKE_KIND_SCOPE_:
         return wake_given_types(NULL, 0);
     default:
-        return wake_format_types(site->format, site->traits);
+        return wake_format_types(wake_payload_format(site), site->traits);
     }
 }
 

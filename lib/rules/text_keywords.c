@@ -14,6 +14,10 @@ static void write_name_value(struct wake_buffer *out, const struct wake_operand 
     if (!*value->text)
         wake_buffer_add_text(out, "\"\"");
     for (const char *c = value->text; *c; c++) {
+        if (c[0] == ':' && c[1] == ':') {
+            wake_buffer_add(out, c++, 2);
+            continue;
+        }
         bool special = (unsigned char)*c <= ' ' || strchr(":;#'\"\x7f", *c);
         wake_buffer_add_char(out, (char)(special ? '?' : *c));
     }
@@ -87,9 +91,36 @@ const struct wake_keyword wake_keyword_file = {
     .key = key_of_file,
 };
 
+/* A pattern with "::" is for the full name, or its end from any "::" on. */
 static bool func_value_matches(const struct wake_operand *value, const struct wake_site_info *site)
 {
-    return wake_wildcard_match(value->text, site->func);
+    if (wake_wildcard_match(value->text, site->func))
+        return true;
+    const char *name = strstr(value->text, "::") ? site->full_func : NULL;
+    while (name && !wake_wildcard_match(value->text, name))
+        name = (name = strstr(name, "::")) ? name + 2 : NULL;
+    return name;
+}
+
+static const char *unqualified_name(const char *name)
+{
+    for (const char *colons; (colons = strstr(name, "::"));)
+        name = colons + 2;
+    return name;
+}
+
+static bool func_covers(const struct wake_operand *wide, const struct wake_operand *narrow)
+{
+    struct wake_operand last_part = *narrow;
+    if (narrow->given && !strstr(wide->text, "::"))
+        last_part.text = unqualified_name(narrow->text);
+    return pattern_covers(wide, &last_part) &&
+           (pattern_is_exact(narrow) || pattern_covers(wide, narrow));
+}
+
+static uint64_t key_of_func(const struct wake_operand *value)
+{
+    return wake_hash_text(0, unqualified_name(value->text));
 }
 
 static struct wake_operand func_value_of(const struct wake_site_info *site)
@@ -104,11 +135,11 @@ const struct wake_keyword wake_keyword_func = {
     .parse = parse_name_value,
     .write = write_name_value,
     .matches = func_value_matches,
-    .covers = pattern_covers,
+    .covers = func_covers,
     .of_site = func_value_of,
     .index_rank = 4,
     .is_exact = pattern_is_exact,
-    .key = key_of_name,
+    .key = key_of_func,
 };
 
 static bool module_value_matches(const struct wake_operand *value,

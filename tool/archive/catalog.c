@@ -108,26 +108,39 @@ void catalog_queue_again(struct catalog *catalog, bool used_only)
             enqueue(catalog, catalog->entries[i]);
 }
 
+enum { SITE_FIELD_FULL_FUNC = 1 };
+
 static void site_write(const struct site *site, struct wake_buffer *out)
 {
     const struct wake_site_info *info = &site->info;
-    const uint64_t numbers[] = {info->line,  info->level,     info->detail, info->class_bit,
-                                info->kind,  info->traits,    site->flags,  state_of(site),
-                                site->limit, site->period_ms, site->held};
+    const uint64_t numbers[] = {
+        info->line,   info->level,
+        info->detail, info->class_bit,
+        info->kind,   info->traits,
+        site->flags,  state_of(site) | (info->full_func ? SITE_HAS_FIELDS : 0),
+        site->limit,  site->period_ms,
+        site->held};
     const char *const texts[] = {site->object, info->class_name, info->module,
                                  info->file,   info->func,       info->format};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         put_number(out, numbers[i]);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         put_text(out, texts[i]);
+    if (info->full_func) {
+        put_number(out, SITE_FIELD_FULL_FUNC);
+        put_number(out, strlen(info->full_func) + 1);
+        wake_buffer_add(out, info->full_func, strlen(info->full_func) + 1);
+        put_number(out, 0);
+    }
 }
 
 /* Fields that not every site has: each is a key and a counted value. A key of 0 ends them. */
-static void fields_read(struct byte_cursor *in)
+static void fields_read(struct wake_site_info *info, struct byte_cursor *in)
 {
     struct byte_cursor value;
-    while (take_number(in) && take_part(in, take_number(in), &value))
-        continue;
+    for (uint64_t key; (key = take_number(in)) && take_part(in, take_number(in), &value);)
+        if (key == SITE_FIELD_FULL_FUNC && memchr(value.next, '\0', value.left))
+            info->full_func = (const char *)value.next;
 }
 
 static void site_read(struct site *site, struct byte_cursor *in)
@@ -137,7 +150,7 @@ static void site_read(struct site *site, struct byte_cursor *in)
     info->level = (uint8_t)take_at_most(in, WAKE_LEVEL_TRACE);
     info->detail = (uint8_t)take_at_most(in, 9);
     info->class_bit = (uint8_t)take_at_most(in, 31);
-    info->kind = (uint8_t)take_at_most(in, WAKE_KIND_REMOVED_);
+    info->kind = (uint8_t)take_at_most(in, WAKE_KIND_TEXT_);
     info->traits = (uint8_t)take_at_most(in, UINT8_MAX);
     site->flags = (unsigned)take_at_most(in, WAKE_FLAGS_ALL);
     uint64_t state = take_number(in);
@@ -153,8 +166,9 @@ static void site_read(struct site *site, struct byte_cursor *in)
     info->file = take_text(in);
     info->func = take_text(in);
     info->format = take_text(in);
+    info->full_func = NULL;
     if (state & SITE_HAS_FIELDS)
-        fields_read(in);
+        fields_read(info, in);
 }
 
 size_t catalog_describe(const struct catalog *catalog, struct wake_buffer *out)

@@ -54,14 +54,16 @@ static void grow_cells(struct site_array *cells)
 static struct site *copy_site(const struct wake_site_info *info, const char *object)
 {
     struct site draft = {.info = *info, .object = object, .flags = wake_default_flags(info)};
-    const char **strings[] = {&draft.info.file,   &draft.info.func,       &draft.info.module,
-                              &draft.info.format, &draft.info.class_name, &draft.object};
+    const char **strings[] = {&draft.info.file,     &draft.info.func,       &draft.info.module,
+                              &draft.info.format,   &draft.info.class_name, &draft.object,
+                              &draft.info.full_func};
+    size_t count = sizeof strings / sizeof *strings - !info->full_func;
     size_t size = sizeof draft;
-    for (size_t i = 0; i < sizeof strings / sizeof *strings; i++)
+    for (size_t i = 0; i < count; i++)
         size += strlen(*strings[i]) + 1;
     struct site *site = must_allocate(1, size);
     char *next = (char *)(site + 1);
-    for (size_t i = 0; i < sizeof strings / sizeof *strings; i++) {
+    for (size_t i = 0; i < count; i++) {
         const char *original = *strings[i];
         *strings[i] = next;
         next = stpcpy(next, original) + 1;

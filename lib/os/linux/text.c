@@ -31,3 +31,36 @@ const char *wake_error_text(int error)
     return NULL;
 #endif
 }
+
+#ifdef __GLIBC__
+#include <printf.h>
+
+static char letter_of_argument(int type)
+{
+    int base = type & ~PA_FLAG_MASK;
+    if (type & PA_FLAG_PTR || base == PA_STRING || base == PA_WSTRING || base == PA_POINTER)
+        return 'p';
+    if (base == PA_FLOAT || base == PA_DOUBLE)
+        return type & PA_FLAG_LONG_DOUBLE ? 'D' : 'd';
+    if (base >= PA_LAST)
+        return '?';
+    return type & PA_FLAG_LONG_LONG || (type & PA_FLAG_LONG && sizeof(long) == 8) ? 'l' : 'i';
+}
+
+void wake_custom_arguments(const char *conversion, char letters[WAKE_CUSTOM_ARGUMENTS_MAX + 1])
+{
+    int types[WAKE_CUSTOM_ARGUMENTS_MAX] = {0};
+    size_t count = parse_printf_format(conversion, WAKE_CUSTOM_ARGUMENTS_MAX, types);
+    memset(letters, 0, WAKE_CUSTOM_ARGUMENTS_MAX + 1);
+    if (count > WAKE_CUSTOM_ARGUMENTS_MAX)
+        letters[0] = '?';
+    for (size_t i = 0; count <= WAKE_CUSTOM_ARGUMENTS_MAX && i < count; i++)
+        letters[i] = letter_of_argument(types[i]);
+}
+#else
+void wake_custom_arguments(const char *conversion, char letters[WAKE_CUSTOM_ARGUMENTS_MAX + 1])
+{
+    (void)conversion;
+    letters[0] = '\0';
+}
+#endif

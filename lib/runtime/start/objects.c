@@ -1,5 +1,6 @@
 #include "lib/runtime/start/objects.h"
 
+#include "lib/os/memory.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/print/output.h"
 #include "lib/runtime/start/mapping.h"
@@ -12,6 +13,7 @@ struct wake_object {
     const char *_Atomic switches; /* NULL once another object has its addresses */
     struct wake_site_block block; /* all zero if the trace had no room */
     struct wake_sections sections;
+    _Atomic uint64_t *_Atomic calls; /* of each site, once any counts them */
     bool loaded, shared;
 };
 
@@ -30,6 +32,8 @@ void wake_row_info(const struct wake_site *row, struct wake_site_info *info)
         .kind = row->kind,
         .traits = WAKE_OWN_TRAITS,
     };
+    if (wake_relative(&row->signature) != info->func)
+        info->full_func = wake_relative(&row->signature);
 }
 
 static uintptr_t switch_index(const struct wake_site *row, const char *switches)
@@ -49,6 +53,25 @@ struct wake_place wake_row_place(const struct wake_runtime *runtime, const struc
             return (struct wake_place){&object->block, index};
     }
     return (struct wake_place){NULL, 0};
+}
+
+_Atomic uint64_t *wake_place_calls(struct wake_place place)
+{
+    if (!place.block)
+        return NULL;
+    struct wake_object *object =
+        (struct wake_object *)((uintptr_t)place.block - offsetof(struct wake_object, block));
+    _Atomic uint64_t *calls = object->calls;
+    if (!calls) {
+        WAKE_KEEP_ERRNO;
+        size_t size = place.block->site_count * sizeof *calls;
+        _Atomic uint64_t *made = wake_map_pages(size);
+        if (atomic_compare_exchange_strong(&object->calls, &calls, made))
+            calls = made;
+        else if (made)
+            wake_unmap((void *)made, size);
+    }
+    return calls ? calls + place.index : NULL;
 }
 
 static uint32_t describe_row(const void *context, uint32_t row, struct wake_site_info *info)
@@ -104,11 +127,10 @@ static void switch_privately(const struct wake_runtime *runtime, const struct wa
     bool can_record = runtime->recording && object->block.block;
     for (const struct wake_site *row = object->sections.rows; row < object->sections.rows_end;
          row++) {
-        char module[WAKE_MODULE_MAX];
+        struct wake_site_names names;
         struct wake_site_info info;
         wake_row_info(row, &info);
-        if (!*info.module)
-            info.module = wake_module_of_file(info.file, module);
+        wake_site_complete(&info, &names);
         unsigned flags = wake_rules_judge(rules, &info, wake_default_flags(&info)).flags;
         if (!can_record)
             flags &= ~(unsigned)WAKE_FLAG_RECORD;

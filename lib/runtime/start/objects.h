@@ -21,10 +21,12 @@ static inline unsigned wake_row_flags(const struct wake_site *row)
     return atomic_load_explicit((_Atomic uint8_t *)wake_relative(&row->on), memory_order_relaxed);
 }
 
-/* Leaves the module empty if it is the default. */
+/* Leaves the module and `full_func` for wake_site_complete. */
 void wake_row_info(const struct wake_site *row, struct wake_site_info *info);
 /* Takes no lock. */
 struct wake_place wake_row_place(const struct wake_runtime *runtime, const struct wake_site *row);
+/* This process's count of calls at a row's place, or NULL. Takes no lock, and keeps errno. */
+_Atomic uint64_t *wake_place_calls(struct wake_place place);
 /* Exit releases every object as dlclose would, but a daemon still has them. Takes no lock. */
 void wake_objects_outlive_exit(const struct wake_runtime *runtime);
 

@@ -20,17 +20,16 @@ void wake_load(const struct wake_bounds *bounds, int passive)
     loading_thread = 0;
 }
 
-/* For a site that runs before the constructor of its object. Returns its switch. */
-__attribute__((noinline)) static unsigned load_early(const struct wake_site *row)
+/* For a site that runs before the constructor of its object. */
+__attribute__((noinline)) static void load_early(const struct wake_site *row)
 {
     if (loading_thread == wake_own_tid() || (!wake_the_runtime && !wake_libc_has_started()))
-        return 0;
+        return;
     wake_load(wake_relative(&row->object), row->options & WAKE_ROW_PASSIVE_);
     /* If that failed, the site is not to try again. */
     uint8_t unset = 0;
     atomic_compare_exchange_strong((_Atomic uint8_t *)wake_relative(&row->on), &unset,
                                    WAKE_SWITCH_OFF_);
-    return wake_row_flags(row);
 }
 
 __attribute__((noinline)) static bool gate_admits(struct wake_runtime *runtime,
@@ -42,11 +41,9 @@ __attribute__((noinline)) static bool gate_admits(struct wake_runtime *runtime,
     return wake_gate_opens(runtime, wake_relative(&row->on), place);
 }
 
-wake_handle_ wake_open(const struct wake_site *row)
+wake_handle_ wake_open_row(const struct wake_site *row)
 {
     unsigned flags = wake_row_flags(row);
-    if (!flags)
-        flags = load_early(row);
     struct wake_runtime *runtime = wake_the_runtime;
     if (!runtime || (flags & WAKE_FLAG_ASK && !gate_admits(runtime, row)))
         return NULL;
@@ -54,6 +51,16 @@ wake_handle_ wake_open(const struct wake_site *row)
     if (flags & WAKE_FLAG_PRINT)
         return wake_slow_handle(row);
     return flags & WAKE_FLAG_RECORD ? row : NULL;
+}
+
+wake_handle_ wake_open(const struct wake_site *row)
+{
+    if (!wake_row_flags(row))
+        load_early(row);
+    /* It counts first, so that the calls that it skips use up no limit. */
+    if (row->options & WAKE_ROW_COUNTED_ && wake_row_flags(row) & WAKE_FLAGS_ON)
+        return row;
+    return wake_open_row(row);
 }
 
 __attribute__((noinline)) static void bind_row(const struct wake_site *row)

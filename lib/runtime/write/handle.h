@@ -27,6 +27,9 @@ static inline struct wake_site_cache *wake_cache_of(wake_handle_ handle)
     return wake_relative((const int32_t *)(uintptr_t)handle);
 }
 
+/* As wake_open, for a row whose object is loaded. */
+wake_handle_ wake_open_row(const struct wake_site *row);
+
 /* False if this copy of the library never started, so that a stray byte switched the site on. */
 bool wake_begin_call(struct wake_site_call *call, wake_handle_ handle, uintptr_t stack);
 

@@ -58,7 +58,7 @@ static bool plan_copy_ops(struct copy_op_list *list, const struct wake_site_info
 {
     struct wake_type_list types = wake_site_types(info);
     for (struct wake_parameter next; wake_next_type(&types, &next);) {
-        if (next.type == WAKE_TYPE_NONE && types.conversion.letter == '%')
+        if (next.type == WAKE_TYPE_NONE)
             continue;
         const struct wake_type_info *type = wake_type_info(next.type);
         enum wake_copy_op op = copy_op_for(type, types.conversion.precision);

@@ -49,9 +49,9 @@ enum {
 struct wake_site_cache {
     _Atomic uint8_t shape;
     _Atomic uint8_t ops[WAKE_COPY_OPS_MAX + 1];
-    _Atomic uint32_t head; /* of its record; with a length of 0 if that varies */
-    _Atomic uint32_t id;   /* with WAKE_CACHE_*; an id of 0 cannot be recorded */
-    uint32_t spare;
+    _Atomic uint32_t head;  /* of its record; with a length of 0 if that varies */
+    _Atomic uint32_t id;    /* with WAKE_CACHE_*; an id of 0 cannot be recorded */
+    _Atomic uint32_t calls; /* see every.c */
 };
 
 _Static_assert(sizeof(struct wake_site_cache) == WAKE_CACHE_SIZE_, "sites reserve this much");

@@ -50,14 +50,13 @@ __attribute__((noinline)) static void
 print_entry(struct wake_runtime *runtime, struct wake_thread *thread,
             const struct wake_site_call *call, struct wake_entry entry, struct wake_buffer *payload)
 {
-    char module[WAKE_MODULE_MAX];
+    struct wake_site_names names;
     struct wake_site_info info;
     if (call->row)
         wake_row_info(call->row, &info);
     else
         info = *call->info;
-    if (!*info.module)
-        info.module = wake_module_of_file(info.file, module);
+    wake_site_complete(&info, &names);
     entry.site = &info;
     entry.pid = runtime->process->pid;
     entry.tid = thread->tid;

@@ -259,3 +259,11 @@ void wake_vlog(int level, const char *module, const char *format, va_list argume
         !wake_record_list(&site->slot, NULL, arguments))
         dynamic_slow_path(site, flags, format, arguments);
 }
+
+void wake_log(int level, const char *module, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    wake_vlog(level, module, format, arguments);
+    va_end(arguments);
+}

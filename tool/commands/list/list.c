@@ -30,6 +30,8 @@ static void print_json(const struct site *site)
     wake_json_add_text_member(&line, "file", info->file);
     wake_json_add_number_member(&line, "line", info->line);
     wake_json_add_text_member(&line, "func", info->func);
+    if (info->full_func)
+        wake_json_add_text_member(&line, "full_func", info->full_func);
     wake_json_add_text_member(&line, "module", info->module);
     wake_json_add_text_member(&line, "level", wake_level_name(info->level));
     wake_json_add_number_member(&line, "detail", info->detail);

@@ -67,14 +67,14 @@ static bool add_site(struct elf_target *binary, const struct loaded_view *view,
         .detail = row->detail,
         .class_bit = row->class_bit,
         .kind = row->kind,
+        .full_func = STRING(signature),
     };
 #undef STRING
     if (!site.file || !site.func || !site.module || !site.format || !site.class_name ||
-        site.level > WAKE_LEVEL_TRACE || site.kind > WAKE_KIND_REMOVED_)
+        site.level > WAKE_LEVEL_TRACE || site.kind > WAKE_KIND_TEXT_)
         return false;
-    char module[WAKE_MODULE_MAX];
-    if (!*site.module)
-        site.module = wake_module_of_file(site.file, module);
+    struct wake_site_names names;
+    wake_site_complete(&site, &names);
     site_table_intern(&binary->sites, &site, binary->path);
     return true;
 }
