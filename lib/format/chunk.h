@@ -24,7 +24,7 @@
 #define WAKE_FORMAT_CHUNK_H
 
 #include "lib/base/hash.h"
-#include "lib/format/image.h"
+#include "lib/format/pool_parts.h"
 
 #define WAKE_CHUNK_READY UINT64_C(1)
 #define WAKE_ONE_RECORD (UINT64_C(1) << 32) /* in `fill` */
@@ -79,25 +79,31 @@ static inline uint32_t wake_chunk_room(const struct wake_geometry *geometry, uin
     return units * geometry->unit_size - (uint32_t)sizeof(uint64_t);
 }
 
-static inline uint64_t wake_chunk_offset(const struct wake_geometry *geometry, uint32_t index)
+static inline uint64_t wake_chunk_offset(const struct wake_image *image, uint32_t index)
 {
-    return geometry->pool + (uint64_t)index * geometry->unit_size;
+    struct wake_pool_part part = wake_part_of(image, index);
+    return part.offset + (uint64_t)(index - part.first) * image->geometry.unit_size;
 }
 
-static inline uint64_t wake_unit_offset(const struct wake_geometry *geometry, uint32_t index)
+static inline uint64_t wake_unit_offset(const struct wake_image *image, uint32_t index)
 {
-    return wake_chunk_offset(geometry, geometry->unit_count) + index * sizeof(struct wake_unit);
+    struct wake_pool_part part = wake_part_of(image, index);
+    return part.offset + (uint64_t)part.count * image->geometry.unit_size +
+           (index - part.first) * sizeof(struct wake_unit);
 }
 
 /* The caller has checked the index of these three. */
 static inline struct wake_chunk *wake_chunk_at(const struct wake_image *image, uint32_t index)
 {
-    return (void *)((char *)image->header + wake_chunk_offset(&image->geometry, index));
+    struct wake_pool_part part = wake_part_of(image, index);
+    return (void *)(part.chunks + (size_t)(index - part.first) * image->geometry.unit_size);
 }
 
 static inline struct wake_unit *wake_unit_at(const struct wake_image *image, uint32_t index)
 {
-    return (void *)((char *)image->header + wake_unit_offset(&image->geometry, index));
+    struct wake_pool_part part = wake_part_of(image, index);
+    void *table = part.chunks + (size_t)part.count * image->geometry.unit_size;
+    return (struct wake_unit *)table + (index - part.first);
 }
 
 static inline struct wake_writer *wake_writer_at(const struct wake_image *image, uint32_t index)
@@ -119,7 +125,8 @@ static inline uint32_t wake_writers_used(const struct wake_image *image)
 static inline uint32_t wake_units_used(const struct wake_image *image)
 {
     uint32_t used = image->header->units_used;
-    return used < image->geometry.unit_count ? used : image->geometry.unit_count;
+    uint32_t reached = wake_pool_units(image);
+    return used < reached ? used : reached;
 }
 
 /* Steps 2 and 3, for units whose states the caller has just set from `claim`. */

@@ -7,15 +7,16 @@ struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)
 {
     uint32_t at = wake_writer_at(image, writer)->chunk;
     struct wake_chunk *chunk = NULL;
-    uint64_t offset = wake_chunk_offset(&image->geometry, at);
+    uint64_t offset = wake_chunk_offset(image, at);
     if (at < wake_units_used(image))
         chunk = wake_image_at(image, offset, sizeof *chunk);
     if (!chunk || wake_chunk_writer(chunk->state) != writer)
         return (struct wake_instant){0, 0};
     uint32_t used = (uint32_t)chunk->fill;
-    bool is_there = used > sizeof *chunk &&
-                    offset + used <= wake_chunk_offset(&image->geometry, wake_units_used(image)) &&
-                    wake_image_at(image, offset, used);
+    bool is_there =
+        used > sizeof *chunk &&
+        used <= (uint64_t)(wake_part_of(image, at).end - at) * image->geometry.unit_size &&
+        wake_image_at(image, offset, used);
     size_t bytes = is_there ? used - sizeof *chunk : 0;
     struct wake_record_walk walk = wake_walk_of((const uint64_t *)(chunk + 1),
                                                 bytes / sizeof(uint64_t), (struct wake_context){0});

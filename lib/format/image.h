@@ -32,6 +32,13 @@ struct wake_core_view {
     _Atomic bool has_all;
 };
 
+/* See pool_parts.h. It has `count` units, of which those before the unit `end` can be reached. */
+struct wake_pool_part {
+    char *chunks;
+    uint64_t offset;
+    uint32_t first, count, end;
+};
+
 struct wake_image {
     struct wake_header *header;
     struct wake_geometry geometry; /* a private, checked copy */
@@ -46,6 +53,9 @@ struct wake_image {
     _Atomic uint64_t turn; /* pid << 32 | tid of the thread that is changing the mappings */
     struct wake_window windows[WAKE_WINDOWS_MAX];
     struct wake_core_view core_view;
+
+    _Atomic uint32_t part_count, parts_tried;
+    struct wake_pool_part parts[WAKE_POOL_PARTS];
 };
 
 enum wake_identity_verdict {

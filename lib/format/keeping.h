@@ -13,7 +13,7 @@
 
 enum wake_worth { WAKE_WORTH_CHATTER, WAKE_WORTH_RARE, WAKE_WORTH_SEVERE, WAKE_WORTHS };
 
-enum { WAKE_HOLDS_MAX = 511, WAKE_TAG_BITS = 13 };
+enum { WAKE_HOLDS_MAX = 511, WAKE_TAG_BITS = 8 };
 
 /* All zero is chatter. */
 struct wake_keeping {

@@ -22,6 +22,7 @@ enum {
     WAKE_MAGIC_SIZE = 8,
     WAKE_HEADERS_SIZE = 8192, /* of the header and its extra part, with room to grow */
     WAKE_SITE_HOLDS = 4,
+    WAKE_POOL_PARTS = 15,
     WAKE_HISTORY_PAGES = 512,
     WAKE_CLOCK_SLOTS = 16,
     WAKE_RULE_SLOTS = 16,
@@ -146,6 +147,12 @@ struct wake_member {
     _Atomic uint64_t active_uptime;
 };
 
+/* A part that was added to the pool: see pool_parts.h. */
+struct wake_stored_part {
+    _Atomic uint64_t offset;
+    _Atomic uint32_t count, reserved;
+};
+
 /* What format 2 adds. It follows the header. A field that is 0 is absent, so more can follow. */
 struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* The run that this trace belongs to. */
@@ -189,6 +196,8 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint32_t told_of_freeze;
     _Atomic uint32_t next_writer; /* where the search for a free one goes on */
     _Atomic uint32_t history_pages[WAKE_HISTORY_PAGES / 32]; /* a bit for each that is committed */
+    _Atomic uint32_t part_count, part_reserved;
+    struct wake_stored_part parts[WAKE_POOL_PARTS];
 };
 
 _Static_assert(sizeof(struct wake_header) + sizeof(struct wake_header_extra) <= WAKE_HEADERS_SIZE,

@@ -5,9 +5,11 @@
 static void discard_units(const struct wake_image *image, uint32_t first, uint32_t end,
                           wake_discard_fn *discard, void *context)
 {
+    if (first == end)
+        return;
     uint64_t page = image->geometry.page_size;
-    uint64_t from = wake_round_up(wake_chunk_offset(&image->geometry, first), page);
-    uint64_t to = wake_chunk_offset(&image->geometry, end) / page * page;
+    uint64_t from = wake_round_up(wake_chunk_offset(image, first), page);
+    uint64_t to = (wake_chunk_offset(image, end - 1) + image->geometry.unit_size) / page * page;
     if (from < to)
         discard(context, from, to);
 }
@@ -32,6 +34,7 @@ void wake_pool_thin(struct wake_image *image, uint64_t bytes, wake_discard_fn *d
     const struct wake_geometry *geometry = &image->geometry;
     if (image->is_format_1 || !geometry->page_size || wake_pool_end(geometry) > image->size)
         return;
+    wake_pool_map_parts(image);
     uint32_t used = wake_units_used(image);
     uint32_t share =
         bytes / geometry->unit_size < used ? (uint32_t)(bytes / geometry->unit_size) : used;
@@ -44,6 +47,9 @@ void wake_pool_thin(struct wake_image *image, uint64_t bytes, wake_discard_fn *d
         sparing.held = held <= share;
         if (!retire_unit(image, index, &sparing)) {
             discard_units(image, first_retired, index, discard, context);
+            first_retired = index + 1;
+        } else if (index + 1 == wake_part_of(image, index).end) {
+            discard_units(image, first_retired, index + 1, discard, context);
             first_retired = index + 1;
         }
     }

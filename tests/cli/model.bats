@@ -22,7 +22,7 @@ setup() {
 }
 
 @test "it fails when a step is removed" {
-    for step in KEEP SWAP READY RESET OVERLAP PUBLISH_LAST RECHECK; do
+    for step in KEEP SWAP READY RESET OVERLAP PUBLISH_LAST RECHECK ALL_UNITS; do
         echo "without $step"
         [ "$(errors -DNO_$step)" = 1 ]
         grep -q 'assertion violated' result

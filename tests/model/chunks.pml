@@ -2,117 +2,140 @@
  * The chunk protocol of lib/format/chunk.h: two writers that recycle a pool, a live reader, and a
  * death at any step. Each statement is one load or store, in the order that the barriers enforce.
  *
- * A record is two words that both name its writer and its number, so a torn or misplaced one shows.
- * Defining one of the NO_* names removes a step, and the check must then fail.
+ * A chunk is one unit or two, and may begin at any unit, so a new one can take a part of an old one.
+ * Each unit has room for one record. A record is two words that both name its writer and its
+ * number, so a torn or misplaced one shows. Any unit that is not safe may be taken, which covers
+ * every policy of keeping. Defining one of the NO_* names removes a step, and the check must fail.
  */
 #define WRITERS 2
-#define CHUNKS 3
-#define ROOM 2 /* records in a chunk */
-#define RECORDS(w) (w == 0 -> 5 : 1)
+#define UNITS 4
+#define RECORDS(w) (w == 0 -> 3 : 1)
 
-#define STATE(w, number, ready) ((number) * 4 + (w) * 2 + (ready))
-#define WRITER_OF(s) ((s) / 2 % 2)
-#define NUMBER_OF(s) ((s) / 4)
+#define STATE(w, number, second, ready) ((number) * 8 + (w) * 4 + (second) * 2 + (ready))
+#define WRITER_OF(s) ((s) / 4 % 2)
+#define NUMBER_OF(s) ((s) / 8)
 #define IS_READY(s) ((s) % 2 == 1)
+#define SECOND_OF(s) ((s) + 1) /* from the ready state of the first unit */
 #define RECORD(w, n) (1 + (n) * 2 + (w))
 
-byte state[CHUNKS], fill[CHUNKS], first[CHUNKS];
-byte head[CHUNKS * ROOM], payload[CHUNKS * ROOM];
+byte state[UNITS];                          /* the table */
+byte fill[UNITS], first[UNITS], size[UNITS]; /* a header, in a chunk's first unit */
+byte head[UNITS], payload[UNITS];
 byte keep_from[WRITERS];
 byte completed[WRITERS]; /* not in the trace: what each thread has got through */
 
+#ifdef NO_KEEP
+#define IS_SAFE(s) false
+#else
+#define IS_SAFE(s) (s != 0 && NUMBER_OF(s) >= keep_from[WRITER_OF(s)])
+#endif
+
+/* Adds one to `units` if it gets that unit. */
+inline claim_unit(index)
+{
+    seen = state[index];
+    if
+    :: atomic { IS_SAFE(seen) -> seen = 0 }
+    :: else ->
+        atomic {
+            if
+#ifndef NO_SWAP
+            :: state[index] != seen
+#endif
+            :: else ->
+#ifdef NO_READY
+                state[index] = STATE(w, number, units, 1 - units);
+#else
+                state[index] = STATE(w, number, units, 0);
+#endif
+                units++
+            fi;
+            seen = 0
+        }
+    fi
+}
+
 proctype writer(byte w)
 {
-    byte at, seen, number, used = ROOM;
+    byte at, seen, number, units, used;
     do
     :: completed[w] == RECORDS(w) -> break
     :: else ->
         if
-        :: used < ROOM
+        :: used < units
         :: else ->
-            number++;
+            atomic { number++; units = 0; used = 0 };
             do
-            :: atomic {
-                    select (at : 0 .. CHUNKS - 1);
-                    seen = state[at]
-                };
-                if
-#ifndef NO_KEEP
-                :: seen != 0 && NUMBER_OF(seen) >= keep_from[WRITER_OF(seen)] -> seen = 0
-#endif
-                :: else ->
-                    atomic {
-                        if
-#ifndef NO_SWAP
-                        :: state[at] != seen -> seen = 0
-#endif
-                        :: else ->
-#ifdef NO_READY
-                            state[at] = STATE(w, number, 1);
-#else
-                            state[at] = STATE(w, number, 0);
-#endif
-                            seen = 0;
-                            break
-                        fi
-                    }
-                fi
+            :: units == 0 -> atomic { select (at : 0 .. UNITS - 1) }; claim_unit(at)
+            :: else -> break
             od;
+            if
+            :: w == 0 && at + 1 < UNITS -> claim_unit(at + 1)
+            :: true
+            fi;
 #ifndef NO_RESET
             fill[at] = 0;
 #endif
-            first[at] = completed[w];
-            state[at] = STATE(w, number, 1);
+            atomic { first[at] = completed[w]; size[at] = units };
+            state[at] = STATE(w, number, 0, 1);
 #ifdef NO_OVERLAP
             keep_from[w] = number;
 #endif
-            used = 0
         fi;
 #ifdef NO_PUBLISH_LAST
         fill[at] = used + 1;
 #endif
-        head[at * ROOM + used] = RECORD(w, completed[w]);
-        payload[at * ROOM + used] = RECORD(w, completed[w]);
+        head[at + used] = RECORD(w, completed[w]);
+        payload[at + used] = RECORD(w, completed[w]);
         atomic { used++; fill[at] = used; completed[w]++ };
         keep_from[w] = number
     od
 }
 
-/* Copies one chunk at any time, and keeps the copy if the state held. */
+/* Copies a chunk's last record at any time, and keeps the copy if the state of every unit held. */
 proctype reader()
 {
-    byte at, seen, count, base, a, b;
-    atomic { select (at : 0 .. CHUNKS - 1); seen = state[at] };
+    byte at, seen, count, base, units, a, b;
+    atomic { select (at : 0 .. UNITS - 1); seen = state[at] };
     if
     :: !IS_READY(seen)
     :: else ->
         count = fill[at];
-        base = first[at];
+        atomic { base = first[at]; units = size[at] };
         if
-        :: count == 0
+        :: count == 0 || at + count > UNITS || at + units > UNITS
         :: else ->
-            a = head[at * ROOM + count - 1];
-            b = payload[at * ROOM + count - 1];
+            a = head[at + count - 1];
+            b = payload[at + count - 1];
             if
-#ifndef NO_RECHECK
-            :: state[at] != seen
+#if !defined(NO_RECHECK) && !defined(NO_ALL_UNITS)
+            :: units == 2 && state[at + 1] != SECOND_OF(seen)
 #endif
-            :: else -> assert(a == RECORD(WRITER_OF(seen), base + count - 1) && b == a)
+            :: else ->
+                if
+#ifndef NO_RECHECK
+                :: state[at] != seen
+#endif
+                :: else -> assert(a == RECORD(WRITER_OF(seen), base + count - 1) && b == a)
+                fi
             fi
         fi
     fi
 }
+
+#define IS_WHOLE(at) \
+    (IS_READY(state[at]) && (size[at] != 2 || state[(at + 1) % UNITS] == SECOND_OF(state[at])))
 
 /* Everything stops at once. All records left are whole, and each thread's last is among them. */
 proctype death()
 {
     byte at, i, w, newest[WRITERS];
     d_step {
-        for (at : 0 .. CHUNKS - 1) {
+        for (at : 0 .. UNITS - 1) {
             w = WRITER_OF(state[at]);
-            for (i : 1 .. (IS_READY(state[at]) -> fill[at] : 0)) {
-                assert(head[at * ROOM + i - 1] == RECORD(w, first[at] + i - 1));
-                assert(payload[at * ROOM + i - 1] == head[at * ROOM + i - 1]);
+            for (i : 1 .. (IS_WHOLE(at) -> fill[at] : 0)) {
+                assert(head[at + i - 1] == RECORD(w, first[at] + i - 1));
+                assert(payload[at + i - 1] == head[at + i - 1]);
                 newest[w] = (first[at] + i > newest[w] -> first[at] + i : newest[w])
             }
         };

@@ -31,6 +31,13 @@ struct site_list {
     size_t count, removed_count;
 };
 
+/* A larger size for a running program's trace. */
+struct resize {
+    uint64_t bytes;
+    const char *typed;
+    bool dry_run; /* only checks that it could be done */
+};
+
 struct change {
     const struct wake_rules *batch; /* with their deadlines and limits; may be empty */
     const char *text;               /* for the notice in the trace */
@@ -82,6 +89,7 @@ struct target_kind {
     /* The rules that it remembers, oldest first. */
     void (*rules)(struct target *target, struct wake_rules *rules);
     enum status (*change)(struct target *target, const struct change *change);
+    enum status (*resize)(struct target *target, const struct resize *resize);
 
     /* `next` never blocks. `start` may be called again, to read from the beginning. */
     enum status (*start)(struct target *target, const struct reading *reading);

@@ -19,7 +19,7 @@ bool wake_pool_commit(struct wake_image *image, uint32_t used, uint32_t wanted);
 /* The units that the pool has, or can still grow to. */
 static inline uint32_t wake_pool_capacity(const struct wake_image *image)
 {
-    return image->header->pool_frozen ? wake_units_used(image) : image->geometry.unit_count;
+    return image->header->pool_frozen ? wake_units_used(image) : wake_pool_units(image);
 }
 
 /* A death between two stores leaves the count a little off, so it may have wrapped. */

@@ -186,7 +186,9 @@ bool wake_thread_may_spread(const struct wake_thread *thread)
 {
     const struct wake_image *image = &wake_the_runtime->image;
     uint32_t capacity = wake_pool_capacity(image);
-    return image->header->writers_active < capacity / SPREAD_SHARE ||
+    uint32_t writers = at_most(capacity, image->geometry.writer_count);
+    uint32_t active = image->header->writers_active;
+    return active < writers / SPREAD_SHARE ||
            (thread->lanes[WAKE_LANE_MAIN].units_taken >= BUSY_UNITS &&
-            wake_pool_pinned(image) < capacity - capacity / 8);
+            active < writers - writers / 4 && wake_pool_pinned(image) < capacity - capacity / 8);
 }

@@ -60,10 +60,17 @@ static struct wake_unit_run first_free_run(const struct pool_search *search, uin
     const struct wake_image *image = &search->runtime->image;
     uint64_t window = wake_extra(image)->kept_window;
     uint32_t used = wake_pool_grow_to(search->runtime, from + most);
+    uint32_t part_end = wake_part_of(image, from).end;
     struct wake_unit_run run = {from, 0};
     uint64_t judged = 0;
     bool is_free = true;
     for (uint32_t index = from; index < used && run.count < most; index++) {
+        if (index == part_end && run.count >= least)
+            break;
+        if (index == part_end) {
+            run = (struct wake_unit_run){index, 0};
+            part_end = wake_part_of(image, index).end;
+        }
         uint64_t state =
             atomic_load_explicit(&wake_unit_at(image, index)->state, memory_order_relaxed);
         if (wake_unit_chunk_state(state) != judged) {
@@ -83,7 +90,7 @@ static struct wake_unit_run first_free_run(const struct pool_search *search, uin
 
 static void call_recorder_each_quarter(struct wake_image *image, uint64_t from, uint64_t to)
 {
-    uint32_t quarter = image->geometry.unit_count / 4;
+    uint32_t quarter = wake_pool_units(image) / 4;
     if (image->header->recorder.attached && (uint32_t)from / quarter != (uint32_t)to / quarter)
         wake_recorder_call(&image->header->recorder);
 }
@@ -97,6 +104,7 @@ static struct wake_unit_run advance_cursor(struct pool_search *search, uint32_t 
     for (;;) {
         uint64_t lap = cursor / POOL_LAP * POOL_LAP;
         struct wake_unit_run run = {0, 0};
+        wake_pool_map_parts(image);
         if ((uint32_t)cursor <= wake_units_used(image))
             run = first_free_run(search, (uint32_t)cursor, least, most);
         if (!run.count) {
@@ -179,9 +187,12 @@ static uint32_t claim_run(const struct pool_search *search, struct wake_unit_run
                           uint64_t claim)
 {
     struct wake_image *image = &search->runtime->image;
+    uint32_t part_end = wake_part_of(image, run.first).end;
     uint64_t judged = 0;
     for (uint32_t position = 0; position < run.count; position++) {
         uint32_t index = run.first + position;
+        if (index >= part_end)
+            return position;
         struct wake_unit *unit = wake_unit_at(image, index);
         uint64_t state = unit->state;
         if (wake_unit_chunk_state(state) != judged && !may_still_take(search, index, state))

@@ -13,7 +13,7 @@ enum {
 static bool commit_units(struct wake_runtime *runtime, uint32_t used, uint32_t step)
 {
     struct wake_image *image = &runtime->image;
-    uint32_t left = image->geometry.unit_count - used;
+    uint32_t left = wake_part_of(image, used).end - used;
     step = step < left ? step : left;
     return wake_may_grow(runtime, step * (image->geometry.unit_size + sizeof(struct wake_unit))) &&
            wake_pool_commit(image, used, used + step);
@@ -40,7 +40,7 @@ uint32_t wake_pool_grow_to(struct wake_runtime *runtime, uint32_t units)
     uint32_t used = wake_units_used(image);
     /* The bound is for a count that junk keeps setting back. */
     for (int steps = 0; steps < 64 && used < units + WAKE_RESERVE_UNITS; steps++) {
-        if (used == image->geometry.unit_count || image->header->pool_frozen ||
+        if (used == wake_pool_units(image) || image->header->pool_frozen ||
             !grow_one_step(runtime, used))
             break;
         used = wake_units_used(image);
@@ -51,6 +51,7 @@ uint32_t wake_pool_grow_to(struct wake_runtime *runtime, uint32_t units)
 void wake_pool_thaw(struct wake_runtime *runtime)
 {
     struct wake_image *image = &runtime->image;
+    wake_pool_map_parts(image);
     if (image->header->pool_frozen && wake_monotonic_ns() >= runtime->next_growth_ns &&
         grow_one_step(runtime, wake_units_used(image)))
         image->header->pool_frozen = 0;

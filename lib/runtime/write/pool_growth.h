@@ -7,7 +7,7 @@
 /* Tries to have `units` in use, and the reserve behind them. Returns how many there are. */
 uint32_t wake_pool_grow_to(struct wake_runtime *runtime, uint32_t units);
 
-/* Lets a frozen pool try again, if its last try was a while ago. */
+/* Takes in new parts. Lets a frozen pool try again, if its last try was a while ago. */
 void wake_pool_thaw(struct wake_runtime *runtime);
 
 #endif

@@ -11,6 +11,7 @@ enum { CROWD_MIN = 16, CROWD_SHARE = 64, PROBES_FOR_A_CLAIM = 2 };
 static uint32_t crowd_size(const struct wake_image *image)
 {
     uint32_t share = wake_pool_capacity(image) / CROWD_SHARE;
+    share = share < image->geometry.writer_count / 8 ? share : image->geometry.writer_count / 8;
     return share > CROWD_MIN ? share : CROWD_MIN;
 }
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Real traces, made small by a limit on file size and cut after their first chunks.
+# Real traces, made small by a limit on file size.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../../.." && pwd)
 work=$(mktemp -d)
@@ -11,8 +11,8 @@ read -ra flags <<<"${WAKELOG_TEST_CFLAGS:-}"
 for records in 3 130; do
     (
         cd "$work"
-        ulimit -f 120
+        ulimit -f 180
         WAKELOG_DIR=$work/$records WAKELOG='line 1-20 +t' ./deaths flood-and-exit $records
     )
-    head -c 73728 "$work/$records"/*.wake >"$1/records_$records"
+    cat "$work/$records"/*.wake >"$1/records_$records"
 done

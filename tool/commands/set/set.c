@@ -5,6 +5,7 @@
 #include "tool/base/time_parse.h"
 #include "tool/cli/selector.h"
 #include "tool/cli/switching.h"
+#include "tool/commands/set/size.h"
 
 enum { NS_PER_MS = 1000000, LIMIT_MAX = 1000000, PERIOD_MS_MAX = 24 * 3600 * 1000 };
 
@@ -114,7 +115,7 @@ static void write_notice(struct wake_buffer *notice, const char *typed,
     }
 }
 
-static int run(const struct arguments *arguments)
+static int set_rules(const struct arguments *arguments)
 {
     WAKE_SCOPED_BUFFER text = {0};
     WAKE_SCOPED_RULES batch = {0};
@@ -140,6 +141,11 @@ static int run(const struct arguments *arguments)
         .pending = option_given(arguments, "pending"),
     };
     return (int)switch_targets(&targets, &switching);
+}
+
+static int run(const struct arguments *arguments)
+{
+    return option_given(arguments, "size") ? set_size(arguments, set_rules) : set_rules(arguments);
 }
 
 const struct command set_command = {
@@ -192,6 +198,8 @@ const struct command set_command = {
              "change nothing; list the sites that would change, as they would be"},
             {"for", 0, "TIME", "undo these rules after a time such as 500ms, 30s, 5m or 2h"},
             {"limit", 0, "RATE", "hold back and count calls beyond a rate such as 10/s or 5/10s"},
+            {"size", 0, "SIZE",
+             "give the program a larger trace, such as 256M; RULES may be left out"},
             {0},
         },
     .min_operands = 1,

@@ -12,22 +12,27 @@ struct stored_header {
 
 bool trace_has_units(const struct trace *trace)
 {
-    const struct wake_geometry *geometry = &trace->identity.geometry;
-    return !trace->image.is_format_1 &&
-           wake_unit_offset(geometry, wake_units_used(&trace->image)) <= trace->image.size;
+    const struct wake_image *image = &trace->image;
+    uint32_t used = wake_units_used(image);
+    return !image->is_format_1 &&
+           image->geometry.unit_count == trace->identity.geometry.unit_count &&
+           (!used || wake_unit_offset(image, used - 1) + sizeof(struct wake_unit) <= image->size);
 }
 
 static bool is_sound(const struct trace *trace, uint32_t index, const struct stored_header *header)
 {
     const struct wake_image *image = &trace->image;
     const struct wake_geometry *geometry = &trace->identity.geometry;
+    /* Of its part, as it was before the file was cut. */
+    uint32_t end =
+        index < geometry->unit_count ? geometry->unit_count : wake_part_of(image, index).end;
     return header->check == wake_chunk_check(image, header->state, header->first, header->started,
                                              header->units) &&
            header->state & WAKE_CHUNK_READY &&
            wake_chunk_writer(header->state) < geometry->writer_count &&
-           (image->is_format_1 || (header->units - 1 < WAKE_CHUNK_UNITS_MAX &&
-                                   index + header->units <= image->header->units_used &&
-                                   index + header->units <= geometry->unit_count));
+           (image->is_format_1 ||
+            (header->units - 1 < WAKE_CHUNK_UNITS_MAX &&
+             index + header->units <= image->header->units_used && index + header->units <= end));
 }
 
 /* False if it changed meanwhile. */
@@ -35,7 +40,7 @@ static bool load_header(const struct trace *trace, uint32_t index, struct stored
 {
     const struct wake_image *image = &trace->image;
     if (trace_is_large(trace) && trace->fd >= 0) {
-        off_t offset = (off_t)wake_chunk_offset(&image->geometry, index);
+        off_t offset = (off_t)wake_chunk_offset(image, index);
         if (pread(trace->fd, header, sizeof *header, offset) == sizeof *header &&
             is_sound(trace, index, header))
             return true;
@@ -54,7 +59,7 @@ static bool refuse_header(struct trace *trace, uint32_t index)
 {
     if (!trace->position.begun)
         report_damage(&trace->target, "the chunk at byte %" PRIu64 " has a bad header",
-                      wake_chunk_offset(&trace->image.geometry, index));
+                      wake_chunk_offset(&trace->image, index));
     return false;
 }
 

@@ -186,7 +186,7 @@ static bool copy_is_whole(const struct chunk_reading *reading, struct wake_chunk
     }
     if (end != pending->state)
         report_damage(&reading->trace->target, "the chunk at byte %" PRIu64 " has a bad end",
-                      wake_chunk_offset(geometry, pending->index));
+                      wake_chunk_offset(&reading->trace->image, pending->index));
     return true;
 }
 
@@ -200,7 +200,7 @@ static bool copy_unread(struct chunk_reading *reading, struct wake_chunk *chunk,
     uint32_t room = wake_chunk_room(&image->geometry, reading->pending->units);
     bool resumed = wake_chunk_number(state) == stream->number && stream->offset;
     uint32_t start = resumed ? stream->offset : sizeof *chunk;
-    uint64_t present = image->size - wake_chunk_offset(&image->geometry, reading->pending->index);
+    uint64_t present = image->size - wake_chunk_offset(image, reading->pending->index);
     end = end < present ? end : (uint32_t)present;
     *count = end > start ? (end - start) / sizeof(uint64_t) : 0;
     memcpy(batch_reserve_words(reading->batch, *count), (char *)chunk + start,
@@ -252,7 +252,7 @@ void trace_read_chunk(struct trace *trace, struct batch *batch, const struct pen
         return;
     if (stop == AT_DAMAGE || reading.stream->records != pending->first + fill / WAKE_ONE_RECORD)
         report_damage(&trace->target, "the records at byte %" PRIu64 " cannot be read",
-                      wake_chunk_offset(&image->geometry, pending->index) + reading.stream->offset);
+                      wake_chunk_offset(image, pending->index) + reading.stream->offset);
     if (stop == AT_DAMAGE || finished) {
         reading.stream->offset = 0;
         reading.stream->number = number + 1;

@@ -33,11 +33,15 @@ void trace_rewind(struct trace *trace, struct reading reading)
     }
 }
 
-static void suggest_pool(const struct trace *trace, int fix)
+static void advise_pool(const struct trace *trace, int advice)
 {
     const struct wake_image *image = &trace->image;
-    madvise(wake_chunk_at(image, 0), (size_t)wake_units_used(image) * image->geometry.unit_size,
-            fix);
+    uint32_t used = wake_units_used(image);
+    for (uint32_t first = 0, end = 0; first < used; first = end) {
+        end = wake_part_of(image, first).end;
+        madvise(wake_chunk_at(image, first),
+                (size_t)((end < used ? end : used) - first) * image->geometry.unit_size, advice);
+    }
 }
 
 /* A flood overwrites the pool in milliseconds, so the page faults must come before the copy. */
@@ -45,7 +49,7 @@ static void prepare_for_snapshot(struct trace *trace, struct batch *batch, size_
 {
     size_t bytes = (size_t)wake_units_used(&trace->image) * trace->image.geometry.unit_size;
     if (!trace_is_large(trace))
-        suggest_pool(trace, MADV_POPULATE_READ);
+        advise_pool(trace, MADV_POPULATE_READ);
     if (!trace->position.reading.tail)
         batch_reserve_words(batch, (bytes < max_bytes ? bytes : max_bytes) / sizeof(uint64_t));
 }
@@ -72,7 +76,7 @@ static void read_pending(struct trace *trace, struct batch *batch, uint64_t cuto
         trace_read_chunk(trace, batch, chunk, has_successor ? UINT64_MAX : cutoff);
     }
     if (trace_is_large(trace) && position->pending_count)
-        suggest_pool(trace, MADV_DONTNEED);
+        advise_pool(trace, MADV_DONTNEED);
 }
 
 static uint64_t read_pool(struct trace *trace, struct batch *batch, bool running, size_t max_bytes)

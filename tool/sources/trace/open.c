@@ -62,9 +62,15 @@ static void fit_image(struct trace *trace, const void *bytes, size_t size)
         trace->fd >= 0 && size >= geometry->file_size ? WAKE_BACKING_SHARED : WAKE_BACKING_FIXED;
 
     /* A core leaves out the unused end, so there only the loss of what is in use is damage. */
+    wake_pool_map_parts(image);
     uint32_t used = wake_units_used(image);
-    uint64_t needed = image->is_format_1 || !used ? wake_chunk_offset(geometry, used)
-                                                  : wake_unit_offset(geometry, used);
+    uint64_t needed = image->is_format_1 || !used
+                          ? wake_chunk_offset(image, used)
+                          : wake_unit_offset(image, used - 1) + sizeof(struct wake_unit);
+    if (size >= geometry->file_size && size < whole &&
+        (trace->fd >= 0 || used < image->header->units_used))
+        report_damage(&trace->target, "the trace is cut short at byte %zu of %" PRIu64, size,
+                      whole);
     if (size < geometry->file_size &&
         (trace->fd >= 0 || size < needed || size < image->header->heap_top))
         report_damage(&trace->target, "the trace is cut short at byte %zu of %" PRIu64, size,

@@ -3,6 +3,7 @@
 #define WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
 
 #include "lib/format/life.h"
+#include "lib/format/pool_parts.h"
 #include "lib/format/record_walk.h"
 #include "lib/format/site_block.h"
 #include "tool/sources/trace/trace.h"
@@ -114,8 +115,9 @@ static inline struct stream *trace_stream(struct trace *trace, uint32_t writer)
 /* The pages of a large pool are let go after use, so that the reader's memory stays small. */
 static inline bool trace_is_large(const struct trace *trace)
 {
-    const struct wake_geometry *geometry = &trace->image.geometry;
-    return trace->fd >= 0 && wake_pool_end(geometry) - geometry->pool > 16 << 20;
+    const struct wake_image *image = &trace->image;
+    return trace->fd >= 0 &&
+           (uint64_t)wake_pool_units(image) * image->geometry.unit_size > 16 << 20;
 }
 
 /* open.c */
@@ -136,6 +138,9 @@ enum wake_life trace_life_of(struct trace *trace, int fd, const struct wake_iden
                              const struct wake_header_extra *extra);
 /* Works out `program` from `life` and `main`. */
 void trace_describe_state(struct trace *trace);
+
+/* resize.c */
+enum status trace_resize(struct target *target, const struct resize *resize);
 
 /* sites.c */
 void trace_load_sites(struct trace *trace);

@@ -189,6 +189,7 @@ uint64_t trace_scan_pool(struct trace *trace, uint64_t until, size_t max_bytes)
     if (left > most + 1)
         return scan_backlog(trace, most);
 
+    wake_pool_map_parts(&trace->image);
     uint32_t used = wake_units_used(&trace->image);
     position->chunks_left = 0;
     position->pending_count = 0;

@@ -134,6 +134,7 @@ const struct target_kind trace_kind = {
     .sites = sites,
     .rules = rules,
     .change = change,
+    .resize = trace_resize,
     .start = start,
     .next = next,
     .rest = trace_rest,
