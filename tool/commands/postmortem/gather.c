@@ -36,8 +36,10 @@ static void take_event(struct postmortem *postmortem, struct target *target,
         last_records_add(&info->records, event, target);
         info->last_ns = event->entry.ns;
         postmortem->records++;
-    } else if (event->kind == EVENT_LOST) {
-        postmortem->lost += event->count;
+    } else if (event->kind == EVENT_LOST || event->kind == EVENT_SKIPPED) {
+        postmortem->lost += event->kind == EVENT_LOST ? event->count : 0;
+        if (event->entry.ns > postmortem->whole_since_ns)
+            postmortem->whole_since_ns = event->entry.ns;
     } else if (event->kind == EVENT_END && event->text && target == postmortem->targets[0]) {
         free(postmortem->ending);
         postmortem->ending = must_copy(event->text);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "tool/base/duration.h"
 #include "tool/commands/postmortem/words.h"
 
 static void print_program(const struct postmortem *postmortem)
@@ -35,6 +36,25 @@ static void print_record_counts(const struct postmortem *postmortem)
         print_line("records     none: %s holds no trace", path);
 }
 
+/* An idle thread's old records make the history look longer than it is. */
+static void print_history(const struct postmortem *postmortem)
+{
+    uint64_t since_ns = postmortem->whole_since_ns, last_ns = since_ns;
+    if (!since_ns)
+        return;
+    for (size_t i = 0; i < postmortem->count; i++)
+        if (postmortem->threads[i]->last_ns > last_ns)
+            last_ns = postmortem->threads[i]->last_ns;
+    char text[PHRASE_SIZE];
+    WAKE_SCOPED_BUFFER span = {0};
+    duration_add(&span, last_ns - since_ns);
+    if (last_ns > since_ns)
+        print_line("history     whole since %s, which is %s before the last record",
+                   time_text(since_ns, text), wake_buffer_text(&span));
+    else
+        print_line("history     records may be missing up to %s", time_text(since_ns, text));
+}
+
 static void print_deadlock(const struct thread_info *first)
 {
     char text[PHRASE_SIZE];
@@ -63,6 +83,7 @@ void print_head(const struct postmortem *postmortem)
         print_line("start       %s", time_text(postmortem->program.start_ns, text));
     print_line("end         %s", ending_text(postmortem, text));
     print_record_counts(postmortem);
+    print_history(postmortem);
     print_earlier_death(postmortem->settings);
     for (size_t i = 0; i < postmortem->count; i++)
         if (postmortem->threads[i]->starts_cycle)

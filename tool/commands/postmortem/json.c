@@ -212,6 +212,7 @@ static void add_run(struct wake_buffer *out, const struct postmortem *postmortem
     add_known_number(out, "earlier_death_pid", postmortem->settings->earlier_death.pid);
     wake_json_add_number_member(out, "kept", postmortem->records);
     wake_json_add_number_member(out, "lost", postmortem->lost);
+    add_known_number(out, "whole_since_ns", postmortem->whole_since_ns);
 }
 
 static void add_findings(struct wake_buffer *out, const struct postmortem *postmortem)
