@@ -65,14 +65,15 @@ needs_faketime() {
         WAKELOG_CLOCK=monotonic start_counter unshare --time --monotonic "$offset" --boottime "$offset"
         make_records 2
         wakelog show --bare "$PID" | cmp - <(records 2)
-        wakelog set --for 1h "$PID" '-r'
+        wakelog set "$PID" '-r'
+        wakelog set --for 1h "$PID" '+r'
         make_records 1
-        unshare --time --monotonic 999999 --boottime 999999 wakelog show --bare "$PID" | cmp - <(records 2)
-        wakelog set --reset "$PID"
-        unshare --time --boottime 999999 wakelog set --for 100ms "$PID" '-r'
+        unshare --time --monotonic 999999 --boottime 999999 wakelog show --bare "$PID" | cmp - <(records 3)
+        wakelog set "$PID" '-r'
+        unshare --time --boottime 999999 wakelog set --for 100ms "$PID" '+r'
         sleep 0.2
         make_records 1
-        [ "$(wakelog show --bare -n 1 "$PID")" = "record 4" ]
+        wakelog show --bare "$PID" | cmp - <(records 3)
         stop_counter
     done
 }

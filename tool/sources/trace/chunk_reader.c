@@ -32,7 +32,7 @@ static void extend_run(struct chunk_reading *reading, const struct wake_context 
     if (!run || run->stream != writer || stream->lost) {
         run = batch_add_run(batch);
         *run = (struct run){writer, *context, stream->lost, batch->word_count, 0, 0};
-        stream->lost = stream->left_out.counter = 0;
+        stream->lost = 0;
     }
     run->words += words;
     run->records += records;
@@ -47,6 +47,15 @@ static void remember_latest(struct trace_position *position, const struct wake_c
         position->last_counter = context->counter + ticks;
         position->last_ns = wake_context_ns(context, ticks);
     }
+}
+
+/* Its time is known, which that of the stream's other losses is not. */
+static void note_left_out(struct trace *trace, const struct wake_context *context,
+                          const struct wake_record *record)
+{
+    struct moment *last = &trace->position.last_left_out;
+    if (record->counter > last->counter)
+        *last = (struct moment){wake_context_ns(context, record->ticks), record->counter, 0};
 }
 
 static struct wake_record last_record(const uint64_t *words, size_t count)
@@ -80,8 +89,7 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
             break;
         } else if (record.kind == WAKE_RECORD_SITE && record.id - WAKE_ID_FIRST_SITE < site_ids) {
             if (may_leave_out && trace_is_before_flood(position, &walk.context, &record)) {
-                stream->left_out = (struct moment){wake_context_ns(&walk.context, record.ticks),
-                                                   record.counter, 0};
+                note_left_out(reading->trace, &walk.context, &record);
                 stop = AT_LEFT_OUT;
                 break;
             }
@@ -141,10 +149,10 @@ static void take_fragment(struct chunk_reading *reading, const uint64_t *fragmen
     remember_latest(&reading->trace->position, &stream->context, ticks);
 }
 
-static void leave_out(struct stream *stream, uint64_t head)
+static void leave_out(struct trace_position *position, struct stream *stream, uint64_t head)
 {
     stream->offset += (uint32_t)(wake_head_words(head) * sizeof head);
-    stream->lost++;
+    ++*(position->reading.counts_streams ? &stream->lost : &position->left_out);
     stream->records++;
 }
 
@@ -224,7 +232,7 @@ static enum stop read_up_to(struct chunk_reading *reading, struct wake_chunk *ch
         if (stop == AT_FRAGMENT)
             take_fragment(reading, batch->words + batch->word_count);
         else if (stop == AT_LEFT_OUT)
-            leave_out(reading->stream, batch->words[batch->word_count]);
+            leave_out(&reading->trace->position, reading->stream, batch->words[batch->word_count]);
         else
             return stop;
     }

@@ -88,26 +88,17 @@ static void add_loss(struct trace *trace, struct batch *batch, uint64_t count, u
     notice->from_ns = position->whole_ns ? position->whole_ns : trace->identity.start_ns;
 }
 
-/* The first records of a flood, if no later record of their stream has told of them. */
+/* The first records of floods: see floods.c. */
 static void add_left_out(struct trace *trace, struct batch *batch)
 {
     struct trace_position *position = &trace->position;
-    struct notice *notice = NULL;
-    for (size_t i = 0; position->flood_count && i < position->stream_capacity; i++) {
-        struct stream *stream = &position->streams[i];
-        if (!stream->lost || !stream->left_out.counter)
-            continue;
-        if (!notice || position->reading.counts_streams)
-            notice = add_notice_at(position, batch, EVENT_LOST, 0, 0);
-        if (stream->left_out.counter > notice->counter) {
-            notice->counter = stream->left_out.counter;
-            notice->ns = stream->left_out.ns;
-        }
-        notice->from_ns = trace->identity.start_ns;
-        notice->stream = position->reading.counts_streams ? (uint32_t)i + 1 : 0;
-        notice->count += stream->lost;
-        stream->lost = stream->left_out.counter = 0;
-    }
+    if (!position->left_out)
+        return;
+    struct moment last = position->last_left_out;
+    struct notice *notice = add_notice_at(position, batch, EVENT_LOST, last.counter, last.ns);
+    notice->from_ns = trace->identity.start_ns;
+    notice->count = position->left_out;
+    position->left_out = 0;
 }
 
 /* Streams whose last chunks are gone, and records that never had one. */

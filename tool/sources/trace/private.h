@@ -22,7 +22,6 @@ struct stream {
     uint64_t next_counter; /* of the record at `offset`, if a cutoff held that back */
     uint64_t records;      /* read or counted as lost */
     uint64_t lost;         /* not yet put in a run */
-    struct moment left_out; /* when the last of those was made, if its counter is not 0 */
     uint64_t written;      /* the writer's own count, from before this pass */
     struct wake_context context;
     uint64_t *fragments; /* a long record being put together */
@@ -55,6 +54,8 @@ struct trace_position {
     uint64_t backlog_until;
     struct flood *floods;
     size_t flood_count, flood_capacity;
+    uint64_t left_out; /* records from before those floods, not yet told */
+    struct moment last_left_out;
     uint64_t until;                 /* a counter: where reading stops unless it follows */
     uint64_t last_counter, last_ns; /* of the latest record so far */
     uint64_t batch_start_ns;
