@@ -24,6 +24,16 @@ setup() {
     [[ $output == "on the thread's stack"* ]]
 }
 
+@test "so it does in threads that fault at the same time" {
+    same_with_catching 0 handler-recovers catch touch-in-threads
+    [[ $(wakelog postmortem) != *SIGSEGV* ]]
+}
+
+@test "a flood of signals that the program recovers from hides no crash" {
+    same_with_catching 42 handler-recovers-or-exits catch touch fault
+    [[ $(wakelog postmortem) == *"own handler was given SIGSEGV"*0x1230*" fault at "* ]]
+}
+
 @test "an overflow is still recorded after the program's handler has recovered" {
     same_with_catching 139 handler-recovers catch touch overflow
     wakelog postmortem | grep -q "stack overflow"

@@ -24,8 +24,9 @@ static int *volatile bad_address = (int *)0x1230;
 static void (*volatile bad_function)(void);
 static volatile int zero;
 static pthread_barrier_t ready;
-static sigjmp_buf recovery;
-static char *guarded_page;
+static _Thread_local sigjmp_buf recovery;
+static _Thread_local char *guarded_page;
+static int exits_if_lost;
 static struct sigaction earlier;
 
 static void say(const char *text)
@@ -185,10 +186,15 @@ static void pass_on(int number, siginfo_t *info, void *context)
 static void recover(int number, siginfo_t *info, void *context)
 {
     (void)context;
+    stack_t now;
+    if (sigaltstack(NULL, &now) == 0 && now.ss_flags & SS_ONSTACK)
+        _exit(97);
     if (info->si_addr == guarded_page)
         mprotect(guarded_page, 1, PROT_READ | PROT_WRITE);
     else if (info->si_addr == guarded_page + 1)
         siglongjmp(recovery, 1);
+    else if (exits_if_lost)
+        _exit(42);
     else
         signal(number, SIG_DFL);
 }
@@ -278,6 +284,29 @@ static void touch_guarded_page(void)
             ((volatile char *)guarded_page)[i % 2] = 1;
     }
     say("recovered\n");
+}
+
+static void handler_recovers_or_exits(void)
+{
+    exits_if_lost = 1;
+    handler_recovers();
+}
+
+static void *touch_often(void *unused)
+{
+    WAKE_INFO("touching");
+    for (int i = 0; i < 20; i++)
+        touch_guarded_page();
+    return unused;
+}
+
+static void touch_in_threads(void)
+{
+    pthread_t threads[4];
+    for (size_t i = 0; i < 4; i++)
+        pthread_create(&threads[i], NULL, touch_often, NULL);
+    for (size_t i = 0; i < 4; i++)
+        pthread_join(threads[i], NULL);
 }
 
 static void take_steps(char **words);
@@ -416,6 +445,7 @@ static const struct {
     {"handler-raises", handler_raises},
     {"handler-raises-at-once", handler_raises_at_once},
     {"handler-recovers", handler_recovers},
+    {"handler-recovers-or-exits", handler_recovers_or_exits},
     {"handler-runs-once", handler_runs_once},
     {"hang", hang},
     {"idlers", start_idlers},
@@ -432,6 +462,7 @@ static const struct {
     {"thread", go_on_in_thread},
     {"timer", await_timer},
     {"touch", touch_guarded_page},
+    {"touch-in-threads", touch_in_threads},
     {"trap", trap},
 };
 

@@ -2,7 +2,8 @@
 #ifndef FRAMES_H
 #define FRAMES_H
 
-namespace net {
+namespace net
+{
 void relay(int *target);
 
 inline __attribute__((always_inline)) void forward(int *target)

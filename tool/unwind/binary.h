@@ -29,7 +29,8 @@ struct binary {
 
 static inline bool binary_is_usable(const struct binary *binary)
 {
-    return binary->verdict == BINARY_MATCHES || binary->verdict == BINARY_UNVERIFIED;
+    return binary->path &&
+           (binary->verdict == BINARY_MATCHES || binary->verdict == BINARY_UNVERIFIED);
 }
 
 struct binary binary_examine(const char *path, const struct build_id *wanted);

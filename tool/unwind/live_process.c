@@ -123,7 +123,9 @@ static void add_mapping(struct live_process *process, struct process_snapshot *s
     char *range = strtok_r(line, " ", &rest);
     const char *access = strtok_r(NULL, " ", &rest);
     const char *offset = strtok_r(NULL, " ", &rest);
-    if (!strtok_r(NULL, " ", &rest) || !strtok_r(NULL, " ", &rest)) /* device and inode */
+    const char *device = strtok_r(NULL, " ", &rest);
+    const char *inode = strtok_r(NULL, " ", &rest);
+    if (!device || !inode)
         return;
     char *path = rest + strspn(rest, " ");
     path[strcspn(path, "\n")] = '\0';

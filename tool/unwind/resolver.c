@@ -116,10 +116,13 @@ static void add_tail_calls(struct resolver *resolver, struct thread_stack *stack
         known->jumps = tail_calls_between(&resolver->index, caller->pc, known->callee);
     }
     for (size_t i = known->jumps.count; i-- > 0;) {
-        size_t innermost = stack->count;
-        add_places(resolver, stack, &(struct frame){known->jumps.after[i], false, 1});
-        stack->frames[innermost].kind = FRAME_TAIL_CALL;
-        stack->count = innermost + 1; /* as in gdb, a jump is one frame */
+        /* As in gdb, a jump is one frame: that of the innermost function. */
+        const struct thread_stack *places = &look_up(resolver, known->jumps.after[i] - 1)->places;
+        struct call_frame *added = thread_stack_add(stack);
+        *added = places->frames[0]; // NOLINT(clang-analyzer-core.NullDereference): never empty
+        added->pc++;
+        added->offset++;
+        added->kind = FRAME_TAIL_CALL;
     }
 }
 

@@ -18,6 +18,7 @@ enum {
     /* Signals that go to the program's handler may be routine, and recording one is not cheap. */
     CRASH_HANDLED_BURST = 4,
     CRASH_HANDLED_GAP_NS = 20 * 1000 * 1000,
+    CRASH_PLACES = 61,
     CRASH_HANDLER_DEPTH = 1 << 20, /* how much stack a handler is taken to use at most */
 };
 
@@ -29,8 +30,9 @@ static atomic_bool crash_awaits_runtime; /* catching is on, but memory faults ar
 static struct {
     _Atomic uint64_t ticket;
     _Atomic uint32_t pid, tid;
-    _Atomic uintptr_t frame;     /* the handler runs below this address */
-    _Atomic uint64_t paid_until; /* on the wall clock, for the limit on their rate */
+    _Atomic uintptr_t frame;               /* the handler runs below this address */
+    _Atomic uint64_t places[CRASH_PLACES]; /* instructions that have raised one */
+    _Atomic uint64_t paid_until[2]; /* on the wall clock, for known places and for new ones */
 } crash_handled;
 
 /* Threads that crash together take turns, and none ends the process under another's record. */
@@ -118,16 +120,24 @@ static void crash_record_fatal(struct wake_image *image, struct wake_crash *body
     wake_process_mark_crash(wake_the_runtime, fault->signal);
 }
 
-static bool crash_handled_is_due(void)
+static bool crash_place_is_new(const struct wake_fault *fault)
 {
+    uint64_t pc = fault->context ? wake_snapshot_register(fault->context, WAKE_REGISTER_PC) : 0;
+    return atomic_exchange(&crash_handled.places[pc % CRASH_PLACES], pc) != pc;
+}
+
+/* New places have a limit of their own, so that a flood of routine signals hides no crash. */
+static bool crash_handled_is_due(const struct wake_fault *fault)
+{
+    _Atomic uint64_t *paid_until = &crash_handled.paid_until[crash_place_is_new(fault)];
     const uint64_t credit = (uint64_t)CRASH_HANDLED_BURST * CRASH_HANDLED_GAP_NS;
     uint64_t now = wake_wall_ns();
-    uint64_t ahead = crash_handled.paid_until - now;
+    uint64_t ahead = *paid_until - now;
     if (ahead > credit) /* it has passed, or the clock was set back */
         ahead = 0;
     if (ahead + CRASH_HANDLED_GAP_NS > credit && crash_handled.pid == wake_own_pid())
         return false;
-    crash_handled.paid_until = now + ahead + CRASH_HANDLED_GAP_NS;
+    *paid_until = now + ahead + CRASH_HANDLED_GAP_NS;
     return true;
 }
 
@@ -154,7 +164,7 @@ static bool crash_record_fault(const struct wake_fault *fault)
 {
     struct wake_crash *body = crash_body;
     struct wake_image *image = crash_image();
-    if (!body || !image || (fault->handled && !crash_handled_is_due()) || !crash_take_body())
+    if (!body || !image || (fault->handled && !crash_handled_is_due(fault)) || !crash_take_body())
         return false;
     if (fault->handled)
         crash_record_handled(image, body, fault);

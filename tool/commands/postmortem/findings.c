@@ -16,7 +16,9 @@ const struct thread_info *crashed_thread(const struct postmortem *postmortem)
 
 uint64_t silence_of(const struct postmortem *postmortem, const struct thread_info *info)
 {
-    bool is_alive = info->state->in_core || !thread_took_signal(info->state);
+    const struct thread_state *first = postmortem->stacks.threads;
+    bool would_be_listed = first && first->in_core && first->pid == info->pid;
+    bool is_alive = info->state->in_core || (!would_be_listed && !thread_took_signal(info->state));
     return is_alive && info->last_ns && info->last_ns < postmortem->now_ns
                ? postmortem->now_ns - info->last_ns
                : 0;

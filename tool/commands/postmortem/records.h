@@ -13,7 +13,7 @@ struct kept_record {
 
 struct last_records {
     size_t keep;
-    uint64_t seen, skipped; /* the second were counted, but never added */
+    uint64_t seen, skipped;   /* the second were counted, but never added */
     struct kept_record *ring; /* record n is at n % keep */
     size_t capacity;
 };
