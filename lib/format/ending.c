@@ -3,7 +3,8 @@
 #include "lib/format/chunk.h"
 #include "lib/format/record_walk.h"
 
-struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)
+static struct wake_instant ending_walk(struct wake_image *image, uint32_t writer,
+                                       struct wake_record *last_of_site)
 {
     uint32_t at = wake_writer_at(image, writer)->chunk;
     struct wake_chunk *chunk = NULL;
@@ -24,10 +25,17 @@ struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)
     for (struct wake_record record; wake_walk_next(&walk, &record);) {
         if (record.kind == WAKE_RECORD_CONTEXT || record.kind == WAKE_RECORD_TORN)
             continue;
+        if (record.kind == WAKE_RECORD_SITE)
+            *last_of_site = record;
         last.counter = record.counter;
         last.ns = wake_context_ns(&walk.context, record.ticks);
     }
     return last;
+}
+
+struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)
+{
+    return ending_walk(image, writer, &(struct wake_record){0});
 }
 
 const struct wake_writer *wake_last_writer(struct wake_image *image)
@@ -43,4 +51,16 @@ const struct wake_writer *wake_last_writer(struct wake_image *image)
         }
     }
     return last;
+}
+
+uint64_t wake_last_words(struct wake_image *image)
+{
+    const struct wake_writer *writer = wake_last_writer(image);
+    struct wake_record record = {0};
+    if (writer)
+        ending_walk(image, (uint32_t)(writer - wake_writer_at(image, 0)), &record);
+    if (!record.length)
+        return 1;
+    uint64_t hash = wake_hash_bytes(0, record.words + 1, (record.length - 1) * sizeof(uint64_t));
+    return (hash & ~WAKE_LAST_SITE_MASK) | record.id;
 }

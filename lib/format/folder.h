@@ -12,7 +12,7 @@ enum { WAKE_TRACE_NAME_MAX = sizeof(((struct wake_identity *)0)->name) + 64 };
 /* NAME-PID-RANDOM.wake */
 void wake_trace_name(char name[WAKE_TRACE_NAME_MAX], const struct wake_identity *identity);
 
-/* Appends the name of each entry, with its terminator. `folder` must not have been read yet. */
+/* Appends the name of each entry, with its terminator. */
 void wake_folder_list(int folder, struct wake_buffer *names);
 
 #endif

@@ -174,7 +174,9 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint32_t unended;        /* processes that share the trace and have marked no end */
     _Atomic uint32_t youngest_child; /* the pid of the last to be forked */
     _Atomic uint32_t crashed_processes;
-    uint64_t thinned_bytes; /* the room that it takes since it was thinned; 0 if it was not */
+    _Atomic uint32_t is_tallied; /* an exit has added its room to the count of its folder */
+    uint64_t thinned_bytes;      /* the room that it takes since it was thinned; 0 if it was not */
+    uint64_t last_words;         /* see ending.h; 0 until a pruner has needed them */
     struct wake_member members[WAKE_MEMBER_SLOTS];
 
     /* Crashes. */

@@ -2,16 +2,26 @@
 
 #include "lib/format/keeping.h"
 
+static void discard_pages(const struct wake_image *image, uint64_t from, uint64_t to,
+                          wake_discard_fn *discard, void *context)
+{
+    uint64_t page = image->geometry.page_size;
+    from = wake_round_up(from, page);
+    to = to / page * page;
+    if (from < to)
+        discard(context, from, to);
+}
+
+/* Their entries in the table go too, and last: all zero, they read as never used. */
 static void discard_units(const struct wake_image *image, uint32_t first, uint32_t end,
                           wake_discard_fn *discard, void *context)
 {
     if (first == end)
         return;
-    uint64_t page = image->geometry.page_size;
-    uint64_t from = wake_round_up(wake_chunk_offset(image, first), page);
-    uint64_t to = (wake_chunk_offset(image, end - 1) + image->geometry.unit_size) / page * page;
-    if (from < to)
-        discard(context, from, to);
+    discard_pages(image, wake_chunk_offset(image, first),
+                  wake_chunk_offset(image, end - 1) + image->geometry.unit_size, discard, context);
+    discard_pages(image, wake_unit_offset(image, first),
+                  wake_unit_offset(image, end - 1) + sizeof(struct wake_unit), discard, context);
 }
 
 static bool retire_unit(struct wake_image *image, uint32_t index,

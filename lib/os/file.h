@@ -8,9 +8,9 @@
 
 struct wake_file_status {
     uint64_t device, inode;
-    uint64_t bytes_used; /* holes take none */
-    uint64_t accessed_ns, modified_ns;
-    bool writable;
+    uint64_t length, bytes_used; /* on most file systems holes use none */
+    uint64_t modified_ns;
+    uint64_t names;
 };
 
 /* For reading. */
@@ -30,12 +30,11 @@ bool wake_file_status(int fd, struct wake_file_status *status);
 /* Of the entry `name` in a folder; false unless that is a plain file of this user. */
 bool wake_file_status_in(int folder, const char *name, uint32_t user,
                          struct wake_file_status *status);
-void wake_file_set_times(int fd, uint64_t accessed_ns, uint64_t modified_ns);
 
 /* The first offset from this one on that is not in a hole; negative if there is none. */
 int64_t wake_file_next_data(int fd, int64_t offset);
-/* Makes a hole of these bytes, if the file system can. */
-void wake_file_punch(int fd, int64_t from, int64_t to);
+/* Makes a hole of these bytes. False if the file system cannot. */
+bool wake_file_punch(int fd, int64_t from, int64_t to);
 
 /* The size past which growing a file would end the process; UINT64_MAX for none. */
 uint64_t wake_file_size_limit(void);

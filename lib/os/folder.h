@@ -16,11 +16,13 @@ int wake_folder_open(char path[WAKE_PATH_MAX], bool create);
 /* The same for the folder `named`, which is not `path`. */
 int wake_folder_open_named(char path[WAKE_PATH_MAX], const char *named, bool create);
 
-/* Calls `visit` with the name of each entry. `folder` must not have been read yet. */
+/* Calls `visit` with the name of each entry. */
 void wake_folder_each(int folder, void (*visit)(void *context, const char *name), void *context);
 
 /* Follows no link, and does not wait for a pipe. */
 int wake_folder_open_file(int folder, const char *name, bool writable);
+/* For writing, and only if it is this user's alone. Makes it `size` bytes long if it is shorter. */
+int wake_folder_open_own_file(int folder, const char *name, uint64_t size, bool create);
 int wake_folder_remove(int folder, const char *name);
 
 int wake_working_folder(char *path, size_t size);

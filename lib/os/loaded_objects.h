@@ -12,6 +12,7 @@ struct wake_loaded_objects {
     const uint8_t *build_id; /* of the program */
     uint32_t build_id_length;
     bool may_have_other_copy; /* of this library, now or unloaded */
+    bool may_unload;          /* this copy of the library is part of a plugin */
     bool may_daemonize;       /* false if the program imports neither setsid nor daemon */
 };
 

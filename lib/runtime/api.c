@@ -3,6 +3,7 @@
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
+#include "lib/runtime/prune/prune.h"
 #include "lib/runtime/start/settings.h"
 #include "lib/runtime/start/start.h"
 #include "lib/runtime/state/exit.h"
@@ -28,6 +29,7 @@ __attribute__((destructor(101))) static void leave_runtime(void)
     wake_crash_unload();
     if (--runtime->copies == 0) {
         wake_process_mark_exit(runtime, true);
+        wake_prune_at_exit(runtime);
         wake_objects_outlive_exit(runtime);
     }
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The trace folder: who may use it, how it is pruned, and what happens without space.
+# The trace folder: who may use it, what pruning leaves alone, and what happens without space.
 # shellcheck disable=SC2016 # scripts for `isolated` are expanded inside it
 load helpers
 load crasher
@@ -7,7 +7,6 @@ load crasher
 setup_file() { build_crasher; }
 
 count() { find "$WAKELOG_DIR" -name "${1:-*}.wake" | wc -l; }
-kib_in_use() { du -sk "$WAKELOG_DIR" | cut -f1; }
 
 # repeat N COMMAND...
 repeat() {
@@ -29,7 +28,7 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
     path=$(umask 777 && env WAKELOG_DIR=deep/er/ "$CRASHER" path)
     [[ $path =~ ^$PWD/deep/er/crasher-[0-9]+-[0-9a-f]{16}\.wake$ ]]
     [ "$(stat -c %a deep deep/er "$path" | xargs)" = "700 700 400" ]
-    [ "$(find deep -type f | wc -l)" = 1 ]
+    [ "$(find deep -name "*.wake" | wc -l)" = 1 ]
 }
 
 @test "a named folder that exists is used as it is, also through a link" {
@@ -45,27 +44,6 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
     [ "$(wakelog show --bare)" = "last words" ]
 }
 
-@test "of 200 killed runs and 200 clean ones the newest deaths are kept" {
-    cp "$CRASHER" rare
-    rare=$(./rare path kill) || true
-    start "$CRASHER" path hang >running
-    eventually grep -q waiting running
-    repeat 200 "$CRASHER" path kill >killed
-    repeat 200 "$CRASHER" path >clean
-    [ "$(count)" = 66 ] # 64, the one that pruned them, and the one that runs
-    [[ -f $rare && -f $(head -n 1 running) ]]
-    tail -n 63 killed | xargs ls >/dev/null
-    [ ! -f "$(tail -n 2 clean | head -n 1)" ]
-}
-
-@test "ended traces are pruned to 32 MiB in use, clean exits first" {
-    died=$("$CRASHER" path flood kill) || true
-    repeat 6 "$CRASHER" flood
-    "$CRASHER"
-    (($(kib_in_use) > 20 * 1024 && $(kib_in_use) < 33 * 1024))
-    [ -f "$died" ]
-}
-
 @test "pruning touches nothing but traces" {
     mkdir -p "$WAKELOG_DIR/folder-1-1.wake"
     path=$("$CRASHER" path)
@@ -75,9 +53,9 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
     mkfifo "$WAKELOG_DIR/pipe-1-1.wake"
     echo text >"$WAKELOG_DIR/text-1-1.wake"
     touch -d 2001-01-01 "$WAKELOG_DIR"/{text-1-1.wake,.wakelog-new-1}
-    repeat 70 "$CRASHER"
+    WAKELOG_DIR_SIZE=0 repeat 3 "$CRASHER"
     ls outside "$WAKELOG_DIR"/{{folder,link,pipe,text}-1-1.wake,saved.trace}
-    [ "$(count 'crasher-*')" = 65 ]
+    [ "$(count 'crasher-*')" = 1 ]
     [ ! -e "$WAKELOG_DIR/.wakelog-new-1" ]
 }
 

@@ -95,20 +95,15 @@ static uint64_t ns_of_timespec(struct timespec time)
     return (uint64_t)time.tv_sec * WAKE_NS_PER_S + (uint64_t)time.tv_nsec;
 }
 
-static struct timespec timespec_of_ns(uint64_t ns)
-{
-    return (struct timespec){(time_t)(ns / WAKE_NS_PER_S), (long)(ns % WAKE_NS_PER_S)};
-}
-
 static struct wake_file_status file_status_of(const struct stat *status)
 {
     return (struct wake_file_status){
         .device = status->st_dev,
         .inode = status->st_ino,
         .bytes_used = (uint64_t)status->st_blocks * 512,
-        .accessed_ns = ns_of_timespec(status->st_atim),
+        .length = (uint64_t)status->st_size,
         .modified_ns = ns_of_timespec(status->st_mtim),
-        .writable = status->st_mode & S_IWUSR || status->st_uid == geteuid(),
+        .names = status->st_nlink || status->st_uid == geteuid(),
     };
 }
 
@@ -132,20 +127,15 @@ bool wake_file_status_in(int folder, const char *name, uint32_t user,
     return true;
 }
 
-void wake_file_set_times(int fd, uint64_t accessed_ns, uint64_t modified_ns)
-{
-    futimens(fd, (struct timespec[]){timespec_of_ns(accessed_ns), timespec_of_ns(modified_ns)});
-}
-
 int64_t wake_file_next_data(int fd, int64_t offset)
 {
     return lseek(fd, offset, SEEK_DATA);
 }
 
-void wake_file_punch(int fd, int64_t from, int64_t to)
+bool wake_file_punch(int fd, int64_t from, int64_t to)
 {
-    if (from < to)
-        fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from, to - from);
+    return from >= to ||
+           fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from, to - from) == 0;
 }
 
 uint64_t wake_file_size_limit(void)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "lib/os/clock.h"
+#include "lib/os/file.h"
 
 #define FOLDER_PARENT "/dev/shm"
 
@@ -31,6 +32,7 @@ void wake_folder_each(int folder, void (*visit)(void *context, const char *name)
 {
     _Alignas(struct folder_entry) char entries[2048];
     long size;
+    lseek(folder, 0, SEEK_SET);
     while ((size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
         for (long at = 0; at < size;) {
             const struct folder_entry *entry = (const void *)(entries + at);
@@ -48,6 +50,23 @@ int wake_folder_open_file(int folder, const char *name, bool writable)
     int opened = wake_linux_open_to_write(fd, folder, name, O_NOFOLLOW);
     close(fd);
     return opened;
+}
+
+int wake_folder_open_own_file(int folder, const char *name, uint64_t size, bool create)
+{
+    struct stat status;
+    int flags = O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC | (create ? O_CREAT : 0);
+    int fd = openat(folder, name, flags, S_IRUSR | S_IWUSR);
+    if (fd < 0)
+        return -errno;
+    bool is_own = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                  status.st_uid == geteuid() && status.st_nlink == 1;
+    if (is_own && ((uint64_t)status.st_size >= size ||
+                   (size <= wake_file_size_limit() && fchmod(fd, S_IRUSR | S_IWUSR) == 0 &&
+                    ftruncate(fd, (off_t)size) == 0)))
+        return fd;
+    close(fd);
+    return -EACCES;
 }
 
 int wake_folder_remove(int folder, const char *name)

@@ -85,6 +85,9 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
             read_notes(walk, start, segment->p_memsz);
         if (segment->p_type != PT_LOAD)
             continue;
+        if (walk->past_program && (uintptr_t)visit_object - start < segment->p_memsz)
+            walk->loaded->may_unload =
+                !object->dlpi_name || !strstr(object->dlpi_name, "libwakelog.so");
         if (!(segment->p_flags & PF_W))
             walk->loaded->read_only_size += segment->p_memsz;
         if (walk->past_program && walk->address - start < segment->p_memsz && object->dlpi_name)

@@ -8,11 +8,11 @@
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
 #include "lib/rules/apply_rules.h"
+#include "lib/runtime/prune/prune.h"
 #include "lib/runtime/start/copy_trace.h"
 #include "lib/runtime/start/identity.h"
 #include "lib/runtime/start/mapping.h"
 #include "lib/runtime/start/objects.h"
-#include "lib/runtime/start/prune.h"
 #include "lib/runtime/start/settings.h"
 #include "lib/runtime/state/member.h"
 
@@ -136,7 +136,7 @@ int wake_trace_make(struct wake_runtime *runtime, struct wake_new_trace *trace)
         return -EFBIG;
     int result = wake_new_file_begin(file, trace->folder, true);
     if (result == 0) {
-        wake_prune(file->folder);
+        wake_prune(runtime, file->folder);
         result = wake_new_file_create(file, geometry.file_size, TRACE_SIZE_MIN);
     }
     if (result == 0)
@@ -169,6 +169,7 @@ void wake_trace_publish(struct wake_runtime *runtime, struct wake_new_trace *tra
         memcpy(runtime->path, file->path, strlen(file->path) + 1);
         runtime->published = true;
         announce_trace(runtime, file);
+        wake_prune_add_trace(runtime, file->folder, name);
     }
     runtime->image.fd = 0;
     wake_new_file_close(file);

@@ -10,6 +10,8 @@
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/print/output.h"
 
+#define FOLDER_SIZE_DEFAULT (UINT64_C(32) << 20)
+#define FOLDER_SIZE_MAX (UINT64_C(1) << 60)
 #define POOL_SIZE_DEFAULT (UINT64_C(8) << 20)
 
 const char *wake_setting(const char *name)
@@ -28,6 +30,19 @@ uint64_t wake_pool_size_setting(void)
         wake_warn("WAKELOG_SIZE: '", text,
                   "' is not a size such as 512K or 64M, up to 256G; using 8M", NULL);
     return POOL_SIZE_DEFAULT;
+}
+
+uint64_t wake_folder_size_setting(void)
+{
+    const char *text = wake_setting("WAKELOG_DIR_SIZE");
+    uint64_t size = 0;
+    /* The tally takes 0 for a size that nobody has given yet. */
+    if (text && wake_parse_size(text, FOLDER_SIZE_MAX, &size))
+        return size ? size : 1;
+    if (text)
+        wake_warn("WAKELOG_DIR_SIZE: '", text, "' is not a size such as 512K or 1G; using 32M",
+                  NULL);
+    return FOLDER_SIZE_DEFAULT;
 }
 
 enum wake_counter_kind wake_counter_setting(void)

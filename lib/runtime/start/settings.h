@@ -12,6 +12,7 @@ const char *wake_setting(const char *name);
 
 /* Each warns of a bad value, and goes on with the default. */
 uint64_t wake_pool_size_setting(void);
+uint64_t wake_folder_size_setting(void);
 enum wake_counter_kind wake_counter_setting(void);
 bool wake_crash_setting(void);
 /* MTL_LOG, WAKELOG and WAKELOG_OUTPUT. Needs the lock and the image. */

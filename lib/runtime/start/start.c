@@ -59,8 +59,10 @@ static bool start_locked(struct wake_runtime *runtime, const struct wake_section
             return false;
         runtime->wanted_pool_size = wake_process_is_set_id() ? 0 : wake_pool_size_setting();
         runtime->lineage.may_daemonize = loaded->may_daemonize;
+        runtime->pruning.cap = wake_folder_size_setting();
         runtime->image.counter_kind = wake_counter_setting();
     }
+    runtime->pruning.may_unload |= loaded->may_unload;
     bool made = make_image(runtime, &trace, active);
     if (!runtime->image.header)
         return false;

@@ -46,6 +46,12 @@ struct wake_lineage {
     bool may_daemonize, is_first_child;
 };
 
+struct wake_pruning {
+    struct wake_tally *tally; /* of the trace's folder, or NULL */
+    uint64_t cap;             /* WAKELOG_DIR_SIZE */
+    bool may_unload;          /* so what looks like the exit may be none */
+};
+
 /* Holds no pointer into any copy of the library, which may be unloaded before the others. */
 struct wake_runtime {
     struct wake_image image; /* a file, or private memory while there is none */
@@ -62,6 +68,7 @@ struct wake_runtime {
     uint32_t ancestor_pid, ancestor_namespace; /* of the last process of this line that recorded */
     uint32_t ancestor_session;
     struct wake_lineage lineage;
+    struct wake_pruning pruning;
     void *life_token; /* see wake_life_begin */
 
     struct wake_thread *thread_slabs[WAKE_THREAD_SLABS];

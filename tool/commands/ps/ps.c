@@ -5,6 +5,7 @@
 #include "lib/printf/escape.h"
 #include "tool/cli/command.h"
 #include "tool/export/json.h"
+#include "tool/sources/trace/trace.h"
 #include "tool/system/proc.h"
 #include "tool/system/process.h"
 #include "tool/targets/resolve.h"
@@ -76,7 +77,7 @@ static struct entry describe_run(const struct targets *targets, size_t first)
     for (size_t i = 0; i < entry.count; i++) {
         const struct program *program = &entry.traces[i]->program;
         stat(entry.traces[i]->path, &entry.files[i]);
-        entry.bytes += (uint64_t)entry.files[i].st_blocks * 512;
+        entry.bytes += trace_bytes_used(entry.traces[i], &entry.files[i]);
         entry.start_ns = program->start_ns < entry.start_ns ? program->start_ns : entry.start_ns;
         entry.active_ns =
             program->active_ns > entry.active_ns ? program->active_ns : entry.active_ns;

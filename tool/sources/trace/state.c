@@ -4,6 +4,7 @@
 #include "lib/format/chunk.h"
 #include "lib/format/members.h"
 #include "lib/format/notice_ring.h"
+#include "lib/format/usage.h"
 #include "tool/sources/trace/private.h"
 #include "tool/system/proc.h"
 #include "tool/system/process.h"
@@ -108,6 +109,12 @@ bool trace_is_running(struct target *target)
     program->has_sink = header->has_sink;
     program->active_ns = header->active_ns;
     return program->state == STATE_RUNNING;
+}
+
+uint64_t trace_bytes_used(struct target *target, const struct stat *file)
+{
+    const struct wake_image *image = &trace_of(target)->image;
+    return wake_bytes_used(image->header, wake_extra(image), (uint64_t)file->st_blocks * 512);
 }
 
 static uint32_t pid_of_writer(const struct wake_image *image, uint32_t index)

@@ -3,6 +3,8 @@
 #ifndef WAKE_TOOL_SOURCES_TRACE_TRACE_H
 #define WAKE_TOOL_SOURCES_TRACE_TRACE_H
 
+#include <sys/stat.h>
+
 #include "lib/format/image.h"
 #include "tool/model/batch.h"
 
@@ -17,6 +19,8 @@ const struct wake_identity *trace_identity(struct target *target);
 struct wake_header_extra *trace_extra(struct target *target);
 /* Looks again, and updates `program`. */
 bool trace_is_running(struct target *target);
+/* The room that it takes, given the status of its file. */
+uint64_t trace_bytes_used(struct target *target, const struct stat *file);
 /* Makes them one run, whose state and end come from the trace of its main process. */
 void trace_join_run(struct target *const *traces, size_t count);
 /* The processes that have recorded and still hold a stream, as they see their own pids. */

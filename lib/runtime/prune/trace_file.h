@@ -1,0 +1,25 @@
+/* What a pruner does with one file of the folder. */
+#ifndef WAKE_RUNTIME_PRUNE_TRACE_FILE_H
+#define WAKE_RUNTIME_PRUNE_TRACE_FILE_H
+
+#include "lib/format/life.h"
+
+/* What a thinned trace keeps of errors, and again of rare sites' last records. */
+enum { WAKE_THIN_DEATH_BYTES = 128 << 10, WAKE_THIN_EXIT_BYTES = 16 << 10 };
+
+struct wake_trace_file {
+    struct wake_head head;
+    enum wake_life life;
+    uint64_t bytes; /* the room that it takes */
+    bool may_thin;
+};
+
+/* False unless it is a trace of this user's. Gives back the holes that a core dump has filled. */
+bool wake_trace_file_read(int folder, const char *name, struct wake_trace_file *file);
+
+/* Each is for an ended trace. The first returns the room that it takes afterwards. */
+uint64_t wake_trace_file_thin(int folder, const char *name, uint64_t bytes_before);
+/* See wake_last_words. 0 if they cannot be told. */
+uint64_t wake_trace_file_last_words(int folder, const char *name);
+
+#endif

@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# What stays of ended traces once they outgrow WAKELOG_DIR_SIZE.
+load helpers
+load runs
+
+kib_in_use() { du -sk "$WAKELOG_DIR" | cut -f1; }
+last_words() { for trace in "$WAKELOG_DIR"/*.wake; do wakelog show --bare -n 1 "$trace"; done; }
+
+# repeat N STEP...
+repeat() {
+    sh -c 'n=$1; shift; while [ $((n -= 1)) -ge 0 ]; do ./app "$@"; done; true' sh "$@" 2>/dev/null
+}
+
+@test "small traces stay by the hundred, for as long as there is room" {
+    repeat 100 hello
+    [ "$(wakelog ps --json | wc -l)" = 100 ]
+}
+
+@test "clean exits go first, and a running trace never" {
+    export WAKELOG_DIR_SIZE=1M
+    start ./app flood pid wait
+    eventually test -e pid
+    repeat 3 died kill
+    repeat 60 clean
+    [ "$(rows 'select(.state != "exited").state')" = "running died died died" ]
+    (($(wakelog ps --json | jq -s 'map(select(.state != "running").bytes) | add') < 1200 * 1024))
+}
+
+@test "deaths are thinned to their errors and last records before any goes; the newest stays whole" {
+    export WAKELOG_DIR_SIZE=12M
+    repeat 6 error flood last kill
+    app
+    (($(kib_in_use) < 12 * 1024 + 200))
+    mapfile -t deaths < <(wakelog ps --json | jq -r 'select(.state == "died").path')
+    [ "${#deaths[@]}" = 6 ]
+    run -0 wakelog show --bare "${deaths[0]}"
+    [[ $output == "the cause"*$'step 99999 99999 99999\nlast' && ${#lines[@]} -lt 20000 ]]
+    [ "$(calls_in "${deaths[0]}")" = 100002 ]
+    [ "$(wakelog show --bare "${deaths[5]}" | wc -l)" = 100002 ]
+}
+
+@test "each program keeps its first and its newest death, whatever the room" {
+    export WAKELOG_DIR_SIZE=1K
+    cp app other
+    ./other only kill || true
+    for words in first second third newest; do app "$words" kill; done
+    app clean
+    [ "$(last_words | sort | xargs)" = "clean first newest only" ]
+}
+
+@test "runs that end by exec push out no crash, caught or not" {
+    export WAKELOG_DIR_SIZE=1M
+    repeat 3 good exec
+    WAKELOG_CRASH=1 app caught abort
+    app uncaught abort
+    repeat 120 good exec
+    [ "$(last_words | grep -v good | sort | xargs)" = "caught uncaught" ]
+    (($(kib_in_use) < 1200))
+}
+
+@test "the traces of a run go together or stay together" {
+    export WAKELOG_DIR_SIZE=1K
+    app up workers kill
+    app up workers
+    repeat 2
+    [ "$(rows 'select(.state == "died").pid' | wc -w)" = 1 ]
+    [ "$(last_words | grep -c leaves)" -ge 1 ]
+    [ "$(wakelog show --bare "$(rows 'select(.state == "died").pid')" | wc -l)" = 5 ]
+    [ "$(rows .state)" = "died exited" ]
+}
+
+@test "clean exits leave the folder near its cap, with no later start" {
+    export WAKELOG_DIR_SIZE=2M
+    for _ in {1..8}; do start ./app wait flood; done
+    all_run() { [ "$(wakelog ps --running | grep -c running)" = 8 ]; }
+    eventually all_run
+    touch stop
+    wait "${STARTED[@]}"
+    (($(kib_in_use) < 9 * 1024))
+    for trace in "$WAKELOG_DIR"/*.wake; do
+        [ "$(wakelog show --bare -n 1 "$trace")" = "step 99999 99999 99999" ]
+    done
+    [ "$(calls_in "$(du -k "$WAKELOG_DIR"/*.wake | sort -n | head -n 1 | cut -f2)")" = 100000 ]
+}
+
+@test "a start opens few files, however many the folder holds" {
+    strace -o /dev/null true 2>/dev/null && ! sanitized || skip "strace does not work here"
+    repeat 100 hello
+    strace -o calls -e trace=openat ./app
+    (($(grep -c '\.wake"' calls) < 10))
+}
+
+@test "a tally that is emptied, or full of junk, harms nobody" {
+    start ./app pid wait flood
+    eventually test -e pid
+    truncate -s 0 "$WAKELOG_DIR"/.wakelog-tally-*
+    touch stop
+    wait "$PID"
+    head -c 8192 /dev/zero | tr '\0' '\377' | tee "$WAKELOG_DIR"/.wakelog-tally-* >/dev/null
+    ./app flood
+    [ "$(wakelog show --bare | wc -l)" = 100000 ]
+    [ "$(rows .state)" = "exited exited" ]
+}
+
+@test "a size that cannot be read is named, and the default holds" {
+    WAKELOG_DIR_SIZE=lots run -0 ./app
+    [[ $output == *"WAKELOG_DIR_SIZE: 'lots'"*32M ]]
+}
