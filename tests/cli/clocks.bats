@@ -19,6 +19,8 @@ needs_faketime() {
     ! sanitized || skip "a sanitizer must be the first library"
 }
 
+is_recorded() { make_records 1 && wakelog show ./run.wakez | grep -q 'record [0-9]'; }
+
 @test "an end that nobody saw is not given a time as if it were known" {
     start_counter
     make_records 1
@@ -32,12 +34,17 @@ needs_faketime() {
 
 @test "a loss is shown for each window that it touches, and for no other" {
     WAKELOG_SIZE=256K start_counter
+    in_background log wakelog record -o run.wakez "$PID"
+    eventually is_recorded
+    kill -STOP "$READER"
     make_records 1000
     from=@$(date +%s.%N)
     make_records 1000
     to=@$(date +%s.%N)
     make_records 300000
+    kill -CONT "$READER"
     stop_counter
+    wait "$READER" || true
     wakelog show --since "$from" --until "$to" | grep -E '^-- .* since .* records lost$'
     wakelog show -n 1 --until "$to" | grep 'records lost'
     wakelog export --to journal --since "$from" --until "$to" | grep -a '^WAKELOG_FROM_NS='
@@ -47,8 +54,6 @@ needs_faketime() {
     [ "$(wakelog show -n 5 | grep -c 'records lost')" = 0 ]
     first=$(wakelog show | grep -m 1 -v '^-- ' | cut -d' ' -f1)
     wakelog postmortem | grep "^history  *whole since $first"
-
-    wakelog record -o run.wakez reading || true
     wakelog show --since "$from" --until "$to" ./run.wakez | grep 'records lost'
 }
 
@@ -112,6 +117,9 @@ needs_faketime() {
     [ "$(wakelog show --bare --until 30m | tail -1)" = behind ]
     wakelog export --to perfetto | jq -e '.traceEvents | map(select(.ph | IN("B", "E")).ts) |
         [.[1] - .[0], .[3] - .[2]] | all(1.19e6 < . and . < 6e7)'
-    [ "$(wakelog export --to journal --until 30m | grep -c '^MESSAGE=behind')" = 1 ]
-    [ "$(wakelog export --to otlp --until 30m | grep -c '"stringValue":"behind"')" = 1 ]
+    export -f with_clock
+    wakelog record -o run.wakez -- bash -c 'with_clock +0 "$@"' - "$(program reading)" steps
+    [ "$(wakelog show --bare --until "@$(($(date +%s) - 1800))" ./run.wakez | tail -1)" = behind ]
+    [ "$(wakelog export --to journal --until 30m ./run.wakez | grep -c '^MESSAGE=behind')" = 1 ]
+    [ "$(wakelog export --to otlp --until 30m ./run.wakez | grep -c '"stringValue":"behind"')" = 1 ]
 }

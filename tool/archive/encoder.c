@@ -443,6 +443,7 @@ struct block_totals encoder_seal(struct encoder *encoder, struct packed_block *b
     }
     process_names_write(&encoder->process_names, &encoder->names);
     parts[1 + SECTION_COUNT] = (struct body_part){&encoder->names, HINT_TEXT};
+    encoder->summary.earliest_ns = encoder->totals.earliest_ns;
     summary_write(&encoder->summary, &block->summary);
     block_pack(block, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
 

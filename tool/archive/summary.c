@@ -76,6 +76,7 @@ void summary_write(struct summary *summary, struct wake_buffer *out)
         put_number(out, summary->threads[i].thread - (i ? summary->threads[i - 1].thread : 0));
         put_number(out, summary->threads[i].records);
     }
+    put_number(out, summary->earliest_ns);
     uint32_t check = block_summary_check(out->data, out->length);
     put_bytes(out, &check, sizeof check);
     if (out->length > UINT16_MAX)
@@ -95,5 +96,6 @@ bool summary_read(struct summary *summary, struct byte_cursor in)
         thread += take_number(&in);
         summary_add_thread(summary, thread, take_at_most(&in, BLOCK_WORDS_MAX));
     }
+    summary->earliest_ns = in.left ? take_number(&in) : 0;
     return !in.failed;
 }

@@ -47,7 +47,7 @@ static void describe_reading(struct event_stream *stream)
     /* A slow call may have begun before --since, and ended after --until. */
     if (!stream->has_slower) {
         reading->since_ns = filter->since_ns;
-        reading->until_ns = filter->until_ns;
+        reading->until_ns = filter->until_ns == UINT64_MAX ? 0 : filter->until_ns;
     }
 }
 

@@ -104,11 +104,13 @@ static bool has_wanted_thread(struct archive *archive)
 bool archive_can_skip(struct archive *archive, const struct block *block)
 {
     const struct reading *reading = &archive->reading;
-    bool is_choosy = !reading->tail && (reading->wants_site || reading->wants_thread);
+    bool is_choosy = !reading->tail && (reading->wants_site || reading->wants_thread || reading->until_ns);
     if (!(is_choosy || reading->thread_tail) ||
         !read_summary(&archive->file, block, &archive->summary))
         return false;
     if (reading->thread_tail)
         return skip_for_tails(archive);
-    return !has_notices(archive) && !(has_wanted_site(archive) && has_wanted_thread(archive));
+    bool is_late = reading->until_ns && archive->summary.earliest_ns > reading->until_ns;
+    return !has_notices(archive) &&
+           (is_late || !has_wanted_site(archive) || !has_wanted_thread(archive));
 }
