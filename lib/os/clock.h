@@ -14,8 +14,9 @@
  *   wake_wall_ns()       since 1970; it may be set back
  *   wake_monotonic_ns()  never steps, and stands still while the machine is suspended
  *   wake_boot_ns()       never steps, and counts that time too
- * After wake_clocks_align the last two are the machine's own, whatever the process's time namespace.
- * So all processes agree on them, but the system's calls must not be given them as absolute times.
+ * After wake_clocks_align the last two are the machine's own, whatever the process's time
+ * namespace. So all processes agree on them, but the system's calls must not be given them as
+ * absolute times.
  */
 
 /* Call it once, before either of those clocks is read. It holds for forked children too. */

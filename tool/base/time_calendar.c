@@ -18,10 +18,10 @@ static bool find_fixed_zone(struct typed_time *time)
     static const struct {
         const char *name;
         int hours;
-    } zones[] = {{"Z", 0},    {"UT", 0},   {"UTC", 0},  {"GMT", 0},  {"WET", 0},  {"WEST", 1},
-                 {"CET", 1},  {"CEST", 2}, {"EET", 2},  {"EEST", 3}, {"MSK", 3},  {"JST", 9},
-                 {"KST", 9},  {"EST", -5}, {"EDT", -4}, {"CDT", -5}, {"MST", -7}, {"MDT", -6},
-                 {"PST", -8}, {"PDT", -7}};
+    } zones[] = {{"Z", 0},    {"UT", 0},   {"UTC", 0},  {"GMT", 0},  {"WET", 0},
+                 {"WEST", 1}, {"CET", 1},  {"CEST", 2}, {"EET", 2},  {"EEST", 3},
+                 {"MSK", 3},  {"JST", 9},  {"KST", 9},  {"EST", -5}, {"EDT", -4},
+                 {"CDT", -5}, {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7}};
     for (size_t i = 0; i < sizeof zones / sizeof *zones; i++) {
         if (strcasecmp(time->zone, zones[i].name) != 0)
             continue;
@@ -74,8 +74,8 @@ static const char *find_local_time(const struct typed_time *time, time_t as_utc,
         localtime_r(&near, &local);
         time_t guess = as_utc - local.tm_gmtoff;
         localtime_r(&guess, &local);
-        bool is_named = !*time->zone || strchr(time->zone, '/') ||
-                        strcasecmp(time->zone, local.tm_zone) == 0;
+        bool is_named =
+            !*time->zone || strchr(time->zone, '/') || strcasecmp(time->zone, local.tm_zone) == 0;
         bool starts_day = time->hour == ABSENT && side < 0;
         if (!is_named || (guess + local.tm_gmtoff != as_utc && !starts_day) ||
             (found && (guess == *seconds || time->hour == ABSENT)))
@@ -92,8 +92,12 @@ static const char *find_time(struct typed_time time, time_t now, time_t *seconds
 {
     fill_in_date(&time, today_in_zone(&time, now));
     int hour = time.hour == ABSENT ? 0 : time.hour;
-    struct tm real = {.tm_year = time.year - 1900, .tm_mon = time.month, .tm_mday = time.day,
-                      .tm_hour = hour,             .tm_min = time.minute, .tm_sec = time.second};
+    struct tm real = {.tm_year = time.year - 1900,
+                      .tm_mon = time.month,
+                      .tm_mday = time.day,
+                      .tm_hour = hour,
+                      .tm_min = time.minute,
+                      .tm_sec = time.second};
     time_t as_utc = timegm(&real);
     if (real.tm_mon != time.month || real.tm_mday != time.day || real.tm_hour != hour ||
         real.tm_min != time.minute)

@@ -61,10 +61,11 @@ static bool take_numeric_date(const char **at, struct typed_time *time)
     bool is_packed = digits == 8;
     const char *between = is_packed ? "" : digits == 4 && (*at)[4] == '/' ? "/" : "-";
     int least = is_packed ? 2 : 1;
-    if (time->month != ABSENT || time->day != ABSENT || (!is_packed && digits != 2 && digits != 4) ||
-        !take_digits(at, 2, 4, &time->year) || !take_exactly(at, between) ||
-        !take_digits(at, least, 2, &time->month) || !take_exactly(at, between) ||
-        !take_digits(at, least, 2, &time->day) || isdigit((unsigned char)**at))
+    if (time->month != ABSENT || time->day != ABSENT ||
+        (!is_packed && digits != 2 && digits != 4) || !take_digits(at, 2, 4, &time->year) ||
+        !take_exactly(at, between) || !take_digits(at, least, 2, &time->month) ||
+        !take_exactly(at, between) || !take_digits(at, least, 2, &time->day) ||
+        isdigit((unsigned char)**at))
         return false;
     time->year += digits == 2 ? (time->year < 69 ? 2000 : 1900) : 0;
     time->month = time->month ? time->month - 1 : 12;

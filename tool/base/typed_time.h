@@ -11,9 +11,9 @@ enum { ABSENT = -1, ZONE_NAME_MAX = 64 };
 struct typed_time {
     int year, month, day, weekday, hour, minute, second;
     uint64_t fraction;
-    int days_ahead;      /* of today: by a word such as yesterday, or "last" before a weekday */
+    int days_ahead; /* of today: by a word such as yesterday, or "last" before a weekday */
     bool has_day_word, has_offset;
-    int offset;          /* in seconds east of Greenwich */
+    int offset; /* in seconds east of Greenwich */
     char zone[ZONE_NAME_MAX];
     const char *fault;
 };

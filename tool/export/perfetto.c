@@ -30,7 +30,7 @@ struct track {
     struct call_stack stack;
     /* The rest is for a process. */
     struct moment last_record;
-    uint64_t shift_ns; /* undoes the steps of its wall clock, modulo 2^64 */
+    uint64_t shift_ns;  /* undoes the steps of its wall clock, modulo 2^64 */
     uint64_t name_hash; /* of the program that the process was last named for */
 };
 

@@ -9,7 +9,8 @@ enum { FIRST_BUCKETS = 16 };
 
 static struct thread_key **bucket_of(const struct thread_table *table, uint32_t pid, uint32_t tid)
 {
-    return &table->buckets[wake_hash_word(0, (uint64_t)pid << 32 | tid) & (table->bucket_count - 1)];
+    return &table
+                ->buckets[wake_hash_word(0, (uint64_t)pid << 32 | tid) & (table->bucket_count - 1)];
 }
 
 static bool is_on_host(const struct thread_key *key, const struct event *event)

@@ -145,10 +145,9 @@ static bool is_past_counter_horizon(const struct merge *merge, const struct merg
 static bool must_ask(const struct merge *merge)
 {
     const struct merge_input *top = merge->ready.count ? merge->ready.items[0] : NULL;
-    return merge->quiet.count &&
-           (!top || top->event.entry.ns > merge->horizon_ns ||
-            merge->given_since_asking >= EVENTS_BETWEEN_ASKING ||
-            is_past_counter_horizon(merge, top));
+    return merge->quiet.count && (!top || top->event.entry.ns > merge->horizon_ns ||
+                                  merge->given_since_asking >= EVENTS_BETWEEN_ASKING ||
+                                  is_past_counter_horizon(merge, top));
 }
 
 /* An event from further ahead has a clock that is ahead of ours, and the wait might never end. */

@@ -86,7 +86,8 @@ static struct wake_clock_offsets measure_clock_leads(void)
     struct wake_clock_offsets leads = {0, 0};
     for (int attempt = 0; attempt < 8; attempt++) {
         uint64_t wall_ns = wake_wall_ns();
-        leads = (struct wake_clock_offsets){wake_monotonic_ns() - wall_ns, wake_boot_ns() - wall_ns};
+        leads =
+            (struct wake_clock_offsets){wake_monotonic_ns() - wall_ns, wake_boot_ns() - wall_ns};
         if (wake_wall_ns() - wall_ns < CLOCK_JUMP_NS / 8)
             break;
     }

@@ -10,7 +10,7 @@
 enum { MARKS_MAX = 1 << 16 };
 
 /* Streams are numbered from 1. A notice without one has a hash, with the top bit set. */
-#define LATEST_MARK (UINT64_C(1) << 32)     /* the latest event of the target */
+#define LATEST_MARK (UINT64_C(1) << 32)       /* the latest event of the target */
 #define MERGED_MARK ((UINT64_C(1) << 32) + 1) /* stands for the marks that were dropped */
 #define NOTICE_MARK (UINT64_C(1) << 63)
 
@@ -105,7 +105,8 @@ static bool is_new_by_count(struct mark *mark, struct event *event)
     return true;
 }
 
-/* By either clock, since the counter starts again at a reboot and the wall clock may be set back. */
+/* By either clock, since the counter starts again at a reboot and the wall clock may be set back.
+ */
 static bool is_after(const struct event *event, const struct place *place)
 {
     return event->counter > place->counter || event->entry.ns > place->ns || !place->count;

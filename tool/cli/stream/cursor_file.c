@@ -92,7 +92,7 @@ enum status cursor_save(struct cursor *cursor)
     bool is_saved = write_marks(cursor, draft.fd) && private_draft_publish(&draft) == 0;
     int error = errno;
     private_draft_end(&draft);
-    return is_saved ? STATUS_DONE
-                    : report(STATUS_REFUSED, "--cursor %s: %s", cursor->path,
-                             private_file_error(error));
+    return is_saved
+               ? STATUS_DONE
+               : report(STATUS_REFUSED, "--cursor %s: %s", cursor->path, private_file_error(error));
 }

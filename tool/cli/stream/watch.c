@@ -16,7 +16,7 @@ enum {
 };
 
 struct seen_file {
-    uint64_t key, version; /* hashes: of its name, and of what changes when it is written */
+    uint64_t key, version;       /* hashes: of its name, and of what changes when it is written */
     const struct target *reader; /* which follows it by itself, until it `is_read` */
 };
 
@@ -88,7 +88,8 @@ static void look_at_file(void *state, const char *path, const struct stat *file)
     struct seen_file now = {wake_hash_text(file->st_ino, path),
                             wake_hash_bytes(0, facts, sizeof facts), NULL};
     const struct seen_file *before = find_seen(&look->watch->files, now.key);
-    if (before && before->reader && (!before->reader->is_read || before->reader->kind == &trace_kind))
+    if (before && before->reader &&
+        (!before->reader->is_read || before->reader->kind == &trace_kind))
         now = *before;
     else if (!before || before->reader || before->version != now.version)
         now.reader = open_if_new(look, path);

@@ -64,7 +64,8 @@ static void export_events(struct export_job *job)
     struct event_stream *stream = job->stream;
     stream->progress = progress_begin(&stream->merge, job->output.fd, !stream->reading.follow);
     struct event event;
-    for (enum next next; !job->output.error && (next = event_stream_next(stream, &event)) != NEXT_END;) {
+    for (enum next next;
+         !job->output.error && (next = event_stream_next(stream, &event)) != NEXT_END;) {
         if (next == NEXT_EVENT) {
             export_event(job, &event);
         } else if (stream->reading.follow) {

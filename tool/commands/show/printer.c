@@ -146,7 +146,8 @@ __attribute__((noinline)) static void make_times_local(struct printer *printer, 
         make_stamp_local(printer, start, event->from_ns);
 }
 
-static inline void add_event(struct printer *printer, const struct event *event, struct target *source)
+static inline void add_event(struct printer *printer, const struct event *event,
+                             struct target *source)
 {
     size_t start = printer->pending.length;
     bool fits = add_in_style(printer, event, source);
@@ -171,7 +172,8 @@ __attribute__((noinline)) static void add_held_losses(struct printer *printer)
 }
 
 /* Programs get each notice as it is. */
-__attribute__((noinline)) static void add_notice(struct printer *printer, const struct event *notice, struct target *source)
+__attribute__((noinline)) static void add_notice(struct printer *printer,
+                                                 const struct event *notice, struct target *source)
 {
     if (printer->style == STYLE_TREE)
         open_calls_add(&printer->tree.calls, notice);

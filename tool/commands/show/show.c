@@ -102,8 +102,8 @@ static enum status print_tail_again(struct show *show, uint64_t seen)
     enum status status = event_stream_rewind(show->stream);
     struct time_window window = whole_stream;
     if (seen >= show->count)
-        window = (struct time_window){seen - show->count, show->stream->reading.follow ? UINT64_MAX : seen,
-                                      false};
+        window = (struct time_window){seen - show->count,
+                                      show->stream->reading.follow ? UINT64_MAX : seen, false};
     if (status == STATUS_DONE)
         print_stream(show, window);
     return status;
@@ -174,7 +174,8 @@ static uint64_t first_tail(const struct show *show)
     if (!show->has_count || show->stream->filter.until_ns != UINT64_MAX ||
         event_stream_needs_history(show->stream))
         return 0;
-    if (!event_filter_is_choosy(&show->stream->filter) || (show->stream->reading.follow && !show->count))
+    if (!event_filter_is_choosy(&show->stream->filter) ||
+        (show->stream->reading.follow && !show->count))
         return show->count ? show->count : 1;
     /* A search needs an end that stays in place. */
     return show->stream->reading.follow || !show->count ? 0 : FIRST_SEARCH_RECORDS;

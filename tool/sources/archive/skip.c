@@ -104,7 +104,8 @@ static bool has_wanted_thread(struct archive *archive)
 bool archive_can_skip(struct archive *archive, const struct block *block)
 {
     const struct reading *reading = &archive->reading;
-    bool is_choosy = !reading->tail && (reading->wants_site || reading->wants_thread || reading->until_ns);
+    bool is_choosy =
+        !reading->tail && (reading->wants_site || reading->wants_thread || reading->until_ns);
     if (!(is_choosy || reading->thread_tail) ||
         !read_summary(&archive->file, block, &archive->summary))
         return false;
