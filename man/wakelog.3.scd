@@ -58,7 +58,20 @@ int *wake_control*(const char \*rules)
 	changed.
 
 void *wake_set_sink*(wake_sink_fn \*sink, void \*context)
-	Sends printed lines to sink(context, level, line, length).
+	Sends printed lines to sink(context, level, line, length), in place of the
+	outputs. When it returns, no other thread is inside the previous sink.
+
+int *wake_add_sink*(int level, wake_event_fn \*sink, void \*context)
+	Also sends printed records of that level and more severe ones to
+	sink(context, event). A struct wake_event has level, ns, module, file, line,
+	func, message, length, pid and tid.
+
+int *wake_remove_sink*(wake_event_fn \*sink, void \*context)
+	Ends that. When it returns, no other thread is inside the sink.
+
+int *wake_set_output*(const char \*outputs), *wake_set_format*(const char \*format)
+	Each takes what *WAKELOG_OUTPUT* or *WAKELOG_FORMAT* would hold, and returns
+	0, or a negative errno with nothing changed.
 
 int *wake_catch_crashes*(void)
 	Records a fatal signal with its stack before it takes its usual course.
@@ -103,6 +116,11 @@ Set-id programs ignore all of these, and make no trace unless they call
 
 *WAKELOG_OUTPUT*
 	Where lines print: stderr (the default), stdout, syslog, journal or a file.
+	A list gives each output a level, as in stderr@warn,app.log@info.
+
+*WAKELOG_FORMAT*
+	The printed line: json, or text with fields, as '{local} {level} {msg}'. The
+	fields are the keys of *wakelog show --json*, and local for the local time.
 
 *WAKELOG_CRASH=1*
 	As *wake_catch_crashes*(). It also takes *on*, *yes* and *true*, and their opposites.

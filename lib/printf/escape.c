@@ -17,6 +17,10 @@ size_t wake_printable_span(const char *text, size_t length)
     size_t span = 0;
     while (length - span >= sizeof(uint64_t) && word_is_printable(text + span))
         span += sizeof(uint64_t);
+    /* The last word may overlap the one before. */
+    if (length >= sizeof(uint64_t) && length - span < sizeof(uint64_t) &&
+        word_is_printable(text + length - sizeof(uint64_t)))
+        return length;
     while (span < length && text[span] >= ' ' && text[span] <= '~')
         span++;
     return span;
@@ -82,7 +86,10 @@ static void add_with_escapes(struct wake_buffer *out, const char *text, size_t l
 
 void wake_add_escaped(struct wake_buffer *out, const char *text, size_t length)
 {
-    add_with_escapes(out, text, length, "\\n");
+    size_t plain = wake_printable_span(text, length);
+    wake_buffer_add(out, text, plain);
+    if (plain < length)
+        add_with_escapes(out, text + plain, length - plain, "\\n");
 }
 
 void wake_escape_lines(struct wake_buffer *out, size_t start)

@@ -45,6 +45,24 @@ __attribute__((noinline)) static void render_chosen_line(const struct print_job 
     wake_line_format_render(job->text, &format->line, &source, offset);
 }
 
+/* Most of a thread's stamp is as in its last line. A signal handler finds that busy. */
+static void render_usual_line(const struct print_job *job)
+{
+    struct wake_thread *thread = job->thread;
+    if (job->flags & WAKE_FLAGS_PREFIX || thread->stamp_is_busy) {
+        wake_render_line(job->text, job->entry, job->flags);
+        return;
+    }
+    thread->stamp_is_busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    wake_render_stamp(job->text, job->entry, &thread->stamp);
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->stamp_is_busy = false;
+    wake_render_label(job->text, job->entry->site);
+    wake_render_body(job->text, job->entry, NULL);
+    wake_buffer_add_char(job->text, '\n');
+}
+
 /* Renders the line at most once. False without memory. */
 static bool have_line(const struct print_job *job)
 {
@@ -54,7 +72,7 @@ static bool have_line(const struct print_job *job)
                    ? WAKE_NO_RECEIVER
                    : wake_receiver_hold_only(job->runtime, WAKE_ROLE_FORMAT);
     if (slot == WAKE_NO_RECEIVER) {
-        wake_render_line(job->text, job->entry, job->flags);
+        render_usual_line(job);
     } else {
         render_chosen_line(job, job->runtime->output->slots[slot].data);
         wake_receiver_release(job->runtime, slot);
