@@ -118,6 +118,14 @@ static void render_kernel_prefix(struct wake_buffer *out, const struct wake_entr
         wake_buffer_add_char(out, ' ');
 }
 
+bool wake_render_line_end(struct wake_buffer *out, const struct wake_entry *entry,
+                          const struct wake_plan *plan)
+{
+    bool fits = wake_render_body(out, entry, plan);
+    wake_buffer_add_char(out, '\n');
+    return fits;
+}
+
 bool wake_render_line(struct wake_buffer *out, const struct wake_entry *entry, unsigned flags)
 {
     if (flags & WAKE_FLAGS_PREFIX) {
@@ -126,7 +134,5 @@ bool wake_render_line(struct wake_buffer *out, const struct wake_entry *entry, u
         render_new_stamp(out, entry);
         wake_render_label(out, entry->site);
     }
-    bool fits = wake_render_body(out, entry, NULL);
-    wake_buffer_add_char(out, '\n');
-    return fits;
+    return wake_render_line_end(out, entry, NULL);
 }

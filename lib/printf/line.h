@@ -49,5 +49,8 @@ bool wake_render_body(struct wake_buffer *out, const struct wake_entry *entry,
                       const struct wake_plan *plan);
 bool wake_render_planned_message(struct wake_buffer *out, const struct wake_entry *entry,
                                  const struct wake_plan *plan);
+/* All that follows the label: the body and the newline. */
+bool wake_render_line_end(struct wake_buffer *out, const struct wake_entry *entry,
+                          const struct wake_plan *plan);
 
 #endif

@@ -17,6 +17,11 @@ setup() {
     wakelog show --format json | cmp - <(wakelog show --json)
 }
 
+@test "a thread that prints much still prints the lines of show" {
+    WAKELOG=+p "$STEPS" "types=$ODD"{,}{,}{,}{,}{,} levels={1..20} flood=200 2>printed
+    wakelog show | grep -v '^-- ' | sort | cmp - <(sort printed)
+}
+
 @test "json names the host and the program with no trace too" {
     WAKELOG_SIZE=0 WAKELOG_FORMAT=$' JSON\r' "$STEPS" one 2>printed
     [ "$(jq -r '.host + " " + .program' printed)" = "$(uname -n) output_steps" ]

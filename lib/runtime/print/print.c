@@ -1,6 +1,7 @@
 #include "lib/runtime/print/print.h"
 
 #include "lib/os/clock.h"
+#include "lib/runtime/print/line_cache.h"
 #include "lib/runtime/print/sinks.h"
 
 /* Enough for most; signal handlers and small threads have little stack. */
@@ -11,6 +12,7 @@ struct print_job {
     struct wake_thread *thread;
     const struct wake_entry *entry;
     unsigned flags;
+    uint32_t site_id;
     struct wake_buffer *payload;
     struct wake_buffer *text; /* the line, once somebody wants it; later the message */
 };
@@ -45,24 +47,6 @@ __attribute__((noinline)) static void render_chosen_line(const struct print_job 
     wake_line_format_render(job->text, &format->line, &source, offset);
 }
 
-/* Most of a thread's stamp is as in its last line. A signal handler finds that busy. */
-static void render_usual_line(const struct print_job *job)
-{
-    struct wake_thread *thread = job->thread;
-    if (job->flags & WAKE_FLAGS_PREFIX || thread->stamp_is_busy) {
-        wake_render_line(job->text, job->entry, job->flags);
-        return;
-    }
-    thread->stamp_is_busy = true;
-    atomic_signal_fence(memory_order_seq_cst);
-    wake_render_stamp(job->text, job->entry, &thread->stamp);
-    atomic_signal_fence(memory_order_seq_cst);
-    thread->stamp_is_busy = false;
-    wake_render_label(job->text, job->entry->site);
-    wake_render_body(job->text, job->entry, NULL);
-    wake_buffer_add_char(job->text, '\n');
-}
-
 /* Renders the line at most once. False without memory. */
 static bool have_line(const struct print_job *job)
 {
@@ -71,8 +55,10 @@ static bool have_line(const struct print_job *job)
     int slot = job->flags & WAKE_FLAGS_PREFIX
                    ? WAKE_NO_RECEIVER
                    : wake_receiver_hold_only(job->runtime, WAKE_ROLE_FORMAT);
-    if (slot == WAKE_NO_RECEIVER) {
-        render_usual_line(job);
+    if (job->flags & WAKE_FLAGS_PREFIX) {
+        wake_render_line(job->text, job->entry, job->flags);
+    } else if (slot == WAKE_NO_RECEIVER) {
+        wake_render_cached_line(job->text, job->thread, job->entry, job->site_id);
     } else {
         render_chosen_line(job, job->runtime->output->slots[slot].data);
         wake_receiver_release(job->runtime, slot);
@@ -150,13 +136,14 @@ static void print_to_event_sinks(const struct print_job *job)
 
 /* The outputs come first, so that a sink that throws costs them no line. */
 void wake_print(struct wake_runtime *runtime, struct wake_thread *thread,
-                const struct wake_entry *entry, unsigned flags, struct wake_buffer *payload)
+                const struct wake_entry *entry, unsigned flags, uint32_t site_id,
+                struct wake_buffer *payload)
 {
     if (thread->in_sink && wake_inside_sink(runtime, thread))
         return;
     char array[LINE_ARRAY_BYTES];
     WAKE_SCOPED_BUFFER text = WAKE_BUFFER_IN(array);
-    const struct print_job job = {runtime, thread, entry, flags, payload, &text};
+    const struct print_job job = {runtime, thread, entry, flags, site_id, payload, &text};
     int line_sink = wake_receiver_hold_only(runtime, WAKE_ROLE_LINE_SINK);
     if (line_sink == WAKE_NO_RECEIVER) {
         print_to_destinations(&job);

@@ -4,7 +4,6 @@
 #define WAKE_RUNTIME_STATE_THREAD_H
 
 #include "lib/printf/capture.h"
-#include "lib/printf/line.h"
 #include "lib/runtime/state/lanes.h"
 #include "lib/runtime/state/runtime.h"
 
@@ -24,9 +23,10 @@ struct wake_thread {
     uint32_t tid;
     bool crash_prepared;
     uint8_t in_sink; /* 1 + the slot of the sink that it runs in, or 0 */
-    bool stamp_is_busy;
+    bool line_cache_is_busy;
+    uint8_t lines_printed; /* until it has a line cache */
     uintptr_t sink_stack;
-    struct wake_stamp stamp; /* of its last printed line */
+    struct wake_line_cache *line_cache;
     void *crash_stack;
     size_t *_Atomic spare_pages; /* for long records; they start with their size */
     uint32_t name_count;

@@ -60,7 +60,7 @@ print_entry(struct wake_runtime *runtime, struct wake_thread *thread,
     entry.site = &info;
     entry.pid = runtime->process->pid;
     entry.tid = thread->tid;
-    wake_print(runtime, thread, &entry, call->flags, payload);
+    wake_print(runtime, thread, &entry, call->flags, call->slot->id & WAKE_SITE_ID_MAX, payload);
 }
 
 void wake_slow_path_payload(const struct wake_site_call *call, struct wake_buffer *payload)
