@@ -108,6 +108,10 @@ Set-id programs ignore all of these, and make no trace unless they call
 *MTL_LOG*
 	A severity list, applied before WAKELOG.
 
+*WAKELOG_DIR_SIZE*
+	The room for ended traces in their folder; the default is 32M. Beyond it clean
+	exits are deleted, and then old deaths are thinned and deleted.
+
 *WAKELOG_DIR*
 	The folder of traces; /dev/shm/wakelog-UID by default.
 
