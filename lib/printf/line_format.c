@@ -130,8 +130,8 @@ bool wake_line_format_parse(struct wake_line_format *format, const char *text,
         return true;
     }
     /* Every line gets its newline anyway. */
-    while (text[length - 1] == '\n' || text[length - 1] == '\r')
-        length--;
+    length = (size_t)(word.start - text) + word.length;
+    length += strcspn(text + length, "\r\n");
     if (length > WAKE_LINE_FORMAT_MAX)
         return refuse_format(complaint, "it is longer than 1024 bytes");
     if (memchr(text, '\n', length))

@@ -19,17 +19,18 @@ static int output_level_named(struct wake_typed_text word)
 static struct wake_output_item output_named(struct wake_typed_text name, unsigned level)
 {
     static const char keywords[][8] = {"stderr", "stdout", "", "syslog", "journal"};
-    struct wake_output_item item = {WAKE_TO_FILE, level, name.start, name.length, name.start};
+    struct wake_typed_text word = wake_typed_between(name.start, name.start + name.length);
     for (enum wake_output_kind kind = 0; kind <= WAKE_TO_JOURNAL; kind++) {
         size_t length = strlen(keywords[kind]);
-        if (!length || name.length < length || memcmp(name.start, keywords[kind], length) != 0)
+        if (!length || word.length < length || memcmp(word.start, keywords[kind], length) != 0)
             continue;
-        if (name.length == length || (kind > WAKE_TO_FILE && name.start[length] == ':')) {
-            item.kind = kind;
-            item.path = name.length == length ? NULL : name.start + length + 1;
-        }
+        if (word.length == length)
+            return (struct wake_output_item){kind, level, word.start, length, NULL};
+        if (kind > WAKE_TO_FILE && word.start[length] == ':')
+            return (struct wake_output_item){kind, level, word.start, word.length,
+                                             word.start + length + 1};
     }
-    return item;
+    return (struct wake_output_item){WAKE_TO_FILE, level, name.start, name.length, name.start};
 }
 
 void wake_output_list_of_one(struct wake_output_list *list, const char *text)
@@ -62,8 +63,22 @@ static struct listed_output next_listed_output(const char **rest)
     return (struct listed_output){wake_typed_between(start, at), level, level == NO_OUTPUT_LEVEL};
 }
 
+/* As in stderr@warn;app.log@info, or where a file of variables has kept the quotes. */
+static bool has_level_within(struct wake_typed_text text)
+{
+    const char *limit = text.start + text.length;
+    for (const char *at = text.start; (at = memchr(at, '@', (size_t)(limit - at))); at++) {
+        const char *end = at + 1 + strcspn(at + 1, " ;\"'");
+        if (end < limit && output_level_named(wake_typed_between(at + 1, end)) != NO_OUTPUT_LEVEL)
+            return true;
+    }
+    return false;
+}
+
 static bool is_output_list(const char *text)
 {
+    if (has_level_within((struct wake_typed_text){text, strlen(text)}))
+        return true;
     while (text) {
         struct listed_output next = next_listed_output(&text);
         if (next.level != NO_OUTPUT_LEVEL ||
@@ -84,6 +99,8 @@ const char *wake_output_list_parse(struct wake_output_list *list, const char *te
         struct listed_output next = next_listed_output(&text);
         if (next.has_bad_level)
             return "after @ comes error, warn, info, debug, trace or off";
+        if (has_level_within(next.name))
+            return "separate outputs with commas";
         if (!next.name.length && next.level == NO_OUTPUT_LEVEL)
             continue;
         if (!next.name.length)

@@ -43,7 +43,7 @@ setup() {
 }
 
 @test "widths, braces and absent fields" {
-    run -0 env WAKELOG_FORMAT=$'{{{level:6}}}{ MSG :>4}[{class}]%s\r\n' "$STEPS" éé
+    run -0 env WAKELOG_FORMAT=$'{{{level:6}}}{ MSG :>4}[{class}]%s\r\n \n' "$STEPS" éé
     [ "$output" = '{warn  }  éé[]%s' ]
 }
 

@@ -17,6 +17,7 @@ setup() {
 @test "a list may have spaces, capitals, a last comma, a CR, and an output twice" {
     WAKELOG_OUTPUT=$' stderr @ ERROR , a@Warning, ./a@error,\r' "$STEPS" levels=x 2>err
     [ "$(xargs <err)/$(xargs <a)" = "x1/x1 x2" ]
+    [ "$(WAKELOG_OUTPUT=$'stdout \r' "$STEPS" one)" = one ]
 }
 
 @test "a value with no level is one path, whatever it holds" {
@@ -29,8 +30,9 @@ setup() {
 }
 
 @test "a bad list gets one line and stderr, and makes no file" {
-    for list in stderr@wran stderr@ a@info,b@loud @warn a@info,missing/b@info a@info,2,3,4,5,6,7,8,9; do
-        run -0 env WAKELOG_OUTPUT=$list "$STEPS" one
+    for list in stderr@wran stderr@ '"stderr@warn"' 'stderr@warn;a@info' 'stderr@warn a' \
+        a@info,b@loud @warn a@info,missing/b@info a@info,2,3,4,5,6,7,8,9; do
+        run -0 env WAKELOG_OUTPUT="$list" "$STEPS" one
         [[ ${lines[0]} == "wakelog: WAKELOG_OUTPUT is ignored: cannot print to '"* ]]
         [ "${lines[*]:1}" = one ]
         [ ! -e a ]
