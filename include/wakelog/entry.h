@@ -49,9 +49,14 @@ WAKE_ENTRY_ void wake_emit_list(wake_handle_, const char *, ...)
 
 WAKE_ENTRY_ void wake_emit_with(wake_handle_, wake_formatter_fn *, const char *, ...);
 WAKE_ENTRY_ void wake_emit_bytes(wake_handle_, const void *, size_t);
-/* Records the entry to a scope, and returns the handle. */
-WAKE_ENTRY_ wake_handle_ wake_emit_enter(wake_handle_);
-WAKE_ENTRY_ void wake_emit_leave(wake_handle_);
+/* The entry to a scope returns a mark, which its exit needs. */
+WAKE_ENTRY_ uint64_t wake_emit_enter(wake_handle_);
+WAKE_ENTRY_ void wake_emit_leave(wake_handle_, uint64_t /* mark */);
+
+struct wake_scope_ {
+    wake_handle_ wake_handle;
+    uint64_t wake_mark;
+};
 
 /* Returns the text, and remembers its number for the record that the site is about to make. */
 WAKE_ENTRY_ const char *wake_note_name(wake_handle_, const char *, uint64_t, int /* signed */);

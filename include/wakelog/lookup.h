@@ -33,7 +33,7 @@ WAKE_LOCAL_ unsigned wake_quote_end_(const char *wake_list, unsigned wake_at)
         wake_end += wake_list[wake_end] == '\\' && wake_list[wake_end + 1] ? 2U : 1U;
     /* A quote in the midst of a number only separates digits. */
     if (wake_at && wake_list[wake_at - 1] >= '0' && wake_list[wake_at - 1] <= '9' &&
-        !(wake_at > 1 && wake_list[wake_at - 2] == 'u'))
+        !(wake_at > 1 && wake_list[wake_at - 2] == 0x75 /* u8 */))
         return wake_at;
     return wake_list[wake_end] ? wake_end : wake_at;
 }

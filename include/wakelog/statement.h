@@ -66,7 +66,8 @@ enum { wake_class_NONE };
         if (WAKE_HERE_) {                                                                          \
             __VA_ARGS__                                                                            \
         }                                                                                          \
-    }
+    }                                                                                              \
+    (void)0; /* clang evaluates a statement expression only if it ends in an expression */
 
 #define WAKE_AT_(level, detail, class_name, class_bit, ...)                                        \
     __extension__({                                                                                \
@@ -124,11 +125,14 @@ enum { wake_class_NONE };
 
 /* The variable remembers the entry, so an exit pairs with it even if the switch flips between. */
 #define WAKE_KEPT_SCOPE_(n)                                                                        \
-    wake_handle_ WAKE_JOIN_(wake_scope_, n) __attribute__((__cleanup__(wake_leave_), __unused__)) =\
-        __extension__({                                                                            \
-            wake_handle_ wake_entered_ = WAKE_NULL_;                                               \
-            WAKE_FIXED_(wake_entered_, WAKE_LEVEL_TRACE, 1, "", 0, WAKE_KIND_SCOPE_, "[]")         \
-            wake_entered_ ? wake_emit_enter(wake_entered_) : WAKE_NULL_;                           \
+    struct wake_scope_ WAKE_JOIN_(wake_scope_, n)                                                  \
+        __attribute__((__cleanup__(wake_leave_), __unused__)) = __extension__({                    \
+            struct wake_scope_ wake_entered_ = {WAKE_NULL_, 0};                                    \
+            WAKE_FIXED_(wake_entered_.wake_handle, WAKE_LEVEL_TRACE, 1, "", 0, WAKE_KIND_SCOPE_,   \
+                        "[]")                                                                      \
+            if (wake_entered_.wake_handle)                                                         \
+                wake_entered_.wake_mark = wake_emit_enter(wake_entered_.wake_handle);              \
+            wake_entered_;                                                                         \
         })
 
 /* Tells `wakelog why` that this source file has lost some sites. */
@@ -149,16 +153,16 @@ enum { wake_class_NONE };
 #ifdef __cplusplus
 #define WAKE_INLINE_ WAKE_HELPER_
 #elif defined(WAKE_RUNTIME_)
-WAKE_API_ void wake_leave_(wake_handle_ *);
+WAKE_API_ void wake_leave_(struct wake_scope_ *);
 #else
 #define WAKE_INLINE_ extern __inline__ __attribute__((__gnu_inline__, __no_instrument_function__))
 #endif
 
 #ifndef WAKE_RUNTIME_
-WAKE_INLINE_ void wake_leave_(wake_handle_ *wake_at_)
+WAKE_INLINE_ void wake_leave_(struct wake_scope_ *wake_at_)
 {
-    if (__builtin_expect(*wake_at_ != WAKE_NULL_, 0))
-        wake_emit_leave(*wake_at_);
+    if (__builtin_expect(wake_at_->wake_handle != WAKE_NULL_, 0))
+        wake_emit_leave(wake_at_->wake_handle, wake_at_->wake_mark);
 }
 #endif
 

@@ -18,7 +18,8 @@
  *   whole word
  *
  * A hex site stores the full length in one word, then a string of the bytes kept. Enter and exit
- * sites store nothing. A scope stores nothing on entry, and one word on exit.
+ * sites store nothing. A scope stores nothing on entry, and one word on exit: 0, or
+ * its duration in ns if the scopes of its thread did not end in turn.
  */
 #ifndef WAKE_FORMAT_RECORD_H
 #define WAKE_FORMAT_RECORD_H

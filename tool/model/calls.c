@@ -135,7 +135,7 @@ static struct call_position continue_call(struct call_stack *stack, const struct
     return position;
 }
 
-struct call_position open_calls_add(struct open_calls *calls, const struct event *event)
+static struct call_position position_by_nesting(struct open_calls *calls, const struct event *event)
 {
     struct calling_thread *thread = NULL;
     if (event->kind == EVENT_ENTER) {
@@ -152,6 +152,19 @@ struct call_position open_calls_add(struct open_calls *calls, const struct event
     struct call_position position = continue_call(&thread->stack, event);
     if (!thread->stack.depth && calls->threads.count > IDLE_THREADS_KEPT)
         forget_calls(calls, thread);
+    return position;
+}
+
+/* The scope of a coroutine may end out of turn, and then says itself how long it lasted. */
+struct call_position open_calls_add(struct open_calls *calls, const struct event *event)
+{
+    struct call_position position = position_by_nesting(calls, event);
+    if (event->kind == EVENT_EXIT && event->site->info.kind == WAKE_KIND_SCOPE_ &&
+        event->entry.words && event->entry.payload[0]) {
+        position.paired = true;
+        position.duration_ns = event->entry.payload[0];
+        position.entry = &event->site->info;
+    }
     return position;
 }
 

@@ -29,6 +29,7 @@ struct wake_thread {
     struct wake_line_cache *line_cache;
     void *crash_stack;
     size_t *_Atomic spare_pages; /* for long records; they start with their size */
+    uint32_t scope_depth;        /* see scope.c */
     uint32_t name_count;
     struct wake_recent_name names[WAKE_NAME_SLOTS];
 };

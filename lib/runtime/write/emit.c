@@ -1,7 +1,7 @@
-/* The entry points that typed.c leaves: long lists of arguments, formatters, dumps and scopes. */
+/* The entry points for long lists of arguments, formatters and dumps. */
+#include "lib/format/record.h"
 #include "lib/runtime/write/copy_ops.h"
 #include "lib/runtime/write/handle.h"
-#include "lib/runtime/write/quick.h"
 
 void wake_emit_list(wake_handle_ handle, const char *format, ...)
 {
@@ -67,38 +67,4 @@ void wake_emit_bytes(wake_handle_ handle, const void *bytes, size_t length)
         return;
     wake_capture_bytes(&payload, bytes, length);
     wake_slow_path_payload(&call, &payload);
-}
-
-wake_handle_ wake_emit_enter(wake_handle_ handle)
-{
-    wake_emit_0(handle);
-    return handle;
-}
-
-__attribute__((noinline)) static void leave_slowly(wake_handle_ handle)
-{
-    uint64_t word = 0;
-    struct wake_site_call call;
-    if (wake_begin_call(&call, handle, wake_stack_pointer()))
-        wake_slow_path_payload(&call,
-                               &(struct wake_buffer){.data = (char *)&word, .length = sizeof word});
-}
-
-/* The switch may have changed since the entry. */
-WAKE_UNWATCHED void wake_emit_leave(wake_handle_ handle)
-{
-    const struct wake_site_cache *cache = wake_cache_of(handle);
-    struct wake_quick quick;
-    if (cache->shape == WAKE_SHAPE_CLOSED || wake_row_flags(handle) & WAKE_FLAG_PRINT ||
-        !wake_quick_begin(&quick, cache, 2 * sizeof(uint64_t)))
-        leave_slowly(handle);
-    else
-        wake_quick_end_at(&quick,
-                          wake_copy_number(quick.head + sizeof(uint64_t), WAKE_COPY_WORD, 0));
-}
-
-void wake_leave_(wake_handle_ *handle)
-{
-    if (*handle)
-        wake_emit_leave(*handle);
 }
