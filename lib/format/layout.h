@@ -190,6 +190,7 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
 
     /* The recorder. */
     _Atomic uint64_t announce_name; /* the end of its folder's name, as text: see recorder.h */
+    _Atomic uint64_t announce_mark; /* what `attached` of a trace that goes there starts as */
 
     /* The pool. These count units. */
     _Alignas(64) _Atomic uint64_t kept_window; /* the next << 32 | the end: see write/pool.c */

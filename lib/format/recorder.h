@@ -21,13 +21,15 @@
 #include "lib/format/layout.h"
 
 /*
- * Names a folder, which the recorder keeps locked. A program that finds it so starts with the
- * recorder attached, and gives its trace a second name there: a hard link, or else a symbolic one.
+ * Names the recorder's folder: see lib/os/announce.h. A program that finds it starts with the
+ * recorder attached. So does a trace that parts from a recorded one, by `announce_name`.
  */
 #define WAKE_RECORDER_VARIABLE "WAKELOG_RECORDER"
 #define WAKE_RECORDER_ATTACHED UINT64_C(0x726564726f636572)
 /* In its place: writers wake this recorder, but never wait for it. */
 #define WAKE_RECORDER_LISTENS UINT64_C(0x72656e657473696c)
+/* Or: it was stalled when the trace began. Nobody waits for it, and a clean exit thins the trace. */
+#define WAKE_RECORDER_AWAY UINT64_C(0x79617761656e6f67)
 
 /* For writers. */
 bool wake_recorder_holds_chunks(struct wake_recorder_link *link);

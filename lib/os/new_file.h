@@ -33,8 +33,6 @@ int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t fir
 /* Another handle of it, for wake_mapping_for_cores. */
 int wake_new_file_open_for_cores(const struct wake_new_file *file);
 int wake_new_file_publish(struct wake_new_file *file, const char *name);
-/* Gives it a second name in the recorder's folder: see lib/format/recorder.h. */
-bool wake_new_file_announce(const struct wake_new_file *file, const char *recorder_folder);
 /* Closes both handles; a file that was not published goes away. */
 void wake_new_file_close(struct wake_new_file *file);
 

@@ -98,6 +98,26 @@ ends() { wakelog show --json "$1" | jq -c 'select(.kind == "end") | [.msg, .sign
     [ "$(in_order run.wakez)" = 120 ]
 }
 
+@test "a descendant that can make no trace is named, and fails the recording" {
+    run -125 wakelog record -o run.wakez -- sh -c '"$0" say kept; ulimit -f 1; "$0" say missed' "$APP"
+    [[ $output == *'process '[0-9]*' could make no trace'* ]]
+    shows run.wakez kept
+    [ -z "$(find "$WAKELOG_DIR" -mindepth 1 -type d)" ]
+}
+
+@test "programs go on past a stopped recorder, which then finds them all" {
+    start wakelog record -o run.wakez -- sh -c \
+        '"$0" say up wait go; for i in $(seq 30); do "$0" flood 1 20000; done; touch finished' "$APP"
+    eventually shows run.wakez up
+    kill -STOP "$PID"
+    touch go
+    eventually test -e finished
+    test -e "$WAKELOG_DIR"/recorder-*/away
+    kill -CONT "$PID"
+    finishes "$PID" 0
+    [ "$(total run.wakez)" = 600001 ]
+}
+
 @test "daemons, and children that start after the program has ended, are recorded" {
     wakelog record -o late.wakez -- sh -c '(sleep 0.2; "$0" say late) &' "$APP"
     shows late.wakez late

@@ -33,6 +33,7 @@ static void remove_announce_dir(int parent, const char *name, int fd)
         if (has_trace_suffix(names.data + at) || pid_of_missed(names.data + at))
             unlinkat(fd, names.data + at, 0);
     unlinkat(fd, WAKE_ANNOUNCE_BUSY, 0);
+    unlinkat(fd, WAKE_ANNOUNCE_AWAY, 0);
     unlinkat(parent, name, AT_REMOVEDIR);
 }
 
@@ -141,6 +142,8 @@ bool announce_dir_collect(struct announce_dir *announce_dir, struct drain *drain
                    pid_of_missed(name));
             drain->failed = true;
         }
+        if (strcmp(name, WAKE_ANNOUNCE_AWAY) == 0 && drain_has_room(drain))
+            unlinkat(announce_dir->fd, name, 0);
         if (!has_trace_suffix(name))
             continue;
         if (!drain_has_room(drain))

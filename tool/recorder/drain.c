@@ -88,8 +88,10 @@ static enum status attach(const struct drain *drain, struct target *trace, bool 
     if (status != STATUS_DONE || drain->mode == DRAIN_UNSEEN)
         return status;
     status = trace_attach_recorder(trace, drain->mode == DRAIN_WAITED_FOR, skip_past);
-    if (trace_recorder_link(trace))
+    if (trace_recorder_link(trace)) {
+        trace_extra(trace)->announce_mark = trace_recorder_link(trace)->attached;
         trace_extra(trace)->announce_name = drain->announce_name;
+    }
     return status;
 }
 

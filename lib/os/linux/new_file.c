@@ -141,20 +141,6 @@ int wake_new_file_publish(struct wake_new_file *file, const char *name)
     return 0;
 }
 
-bool wake_new_file_announce(const struct wake_new_file *file, const char *recorder_folder)
-{
-    int folder = open(recorder_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return false;
-    const char *name = strrchr(file->path, '/') + 1;
-    /* A killed recorder leaves its folder, but not its lock. A link there would never be pruned. */
-    bool linked = wake_file_lock_state(folder) == WAKE_LIFE_RUNNING &&
-                  (linkat(file->folder, name, folder, name, 0) == 0 ||
-                   symlinkat(file->path, folder, name) == 0);
-    close(folder);
-    return linked;
-}
-
 void wake_new_file_close(struct wake_new_file *file)
 {
     if (file->temporary[0])

@@ -38,6 +38,8 @@ static bool copy_site_block(struct wake_image *to, const struct wake_site_walk *
 static void copy_settings(struct wake_image *to, const struct wake_image *from)
 {
     wake_extra(to)->crash_setup = wake_extra(from)->crash_setup;
+    wake_extra(to)->announce_name = wake_extra(from)->announce_name;
+    wake_extra(to)->announce_mark = wake_extra(from)->announce_mark;
     to->header->has_sink = from->header->has_sink;
     memcpy(to->header->output, from->header->output, sizeof to->header->output);
 }

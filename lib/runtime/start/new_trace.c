@@ -14,6 +14,7 @@
 #include "lib/runtime/start/mapping.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/start/settings.h"
+#include "lib/runtime/start/tell_recorder.h"
 #include "lib/runtime/state/member.h"
 
 /* Room for what is loaded later and for rules. It costs nothing until it is used. */
@@ -146,17 +147,6 @@ int wake_trace_make(struct wake_runtime *runtime, struct wake_new_trace *trace)
     return result;
 }
 
-static void announce_trace(struct wake_runtime *runtime, const struct wake_new_file *file)
-{
-    struct wake_recorder_link *link = &runtime->image.header->recorder;
-    const char *recorder = wake_setting(WAKE_RECORDER_VARIABLE);
-    if (!recorder)
-        return;
-    link->attached = WAKE_RECORDER_ATTACHED;
-    if (!wake_new_file_announce(file, recorder))
-        link->attached = 0;
-}
-
 void wake_trace_publish(struct wake_runtime *runtime, struct wake_new_trace *trace)
 {
     struct wake_new_file *file = &trace->file;
@@ -168,7 +158,7 @@ void wake_trace_publish(struct wake_runtime *runtime, struct wake_new_trace *tra
     } else {
         memcpy(runtime->path, file->path, strlen(file->path) + 1);
         runtime->published = true;
-        announce_trace(runtime, file);
+        wake_tell_recorder(&runtime->image, file, wake_setting(WAKE_RECORDER_VARIABLE));
         wake_prune_add_trace(runtime, file->folder, name);
     }
     runtime->image.fd = 0;

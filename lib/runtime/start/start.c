@@ -1,5 +1,6 @@
 #include "lib/runtime/start/start.h"
 
+#include "lib/format/recorder.h"
 #include "lib/os/process.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
@@ -7,6 +8,7 @@
 #include "lib/runtime/start/join.h"
 #include "lib/runtime/start/new_trace.h"
 #include "lib/runtime/start/settings.h"
+#include "lib/runtime/start/tell_recorder.h"
 #include "lib/runtime/state/exit.h"
 #include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/member.h"
@@ -40,6 +42,7 @@ static bool make_image(struct wake_runtime *runtime, struct wake_new_trace *trac
         if (result == 0)
             return true;
         warn_of_no_trace(&trace->file, result);
+        wake_tell_recorder_of_failure(wake_setting(WAKE_RECORDER_VARIABLE));
     }
     if (!runtime->image.header)
         wake_trace_make_in_memory(runtime, trace->pool_size != 0);

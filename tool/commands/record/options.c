@@ -26,12 +26,10 @@ static enum status refuse_value(const char *option, const char *value, const cha
     return report_bad_rule(NULL, text, strlen(text), &error);
 }
 
-static bool parse_duration(const char *text, uint64_t *ns)
+static bool parse_time(const char *text, uint64_t *ns)
 {
-    char ahead[64];
     *ns = 0;
-    snprintf(ahead, sizeof ahead, "+%s", text);
-    return strcmp(text, "0") == 0 || (!time_parse(ahead, 0, ns) && *ns <= INT64_MAX);
+    return strcmp(text, "0") == 0 || (duration_parse(text, ns) && *ns <= INT64_MAX);
 }
 
 static void tighten(uint64_t *limit, uint64_t value)
@@ -48,7 +46,7 @@ static enum status parse_keep(struct keep_limits *keep, const char *word)
         if (!value || value > UINT32_MAX)
             return refuse_value("keep", word, "a number of files from 1, or a size with its unit");
         tighten(&keep->files, value);
-    } else if (word[strlen(word) - !!*word] != 'M' && parse_duration(word, &value)) {
+    } else if (word[strlen(word) - !!*word] != 'M' && parse_time(word, &value)) {
         if (!value)
             return refuse_value("keep", word, "an age above 0");
         tighten(&keep->age_ns, value);
@@ -103,7 +101,7 @@ static enum status parse_margin(const struct arguments *arguments, const char *o
     const char *text = option_value(arguments, option);
     if (text && !option_given(arguments, "on"))
         return report(STATUS_REFUSED, "--%s needs --on SELECTOR", option);
-    if (text && !parse_duration(text, ns))
+    if (text && !parse_time(text, ns))
         return refuse_value(option, text, "a length of time, such as 2s or 100ms");
     return STATUS_DONE;
 }

@@ -11,6 +11,8 @@
 
 /* With a filter, -n looks among this many last records, then among ever more. */
 enum { FIRST_SEARCH_RECORDS = 1 << 14, SEARCH_GROWTH = 16 };
+/* Beyond this it is quicker to read from the start, where summaries skip most blocks. */
+enum { SEARCH_BY_SITE_MAX = 1 << 18 };
 
 struct show {
     struct event_stream *stream;
@@ -89,7 +91,8 @@ static bool needs_wider_search(const struct show *show, const struct tail *tail)
 static enum status widen_search(struct show *show, struct tail *tail)
 {
     uint64_t *searched = &show->stream->reading.tail;
-    if (tail->overflowed || __builtin_mul_overflow(*searched, SEARCH_GROWTH, searched))
+    bool can_skip = show->stream->reading.wants_site && *searched >= SEARCH_BY_SITE_MAX;
+    if (tail->overflowed || can_skip || __builtin_mul_overflow(*searched, SEARCH_GROWTH, searched))
         *searched = 0;
     tail_free(tail);
     *tail = (struct tail){.wanted = show->count};
