@@ -121,10 +121,10 @@ ends() { wakelog show --json "$1" | jq -c 'select(.kind == "end") | [.msg, .sign
 @test "daemons, and children that start after the program has ended, are recorded" {
     wakelog record -o late.wakez -- sh -c '(sleep 0.2; "$0" say late) &' "$APP"
     shows late.wakez late
-    start wakelog record -o daemon.wakez -- "$APP" daemon say daemon wait orphaned say successor \
+    start wakelog record -o daemon.wakez -- "$APP" say launcher daemon say daemon wait orphaned say successor \
         wait go raise 9
     eventually shows daemon.wakez daemon
-    eventually test ! -e "/proc/$(wakelog ps --json | jq 'select(.state == "running").pid')"
+    eventually test ! -e "/proc/$(wakelog show --json daemon.wakez | jq 'select(.msg == "launcher").pid')"
     touch orphaned
     eventually shows daemon.wakez successor
     touch go

@@ -118,3 +118,15 @@ setup() {
     run -125 wakelog record --rotate 1M -o folder/new -- "$APP"
     [[ $(<victim) == precious && ! -e new ]]
 }
+
+@test "a search leaves the blocks unread that hold nothing for it, and postmortem counts all" {
+    wakelog record -o run.wakez --rotate 1M -- "$APP" flood 1 1200000 say needle mixed 1
+    spoil run.wakez.1 $(($(stat -c %s run.wakez.1) * 3 / 4))
+    run -3 wakelog stats run.wakez*
+    run -0 wakelog show --bare --match 'format %s level info' run.wakez*
+    [[ $output == *needle* ]]
+
+    wakelog record -o one.wakez -- "$APP" flood 1 1000000
+    run -0 wakelog postmortem -n 2 one.wakez
+    [[ $output == *'1000000 kept and 0 lost'*'last 2 of 1000000'*'0 999998'*'0 999999'* ]]
+}

@@ -127,12 +127,25 @@ static uint8_t *read_stored(struct block_file *file, const struct block *block, 
     return pread(file->fd, stored, length, offset) == (ssize_t)length ? stored : NULL;
 }
 
-bool block_read_body(struct block_file *file, const struct block *block, struct byte_cursor *body)
+static const uint8_t *read_checked(struct block_file *file, const struct block *block)
 {
     const struct block_header *header = &block->header;
     const uint8_t *stored = read_stored(file, block, header->stored);
-    if (!stored ||
-        (uint32_t)wake_hash_bytes(file->id, stored, header->stored) != header->body_check)
+    return stored && (uint32_t)wake_hash_bytes(file->id, stored, header->stored) == header->body_check
+               ? stored
+               : NULL;
+}
+
+bool block_is_sound(struct block_file *file, const struct block *block)
+{
+    return read_checked(file, block) != NULL;
+}
+
+bool block_read_body(struct block_file *file, const struct block *block, struct byte_cursor *body)
+{
+    const struct block_header *header = &block->header;
+    const uint8_t *stored = read_checked(file, block);
+    if (!stored)
         return false;
     size_t length = header->stored - header->summary;
     stored += header->summary;

@@ -50,6 +50,8 @@ bool block_from(struct block_file *file, uint64_t offset, struct block *block);
 bool block_find(struct block_file *file, uint64_t from, uint64_t to, struct block *block);
 bool block_find_last(struct block_file *file, struct block *block);
 
+/* Whether its body has the right checksum. */
+bool block_is_sound(struct block_file *file, const struct block *block);
 /* False if it is damaged. The body lasts until the next call, and is aligned for any type. */
 bool block_read_body(struct block_file *file, const struct block *block, struct byte_cursor *body);
 /* False if it has none, or a damaged one. It lasts until the next body or summary is read. */

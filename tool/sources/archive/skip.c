@@ -1,6 +1,9 @@
 /* Passes over the blocks whose summaries show that a reading has no use for them. */
 #include "tool/sources/archive/reader.h"
 
+/* Up to here, checking the blocks that are skipped takes a millisecond or two. */
+enum { CHECKED_SIZE_MAX = 8 << 20 };
+
 static bool read_summary(struct block_file *file, const struct block *block,
                          struct summary *summary)
 {
@@ -104,14 +107,13 @@ static bool has_wanted_thread(struct archive *archive)
 bool archive_can_skip(struct archive *archive, const struct block *block)
 {
     const struct reading *reading = &archive->reading;
-    bool is_choosy =
-        !reading->tail && (reading->wants_site || reading->wants_thread || reading->until_ns);
+    bool is_small = archive->part_count == 1 && archive->file.size <= CHECKED_SIZE_MAX;
+    bool is_choosy = !reading->tail && (reading->wants_site || reading->wants_thread);
     if (!(is_choosy || reading->thread_tail) ||
+        (is_small && !block_is_sound(&archive->file, block)) ||
         !read_summary(&archive->file, block, &archive->summary))
         return false;
     if (reading->thread_tail)
         return skip_for_tails(archive);
-    bool is_late = reading->until_ns && archive->summary.earliest_ns > reading->until_ns;
-    return !has_notices(archive) &&
-           (is_late || !has_wanted_site(archive) || !has_wanted_thread(archive));
+    return !has_notices(archive) && !(has_wanted_site(archive) && has_wanted_thread(archive));
 }
