@@ -273,6 +273,7 @@ static void open_run(struct encoder *encoder, struct source_trace *source, struc
     if (run->lost) {
         encoder->totals.lost += run->lost;
         encoder->summary.has_notices = true;
+        encoder->summary.from_ns = 0;
         remember_ticks(encoder, &at->walk.context, 0);
         thread_records_forget(&source->thread_records, run->stream);
     }
@@ -375,6 +376,8 @@ void encoder_add_notice(struct encoder *encoder, struct source_trace *source,
     else if (notice->kind == EVENT_LIMITED || notice->kind == EVENT_SKIPPED)
         encoder->totals.left_out += notice->count;
     encoder->summary.has_notices = true;
+    if (notice->from_ns && notice->from_ns < encoder->summary.from_ns)
+        encoder->summary.from_ns = notice->from_ns;
     remember_time(&encoder->totals, notice->counter, notice->ns);
 }
 
@@ -443,7 +446,8 @@ struct block_totals encoder_seal(struct encoder *encoder, struct packed_block *b
     }
     process_names_write(&encoder->process_names, &encoder->names);
     parts[1 + SECTION_COUNT] = (struct body_part){&encoder->names, HINT_TEXT};
-    encoder->summary.earliest_ns = encoder->totals.earliest_ns;
+    if (encoder->totals.earliest_ns < encoder->summary.from_ns)
+        encoder->summary.from_ns = encoder->totals.earliest_ns;
     summary_write(&encoder->summary, &block->summary);
     block_pack(block, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
 

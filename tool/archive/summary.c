@@ -53,6 +53,7 @@ struct thread_count *summary_find_thread(const struct summary *summary, uint64_t
 void summary_clear(struct summary *summary)
 {
     summary->has_notices = false;
+    summary->from_ns = UINT64_MAX;
     summary->site_count = summary->thread_count = 0;
 }
 
@@ -76,7 +77,7 @@ void summary_write(struct summary *summary, struct wake_buffer *out)
         put_number(out, summary->threads[i].thread - (i ? summary->threads[i - 1].thread : 0));
         put_number(out, summary->threads[i].records);
     }
-    put_number(out, summary->earliest_ns);
+    put_number(out, summary->from_ns);
     uint32_t check = block_summary_check(out->data, out->length);
     put_bytes(out, &check, sizeof check);
     if (out->length > UINT16_MAX)
@@ -96,6 +97,6 @@ bool summary_read(struct summary *summary, struct byte_cursor in)
         thread += take_number(&in);
         summary_add_thread(summary, thread, take_at_most(&in, BLOCK_WORDS_MAX));
     }
-    summary->earliest_ns = in.left ? take_number(&in) : 0;
+    summary->from_ns = take_number(&in);
     return !in.failed;
 }

@@ -28,7 +28,9 @@ struct recorded_trace {
     uint64_t horizon;   /* all that is older has been collected; UINT64_MAX if it has caught up */
     size_t last_bytes;
     uint64_t allowance; /* bytes that it may still give */
-    bool own, introduced, ended;
+    bool own;           /* it is of the recorded process's run */
+    bool is_child;      /* it parted from another trace of its run at a fork */
+    bool introduced, ended;
 };
 
 void drain_open(struct drain *drain, const struct recorded_process *process, enum drain_mode mode)
@@ -107,6 +109,7 @@ void drain_add(struct drain *drain, struct target *trace, bool own, bool skip_pa
         if (drain->trigger)
             trigger_set_time_base(drain->trigger, &drain->time_base);
     }
+    const struct wake_header_extra *extra = trace_extra(trace);
     drain->sources =
         must_grow(drain->sources, &drain->capacity, drain->count + 1, sizeof *drain->sources);
     drain->sources[drain->count++] = (struct recorded_trace){
@@ -116,8 +119,17 @@ void drain_add(struct drain *drain, struct target *trace, bool own, bool skip_pa
                          .first_stream = drain->serial++ * STREAM_STEP},
         .horizon = UINT64_MAX,
         .allowance = UINT64_MAX,
-        .own = own,
+        .own = own || (extra->run_id && extra->run_id == drain->own_run),
+        .is_child = extra->parent_trace && (!own || trace->is_side_trace),
     };
+    if (own)
+        drain->own_run = extra->run_id;
+}
+
+static bool is_own(const struct drain *drain, struct target *trace)
+{
+    return trace->kind == &trace_kind &&
+           trace_identity(trace)->pid == (uint32_t)drain->process->pid;
 }
 
 void drain_add_file(struct drain *drain, const char *path, bool skip_past)
@@ -128,7 +140,7 @@ void drain_add_file(struct drain *drain, const char *path, bool skip_past)
     else if (trace->kind == &trace_kind && drain_knows_trace(drain, trace_identity(trace)->id))
         trace->kind->close(trace); /* it was seen in the folder just before it announced itself */
     else
-        drain_add(drain, trace, trace->program.pid == (uint32_t)drain->process->pid, skip_past);
+        drain_add(drain, trace, is_own(drain, trace), skip_past);
 }
 
 bool drain_knows_trace(const struct drain *drain, uint64_t id)
@@ -159,12 +171,20 @@ bool drain_knows_process(const struct drain *drain, uint32_t pid)
     return pid && pid == (uint32_t)drain->process->pid;
 }
 
+static bool is_heir(const struct drain *drain, const struct recorded_trace *source)
+{
+    return source->own && drain->summary.outlived && !recorded_process_exit_status(drain->process);
+}
+
 static void describe(struct drain *drain, struct recorded_trace *source)
 {
     struct site_list list = {0};
     if (source->trace->kind->sites(source->trace, &list) == STATUS_DONE)
         archive_add_sites(drain->summary.writer, &list);
-    run_summary_meet(&drain->summary, source->trace, source->own);
+    if (!source->is_child)
+        run_summary_meet(&drain->summary, source->trace, source->own);
+    else if (source->ended && is_heir(drain, source))
+        run_summary_meet_heir(&drain->summary, source->trace);
     source->introduced = true;
 }
 
@@ -176,7 +196,7 @@ static void adapt(struct drain *drain, struct recorded_trace *source)
         batch_swap(&source->batch, &drain->spare);
     }
     if (source->own)
-        run_summary_take_end(&drain->summary, &source->batch, drain->process);
+        run_summary_take_end(&drain->summary, &source->batch, drain->process, source->is_child);
     batch_place_notices(&source->batch, &drain->time_base, source->source_trace.last_counter);
 }
 
@@ -240,12 +260,16 @@ static void store_all(struct drain *drain)
     }
 }
 
-/* The recorded process's own end is known better from its status. */
+/*
+ * The recorded process's own end is known better from its status. A forked child that calls `_exit`
+ * or `exec` looks dead, so only its crash counts, as when it shares its parent's trace.
+ */
 static bool has_died(const struct drain *drain, const struct recorded_trace *source)
 {
     bool is_watched = source->own && drain->process->pid && !drain->summary.outlived &&
                       (drain->process->is_child || drain->process->has_status);
-    return !is_watched && source->trace->program.state == STATE_DIED;
+    bool counts = source->is_child ? is_heir(drain, source) : !is_watched;
+    return counts && source->trace->program.state == STATE_DIED;
 }
 
 static void retire(struct drain *drain, struct recorded_trace *source)

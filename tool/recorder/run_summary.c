@@ -45,16 +45,9 @@ static bool is_about_own_trace(const struct run_summary *summary)
     return summary->claim == CLAIM_OWN || summary->claim == CLAIM_OWN_CRASHED;
 }
 
-/* Among descendants the first stays. The recorded process's last trace is what it last ran. */
-void run_summary_meet(struct run_summary *summary, const struct target *trace, bool own)
+static void adopt(struct run_summary *summary, const struct target *trace, enum claim claim)
 {
     const struct program *program = &trace->program;
-    enum claim claim = claim_of(program, own);
-    bool same =
-        program->pid == summary->program.pid && program->start_ns == summary->program.start_ns;
-    bool later = own && claim == summary->claim && program->start_ns > summary->program.start_ns;
-    if (claim <= summary->claim && !same && !later)
-        return;
     struct wake_identity *texts = &summary->texts;
     snprintf(texts->name, sizeof texts->name, "%s", program->name);
     snprintf(texts->host, sizeof texts->host, "%s", program->host);
@@ -66,7 +59,25 @@ void run_summary_meet(struct run_summary *summary, const struct target *trace, b
     if (summary->program.build_id_length)
         memcpy(texts->build_id, program->build_id, program->build_id_length);
     summary->claim = claim;
+    summary->trace_id = trace->id;
     publish(summary);
+}
+
+/* Among descendants the first stays. The recorded process's last trace is what it last ran. */
+void run_summary_meet(struct run_summary *summary, const struct target *trace, bool own)
+{
+    const struct program *program = &trace->program;
+    enum claim claim = claim_of(program, own);
+    bool later = own && claim == summary->claim && program->start_ns > summary->program.start_ns;
+    if (claim > summary->claim || trace->id == summary->trace_id || later)
+        adopt(summary, trace, claim);
+}
+
+void run_summary_meet_heir(struct run_summary *summary, const struct target *trace)
+{
+    enum claim claim = claim_of(&trace->program, true);
+    if (claim >= summary->claim || is_about_own_trace(summary))
+        adopt(summary, trace, claim);
 }
 
 /*
@@ -82,14 +93,15 @@ static bool is_own_end(const struct run_summary *summary, const struct notice *n
 }
 
 void run_summary_take_end(struct run_summary *summary, struct batch *batch,
-                          const struct recorded_process *process)
+                          const struct recorded_process *process, bool is_child)
 {
     size_t kept = 0;
     for (size_t i = 0; i < batch->notice_count; i++) {
         const struct notice *notice = &batch->notices[i];
         if (!is_own_end(summary, notice, process->pid)) {
             batch->notices[kept++] = *notice;
-        } else if (!summary->has_own_end || notice->ns >= summary->own_end.ns) {
+        } else if (is_child ? summary->outlived && !recorded_process_exit_status(process)
+                            : !summary->has_own_end || notice->ns >= summary->own_end.ns) {
             summary->own_end = *notice;
             summary->has_own_end = true;
         }

@@ -22,6 +22,7 @@ struct run_summary {
     struct wake_identity texts; /* what `program` points at */
     char output[512];
     enum claim claim;
+    uint64_t trace_id;     /* of the trace that stands for the program */
     struct notice own_end; /* the end of the recorded process's trace, if `has_own_end` */
     bool has_own_end;
     bool outlived; /* that trace went on after the process had ended */
@@ -32,9 +33,14 @@ void run_summary_begin(struct run_summary *summary, struct archive_writer *write
                        const char *command, pid_t pid);
 /* `own` says that it is the recorded process's, and not a descendant's. */
 void run_summary_meet(struct run_summary *summary, const struct target *trace, bool own);
-/* Takes the end out of a batch of the recorded process: the archive has one, which comes last. */
+/* A child with a trace of its own has outlived the process, as a daemon does, and has now ended. */
+void run_summary_meet_heir(struct run_summary *summary, const struct target *trace);
+/*
+ * Takes the end out of a batch of the recorded process's run: the archive has one, which comes
+ * last. That of a child's own trace counts only if the process was outlived.
+ */
 void run_summary_take_end(struct run_summary *summary, struct batch *batch,
-                          const struct recorded_process *process);
+                          const struct recorded_process *process, bool is_child);
 void run_summary_add_crashes(struct run_summary *summary, struct target *trace);
 void run_summary_finish(struct run_summary *summary, const struct recorded_process *process);
 

@@ -58,6 +58,7 @@ struct archive {
     unsigned bad_bodies;
     struct summary summary;      /* of the block at hand */
     struct summary threads_left; /* for `thread_tail`: the records after that block */
+    uint64_t reached_ns;         /* the latest time before it */
     bool has_read_records;
     struct batch batch, held; /* held: what is not older than all of the next block */
     struct batch_reader events;

@@ -3,6 +3,7 @@
 
 /* Up to here, checking the blocks that are skipped takes a millisecond or two. */
 enum { CHECKED_SIZE_MAX = 8 << 20 };
+#define LATENESS_NS UINT64_C(5000000000)
 
 static bool read_summary(struct block_file *file, const struct block *block,
                          struct summary *summary)
@@ -33,6 +34,7 @@ void archive_prepare_skipping(struct archive *archive)
 {
     summary_clear(&archive->threads_left);
     archive->has_read_records = false;
+    archive->reached_ns = 0;
     if (!archive->reading.thread_tail)
         return;
     struct block_file file = {0};
@@ -104,16 +106,36 @@ static bool has_wanted_thread(struct archive *archive)
     return !reading->wants_thread;
 }
 
+/* A block without a summary is taken to be late once the one before it was well past the bound. */
+static bool is_too_late(struct archive *archive, const struct block *block, bool has_summary)
+{
+    uint64_t until_ns = archive->reading.until_ns, before_ns = archive->reached_ns;
+    archive->reached_ns = block->header.latest_ns;
+    if (!until_ns || archive->gap.files)
+        return false;
+    if (has_summary)
+        return archive->summary.from_ns > until_ns;
+    return !block->header.summary && before_ns > until_ns && before_ns - until_ns > LATENESS_NS;
+}
+
+static bool is_unwanted(struct archive *archive)
+{
+    if (archive->reading.thread_tail)
+        return skip_for_tails(archive);
+    return !archive->reading.tail && !has_notices(archive) &&
+           !(has_wanted_site(archive) && has_wanted_thread(archive));
+}
+
 bool archive_can_skip(struct archive *archive, const struct block *block)
 {
     const struct reading *reading = &archive->reading;
-    bool is_small = archive->part_count == 1 && archive->file.size <= CHECKED_SIZE_MAX;
-    bool is_choosy = !reading->tail && (reading->wants_site || reading->wants_thread);
-    if (!(is_choosy || reading->thread_tail) ||
-        (is_small && !block_is_sound(&archive->file, block)) ||
-        !read_summary(&archive->file, block, &archive->summary))
+    bool is_choosy = reading->wants_site || reading->wants_thread || reading->thread_tail;
+    if (!is_choosy && (!reading->until_ns || block->header.latest_ns <= reading->until_ns))
         return false;
-    if (reading->thread_tail)
-        return skip_for_tails(archive);
-    return !has_notices(archive) && !(has_wanted_site(archive) && has_wanted_thread(archive));
+    bool has_summary = read_summary(&archive->file, block, &archive->summary);
+    if (is_too_late(archive, block, has_summary))
+        return true;
+    bool is_small = archive->part_count == 1 && archive->file.size <= CHECKED_SIZE_MAX;
+    return is_choosy && has_summary && (!is_small || block_is_sound(&archive->file, block)) &&
+           is_unwanted(archive);
 }
