@@ -28,8 +28,15 @@
 #define WAKE_RECORDER_ATTACHED UINT64_C(0x726564726f636572)
 /* In its place: writers wake this recorder, but never wait for it. */
 #define WAKE_RECORDER_LISTENS UINT64_C(0x72656e657473696c)
-/* Or: it was stalled when the trace began. Nobody waits for it, and a clean exit thins the trace. */
+/* Or: it was stalled when the trace began. Nobody waits for it, and a clean exit thins the trace.
+ */
 #define WAKE_RECORDER_AWAY UINT64_C(0x79617761656e6f67)
+
+/* Whether a recorder has yet to finish with the trace, which must not be thinned then. */
+static inline bool wake_recorder_is_reading(uint64_t attached)
+{
+    return attached == WAKE_RECORDER_ATTACHED || attached == WAKE_RECORDER_LISTENS;
+}
 
 /* For writers. */
 bool wake_recorder_holds_chunks(struct wake_recorder_link *link);

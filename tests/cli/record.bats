@@ -105,17 +105,17 @@ ends() { wakelog show --json "$1" | jq -c 'select(.kind == "end") | [.msg, .sign
     [ -z "$(find "$WAKELOG_DIR" -mindepth 1 -type d)" ]
 }
 
-@test "programs go on past a stopped recorder, which then finds them all" {
+@test "programs go on past a stopped recorder, leave it little, and are all counted" {
     start wakelog record -o run.wakez -- sh -c \
-        '"$0" say up wait go; for i in $(seq 30); do "$0" flood 1 20000; done; touch finished' "$APP"
+        '"$0" say up wait go; for i in $(seq 30); do "$0" flood 1 50000; done; touch finished' "$APP"
     eventually shows run.wakez up
     kill -STOP "$PID"
     touch go
     eventually test -e finished
-    test -e "$WAKELOG_DIR"/recorder-*/away
+    (($(du -k "$WAKELOG_DIR"/recorder-*/*.wake | awk '$1 > 1024' | wc -l) <= 16))
     kill -CONT "$PID"
     finishes "$PID" 0
-    [ "$(total run.wakez)" = 600001 ]
+    [ "$(total run.wakez)" = 1500001 ]
 }
 
 @test "daemons, and children that start after the program has ended, are recorded" {

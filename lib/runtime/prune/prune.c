@@ -125,7 +125,8 @@ void wake_prune_at_exit(struct wake_runtime *runtime)
         return;
     uint64_t bytes = wake_bytes_written(image->header, extra);
     bool is_full = atomic_fetch_add(&tally->ended_bytes, bytes) > tally->allowed && tally->cap;
-    if (is_full && image->header->recorder.attached != WAKE_RECORDER_ATTACHED) {
+    uint64_t recorder = image->header->recorder.attached;
+    if ((is_full && !wake_recorder_is_reading(recorder)) || recorder == WAKE_RECORDER_AWAY) {
         wake_trace_thin(image, WAKE_THIN_EXIT_BYTES, prune_discard);
         tally->ended_bytes -= bytes - extra->thinned_bytes;
         bytes = extra->thinned_bytes;

@@ -75,7 +75,7 @@ bool wake_trace_file_read(int folder, const char *name, struct wake_trace_file *
     file->bytes = wake_bytes_used(header, extra, status.bytes_used);
     /* A recorder may still have to read it, and another name means that somebody wants it. */
     file->may_thin = header->identity.version == WAKE_TRACE_VERSION && !extra->thinned_bytes &&
-                     status.names == 1 && header->recorder.attached != WAKE_RECORDER_ATTACHED;
+                     status.names == 1 && !wake_recorder_is_reading(header->recorder.attached);
     if (is_trace && file->life == WAKE_LIFE_ENDED)
         prune_undo_core_dump(folder, name, file);
     return is_trace;
