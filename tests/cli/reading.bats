@@ -129,6 +129,19 @@ ship() {
     awk '!seen[$0]++' out | cmp - <(records 360001)
 }
 
+@test "--cursor counts the rotated files that were removed before it read them" {
+    echo 300000 | wakelog record -o run.wakez --rotate 64K -- "$(program reading)" count
+    mkdir logs
+    mv run.wakez.1 logs
+    first=$(wakelog show --bare --cursor place logs | wc -l)
+    rm logs/run.wakez.1 run.wakez.2
+    mv run.wakez* logs
+    wakelog show --json --cursor place logs >out
+    lost=$(head -1 out | jq -e 'select(.kind == "lost").count')
+    ((first + lost + $(grep -c '"kind":"log"' out) == 300000))
+    [ -z "$(wakelog show --cursor place logs)" ]
+}
+
 @test "-f on a folder takes up new archives, and one that is continued" {
     mkdir logs
     in_background out wakelog show -f --bare logs

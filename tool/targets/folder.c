@@ -1,5 +1,4 @@
-#include "tool/targets/folder.h"
-
+/* A folder as a target. */
 #include <errno.h>
 #include <fts.h>
 #include <unistd.h>

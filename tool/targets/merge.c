@@ -26,10 +26,10 @@ struct merge_group {
     struct merge_list ready; /* a heap by counter */
 };
 
-enum order { BY_TIME, BY_COUNTER };
+enum merge_order { BY_TIME, BY_COUNTER };
 
 static inline bool comes_before(const struct merge_input *a, const struct merge_input *b,
-                                enum order order)
+                                enum merge_order order)
 {
     uint64_t left = order == BY_TIME ? a->event.entry.ns : a->event.counter;
     uint64_t right = order == BY_TIME ? b->event.entry.ns : b->event.counter;
@@ -44,7 +44,7 @@ static void append_input(struct merge_list *list, struct merge_input *input)
     list->items[list->count++] = input;
 }
 
-static void push_input(struct merge_list *heap, struct merge_input *input, enum order order)
+static void push_input(struct merge_list *heap, struct merge_input *input, enum merge_order order)
 {
     size_t at = heap->count;
     append_input(heap, input);
@@ -53,7 +53,7 @@ static void push_input(struct merge_list *heap, struct merge_input *input, enum 
     heap->items[at] = input;
 }
 
-static void pop_input(struct merge_list *heap, enum order order)
+static void pop_input(struct merge_list *heap, enum merge_order order)
 {
     struct merge_input **items = heap->items, *last = items[--heap->count];
     size_t at = 0;
@@ -266,7 +266,7 @@ void merge_free(struct merge *merge)
     free((void *)merge->inputs.items);
     free((void *)merge->ready.items);
     free((void *)merge->quiet.items);
-    *merge = (struct merge){0};
+    memset(merge, 0, sizeof *merge);
 }
 
 double merge_progress(const struct merge *merge)

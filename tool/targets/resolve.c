@@ -6,7 +6,6 @@
 
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
-#include "tool/targets/folder.h"
 #include "tool/targets/runs.h"
 
 void targets_close(struct targets *targets)

@@ -5,12 +5,13 @@
 
 #include "lib/base/hash.h"
 #include "lib/os/clock.h"
+#include "tool/sources/archive/archive.h"
 #include "tool/sources/trace/trace.h"
 
 enum { MARKS_MAX = 1 << 16 };
 
 /* Streams are numbered from 1. A notice without one has a hash, with the top bit set. */
-#define LATEST_MARK (UINT64_C(1) << 32)       /* the latest event of the target */
+#define LATEST_MARK (UINT64_C(1) << 32)       /* the target's latest record, and their count */
 #define MERGED_MARK ((UINT64_C(1) << 32) + 1) /* stands for the marks that were dropped */
 #define NOTICE_MARK (UINT64_C(1) << 63)
 
@@ -75,6 +76,21 @@ enum status cursor_begin(struct cursor *cursor, const struct target *target,
         since_ns > reading->since_ns)
         reading->since_ns = since_ns;
     return STATUS_DONE;
+}
+
+bool cursor_pass_removed(struct cursor *cursor, struct target *target, struct event *loss)
+{
+    struct place *latest = &cursor_mark(cursor, target->id, LATEST_MARK)->reached;
+    uint64_t gone = target->kind == &archive_kind ? archive_records_before(target) : 0;
+    if (gone <= latest->count)
+        return false;
+    *loss = (struct event){.kind = EVENT_LOST,
+                           .host = target->program.host,
+                           .count = gone - latest->count,
+                           .from_ns = latest->ns};
+    latest->count = gone;
+    cursor->has_moved = true;
+    return latest->ns != 0;
 }
 
 static uint64_t stream_of(const struct event *event)
@@ -146,8 +162,11 @@ bool cursor_pass(struct cursor *cursor, const struct target *source, struct even
         mark->reached = (struct place){0, event->entry.ns, mark->passed};
     else
         reach(&mark->reached, event->counter, event->entry.ns);
-    if (event_is_record(event))
-        reach(&latest->reached, event->counter, event->entry.ns);
+    if (event_is_record(event)) {
+        latest->reached.count++;
+        if (event->entry.ns > latest->reached.ns)
+            latest->reached.ns = event->entry.ns;
+    }
     cursor->has_moved = true;
     return true;
 }

@@ -42,6 +42,8 @@ void cursor_free(struct cursor *cursor);
 /* Before a target is read: adjusts `reading`. Refuses one in which no place can be kept. */
 enum status cursor_begin(struct cursor *cursor, const struct target *target,
                          struct reading *reading);
+/* Moves past an archive's files that are gone. True, with the loss, if some were still unread. */
+bool cursor_pass_removed(struct cursor *cursor, struct target *target, struct event *loss);
 /*
  * Moves past the event, and says whether it is new. A count is cut down to what is new. An event
  * after `until_ns` is left for a later reading, with the rest of its stream.

@@ -139,6 +139,8 @@ static inline bool next_plainly(struct event_stream *stream, struct event *event
 
 enum next event_stream_next(struct event_stream *stream, struct event *event)
 {
+    if (stream->removed.count && take_held(stream, &stream->removed, true, event))
+        return NEXT_EVENT;
     if (event_stream_needs_history(stream) ? next_with_history(stream, event)
                                            : next_plainly(stream, event)) {
         stream->found_record |= event_is_record(event);
@@ -151,7 +153,7 @@ enum next event_stream_next(struct event_stream *stream, struct event *event)
 
 void event_stream_commit(struct event_stream *stream, bool is_final)
 {
-    if (!stream->cursor.has_moved || stream->status != STATUS_DONE ||
+    if (!stream->cursor.has_moved || stream->removed.count || stream->status != STATUS_DONE ||
         (!is_final && monotonic_ms() - stream->saved_ms < SAVE_EVERY_MS))
         return;
     stream->status = cursor_save(&stream->cursor);

@@ -48,6 +48,7 @@ struct event_stream {
     struct slow_calls slow;
     struct match_context context;
     bool has_slower, has_context, keeps_place, saw_marker;
+    struct event_queue removed; /* losses of files that went before the cursor had read them */
     struct held_event *given;
     enum next due; /* unless NEXT_EVENT: to be returned once the queues are empty */
     uint64_t opened_ns, asked_ns, saved_ms;

@@ -40,6 +40,9 @@ static void describe_reading(struct event_stream *stream)
 {
     struct reading *reading = &stream->reading;
     struct event_filter *filter = &stream->filter;
+    /* A cursor must pass the records that are left out too. */
+    if (stream->cursor.path)
+        return;
     filter->wants_entries = stream->times_calls;
     event_filter_guide(filter, reading);
     if (event_stream_needs_history(stream))
@@ -77,9 +80,17 @@ static void forget_events(struct event_stream *stream)
     stream->given = NULL;
     match_context_clear(&stream->context);
     slow_calls_clear(&stream->slow);
+    event_queue_free(&stream->removed);
     open_calls_free(&stream->calls);
     merge_free(&stream->merge);
     cursor_free(&stream->cursor);
+}
+
+static void note_removed_files(struct event_stream *stream, struct target *target)
+{
+    struct event loss;
+    if (cursor_pass_removed(&stream->cursor, target, &loss))
+        event_queue_add(&stream->removed, event_hold(&loss, target, 0));
 }
 
 enum status event_stream_add_from(struct event_stream *stream, size_t first)
@@ -91,6 +102,8 @@ enum status event_stream_add_from(struct event_stream *stream, size_t first)
         reading.tail = first ? 0 : reading.tail;
         if (stream->keeps_place)
             status = cursor_begin(&stream->cursor, target, &reading);
+        if (status == STATUS_DONE && stream->cursor.path)
+            note_removed_files(stream, target);
         if (status == STATUS_DONE)
             status = merge_add(&stream->merge, target, &reading);
     }

@@ -6,7 +6,6 @@
 #include "lib/base/hash.h"
 #include "tool/base/stopwatch.h"
 #include "tool/sources/trace/trace.h"
-#include "tool/targets/folder.h"
 #include "tool/targets/runs.h"
 
 enum {

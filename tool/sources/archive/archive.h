@@ -13,6 +13,9 @@ extern const struct target_kind archive_kind;
  */
 bool archive_join(struct target *target, struct target *other);
 
+/* The records of the recording that came before its first file here. */
+uint64_t archive_records_before(struct target *target);
+
 /* Calls `visit` with the body of each BLOCK_CRASH, BLOCK_STACK or BLOCK_MEMBER. */
 void archive_visit_blocks(struct target *target, enum block_kind kind,
                           void (*visit)(void *context, const void *body, size_t size),

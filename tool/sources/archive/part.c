@@ -147,6 +147,11 @@ bool archive_join(struct target *target, struct target *other)
     return true;
 }
 
+uint64_t archive_records_before(struct target *target)
+{
+    return archive_of(target)->parts->records_before;
+}
+
 void archive_visit_blocks(struct target *target, enum block_kind kind,
                           void (*visit)(void *context, const void *body, size_t size),
                           void *context)
