@@ -19,6 +19,7 @@ struct wake_thread {
     struct wake_lane lanes[WAKE_LANES];
     struct wake_lane *_Atomic spare_lanes; /* for calls that interrupt a record; mapped at need */
     _Atomic uint32_t spare_lanes_used;
+    uint32_t name_count;
     struct wake_writer *marked_writer; /* the one that the system marks when this thread ends */
     uint32_t tid;
     bool crash_prepared;
@@ -30,7 +31,6 @@ struct wake_thread {
     void *crash_stack;
     size_t *_Atomic spare_pages; /* for long records; they start with their size */
     uint32_t scope_depth;        /* see scope.c */
-    uint32_t name_count;
     struct wake_recent_name names[WAKE_NAME_SLOTS];
 };
 
