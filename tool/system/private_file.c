@@ -177,8 +177,8 @@ int private_open(const char *path, int flags)
 /* Its writer holds a lock, so one without a lock was left by a killed command. */
 static void remove_stale_draft(const struct private_draft *draft)
 {
-    int fd = openat(draft->place.folder, draft->temporary,
-                    O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    int fd =
+        openat(draft->place.folder, draft->temporary, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return;
     if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
