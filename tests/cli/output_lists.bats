@@ -40,6 +40,7 @@ setup() {
 }
 
 @test "wake_set_output changes all or nothing, and closes the files that it leaves" {
+    # shellcheck disable=SC2016
     "$STEPS" output=a@warn one output=b@warn,missing/c two output=stderr@loud three output= four \
         'sh=! ls -l /proc/$PPID/fd | grep /a$' >results 2>err
     [ "$(xargs <results)/$(xargs <a)/$(xargs <err)" = "0 -2 -22 0/one two three/four" ]

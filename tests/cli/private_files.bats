@@ -59,7 +59,7 @@ WRITERS=('export --to otlp output_steps -o' 'export --to otlp -f output_steps -o
     python3 -c 'import os; os.open("out", os.O_TMPFILE | os.O_RDWR)' || skip "needs O_TMPFILE"
     WAKELOG_OUTPUT=stderr@off "$STEPS" flood=50000
     start wakelog export --to otlp -o out/file
-    until ls -l "/proc/$PID/fd" | grep -q /out/ || [ -e out/file ]; do :; done
+    until readlink "/proc/$PID"/fd/* | grep -q /out/ || [ -e out/file ]; do :; done
     kill -KILL "$PID" || true
     wait "$PID" || true
     [[ $(ls -A out) =~ ^(file)?$ ]]

@@ -10,10 +10,10 @@ setup_file() {
 scenario() { timeout 60 "$BATS_FILE_TMPDIR/sinks" "$1"; }
 
 @test "sinks get the parts of each printed record of their level, beside the output" {
-    WAKELOG_FORMAT='{msg}' scenario parts >parts 2>printed
+    WAKELOG_FORMAT='{msg}' scenario parts >received 2>printed
     [ "$(paste -sd , printed)" = 'a\t1,b,c' ]
     wakelog show --format '{level} {ns} {pid} {tid} {module} {file} {line} {func} {msg}' |
-        grep -E ' (a\\t1|b)$' | sed 's/^error/1/; s/^warn/2/; s/\\t/\t/' | tr '\n' '|' | cmp - parts
+        grep -E ' (a\\t1|b)$' | sed 's/^error/1/; s/^warn/2/; s/\\t/\t/' | tr '\n' '|' | cmp - received
 }
 
 @test "there can be sixteen" { scenario many; }

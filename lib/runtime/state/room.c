@@ -101,7 +101,8 @@ bool wake_may_grow(struct wake_runtime *runtime, uint64_t bytes)
     bool may = !room->margin || runtime->image.fd ||
                (room->granted >= (int64_t)bytes && wake_monotonic_ns() < room->granted_until_ns) ||
                room_look_again(runtime, bytes) ||
-               (bytes <= ROOM_SMALL && (room->taken_of_margin += bytes) <= ROOM_SMALL_TOTAL);
+               (bytes <= ROOM_SMALL &&
+                atomic_fetch_add(&room->taken_of_margin, bytes) + bytes <= ROOM_SMALL_TOTAL);
     if (may)
         room->granted -= (int64_t)bytes;
     return may;
