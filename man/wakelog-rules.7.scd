@@ -28,6 +28,7 @@ flags.
 
 *file* PATTERN, *func* PATTERN, *module* PATTERN
 	Patterns may hold \* and ?. A file may be followed by :LINE or :FUNC.
+	A function may have its C++ class or namespace, as in Port::open.
 
 *line* N, *line* N-M
 	Either end of a range may be left out.

@@ -30,10 +30,16 @@ core file.
 # MACROS
 
 *WAKE_ERROR*, *WAKE_WARN*, *WAKE_INFO*, *WAKE_DEBUG*, *WAKE_TRACE*(format, ...)
-	A site, with a literal printf format and up to 32 arguments.
+	A site, with a literal printf format and its arguments.
 
 *WAKE_LOG*(level, format, ...)
 	The same, with a level that may be known only at run time.
+
+*WAKE_ONCE*(level, format, ...), *WAKE_EVERY*(level, n, format, ...)
+	The first call; the first and every n-th after it. The rest count as limited.
+
+*WAKE_LOG_WITH*(level, formatter, format, ...)
+	The formatter works as vsnprintf, and runs only when the site is on.
 
 *WAKE_CLASS*(NAME, bit), *WAKE_AT*(level, detail, NAME, format, ...)
 	A class of sites, and a site with a detail from 1 to 9 and a class or NONE.
@@ -52,6 +58,9 @@ core file.
 
 void *wake_vlog*(int level, const char \*module, const char \*format, va_list ap)
 	For log callbacks: each distinct format becomes a site at first use.
+
+void *wake_log*(int level, const char \*module, const char \*format, ...)
+	The same for other languages, and for a debugger.
 
 int *wake_control*(const char \*rules)
 	Applies rules. Returns the sites matched, or a negative errno with nothing
