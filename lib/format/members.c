@@ -31,6 +31,9 @@ static const struct wake_member *member_only_child(const struct wake_member *mem
 
 static bool member_outlived(const struct wake_member *child, const struct wake_member *parent)
 {
+    if (child->flags & WAKE_MEMBER_ENDED_BLIND)
+        return parent->active_uptime <
+               (parent->flags & WAKE_MEMBER_EXITED ? child->active_uptime : child->forked_uptime);
     if (wake_member_marked_end(child))
         return child->flags & WAKE_MEMBER_ENDED_ORPHAN;
     return child->flags & WAKE_MEMBER_ALIVE || child->active_uptime > parent->active_uptime;

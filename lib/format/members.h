@@ -22,6 +22,7 @@ enum wake_member_flag {
     WAKE_MEMBER_GRANDCHILD = 1 << 3,    /* of `parent`, through a process that never recorded */
     WAKE_MEMBER_BORN_ORPHAN = 1 << 4,   /* `parent` ended right after the fork */
     WAKE_MEMBER_ENDED_ORPHAN = 1 << 5,  /* `parent` had ended when it marked its own end */
+    WAKE_MEMBER_ENDED_BLIND = 1 << 6,   /* the system would not tell that */
     /* Never stored: what a reader finds of a process that lives. */
     WAKE_MEMBER_ALIVE = 1 << 30,
     WAKE_MEMBER_NEW_SESSION = 1 << 29,

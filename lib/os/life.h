@@ -25,6 +25,6 @@ enum wake_life wake_token_state(uint64_t mark, uint32_t number);
 uint32_t wake_token_namespace(void);
 
 /* Makes no call that a mutex would not. A process that waits to be collected has ended. */
-bool wake_process_has_ended(uint32_t pid);
+enum wake_life wake_process_life(uint32_t pid);
 
 #endif

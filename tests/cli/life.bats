@@ -159,3 +159,13 @@ without() {
         exit'
     [[ $output == *"cannot look into process 1"*sudo* ]]
 }
+
+@test "a follower sees the children that are forked later, and one end" {
+    start ./app up wait workers-stay
+    eventually wakelog show app
+    start wakelog show -f --json app >followed
+    eventually grep -q up followed
+    touch stop
+    wait "$PID"
+    [ "$(jq -r .kind followed | sort | uniq -c | xargs)" = "1 end 5 log" ]
+}

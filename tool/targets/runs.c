@@ -1,6 +1,7 @@
 /* Keeps the traces of one run together among the targets. */
 #include "tool/targets/runs.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "tool/sources/trace/trace.h"
@@ -45,6 +46,23 @@ enum status targets_add_run(struct targets *targets, const struct listed_run *ru
     }
     targets->incomplete |= worst > STATUS_NO_MATCH;
     return STATUS_DONE;
+}
+
+void targets_join_runs(const struct targets *targets, size_t first)
+{
+    struct target **run = (struct target **)must_allocate(targets->count, sizeof(void *));
+    uint64_t joined = 0;
+    for (size_t i = first; i < targets->count; i++) {
+        uint64_t run_id = targets->items[i]->program.run_id;
+        size_t count = 0;
+        for (size_t j = 0; run_id && run_id != joined && j < targets->count; j++)
+            if (targets->items[j]->kind == &trace_kind &&
+                targets->items[j]->program.run_id == run_id)
+                run[count++] = targets->items[j];
+        trace_join_run(run, count);
+        joined = run_id;
+    }
+    free((void *)run);
 }
 
 size_t targets_run_length(const struct targets *targets, size_t first)

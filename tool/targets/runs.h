@@ -11,6 +11,9 @@ bool trace_is_named(const struct listed_trace *trace, const char *name);
 enum status targets_add_file(struct targets *targets, const char *path);
 /* Appends the run's traces, with that of its main process first. */
 enum status targets_add_run(struct targets *targets, const struct listed_run *run);
+/* Makes each trace from `first` on one run with its relatives, wherever they are among the items.
+ */
+void targets_join_runs(const struct targets *targets, size_t first);
 /* Appends the run that the process is part of, or was. */
 enum status targets_add_pid(struct targets *targets, uint32_t pid);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 enum {
+    LIFE_IMPOSSIBLE_PID = 0x3ffffff0,
     LIFE_TOKEN_SIZES = 4096,
     LIFE_FUTEX_TRYLOCK_PI_PRIVATE = 8 | 128,
 };
@@ -82,9 +83,17 @@ uint32_t wake_token_namespace(void)
 }
 
 /* Tries a lock that claims to be held by that process. A sandbox would kill for kill(2). */
-bool wake_process_has_ended(uint32_t pid)
+static bool life_has_no_task(uint32_t pid)
 {
     uint32_t owner = pid;
     return syscall(SYS_futex, &owner, LIFE_FUTEX_TRYLOCK_PI_PRIVATE, 0, NULL, NULL, 0) < 0 &&
            errno == ESRCH;
+}
+
+/* gVisor never looks for the holder. */
+enum wake_life wake_process_life(uint32_t pid)
+{
+    if (life_has_no_task(pid))
+        return WAKE_LIFE_ENDED;
+    return life_has_no_task(LIFE_IMPOSSIBLE_PID) ? WAKE_LIFE_RUNNING : WAKE_LIFE_UNKNOWN;
 }

@@ -100,7 +100,8 @@ static bool prune_is_clean_end(const struct wake_header_extra *extra)
         return false;
     for (size_t slot = 0; extra->unended && slot < WAKE_MEMBER_SLOTS; slot++) {
         const struct wake_member *member = &extra->members[slot];
-        if (member->pid && !wake_member_marked_end(member) && !wake_process_has_ended(member->pid))
+        if (member->pid && !wake_member_marked_end(member) &&
+            wake_process_life(member->pid) != WAKE_LIFE_ENDED)
             return false;
     }
     return true;

@@ -69,9 +69,14 @@ void wake_member_forked(struct wake_runtime *runtime)
 }
 
 /* The first process of a new pid namespace cannot see its parent. */
+static enum wake_life member_life_of_parent(uint32_t parent)
+{
+    return parent && wake_own_pid() > 1 ? wake_process_life(parent) : WAKE_LIFE_RUNNING;
+}
+
 static bool member_has_lost(uint32_t parent)
 {
-    return parent && wake_own_pid() > 1 && wake_process_has_ended(parent);
+    return member_life_of_parent(parent) == WAKE_LIFE_ENDED;
 }
 
 static void member_join(struct wake_runtime *runtime)
@@ -118,18 +123,20 @@ static void member_await_launcher(struct wake_runtime *runtime)
         members[0].active_uptime > lineage->forked_uptime)
         return;
     while (wake_boot_ns() - lineage->forked_uptime < MEMBER_WAIT_MS * WAKE_NS_PER_MS &&
-           !member_has_lost(lineage->parent_pid))
+           member_life_of_parent(lineage->parent_pid) == WAKE_LIFE_RUNNING)
         wake_word_wait(&never, 0, 1);
 }
 
 static uint32_t member_ending_flags(struct wake_runtime *runtime, int signal)
 {
     uint32_t child = wake_extra(&runtime->image)->youngest_child;
-    uint32_t flags = member_has_lost(runtime->lineage.parent_pid) ? WAKE_MEMBER_ENDED_ORPHAN : 0;
+    enum wake_life parent = member_life_of_parent(runtime->lineage.parent_pid);
+    uint32_t flags = (parent == WAKE_LIFE_ENDED ? WAKE_MEMBER_ENDED_ORPHAN : 0) |
+                     (parent == WAKE_LIFE_UNKNOWN ? WAKE_MEMBER_ENDED_BLIND : 0);
     if (signal)
         return flags;
     if (runtime->lineage.may_daemonize && child && child != runtime->lineage.member_pid &&
-        !wake_process_has_ended(child))
+        wake_process_life(child) == WAKE_LIFE_RUNNING)
         flags |= WAKE_MEMBER_LEFT_CHILD;
     return flags | WAKE_MEMBER_EXITED;
 }

@@ -171,8 +171,11 @@ static void look_at_traces(struct watch *watch, struct targets *targets, bool is
             targets_add_if_recording(&fresh, trace->path);
     }
     replace_seen(&watch->traces, &seen);
-    if (targets)
-        targets_adopt(targets, &fresh);
+    if (!targets)
+        return;
+    size_t known = targets->count;
+    targets_adopt(targets, &fresh);
+    targets_join_runs(targets, known);
 }
 
 static bool trace_folder_may_have_changed(struct watch *watch)
