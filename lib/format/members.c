@@ -31,6 +31,10 @@ static const struct wake_member *member_only_child(const struct wake_member *mem
 
 static bool member_outlived(const struct wake_member *child, const struct wake_member *parent)
 {
+    /* A daemon may crash before its launcher has had the time to leave. */
+    if (child->signal && !wake_member_marked_end(parent) &&
+        parent->active_uptime < child->forked_uptime)
+        return true;
     if (child->flags & WAKE_MEMBER_ENDED_BLIND)
         return parent->active_uptime <
                (parent->flags & WAKE_MEMBER_EXITED ? child->active_uptime : child->forked_uptime);

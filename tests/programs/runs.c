@@ -27,6 +27,13 @@ static void await_orphaning(pid_t parent)
         usleep(1000);
 }
 
+static void become_daemon(void)
+{
+    pid_t launcher = getpid();
+    check(daemon(1, 1) == 0);
+    await_orphaning(launcher);
+}
+
 /* The launcher leaves once the daemon has recorded, and says that it is ready. */
 static void launch(int forks, void (*leave)(int))
 {
@@ -100,7 +107,7 @@ static void take(const char *step)
     else if (strcmp(step, "wait") == 0)
         await_stop(NULL);
     else if (strcmp(step, "daemon") == 0)
-        check(daemon(1, 1) == 0);
+        become_daemon();
     else if (strncmp(step, "launch", 6) == 0)
         launch(strstr(step, "twice") ? 2 : 1, strstr(step, "_exit") ? _exit : exit);
     else if (strncmp(step, "workers", 7) == 0)
