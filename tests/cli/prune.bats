@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What stays of ended traces once they outgrow WAKELOG_DIR_SIZE.
+# shellcheck disable=SC2030,SC2031 # each test sets a size of its own
 load helpers
 load runs
 
