@@ -54,6 +54,7 @@ enter sleep_in_scope log sleep_in_scope exit sleep_in_scope log serve exit serve
     wakelog show --bare logs | cmp - <(records 2 && records 3)
     [ "$(wakelog export --to journal logs/ | grep -c '^MESSAGE=record')" = 5 ]
     [ "$(wakelog stats --json ./logs | jq .count)" = 5 ]
+    wakelog show --bare logs/deep/a.wakez logs logs/deep | cmp - <(records 2 && records 3)
     run -1 wakelog show ./empty
 }
 

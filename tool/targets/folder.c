@@ -1,8 +1,10 @@
 /* A folder as a target. */
 #include <errno.h>
 #include <fts.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/hash.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/targets/runs.h"
@@ -52,15 +54,59 @@ void targets_add_if_recording(struct targets *targets, const char *path)
     targets->incomplete |= status > STATUS_NO_MATCH;
 }
 
+uint64_t folder_entry_hash(const char *path, const struct stat *file)
+{
+    return wake_hash_text(file->st_ino, path);
+}
+
+static void add_to_sum(void *sum, const char *path, const struct stat *file)
+{
+    *(uint64_t *)sum += folder_entry_hash(path, file);
+}
+
+uint64_t folder_listing_hash(const char *path)
+{
+    uint64_t sum = 0;
+    folder_visit(path, false, add_to_sum, &sum);
+    return sum;
+}
+
 static void add_entry(void *targets, const char *path, const struct stat *file)
 {
     (void)file;
     targets_add_if_recording(targets, path);
 }
 
+/* An empty set that knows the files of `targets`, and so adds none of them again. */
+static struct targets empty_sequel(const struct targets *targets)
+{
+    struct targets sequel = {.file_count = targets->file_count};
+    sequel.files =
+        must_grow(NULL, &sequel.file_capacity, sequel.file_count + 1, sizeof(struct stat));
+    for (size_t i = 0; i < sequel.file_count; i++)
+        sequel.files[i] = targets->files[i];
+    return sequel;
+}
+
 enum status targets_add_files_in(struct targets *targets, const char *folder)
 {
-    targets->incomplete |= !folder_visit(folder, true, add_entry, targets);
+    SCOPED_TARGETS found = {0};
+    for (int tries = 1;; tries++) {
+        uint64_t listing = folder_listing_hash(folder);
+        found = empty_sequel(targets);
+        bool is_whole = folder_visit(folder, true, add_entry, &found);
+        found.incomplete |= !is_whole;
+        if (tries == FOLDER_TRIES || listing == folder_listing_hash(folder))
+            break;
+        targets_close(&found);
+    }
+    targets_move(targets, &found);
+    targets->incomplete |= found.incomplete;
+    free(targets->files);
+    targets->files = found.files;
+    targets->file_count = found.file_count;
+    targets->file_capacity = found.file_capacity;
+    found.files = NULL;
     if (targets->count)
         return STATUS_DONE;
     return report(targets->incomplete ? STATUS_REFUSED : STATUS_NO_MATCH,

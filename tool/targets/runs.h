@@ -24,6 +24,13 @@ bool folder_visit(const char *path, bool reports_errors,
                   void (*visit)(void *context, const char *path, const struct stat *file),
                   void *context);
 
+/* A rotation between listing and opening would hide a file, so a folder that changes is read again.
+ */
+enum { FOLDER_TRIES = 4 };
+uint64_t folder_entry_hash(const char *path, const struct stat *file);
+/* The sum of that for all its files. */
+uint64_t folder_listing_hash(const char *path);
+
 /* Whether that is the kind of a trace or an archive. */
 bool target_is_recording(const struct target_kind *kind);
 /* Appends the file if it is a trace or an archive. One that cannot be read makes it incomplete. */

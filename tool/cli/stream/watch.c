@@ -23,7 +23,6 @@ struct look {
     struct watch *watch;
     struct targets *targets, fresh;
     struct seen_files seen;
-    size_t first_new; /* among `targets` */
 };
 
 static int compare_seen(const void *left, const void *right)
@@ -54,10 +53,9 @@ static void replace_seen(struct seen_files *old, struct seen_files *seen)
 }
 
 /* An archive that has ended may be continued, but a trace never is. */
-static const struct target *find_reader(const struct targets *targets, size_t count,
-                                        const struct target *target)
+static const struct target *find_reader(const struct targets *targets, const struct target *target)
 {
-    for (size_t i = count; i-- > 0;) {
+    for (size_t i = targets->count; i-- > 0;) {
         const struct target *other = targets->items[i];
         if (other->id == target->id && (!other->is_read || other->kind == &trace_kind))
             return other;
@@ -73,7 +71,7 @@ static const struct target *open_if_new(struct look *look, const char *path)
     look->targets->incomplete |= probe.incomplete;
     if (!probe.count)
         return NULL;
-    const struct target *reader = find_reader(look->targets, look->first_new, probe.items[0]);
+    const struct target *reader = find_reader(look->targets, probe.items[0]);
     if (!reader)
         targets_move(&look->fresh, &probe);
     return reader;
@@ -84,8 +82,8 @@ static void look_at_file(void *state, const char *path, const struct stat *file)
     struct look *look = state;
     uint64_t facts[] = {(uint64_t)file->st_size, (uint64_t)file->st_mtim.tv_sec,
                         (uint64_t)file->st_mtim.tv_nsec};
-    struct seen_file now = {wake_hash_text(file->st_ino, path),
-                            wake_hash_bytes(0, facts, sizeof facts), NULL};
+    struct seen_file now = {folder_entry_hash(path, file), wake_hash_bytes(0, facts, sizeof facts),
+                            NULL};
     const struct seen_file *before = find_seen(&look->watch->files, now.key);
     if (before && before->reader &&
         (!before->reader->is_read || before->reader->kind == &trace_kind))
@@ -108,11 +106,29 @@ static void targets_adopt(struct targets *targets, struct targets *fresh)
     targets_close(fresh);
 }
 
+static bool listing_has_changed(const struct look *look)
+{
+    uint64_t difference = 0;
+    for (size_t i = 0; i < look->watch->path_count; i++)
+        difference += folder_listing_hash(look->watch->paths[i]);
+    for (size_t i = 0; i < look->seen.count; i++)
+        difference -= look->seen.items[i].key;
+    return difference != 0;
+}
+
 static void look_at_paths(struct watch *watch, struct targets *targets, bool is_first)
 {
-    struct look look = {.watch = watch, .targets = targets, .first_new = targets->count};
-    for (size_t i = 0; i < watch->path_count; i++)
-        targets->incomplete |= !folder_visit(watch->paths[i], is_first, look_at_file, &look);
+    struct look look;
+    for (int tries = 1;; tries++) {
+        look = (struct look){.watch = watch, .targets = targets};
+        for (size_t i = 0; i < watch->path_count; i++)
+            if (!folder_visit(watch->paths[i], is_first, look_at_file, &look))
+                targets->incomplete = true;
+        if (!look.fresh.count || tries == FOLDER_TRIES || !listing_has_changed(&look))
+            break;
+        targets_close(&look.fresh);
+        free(look.seen.items);
+    }
     replace_seen(&watch->files, &look.seen);
     targets_adopt(targets, &look.fresh);
 }
