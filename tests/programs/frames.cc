@@ -4,7 +4,8 @@
 int *volatile nowhere;
 static volatile int count;
 
-namespace net {
+namespace net
+{
 struct Port {
     __attribute__((noinline)) void open(int *target);
 };
@@ -22,7 +23,8 @@ void Port::open(int *target)
 }
 } // namespace net
 
-namespace {
+namespace
+{
 __attribute__((noinline)) void serve()
 {
     net::Port port;

@@ -3,7 +3,8 @@
 
 static volatile int seen;
 
-namespace net {
+namespace net
+{
 static inline __attribute__((always_inline)) void poke(int *target)
 {
     seen = 1;
