@@ -173,6 +173,22 @@ ends() { wakelog show --json "$1" | jq -c 'select(.kind == "end") | [.msg, .sign
     [ "$(total run.wakez)" = 100001 ]
 }
 
+@test "no child of a running program is missed, even if its trace is gone before the recorder looks" {
+    start "$APP" say up mark up wait go child say first child say second mark forked
+    local app=$PID
+    eventually test -e up
+    start wakelog record -o run.wakez "$app"
+    eventually test -s run.wakez
+    kill -STOP "$PID"
+    touch go
+    wait "$app"
+    rm -f "$WAKELOG_DIR"/*.wake
+    kill -CONT "$PID"
+    finishes "$PID" 0
+    [ "$(said run.wakez)" = 'first second' ]
+    [ "$(ends run.wakez | wc -l)" = 1 ]
+}
+
 @test "stopping the recorder of a running program leaves a whole archive and a free program" {
     WAKELOG_SIZE=256K start "$APP" endless stop
     local app=$PID

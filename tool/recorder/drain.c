@@ -3,9 +3,12 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "lib/format/clock.h"
+#include "lib/format/folder.h"
 #include "lib/format/recorder.h"
+#include "lib/os/new_file.h"
 #include "tool/archive/overlap.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/targets/resolve.h"
@@ -15,6 +18,7 @@ enum {
     DESCRIPTORS_FOR_A_TRACE = 2,
     SOURCES_MAX = 4096,
     SHARES_MAX = 16,
+    AMPLE_ROOM = 64 << 20,
     ENDED_MAX = 2, /* traces that wait to be drained */
 };
 
@@ -42,8 +46,10 @@ void drain_open(struct drain *drain, const struct recorded_process *process, enu
     getrlimit(RLIMIT_NOFILE, &files);
     rlim_t usable = files.rlim_cur > SPARE_DESCRIPTORS ? files.rlim_cur - SPARE_DESCRIPTORS : 0;
     rlim_t limit = 1 + usable / DESCRIPTORS_FOR_A_TRACE;
-    *drain = (struct drain){
-        .process = process, .mode = mode, .limit = limit < SOURCES_MAX ? limit : SOURCES_MAX};
+    *drain = (struct drain){.process = process,
+                            .mode = mode,
+                            .trace_folder = -1,
+                            .limit = limit < SOURCES_MAX ? limit : SOURCES_MAX};
     drain->sources = must_grow(NULL, &drain->capacity, 1, sizeof *drain->sources);
 }
 
@@ -272,6 +278,20 @@ static bool has_died(const struct drain *drain, const struct recorded_trace *sou
     return counts && source->trace->program.state == STATE_DIED;
 }
 
+/* A program that finds no room for its trace cannot be recorded at all. */
+static void make_room(const struct drain *drain, struct target *trace)
+{
+    struct wake_file_system system;
+    char name[WAKE_TRACE_NAME_MAX];
+    if (drain->trace_folder < 0 || trace->program.state != STATE_EXITED ||
+        trace_extra(trace)->crashed_processes ||
+        !wake_file_system_of(drain->trace_folder, &system) ||
+        system.available >= system.total / 2 || system.available >= AMPLE_ROOM)
+        return;
+    wake_trace_name(name, trace_identity(trace));
+    unlinkat(drain->trace_folder, name, 0);
+}
+
 static void retire(struct drain *drain, struct recorded_trace *source)
 {
     trace_is_running(source->trace);
@@ -280,6 +300,7 @@ static void retire(struct drain *drain, struct recorded_trace *source)
     describe(drain, source);
     run_summary_add_crashes(&drain->summary, source->trace);
     drain->retired_ids[drain->retired++ % DRAIN_RETIRED_IDS] = trace_identity(source->trace)->id;
+    make_room(drain, source->trace);
     release(source);
 }
 

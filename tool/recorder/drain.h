@@ -19,6 +19,7 @@ struct drain {
     const struct recorded_process *process;
     enum drain_mode mode;
     struct trigger *trigger; /* NULL to keep all */
+    int trace_folder;        /* in which it may remove traces that it has drained; or -1 */
     uint64_t own_run;        /* the id of the recorded process's run */
     uint64_t announce_name;  /* what a trace tells the traces that part from it; or 0 */
     /* A trace can be found in two ways, the second time after it has ended. */

@@ -169,6 +169,7 @@ static int run_command_line(const struct destination *to, struct announce_dir *a
         return status;
     drain_open(&session.drain, &session.process, DRAIN_WAITED_FOR);
     session.drain.announce_name = announce_dir_name(announce_dir);
+    session.drain.trace_folder = descendants->fd;
     status = run_into(&session, to, words[0]);
     if (!session.drain.serial && !session.drain.failed)
         report(STATUS_DONE, "%s made no trace, so the archive holds no records", words[0]);
