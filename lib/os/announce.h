@@ -4,8 +4,8 @@
  * name once it has opened the trace.
  *
  * Ended traces must not pile up there. So a program waits as it starts, while the recorder is busy
- * or many names are left. After a second with no change in the folder it marks the recorder as away,
- * and then nobody waits until the recorder removes that mark.
+ * or many names are left. After a second with no change in the folder it marks the recorder as
+ * away, and then nobody waits until the recorder removes that mark.
  */
 #ifndef WAKE_OS_ANNOUNCE_H
 #define WAKE_OS_ANNOUNCE_H
@@ -31,6 +31,8 @@ enum wake_announced { WAKE_ANNOUNCED_TO_NOBODY, WAKE_ANNOUNCED, WAKE_ANNOUNCED_I
 /* `file` has been published. */
 enum wake_announced wake_announce_trace(const struct wake_new_file *file,
                                         struct wake_announce_folder folder, bool may_wait);
+/* Gives the recorder a moment to free room for a trace. False if there is none, or it is away. */
+bool wake_announce_pause(const char *path);
 /* `traces` is the path of the folder of traces; it may be NULL if `folder` has no name. */
 void wake_announce_failure(const char *traces, struct wake_announce_folder folder);
 

@@ -10,7 +10,12 @@
 #include "lib/os/folder.h"
 #include "lib/os/life.h"
 
-enum { ANNOUNCE_NAMES_MAX = 16, ANNOUNCE_NAP_MS = 2, ANNOUNCE_PATIENCE_MS = 1000 };
+enum {
+    ANNOUNCE_NAMES_MAX = 16,
+    ANNOUNCE_NAP_MS = 2,
+    ANNOUNCE_PAUSE_MS = 20,
+    ANNOUNCE_PATIENCE_MS = 1000
+};
 
 /* A killed recorder leaves its folder, but not its lock. A link there would never be pruned. */
 static int announce_open_locked(int parent, const char *path)
@@ -72,7 +77,8 @@ static bool announce_await_room(int folder)
         wake_folder_each(folder, announce_count, &survey);
         if (!survey.is_busy && survey.names < ANNOUNCE_NAMES_MAX)
             return true;
-        uint64_t sign = announce_changed_ns(folder, ".") + announce_changed_ns(folder, WAKE_ANNOUNCE_BUSY);
+        uint64_t sign =
+            announce_changed_ns(folder, ".") + announce_changed_ns(folder, WAKE_ANNOUNCE_BUSY);
         idle_ms = sign == seen ? idle_ms : 0;
         seen = sign;
         nanosleep(&(struct timespec){.tv_nsec = ANNOUNCE_NAP_MS * 1000000L}, NULL);
@@ -89,11 +95,23 @@ enum wake_announced wake_announce_trace(const struct wake_new_file *file,
         return WAKE_ANNOUNCED_TO_NOBODY;
     const char *name = strrchr(file->path, '/') + 1;
     bool is_present = !may_wait || announce_await_room(fd);
-    bool linked = linkat(file->folder, name, fd, name, 0) == 0 || symlinkat(file->path, fd, name) == 0;
+    bool linked =
+        linkat(file->folder, name, fd, name, 0) == 0 || symlinkat(file->path, fd, name) == 0;
     close(fd);
     if (!linked)
         return WAKE_ANNOUNCED_TO_NOBODY;
     return is_present ? WAKE_ANNOUNCED : WAKE_ANNOUNCED_IN_ABSENCE;
+}
+
+bool wake_announce_pause(const char *path)
+{
+    int fd = announce_open(-1, (struct wake_announce_folder){path, 0});
+    if (fd < 0)
+        return false;
+    nanosleep(&(struct timespec){.tv_nsec = ANNOUNCE_PAUSE_MS * 1000000L}, NULL);
+    bool is_present = announce_await_room(fd);
+    close(fd);
+    return is_present;
 }
 
 void wake_announce_failure(const char *traces, struct wake_announce_folder folder)

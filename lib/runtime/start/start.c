@@ -1,6 +1,7 @@
 #include "lib/runtime/start/start.h"
 
 #include "lib/format/recorder.h"
+#include "lib/os/announce.h"
 #include "lib/os/process.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
@@ -31,6 +32,18 @@ static void record_in_memory(struct wake_runtime *runtime, const struct wake_loa
     wake_objects_switch_private(runtime);
 }
 
+/* Under a recorder, the room may only be held by traces that it has yet to drain. */
+static int make_first_trace(struct wake_runtime *runtime, struct wake_new_trace *trace)
+{
+    enum { PAUSES_MAX = 50 };
+    int result = wake_trace_make(runtime, trace);
+    for (int pauses = 0; result == -ENOSPC && pauses < PAUSES_MAX &&
+                         wake_announce_pause(wake_setting(WAKE_RECORDER_VARIABLE));
+         pauses++)
+        result = wake_trace_make(runtime, trace);
+    return result;
+}
+
 /* Returns whether there is a new trace to publish. */
 static bool make_image(struct wake_runtime *runtime, struct wake_new_trace *trace, bool active)
 {
@@ -38,7 +51,7 @@ static bool make_image(struct wake_runtime *runtime, struct wake_new_trace *trac
     trace->pool_size = runtime->wanted_pool_size;
     if (is_due) {
         runtime->wanted_pool_size = 0;
-        int result = wake_trace_make(runtime, trace);
+        int result = make_first_trace(runtime, trace);
         if (result == 0)
             return true;
         warn_of_no_trace(&trace->file, result);
