@@ -8,7 +8,7 @@ void source_trace_free(struct source_trace *source)
     thread_records_free(&source->thread_records);
 }
 
-static void start_block(struct encoder *encoder)
+void encoder_start_block(struct encoder *encoder)
 {
     for (size_t i = 0; i < encoder->schema_count; i++)
         encoder->schemas[i]->rows = 0;
@@ -31,7 +31,7 @@ void encoder_open(struct encoder *encoder, struct catalog *catalog, size_t word_
         (struct row_schema **)must_allocate(BLOCK_WORDS_MAX, sizeof(struct row_schema *));
     for (uint32_t id = SCHEMA_RUN; id <= SCHEMA_NOTICE; id++)
         encoder->fixed[id] = schema_of_no_site(id);
-    start_block(encoder);
+    encoder_start_block(encoder);
 }
 
 void encoder_close(struct encoder *encoder)
@@ -379,82 +379,4 @@ void encoder_add_notice(struct encoder *encoder, struct source_trace *source,
     if (notice->from_ns && notice->from_ns < encoder->summary.from_ns)
         encoder->summary.from_ns = notice->from_ns;
     remember_time(&encoder->totals, notice->counter, notice->ns);
-}
-
-static void describe_schemas(struct encoder *encoder)
-{
-    struct wake_buffer *heads = &encoder->columns.sections[SECTION_HEADS];
-    put_number(heads, encoder->row_count);
-    put_number(heads, encoder->schema_count);
-    uint64_t before = 0;
-    for (size_t i = 0; i < encoder->schema_count; i++) {
-        const struct row_schema *schema = encoder->schemas[i];
-        put_signed(heads, schema->id - before);
-        put_number(heads, schema->width);
-        for (size_t cell = 1; cell < schema->width; cell++)
-            put_number(heads, schema->kinds[cell] == CELL_INT ? CELL_NUMBER : schema->kinds[cell]);
-        if (schema->id >= WAKE_ID_FIRST_SITE)
-            summary_add_site(&encoder->summary, schema->id);
-        before = schema->id;
-    }
-}
-
-static void write_columns(struct encoder *encoder)
-{
-    group_rows(encoder->schemas, encoder->schema_count, encoder->order, encoder->row_count,
-               encoder->rows);
-    const uint32_t *rows = encoder->rows;
-    for (size_t i = 0; i < encoder->schema_count; i++) {
-        const struct row_schema *schema = encoder->schemas[i];
-        for (size_t cell = 0; cell < schema->width; cell++) {
-            struct column column = {encoder->cells + cell, rows, schema->rows,
-                                    role_of_cell(schema->id, cell)};
-            column_write(&encoder->columns, &column);
-        }
-        rows += schema->rows;
-    }
-}
-
-static void fill_sections(struct encoder *encoder)
-{
-    struct wake_buffer *sections = encoder->columns.sections;
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        sections[i].length = 0;
-    describe_schemas(encoder);
-    column_write_order(&encoder->columns, encoder->order, encoder->row_count,
-                       encoder->schema_count);
-    write_columns(encoder);
-    dictionary_write(&encoder->dictionary, &sections[SECTION_DICTIONARY]);
-}
-
-static enum compression_hint compression_hint_of(size_t section, bool hurried)
-{
-    if (section == SECTION_TICKS_LOW && hurried)
-        return HINT_AS_IT_IS;
-    return section <= SECTION_DICTIONARY ? HINT_TEXT : HINT_NUMBERS;
-}
-
-struct block_totals encoder_seal(struct encoder *encoder, struct packed_block *block, bool hurried)
-{
-    struct body_part parts[2 + SECTION_COUNT] = {{&encoder->lengths, HINT_TEXT}};
-    encoder->lengths.length = encoder->names.length = 0;
-    fill_sections(encoder);
-    for (size_t i = 0; i < SECTION_COUNT; i++) {
-        const struct wake_buffer *section = &encoder->columns.sections[i];
-        put_number(&encoder->lengths, section->length);
-        parts[1 + i] = (struct body_part){section, compression_hint_of(i, hurried)};
-    }
-    process_names_write(&encoder->process_names, &encoder->names);
-    parts[1 + SECTION_COUNT] = (struct body_part){&encoder->names, HINT_TEXT};
-    if (encoder->totals.earliest_ns < encoder->summary.from_ns)
-        encoder->summary.from_ns = encoder->totals.earliest_ns;
-    summary_write(&encoder->summary, &block->summary);
-    block_pack(block, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
-
-    struct block_totals totals = encoder->totals;
-    block->header.records = (uint32_t)totals.records;
-    block->header.first_counter = totals.first_counter;
-    block->header.latest_ns = totals.latest_ns;
-    start_block(encoder);
-    return totals;
 }

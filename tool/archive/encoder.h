@@ -55,6 +55,8 @@ struct encoder {
 
 void encoder_open(struct encoder *encoder, struct catalog *catalog, size_t word_limit);
 void encoder_close(struct encoder *encoder);
+/* Drops the rows so far. */
+void encoder_start_block(struct encoder *encoder);
 
 static inline bool encoder_is_full(const struct encoder *encoder)
 {
