@@ -171,10 +171,9 @@ WAKE_API_ int wake_catch_crashes(void);
 WAKE_API_ int wake_start(const char * /* dir */, size_t /* size */);
 
 /*
- * A forked child leaves its parent's trace for one of its own, with the switches as they are. Call
- * it before the child drops privileges. Returns 0, also where there is nothing to leave, or a
- * negative errno with the child still in its parent's trace: -EBUSY if another of its threads has
- * traced. Not for signal handlers.
+ * A forked child leaves its parent's run for a new trace, with the switches as they are. Returns 0,
+ * also where there is nothing to leave, or a negative errno with nothing changed: -EBUSY if another
+ * of its threads has traced. Not for signal handlers.
  */
 WAKE_API_ int wake_detach(void);
 

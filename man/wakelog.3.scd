@@ -90,7 +90,7 @@ int *wake_start*(const char \*dir, size_t size)
 	defaults. Returns 0 or a negative errno: -EALREADY if there is a trace.
 
 int *wake_detach*(void)
-	Gives a forked child a trace of its own.
+	Makes a forked child a run of its own, in a new trace.
 
 const char \**wake_trace_path*(void)
 	The trace file, or NULL.

@@ -16,6 +16,7 @@
 #define WAKE_TRACE_MAGIC "\x89WAKT\r\n\x1a"
 #define WAKE_FORMAT_1_MAGIC "\x89WAKE\r\n\x1a"
 #define WAKE_TRACE_SUFFIX ".wake"
+#define WAKE_UNNAMED_TRACE "wakelog-child" WAKE_TRACE_SUFFIX
 
 enum {
     WAKE_TRACE_VERSION = 2,
@@ -158,6 +159,9 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* The run that this trace belongs to. */
     uint64_t run_id;       /* the id of the run's first trace */
     uint64_t parent_trace; /* the id of the trace that it parted from at a fork */
+    _Atomic uint32_t parted_children, prune_at_child;
+    _Atomic uint32_t has_recorded;
+    _Atomic uint32_t has_unnamed_children; /* whose traces are files in memory: see part.c */
 
     /* Clocks. Traces with the same boot and kind of counter share that counter. */
     uint8_t boot_id[16];

@@ -36,6 +36,8 @@ int64_t wake_file_next_data(int fd, int64_t offset);
 /* Makes a hole of these bytes. False if the file system cannot. */
 bool wake_file_punch(int fd, int64_t from, int64_t to);
 
+/* False also if that is past the limit below. */
+bool wake_file_lengthen(int fd, uint64_t size);
 /* The size past which growing a file would end the process; UINT64_MAX for none. */
 uint64_t wake_file_size_limit(void);
 

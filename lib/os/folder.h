@@ -16,6 +16,12 @@ int wake_folder_open(char path[WAKE_PATH_MAX], bool create);
 /* The same for the folder `named`, which is not `path`. */
 int wake_folder_open_named(char path[WAKE_PATH_MAX], const char *named, bool create);
 
+/*
+ * A handle that outlasts chroot, with a number that the program will not miss. -EPERM unless it
+ * is of no use to any other user, as which the process may go on.
+ */
+int wake_folder_keep(int folder);
+
 /* Calls `visit` with the name of each entry. */
 void wake_folder_each(int folder, void (*visit)(void *context, const char *name), void *context);
 

@@ -14,6 +14,7 @@ struct wake_loaded_objects {
     bool may_have_other_copy; /* of this library, now or unloaded */
     bool may_unload;          /* this copy of the library is part of a plugin */
     bool may_daemonize;       /* false if the program imports neither setsid nor daemon */
+    bool changes_root;        /* the program imports chroot or pivot_root */
 };
 
 /* `address` lies in the object to be named; it may be NULL. */

@@ -25,11 +25,15 @@ struct wake_file_system {
  * afterwards, even if this fails.
  */
 int wake_new_file_begin(struct wake_new_file *file, const char *named, bool make_folder);
+/* The same for a handle from wake_folder_keep, which had this path. */
+int wake_new_file_begin_in(struct wake_new_file *file, int kept, const char *path);
 /*
  * Makes a sparse file if there is room for `first_bytes` of it. Only this user can read
  * it, and only root can empty it by mistake.
  */
 int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t first_bytes);
+/* In place of those two: a file that no folder holds. */
+int wake_new_file_in_memory(struct wake_new_file *file, const char *name, uint64_t size);
 /* Another handle of it, for wake_mapping_for_cores. */
 int wake_new_file_open_for_cores(const struct wake_new_file *file);
 int wake_new_file_publish(struct wake_new_file *file, const char *name);

@@ -16,6 +16,8 @@ bool wake_own_pid_namespace(uint32_t *number);
 
 /* Whether it has more rights than whoever set its environment. */
 bool wake_process_is_set_id(void);
+/* Whether it has any rights to drop: a capability, as root has, or a second user or group. */
+bool wake_process_is_privileged(void);
 
 void wake_run_around_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 

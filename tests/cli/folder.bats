@@ -130,7 +130,7 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
     ((lines[1] >= 8))
 }
 
-@test "when the folder fills later the program runs on, with one warning" {
+@test "when the folder fills later the program runs on" {
     isolated 4M '
         mkfifo input
         "$CRASHER" note await flood thread note <>input >out &
@@ -139,7 +139,7 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
         echo >input
         wait $!
         wakelog show --json | jq -s "map(if .kind == \"log\" then 1 else .count // 0 end) | add"'
-    [[ $output == 500002 && $stderr == wakelog:* && $stderr != *$'\n'* ]]
+    [[ $output == 500002 && -z $stderr ]]
 }
 
 @test "under any RLIMIT_FSIZE the program runs on" {

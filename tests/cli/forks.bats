@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
-# A program and the children it forks share one trace.
+# A program and the children it forks are one run. Unless it is privileged, they share one trace.
 load helpers
 
-only_trace() { echo "$WAKELOG_DIR"/forks-*.wake; }
+run_state() { wakelog ps --json | jq -r 'select(.name == "forks").state'; }
 has_line() { wakelog show --bare "$1" | grep -q "$2"; }
 
 # Sets PID.
@@ -24,11 +24,11 @@ await_daemon() {
 @test "a daemon keeps its trace running, can be switched by its own pid, and ends it" {
     "$(program forks)" daemon 3>&-
     await_daemon
-    [ "$(state_of "$(only_trace)")" = running ]
+    [ "$(run_state)" = running ]
     wakelog set "$PID" 'format waiting +r'
     eventually has_line "$PID" 'waiting for stop'
     touch stop
-    has_exited() { [ "$(state_of "$(only_trace)")" = exited ]; }
+    has_exited() { [ "$(run_state)" = exited ]; }
     eventually has_exited
 }
 
@@ -42,14 +42,14 @@ await_daemon() {
 @test "a child that execs starts a trace of its own" {
     "$(program forks)" exec
     [ "$(wakelog show --bare execed | cut -d' ' -f1)" = spoken ]
-    [ "$(wakelog show --bare "$(only_trace)" | cut -d' ' -f1 | xargs)" = "before-exec parent" ]
-    [ "$(state_of "$(only_trace)")" = exited ]
+    [ "$(wakelog show --bare forks | cut -d' ' -f1 | xargs)" = "before-exec parent" ]
+    [ "$(run_state)" = exited ]
 }
 
 @test "a program that closes every descriptor goes on, and its data file stays its own" {
     start "$(program forks)" close-everything
     eventually has_line "$PID" '^closed'
-    [ "$(state_of "$(only_trace)")" = running ]
+    [ "$(run_state)" = running ]
     wakelog set "$PID" 'format waiting +r'
     eventually has_line "$PID" 'waiting for stop'
     [ "$(<data)" = mine ]
@@ -60,7 +60,7 @@ await_daemon() {
     wakelog show --bare --match 'format victim' >victim
     [ "$(tail -n 100 victim)" = "$(seq -f 'victim %g' 200 299)" ]
     [ "$(calls_in forks)" = 4000300 ]
-    [ "$(state_of "$(only_trace)")" = exited ]
+    [ "$(run_state)" = exited ]
 }
 
 @test "they also stay while more short jobs come and go than there are chunks" {
@@ -84,7 +84,7 @@ await_daemon() {
 }
 
 @test "wake_detach gives a child its own trace and switches, as they were" {
-    run -0 "$(program forks)" detach
+    run -0 unprivileged "$(program forks)" detach
     [ "${lines[0]}" != "${lines[1]}" ]
     [ "$(wakelog show --bare "${lines[0]}" | cut -d' ' -f1 | xargs)" = "before attached after" ]
     [ "$(wakelog show --bare "${lines[1]}" | cut -d' ' -f1 | xargs)" = "detached switched" ]
@@ -93,15 +93,27 @@ await_daemon() {
 
 @test "wake_detach is refused once another thread of the child traces" {
     "$(program forks)" detach-too-late
-    [ "$(wakelog show --bare "$(only_trace)" | cut -d' ' -f1 | xargs)" = "thread attached" ]
+    [ "$(wakelog show --bare forks | cut -d' ' -f1 | xargs)" = "thread attached" ]
 }
 
 @test "a detached child leaves the crashes of its siblings behind" {
     ulimit -Sc 0
-    run -0 "$(program forks)" detach-after-a-crash
+    run -0 unprivileged "$(program forks)" detach-after-a-crash
     traces=("${lines[@]}")
     run -0 wakelog postmortem "${traces[0]}"
     [[ $output == *SIGABRT*abort* ]]
     run -0 wakelog postmortem "${traces[1]}"
     [[ $output != *SIGABRT* ]]
+}
+
+@test "wake_detach also takes the child of a privileged program out of the run" {
+    ((${#UNPRIVILEGED[@]})) || skip "this user has no privileges"
+    run -0 "$(program forks)" detach
+    [ "$(wakelog ps --json | wc -l)" = 2 ]
+    [ "$(wakelog show --bare "${lines[1]}" | cut -d' ' -f1 | xargs)" = "detached switched" ]
+}
+
+@test "all of this holds for an ordinary user, whose processes share a trace" {
+    ((${#UNPRIVILEGED[@]})) || skip "the tests above were run by one"
+    unprivileged bats "$BATS_TEST_FILENAME" 3>&-
 }

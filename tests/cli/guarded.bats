@@ -77,14 +77,14 @@ on_tmpfs() {
         rm -rf "$WAKELOG_DIR"
         unprivileged "$GUARDED" "$scenario"
         [ "$(last_line)" = "left the sandbox" ]
-        [ "$(wakelog show --bare | grep -c '^thread')" = 12 ]
+        [ "$(wakelog show --bare | grep -c '^thread')" = 40 ]
     done
 }
 
 @test "in a sandbox a trace leaves a small file system its margin" {
     need_plain_build
-    on_tmpfs 6M '"$GUARDED" sandbox; free_kib'
-    ((output >= 6144 / 16 - 64))
+    on_tmpfs 6M '"$GUARDED" sandbox; free_kib; wakelog show | grep -c "stops growing"'
+    ((lines[0] >= 6144 / 16 - 64 && lines[1] == 1))
 }
 
 @test "a file system that is low at start still gets a trace" {

@@ -51,7 +51,8 @@ start() {
 # unprivileged COMMAND...: runs it as an ordinary user would, though with this user's files.
 # `start` needs the words themselves, to learn the command's pid.
 UNPRIVILEGED=()
-((EUID != 0)) || UNPRIVILEGED=(setpriv --securebits +noroot --inh-caps -all --bounding-set -all)
+grep -q '^CapPrm:.0*$' /proc/self/status ||
+    UNPRIVILEGED=(setpriv --securebits +noroot --inh-caps -all --bounding-set -all)
 unprivileged() { "${UNPRIVILEGED[@]}" "$@"; }
 
 # eventually COMMAND...: waits up to 30 seconds for it to succeed.

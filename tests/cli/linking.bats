@@ -29,9 +29,11 @@ static_plugins() {
 # check_host keep|unload ROUNDS [LAST]: one trace must hold it all, and one rule reach each load.
 check_host() {
     rm -rf "$WAKELOG_DIR"
+    WAKELOG='module tan +r' unprivileged ./host "$1" "$2" ./red.so ./tan.so
+    [ "$(find "$WAKELOG_DIR" -name '*.wake' | wc -l)" = 1 ]
+    rm -rf "$WAKELOG_DIR"
     WAKELOG='module tan +r' run -0 ./host "$1" "$2" ./red.so ./tan.so
     [ -z "$output" ]
-    [ "$(find "$WAKELOG_DIR" -name '*.wake' | wc -l)" = 1 ]
     wakelog show --bare | diff - <(
         seq "$2" | sed 's/.*/red runs &\nred runs -&\ntan runs &\ntan traces &\ntan runs -&\ntan traces -&/'
         [ -z "${3:-}" ] || echo "$3"

@@ -78,7 +78,7 @@ static void work_in_sandbox(void)
     make_sites(WAKE_LEVEL_TRACE, 5000);
     for (long i = 0; i < 300000; i++)
         WAKE_DEBUG("frame %ld", i);
-    for (long i = 0; i < 3; i++)
+    for (long i = 0; i < 10; i++)
         run_threads(work, 4);
     WAKE_INFO("long %s %s", text, text);
     say(WAKE_LEVEL_INFO, "left the sandbox");

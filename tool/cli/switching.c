@@ -7,7 +7,7 @@
 #include "tool/explain/no_match.h"
 #include "tool/explain/suggestions.h"
 #include "tool/sources/kernel/kernel.h"
-#include "tool/sources/trace/trace.h"
+#include "tool/targets/run_parts.h"
 
 enum { IDLE_RULES_SHOWN_MAX = 3, IDLE_RULES_SOUGHT_MAX = 200 };
 
@@ -177,10 +177,10 @@ static enum status carry_out(struct plan *plans, size_t count, const struct swit
     for (struct plan *plan = plans; plan < plans + count; plan++) {
         struct target *target = plan->fix.target;
         bool is_told = plan > plans && share_run(plan - 1, plan);
-        if (is_told && target->kind == &trace_kind && !trace_is_running(target))
-            continue;
-        enum status status =
-            switching->dry_run ? STATUS_DONE : target->kind->change(target, &switching->change);
+        enum status status = STATUS_DONE;
+        if (!switching->dry_run)
+            status = is_told ? target_change_part(target, &switching->change)
+                             : target->kind->change(target, &switching->change);
         if (status != STATUS_DONE) {
             worst = status;
             continue;
@@ -228,5 +228,7 @@ enum status switch_targets(const struct targets *targets, const struct switching
     struct plan *plans = must_allocate(targets->count, sizeof *plans);
     enum status status = plan_and_switch(plans, targets, switching);
     free(plans);
+    if (status == STATUS_DONE && !switching->dry_run)
+        status = targets_change_later_parts(targets, &switching->change);
     return targets_status(targets, status);
 }

@@ -40,7 +40,7 @@ struct resize {
 
 struct change {
     const struct wake_rules *batch; /* with their deadlines and limits; may be empty */
-    const char *text;               /* for the notice in the trace */
+    const char *text;               /* for the notice in the trace; NULL for none */
     bool reset;                     /* return to the state at start first */
 };
 

@@ -32,6 +32,7 @@ static void describe(struct listed_trace *trace, int fd, const struct wake_prese
     trace->identity = head.header.identity;
     trace->has_magic = true;
     trace->run_id = wake_run_of(&head);
+    trace->has_unnamed_children = head.extra.has_unnamed_children;
     trace->running = wake_life_of(fd, &trace->identity, &head.extra) == WAKE_LIFE_RUNNING;
     trace->started_ns = wake_started_at(&head, present);
     trace->age_ns = trace->running ? trace->started_ns : wake_active_at(&head, present);

@@ -15,7 +15,7 @@ struct listed_trace {
     struct wake_identity identity; /* unchecked, but its texts are terminated */
     uint64_t age_ns;               /* of its run: what makes that older or newer than another */
     uint64_t run_id, started_ns;
-    bool running, has_magic;
+    bool running, has_magic, has_unnamed_children;
 };
 
 /* All zero is an empty folder. */

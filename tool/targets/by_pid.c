@@ -54,7 +54,8 @@ static enum status add_run_around(struct targets *targets, const char *path)
     if (has_trace_suffix(path))
         trace_folder_read_beside(&folder, path);
     for (struct listed_run run = {0}; trace_folder_older_run(&folder, &run);)
-        for (size_t i = 0; run.count > 1 && i < run.count; i++)
+        for (size_t i = 0; (run.count > 1 || run.traces->has_unnamed_children) && i < run.count;
+             i++)
             if (strcmp(wake_base_name(run.traces[i].path), wake_base_name(path)) == 0)
                 return targets_add_run(targets, &run);
     return targets_add_file(targets, path);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tool/sources/trace/trace.h"
+#include "tool/targets/run_parts.h"
 
 static void move_main_to_front(struct target **traces, size_t count)
 {
@@ -27,7 +28,10 @@ static bool are_traces(struct target *const *items, size_t count)
 
 enum status targets_add_run(struct targets *targets, const struct listed_run *run)
 {
-    if (run->count == 1)
+    bool has_unnamed = false;
+    for (size_t i = 0; i < run->count; i++)
+        has_unnamed |= run->traces[i].has_unnamed_children;
+    if (run->count == 1 && !has_unnamed)
         return targets_add_file(targets, run->traces->path);
     size_t first = targets->count;
     enum status worst = STATUS_DONE;
@@ -37,6 +41,8 @@ enum status targets_add_run(struct targets *targets, const struct listed_run *ru
         enum status status = pruned_meanwhile ? STATUS_DONE : targets_add_file(targets, path);
         worst = status > worst ? status : worst;
     }
+    if (has_unnamed)
+        targets_add_unnamed_parts(targets, run->traces->run_id);
     size_t count = targets->count - first;
     if (!count)
         return worst;

@@ -138,6 +138,11 @@ bool wake_file_punch(int fd, int64_t from, int64_t to)
            fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from, to - from) == 0;
 }
 
+bool wake_file_lengthen(int fd, uint64_t size)
+{
+    return size <= wake_file_size_limit() && ftruncate(fd, (off_t)size) == 0;
+}
+
 uint64_t wake_file_size_limit(void)
 {
     struct rlimit limit;

@@ -16,6 +16,7 @@
 
 enum {
     FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC,
+    FOLDER_KEPT_NUMBER_MIN = 200,
     FOLDER_PLAIN_SUFFIXES = 8, /* programs that start together agree on these */
     FOLDER_ATTEMPTS = 16,      /* the rest are hard to squat on */
 };
@@ -67,6 +68,22 @@ int wake_folder_open_own_file(int folder, const char *name, uint64_t size, bool 
         return fd;
     close(fd);
     return -EACCES;
+}
+
+/* Even ".." is out of reach for a user who may not search the folder. */
+int wake_folder_keep(int folder)
+{
+    struct stat status;
+    if (fstat(folder, &status) != 0 || status.st_uid != geteuid() ||
+        status.st_mode & (S_IXGRP | S_IXOTH))
+        return -EPERM;
+    int fd = openat(folder, ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    int kept = fcntl(fd, F_DUPFD_CLOEXEC, FOLDER_KEPT_NUMBER_MIN);
+    int error = errno;
+    close(fd);
+    return kept < 0 ? -error : kept;
 }
 
 int wake_folder_remove(int folder, const char *name)

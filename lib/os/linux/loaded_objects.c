@@ -43,7 +43,13 @@ static void read_notes(struct object_walk *walk, uintptr_t notes, size_t size)
     }
 }
 
-static bool names_daemonize(const ElfW(Dyn) * entry, uintptr_t base)
+/* The names that a program imports. `start` is NULL if they are unknown, or too many to search. */
+struct import_names {
+    const char *start;
+    size_t size;
+};
+
+static struct import_names dynamic_names(const ElfW(Dyn) * entry, uintptr_t base)
 {
     uintptr_t names = 0;
     size_t size = 0;
@@ -54,15 +60,13 @@ static bool names_daemonize(const ElfW(Dyn) * entry, uintptr_t base)
             size = entry->d_un.d_val;
     }
     if (!names || size > IMPORTS_SEARCHED_MAX)
-        return true;
+        return (struct import_names){0};
     /* Only some loaders relocate it. */
-    const void *start = (const void *)(names < base ? names + base : names);
-    return memmem(start, size, "setsid", sizeof "setsid") ||
-           memmem(start, size, "daemon", sizeof "daemon");
+    return (struct import_names){(const char *)(names < base ? names + base : names), size};
 }
 
 /* A program without a loader imports nothing, so nothing is known of it. */
-static bool program_may_daemonize(const struct dl_phdr_info *program)
+static struct import_names program_imports(const struct dl_phdr_info *program)
 {
     uintptr_t dynamic = 0;
     bool has_loader = false;
@@ -71,7 +75,21 @@ static bool program_may_daemonize(const struct dl_phdr_info *program)
         if (program->dlpi_phdr[i].p_type == PT_DYNAMIC)
             dynamic = program->dlpi_addr + program->dlpi_phdr[i].p_vaddr;
     }
-    return !dynamic || !has_loader || names_daemonize((const void *)dynamic, program->dlpi_addr);
+    return dynamic && has_loader ? dynamic_names((const void *)dynamic, program->dlpi_addr)
+                                 : (struct import_names){0};
+}
+
+static bool imports_name(struct import_names names, const char *name)
+{
+    return names.start && memmem(names.start, names.size, name, strlen(name) + 1);
+}
+
+static void judge_program(struct wake_loaded_objects *loaded, const struct dl_phdr_info *program)
+{
+    struct import_names names = program_imports(program);
+    loaded->may_daemonize =
+        !names.start || imports_name(names, "setsid") || imports_name(names, "daemon");
+    loaded->changes_root = imports_name(names, "chroot") || imports_name(names, "pivot_root");
 }
 
 static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
@@ -95,7 +113,7 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
     }
     walk->loaded->may_have_other_copy = walk->copies > 1 || object->dlpi_subs;
     if (!walk->past_program)
-        walk->loaded->may_daemonize = program_may_daemonize(object);
+        judge_program(walk->loaded, object);
     walk->past_program = true;
     return 0;
 }

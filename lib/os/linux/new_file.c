@@ -95,6 +95,15 @@ int wake_new_file_begin(struct wake_new_file *file, const char *named, bool make
     return file->folder < 0 ? file->folder : file_leave_standard_streams(&file->folder);
 }
 
+int wake_new_file_begin_in(struct wake_new_file *file, int kept, const char *path)
+{
+    file->fd = -1;
+    file->temporary[0] = '\0';
+    memcpy(file->path, path, strlen(path) + 1);
+    file->folder = wake_folder_open_file(kept, ".", false);
+    return file->folder < 0 ? file->folder : file_leave_standard_streams(&file->folder);
+}
+
 int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t first_bytes)
 {
     struct wake_file_system system;
@@ -111,6 +120,18 @@ int wake_new_file_create(struct wake_new_file *file, uint64_t size, uint64_t fir
     if (ftruncate(file->fd, (off_t)size) != 0 || fchmod(file->fd, S_IRUSR) != 0)
         return -errno;
     return 0;
+}
+
+int wake_new_file_in_memory(struct wake_new_file *file, const char *name, uint64_t size)
+{
+    file->fd = file->folder = -1;
+    file->temporary[0] = '\0';
+    if (size > wake_file_size_limit())
+        return -EFBIG;
+    file->fd = (int)syscall(SYS_memfd_create, name, 1 /* MFD_CLOEXEC */);
+    if (file->fd < 0 || ftruncate(file->fd, (off_t)size) != 0 || fchmod(file->fd, S_IRUSR) != 0)
+        return -errno;
+    return file_leave_standard_streams(&file->fd);
 }
 
 /* gcore dumps the clean pages of a mapping only if the name that it was opened by has gone. */

@@ -51,6 +51,27 @@ bool wake_process_is_set_id(void)
     return getauxval(AT_SECURE) != 0;
 }
 
+static bool process_has_capabilities(void)
+{
+    struct {
+        uint32_t version, pid;
+    } request = {0x20080522, 0};
+    struct {
+        uint32_t effective, permitted, inheritable;
+    } sets[2] = {0};
+    return syscall(SYS_capget, &request, sets) != 0 || sets[0].permitted || sets[1].permitted;
+}
+
+/* User 0 without capabilities cannot become another, so its children have nothing to drop. */
+bool wake_process_is_privileged(void)
+{
+    uid_t users[3];
+    gid_t groups[3];
+    return process_has_capabilities() || getresuid(users, users + 1, users + 2) != 0 ||
+           getresgid(groups, groups + 1, groups + 2) != 0 || users[0] != users[1] ||
+           users[1] != users[2] || groups[0] != groups[1] || groups[1] != groups[2];
+}
+
 void wake_run_around_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
 {
     pthread_atfork(before, in_parent, in_child);

@@ -6,6 +6,7 @@
 #include "lib/format/windows.h"
 #include "lib/os/process.h"
 #include "lib/os/thread_end.h"
+#include "lib/runtime/start/part.h"
 #include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/member.h"
 #include "lib/runtime/state/thread.h"
@@ -17,7 +18,9 @@ static void before_fork(void)
     struct wake_runtime *runtime = wake_the_runtime;
     if (!runtime)
         return;
-    if (wake_room_is_ample(runtime))
+    if (runtime->parts_at_fork)
+        runtime->parts_at_fork = wake_process_is_privileged();
+    if (!runtime->parts_at_fork && wake_room_is_ample(runtime))
         wake_core_view_add_all(&runtime->image);
     wake_turn_before_fork(&runtime->image);
 }
@@ -52,9 +55,12 @@ static void after_fork_in_child(void)
     if (runtime->process->pid != wake_own_pid())
         wipe_after_fork(runtime);
     wake_member_forked(runtime);
+    if (!runtime->recording || !wake_lock(runtime, &lock))
+        return;
     /* Now, since a sandbox that the child enters may forbid asking. */
-    if (runtime->recording && wake_lock(runtime, &lock))
-        wake_process_identify(runtime);
+    wake_process_identify(runtime);
+    if (runtime->parts_at_fork && !runtime->process->is_creator)
+        wake_part_from_parent(runtime);
 }
 
 void wake_fork_watch(void)

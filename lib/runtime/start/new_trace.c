@@ -7,7 +7,7 @@
 #include "lib/os/file.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
-#include "lib/rules/apply_rules.h"
+#include "lib/os/process.h"
 #include "lib/runtime/prune/prune.h"
 #include "lib/runtime/start/copy_trace.h"
 #include "lib/runtime/start/identity.h"
@@ -64,7 +64,9 @@ static void begin_recording(struct wake_runtime *runtime, const struct wake_new_
         runtime->inode = status.inode;
     }
     memcpy(runtime->path, file->path, strlen(file->path) + 1);
+    runtime->parts_at_fork = wake_process_is_privileged();
     runtime->process->is_creator = true;
+    runtime->process->recorded = false;
     runtime->published = false;
     runtime->image.fd = file->fd < 0 ? 0 : file->fd;
     int core_fd = wake_new_file_open_for_cores(file);
@@ -105,6 +107,10 @@ static int enter_later_trace(struct wake_runtime *runtime, struct wake_new_trace
     if (result < 0)
         return result;
     wake_identity_write(runtime, &fresh, trace->loaded);
+    if (trace->is_part_of_run) {
+        wake_extra(&fresh)->run_id = wake_extra(&runtime->image)->run_id;
+        wake_extra(&fresh)->parent_trace = runtime->image.header->identity.id;
+    }
     result = move_to_image(runtime, &fresh, fd, shift);
     if (result < 0) {
         wake_unmap_image(&fresh);
@@ -129,6 +135,22 @@ int wake_trace_enter(struct wake_runtime *runtime, struct wake_new_trace *trace,
     return 0;
 }
 
+int wake_trace_create(struct wake_runtime *runtime, struct wake_new_trace *trace,
+                      const struct wake_geometry *geometry)
+{
+    int result = wake_new_file_create(&trace->file, geometry->file_size, TRACE_SIZE_MIN);
+    return result < 0 ? result : wake_trace_enter(runtime, trace, geometry);
+}
+
+static void remember_folder(struct wake_trace_folder *folder, const struct wake_new_file *file)
+{
+    struct wake_file_status status = {0};
+    wake_file_status(file->folder, &status);
+    folder->device = status.device;
+    folder->inode = status.inode;
+    memcpy(folder->path, file->path, strlen(file->path) + 1);
+}
+
 int wake_trace_make(struct wake_runtime *runtime, struct wake_new_trace *trace)
 {
     struct wake_geometry geometry;
@@ -138,13 +160,16 @@ int wake_trace_make(struct wake_runtime *runtime, struct wake_new_trace *trace)
     int result = wake_new_file_begin(file, trace->folder, true);
     if (result == 0) {
         wake_prune(runtime, file->folder);
-        result = wake_new_file_create(file, geometry.file_size, TRACE_SIZE_MIN);
+        result = wake_trace_create(runtime, trace, &geometry);
     }
-    if (result == 0)
-        result = wake_trace_enter(runtime, trace, &geometry);
-    if (result < 0)
+    if (result < 0) {
         wake_new_file_close(file);
-    return result;
+        return result;
+    }
+    remember_folder(&runtime->folder, file);
+    if (runtime->parts_at_fork && trace->loaded->changes_root && runtime->folder.handle <= 0)
+        runtime->folder.handle = wake_folder_keep(file->folder);
+    return 0;
 }
 
 void wake_trace_publish(struct wake_runtime *runtime, struct wake_new_trace *trace)

@@ -8,8 +8,9 @@
 
 struct wake_new_trace {
     const struct wake_loaded_objects *loaded;
-    const char *folder; /* NULL for the folder of traces */
-    uint64_t pool_size; /* a process that has a file keeps its size instead */
+    const char *folder;  /* NULL for the folder of traces */
+    uint64_t pool_size;  /* a process that has a file keeps its size instead */
+    bool is_part_of_run; /* that of the trace which it leaves */
     struct wake_new_file file;
 };
 
@@ -17,6 +18,9 @@ struct wake_new_trace {
 
 /* Makes the file, and the runtime's image of it. Once that has succeeded, publish it. */
 int wake_trace_make(struct wake_runtime *runtime, struct wake_new_trace *trace);
+/* The same in a folder that is open. */
+int wake_trace_create(struct wake_runtime *runtime, struct wake_new_trace *trace,
+                      const struct wake_geometry *geometry);
 /* The same for a file that has been created, or for WAKE_SHARED_MEMORY as its handle. */
 int wake_trace_enter(struct wake_runtime *runtime, struct wake_new_trace *trace,
                      const struct wake_geometry *geometry);

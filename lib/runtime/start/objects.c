@@ -1,5 +1,6 @@
 #include "lib/runtime/start/objects.h"
 
+#include "lib/os/mapping.h"
 #include "lib/os/memory.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/print/output.h"
@@ -158,8 +159,12 @@ void wake_objects_remap(struct wake_runtime *runtime, uint64_t shift)
 {
     for (struct wake_object *object = runtime->objects; object; object = object->next) {
         object->block.switches_offset += shift;
-        if (object->loaded)
-            share_switches(runtime, object);
+        bool was_shared = object->shared;
+        if (!object->loaded)
+            continue;
+        share_switches(runtime, object);
+        if (was_shared && !object->shared)
+            wake_mapping_blank(object->sections.switches, object->block.switch_count);
     }
     wake_objects_switch_private(runtime);
 }

@@ -158,7 +158,8 @@ int wake_runtime_detach(struct wake_runtime *runtime)
     if (!wake_lock(runtime, &lock))
         return -EDEADLK;
     wake_process_identify(runtime);
-    if (!runtime->has_file || runtime->process->is_creator)
+    if (!runtime->has_file ||
+        (runtime->process->is_creator && !wake_extra(&runtime->image)->parent_trace))
         return 0;
     struct wake_new_trace trace = {.loaded = &loaded};
     return change_trace(runtime, &trace);

@@ -52,6 +52,13 @@ struct wake_pruning {
     bool may_unload;          /* so what looks like the exit may be none */
 };
 
+/* Where a process's trace lies, and so its children's. */
+struct wake_trace_folder {
+    uint64_t device, inode;
+    int handle; /* kept by a privileged program that may leave the path behind; else below 1 */
+    char path[WAKE_PATH_MAX];
+};
+
 /* Holds no pointer into any copy of the library, which may be unloaded before the others. */
 struct wake_runtime {
     struct wake_image image; /* a file, or private memory while there is none */
@@ -82,6 +89,8 @@ struct wake_runtime {
 
     uint64_t device, inode;
     bool published;
+    _Atomic bool parts_at_fork; /* the process was privileged when it last looked */
+    struct wake_trace_folder folder;
     char path[WAKE_PATH_MAX]; /* of the trace, or of its folder until it is published */
 };
 

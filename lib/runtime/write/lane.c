@@ -1,6 +1,7 @@
 #include "lib/runtime/write/lane.h"
 
 #include "lib/format/clock.h"
+#include "lib/format/core_view.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/state/member.h"
 #include "lib/runtime/write/next_chunk.h"
@@ -41,6 +42,7 @@ static void renew_context(struct wake_runtime *runtime, const struct wake_thread
     if (header->active_ns < segment.ns)
         header->active_ns = segment.ns;
     wake_member_note_activity(runtime);
+    wake_core_view_update(&runtime->image);
 }
 
 /* Gives the ticks for the head of `least` words, after a new chunk or context if they need one. */

@@ -1,7 +1,7 @@
 #include "lib/runtime/write/pool_growth.h"
 
+#include "lib/format/notice_ring.h"
 #include "lib/os/clock.h"
-#include "lib/runtime/print/output.h"
 #include "lib/runtime/state/pool_room.h"
 
 enum {
@@ -29,8 +29,10 @@ static bool grow_one_step(struct wake_runtime *runtime, uint32_t used)
         return true;
     runtime->next_growth_ns = wake_monotonic_ns() + GROWTH_RETRY_MS * WAKE_NS_PER_MS;
     image->header->pool_frozen = 1;
+    /* Not on standard error, which takes calls that a sandbox may forbid. */
     if (!atomic_exchange(&wake_extra(image)->told_of_freeze, 1))
-        wake_warn(runtime->path, " stops growing while its file system is nearly full", NULL);
+        wake_notice_add(image, WAKE_NOTICE_CONTROL, 0, "",
+                        "the trace stops growing while its file system is nearly full");
     return false;
 }
 

@@ -249,7 +249,8 @@ bool wake_writer_claim(struct wake_runtime *runtime, struct wake_thread *thread,
     if (!take_any_writer(runtime, thread->tid, severe, &index))
         return false;
     struct wake_writer *writer = wake_writer_at(&runtime->image, index);
-    process->recorded = true;
+    if (!atomic_exchange(&process->recorded, true))
+        wake_extra(&runtime->image)->has_recorded = true;
     process->claimed_writers[index / 32] |= UINT32_C(1) << index % 32;
     if (index >= WAKE_RESERVE_WRITERS &&
         process->pid_namespace != runtime->image.header->identity.pid_namespace)

@@ -122,3 +122,8 @@ void trace_leave_run(struct trace *trace)
     trace->next_of_run->previous_of_run = trace->previous_of_run;
     trace->next_of_run = trace->previous_of_run = trace;
 }
+
+bool trace_has_parted_children(struct target *target)
+{
+    return wake_extra(&trace_of(target)->image)->parted_children != 0;
+}

@@ -27,6 +27,8 @@ void trace_join_run(struct target *const *traces, size_t count);
 size_t trace_members(struct target *target, uint32_t *pids, size_t capacity);
 /* Whether the process is one of those, or made the trace. */
 bool trace_has_member(struct target *target, uint32_t pid);
+/* Whether a child has left it at a fork, for a trace of its own. */
+bool trace_has_parted_children(struct target *target);
 /* Holds the sites of every batch collected so far. Ids are only ever added. */
 const struct site_table *trace_site_table(struct target *target);
 

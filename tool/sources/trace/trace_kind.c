@@ -54,7 +54,7 @@ static enum status change(struct target *target, const struct change *wanted)
     sigdelset(&blocked, SIGBUS);
     sigprocmask(SIG_BLOCK, &blocked, &before);
     int result = wake_apply_rules(&trace->image, wanted->batch, wanted->reset);
-    if (result == 0)
+    if (result == 0 && wanted->text)
         wake_notice_add(&trace->image, WAKE_NOTICE_CONTROL, 0, "", wanted->text);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (result == -ENOSPC)

@@ -1,0 +1,148 @@
+/* A root program whose children become other users. It prints what each process can still reach. */
+#include <fcntl.h>
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <wakelog.h>
+
+#include "scenario.h"
+
+static void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    wake_vlog(WAKE_LEVEL_DEBUG, "dropper", format, arguments);
+    va_end(arguments);
+}
+
+static void await_file(const char *name)
+{
+    while (access(name, F_OK) != 0)
+        usleep(2000);
+}
+
+static int gate[2];
+
+/* Until the first process ends. */
+static void idle(void)
+{
+    char byte = 0;
+    close(gate[1]);
+    REQUIRE(read(gate[0], &byte, 1) == 0);
+    exit(0);
+}
+
+static void become(const char *role, uid_t user, bool logs)
+{
+    REQUIRE(setgid(user) == 0 && setuid(user) == 0);
+    for (int fd = 3; fd < 1000; fd++)
+        REQUIRE(fchdir(fd) != 0 && openat(fd, "..", O_PATH) < 0);
+    if (logs)
+        WAKE_INFO("%s is up", role);
+    REQUIRE(wake_control("=_") > 0);
+    printf("%s %d\n", role, getpid());
+    idle();
+}
+
+static void *make_sites(void *unused)
+{
+    char format[300];
+    for (long i = 0; i < 3000; i++) {
+        snprintf(format, sizeof format, "site %ld %0250d", i, 0);
+        say(format);
+    }
+    return unused;
+}
+
+static void hinder(const char *how)
+{
+    for (int fd = 100; strcmp(how, "close-and-chroot") == 0 && fd < 1000; fd++)
+        close(fd);
+    if (strstr(how, "chroot"))
+        REQUIRE(chroot(".") == 0);
+    if (strcmp(how, "no-descriptors") == 0)
+        REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}) == 0);
+}
+
+/* Forks while a thread is mapping more of the trace. */
+static void family(void)
+{
+    REQUIRE(pipe(gate) == 0);
+    WAKE_INFO("master is up");
+    hinder(scenario_arguments[0]);
+    pthread_t thread = start_thread(make_sites, 0);
+    if (fork() == 0)
+        become("worker", 12345, true);
+    if (fork() == 0)
+        become("mute", 12346, false);
+    pthread_join(thread, NULL);
+    if (fork() == 0) {
+        if (fork() == 0)
+            become("grandchild", 12347, true);
+        printf("middle %d\n", getpid());
+        idle();
+    }
+    await_file("stop");
+    WAKE_INFO("master goes on");
+    close(gate[1]);
+    while (wait(NULL) > 0)
+        continue;
+}
+
+static void fork_and_exec(void)
+{
+    for (long i = 0; i < number_argument(0); i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            execlp("true", "true", NULL);
+            _exit(1);
+        }
+        REQUIRE(status_of(child) == 0);
+    }
+}
+
+/* Forks until told to stop, or `count` times. Each worker then logs at a level that is off. */
+static void workers(void)
+{
+    char byte = 0;
+    long count = 0;
+    REQUIRE(pipe(gate) == 0);
+    hinder(scenario_arguments[1] ? scenario_arguments[1] : "");
+    for (; count < number_argument(0) && access("stop", F_OK) != 0; count++) {
+        if (fork() == 0) {
+            close(gate[1]);
+            REQUIRE(setuid(12345) == 0 && read(gate[0], &byte, 1) == 0);
+            WAKE_TRACE("worker %ld", count);
+            exit(0);
+        }
+        if (count == 5)
+            puts("forking");
+    }
+    await_file("stop");
+    close(gate[1]);
+    while (wait(NULL) > 0)
+        continue;
+    printf("%ld\n", count);
+}
+
+static void flood_in_child(void)
+{
+    WAKE_INFO("master is up");
+    await_file("stop");
+    pid_t child = fork();
+    for (long i = 0; child == 0 && i < 100000; i++)
+        WAKE_DEBUG("child %ld", i);
+    REQUIRE(child == 0 || status_of(child) == 0);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {
+        {"family", family},
+        {"fork-and-exec", fork_and_exec},
+        {"workers", workers},
+        {"flood-in-child", flood_in_child},
+        {0},
+    };
+    (void)argc;
+    return play_scenario(scenarios, argv);
+}
