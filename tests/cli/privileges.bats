@@ -66,7 +66,7 @@ end_family() {
 @test "one set reaches every worker, also those that are forked meanwhile" {
     for place in "" close-and-chroot; do
         [ -z "$place" ] || ! sanitized || continue
-        rm -f stop
+        rm -f stop out
         start "$(program dropper)" workers 300 $place >out 2>err
         eventually grep -q forking out
         wakelog set "$PID" 'format worker +p' >/dev/null
@@ -76,12 +76,17 @@ end_family() {
     done
 }
 
-@test "record follows every worker" {
-    WAKELOG='format worker +r' start wakelog record -o all.wakez -- "$(program dropper)" workers 20 >out
-    eventually grep -q forking out
-    touch stop
-    wait "$PID"
-    [ "$(wakelog show --bare all.wakez | grep -c '^worker')" = "$(tail -n 1 out)" ]
+@test "record follows every worker, also after chroot" {
+    for place in "" chroot; do
+        [ -z "$place" ] || ! sanitized || continue
+        rm -f stop out
+        WAKELOG='format worker +r' start wakelog record -o "all$place.wakez" -- \
+            "$(program dropper)" workers 20 $place >out
+        eventually grep -q forking out
+        touch stop
+        wait "$PID"
+        [ "$(wakelog show --bare "all$place.wakez" | grep -c '^worker')" = "$(tail -n 1 out)" ]
+    done
 }
 
 @test "a later child inherits the size that was set" {

@@ -3,6 +3,7 @@
 #include "lib/format/folder.h"
 #include "lib/format/life.h"
 #include "lib/format/pool_parts.h"
+#include "lib/format/recorder.h"
 #include "lib/os/file.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
@@ -12,6 +13,7 @@
 #include "lib/runtime/start/new_trace.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/start/settings.h"
+#include "lib/runtime/start/tell_recorder.h"
 #include "lib/runtime/state/exit.h"
 #include "lib/runtime/state/thread.h"
 
@@ -121,6 +123,7 @@ static int enter_unnamed_trace(struct wake_runtime *runtime, struct wake_new_tra
 {
     const struct wake_geometry *geometry = &runtime->image.geometry;
     wake_extra(&runtime->image)->has_unnamed_children = true;
+    wake_tell_recorder_of_failure(wake_setting(WAKE_RECORDER_VARIABLE));
     int result = wake_new_file_in_memory(&trace->file, WAKE_UNNAMED_TRACE, geometry->file_size);
     if (result == 0)
         result = wake_trace_enter(runtime, trace, geometry);
