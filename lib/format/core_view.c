@@ -1,5 +1,6 @@
 #include "lib/format/core_view.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "lib/format/windows.h"
@@ -151,26 +152,40 @@ static void map_add_part(struct wake_core_map *map, const char *address, uint64_
     map->count++;
 }
 
-void wake_core_view_follow(struct wake_image *image, struct wake_window window)
+static void map_private_windows(struct wake_image *image)
+{
+    struct wake_core_map *map = (void *)((char *)image->header + wake_spare_page(&image->geometry));
+    while (map->count < image->window_count) {
+        struct wake_window window = image->windows[map->count];
+        map_add_part(map, window.address, window.start, window.end);
+    }
+}
+
+/* Each part is followed by one more page, from which the next can grow with no handle. */
+static void view_lengthen(struct wake_image *image)
 {
     struct wake_core_map *map = image->core_view.map;
     uint64_t page = image->geometry.page_size;
-    if (image->backing == WAKE_BACKING_PRIVATE) {
-        map = wake_image_at(image, wake_spare_page(&image->geometry), sizeof *map);
-        map_add_part(map, window.address, window.start, window.end);
-        return;
-    }
+    uint64_t end = wake_windows_end(image);
     const struct wake_core_part *last = map ? &map->parts[map->count - 1] : NULL;
-    if (!last || window.end <= last->end)
+    if (!last || end <= last->end)
         return;
-    /* Each part is followed by one more page, from which the next can grow with no handle. */
     char *seed = (char *)(uintptr_t)last->address + (last->end - last->start);
-    char *address = wake_mapping_grow_page(seed, page, window.end - last->end + page);
+    char *address = wake_mapping_grow_page(seed, page, end - last->end + page);
     if (!address)
         return;
-    map_add_part(map, address, last->end, window.end);
+    map_add_part(map, address, last->end, end);
     memset(image->core_view.marked, 0, sizeof image->core_view.marked);
     view_mark_changes(image);
+}
+
+void wake_core_view_follow(struct wake_image *image)
+{
+    int saved_errno = errno;
+    WAKE_SCOPED_TURN turn = {0};
+    if (wake_turn_begin(image, &turn))
+        (image->backing == WAKE_BACKING_PRIVATE ? map_private_windows : view_lengthen)(image);
+    errno = saved_errno;
 }
 
 void wake_core_view_open(struct wake_image *image, int fd)
@@ -193,7 +208,7 @@ void wake_core_view_open(struct wake_image *image, int fd)
         struct wake_window window = image->windows[i];
         wake_mapping_set_dumped(window.address, window.end - window.start, false);
     }
-    wake_core_view_follow(image, (struct wake_window){.end = wake_windows_end(image)});
+    view_lengthen(image);
     view_mark_changes(image);
 }
 

@@ -36,7 +36,7 @@ uint64_t wake_committed_size(const struct wake_image *image);
 void wake_core_view_update(struct wake_image *image);
 /* For a process that may die long after it last looked, while others fill the pool. */
 void wake_core_view_add_all(struct wake_image *image);
-/* Reaches as far as a new window does. Needs the turn. */
-void wake_core_view_follow(struct wake_image *image, struct wake_window window);
+/* Reaches as far as the windows do. Keeps errno. */
+void wake_core_view_follow(struct wake_image *image);
 
 #endif

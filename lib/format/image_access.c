@@ -6,12 +6,21 @@
 #include "lib/os/file.h"
 #include "lib/os/memory.h"
 
+static void *beyond_first_mapping(struct wake_image *image, uint64_t offset, uint64_t size)
+{
+    uint32_t windows = image->window_count;
+    void *found = wake_window_at(image, offset, size);
+    if (image->window_count != windows)
+        wake_core_view_follow(image);
+    return found;
+}
+
 void *wake_image_at(struct wake_image *image, uint64_t offset, uint64_t size)
 {
     if (offset % 8)
         return NULL;
     if (offset > image->first_size || size > image->first_size - offset)
-        return wake_window_at(image, offset, size);
+        return beyond_first_mapping(image, offset, size);
     return (char *)image->header + offset;
 }
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 
-#include "lib/format/core_view.h"
 #include "lib/os/lock.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
@@ -132,7 +131,6 @@ static void window_open(struct wake_image *image, uint64_t offset, uint64_t end,
     }
     if (end > image->size)
         image->size = window.end;
-    wake_core_view_follow(image, window);
 }
 
 /* How far the image may be asked for bytes that end at `end`. */

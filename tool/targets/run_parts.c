@@ -1,56 +1,13 @@
 #include "tool/targets/run_parts.h"
 
-#include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "lib/format/life.h"
 #include "tool/base/allocate.h"
 #include "tool/sources/trace/trace.h"
-#include "tool/system/proc.h"
-#include "tool/system/process.h"
 #include "tool/targets/runs.h"
 
 /* Bounds the chase of a program in which each child forks the next. */
 enum { GENERATIONS_MAX = 16 };
-
-struct unnamed_search {
-    struct targets *targets;
-    uint64_t run_id;
-};
-
-/* Anybody can give a file in memory that name and id, but not this owner. */
-static bool is_part_of_run(const char *path, uint64_t run_id)
-{
-    struct wake_head head;
-    struct stat file;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    bool is_part = fstat(fd, &file) == 0 && file.st_uid == geteuid() && wake_head_read(fd, &head) &&
-                   wake_run_of(&head) == run_id;
-    close(fd);
-    return is_part;
-}
-
-static bool add_unnamed_part(void *context, uint32_t pid)
-{
-    const struct unnamed_search *search = context;
-    SCOPED_MAPPINGS mappings = {0};
-    char path[PATH_MAX];
-    mappings_read(&mappings, pid);
-    for (const struct mapping *at = mappings.items; at < mappings.items + mappings.count; at++) {
-        if (strcmp(at->path, "/memfd:" WAKE_UNNAMED_TRACE) == 0 &&
-            mapping_find_trace(at, pid, path) && is_part_of_run(path, search->run_id))
-            targets_add_file(search->targets, path);
-    }
-    return false;
-}
-
-void targets_add_unnamed_parts(struct targets *targets, uint64_t run_id)
-{
-    proc_find(add_unnamed_part, &(struct unnamed_search){targets, run_id});
-}
 
 static void add_later_parts(struct targets *later, struct target *parent)
 {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "tool/sources/trace/trace.h"
-#include "tool/targets/run_parts.h"
+#include "tool/system/unnamed_traces.h"
 
 static void move_main_to_front(struct target **traces, size_t count)
 {
@@ -24,6 +24,16 @@ static bool are_traces(struct target *const *items, size_t count)
         if (items[i]->kind != &trace_kind)
             return false;
     return true;
+}
+
+static void add_found(void *targets, const char *path)
+{
+    targets_add_file(targets, path);
+}
+
+void targets_add_unnamed_parts(struct targets *targets, uint64_t run_id)
+{
+    unnamed_traces_each(run_id, add_found, targets);
 }
 
 enum status targets_add_run(struct targets *targets, const struct listed_run *run)

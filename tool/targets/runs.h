@@ -9,6 +9,8 @@ bool trace_is_named(const struct listed_trace *trace, const char *name);
 
 /* Appends that file alone. */
 enum status targets_add_file(struct targets *targets, const char *path);
+/* Appends the run's traces that lie in memory. */
+void targets_add_unnamed_parts(struct targets *targets, uint64_t run_id);
 /* Appends the run's traces, with that of its main process first. */
 enum status targets_add_run(struct targets *targets, const struct listed_run *run);
 /* Makes each trace from `first` on one run with its relatives, wherever they are among the items.

@@ -20,7 +20,7 @@ static void before_fork(void)
         return;
     if (runtime->parts_at_fork)
         runtime->parts_at_fork = wake_process_is_privileged();
-    if (!runtime->parts_at_fork && wake_room_is_ample(runtime))
+    if (!runtime->parts_at_fork && wake_room_is_ample(&runtime->room, &runtime->image))
         wake_core_view_add_all(&runtime->image);
     wake_turn_before_fork(&runtime->image);
 }

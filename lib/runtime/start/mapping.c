@@ -70,7 +70,7 @@ int wake_map_replace(struct wake_runtime *runtime, struct wake_image *fresh, int
             wake_mapping_blank(window.address, window.end - window.start);
     }
     wake_core_view_close(image);
-    wake_room_forget(runtime);
+    wake_room_forget(&runtime->room, &runtime->image);
     image->size = fresh->size;
     wake_unmap_image(fresh);
     return 0;

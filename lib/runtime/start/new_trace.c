@@ -74,7 +74,7 @@ static void begin_recording(struct wake_runtime *runtime, const struct wake_new_
         wake_core_view_open(&runtime->image, core_fd);
         wake_file_close(core_fd);
     }
-    wake_room_judge(runtime, file->fd);
+    wake_room_judge(&runtime->room, &runtime->image, file->fd);
     show_life(runtime, file->fd);
     runtime->has_file = true;
     runtime->recording = true;

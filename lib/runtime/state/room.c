@@ -6,7 +6,6 @@
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
 #include "lib/os/new_file.h"
-#include "lib/runtime/state/runtime.h"
 
 enum {
     ROOM_MARGIN_SHARE = 16, /* a sixteenth of the file system stays free, */
@@ -31,10 +30,9 @@ static void room_grant(struct wake_room *room, int64_t bytes)
     room->granted_until_ns = wake_monotonic_ns() + ROOM_GRANT_MS * WAKE_NS_PER_MS;
 }
 
-void wake_room_judge(struct wake_runtime *runtime, int fd)
+void wake_room_judge(struct wake_room *room, struct wake_image *image, int fd)
 {
-    const struct wake_geometry *geometry = &runtime->image.geometry;
-    struct wake_room *room = &runtime->room;
+    const struct wake_geometry *geometry = &image->geometry;
     struct wake_file_system system;
     *room = (struct wake_room){.expected = INT64_MAX};
     if (!wake_file_system_of(fd, &system) || system.available > geometry->file_size + ROOM_VAST)
@@ -49,23 +47,22 @@ void wake_room_judge(struct wake_runtime *runtime, int fd)
         room->probe = probe;
 }
 
-void wake_room_forget(struct wake_runtime *runtime)
+void wake_room_forget(struct wake_room *room, struct wake_image *image)
 {
-    if (runtime->room.probe)
-        wake_unmap(runtime->room.probe, runtime->image.geometry.page_size);
-    runtime->room = (struct wake_room){.expected = INT64_MAX};
+    if (room->probe)
+        wake_unmap(room->probe, image->geometry.page_size);
+    *room = (struct wake_room){.expected = INT64_MAX};
 }
 
 /* Where pages cannot be given back, as after mlockall, the figure from the start has to do. */
-static bool room_probe(struct wake_runtime *runtime, uint64_t bytes)
+static bool room_probe(struct wake_room *room, struct wake_image *image, uint64_t bytes)
 {
-    const struct wake_room *room = &runtime->room;
-    uint64_t page = runtime->image.geometry.page_size;
-    bool is_expected = room->expected >= (int64_t)(wake_committed_size(&runtime->image) + bytes);
+    uint64_t page = image->geometry.page_size;
+    bool is_expected = room->expected >= (int64_t)(wake_committed_size(image) + bytes);
     uint64_t margin = is_expected ? room_lesser(room->margin, ROOM_MARGIN_LIGHT) : room->margin;
     uint64_t size = room_lesser(wake_round_up(margin + bytes, page), WAKE_PROBE_SIZE);
     WAKE_SCOPED_TURN turn = {0};
-    char *pages = room->probe && wake_turn_begin(&runtime->image, &turn) &&
+    char *pages = room->probe && wake_turn_begin(image, &turn) &&
                           wake_mapping_discard(room->probe, page)
                       ? wake_mapping_extend(room->probe, size)
                       : NULL;
@@ -77,14 +74,13 @@ static bool room_probe(struct wake_runtime *runtime, uint64_t bytes)
     return fits;
 }
 
-static bool room_look_again(struct wake_runtime *runtime, uint64_t bytes)
+static bool room_look_again(struct wake_room *room, struct wake_image *image, uint64_t bytes)
 {
-    struct wake_room *room = &runtime->room;
     uint64_t wanted = bytes > ROOM_GRANT_MIN ? bytes : ROOM_GRANT_MIN;
     uint64_t now = wake_monotonic_ns();
     if (now < room->refused_until_ns && wanted >= room->refused)
         return false;
-    if (room_probe(runtime, wanted)) {
+    if (room_probe(room, image, wanted)) {
         room_grant(room, (int64_t)wanted);
         return true;
     }
@@ -93,14 +89,12 @@ static bool room_look_again(struct wake_runtime *runtime, uint64_t bytes)
     return false;
 }
 
-bool wake_may_grow(struct wake_runtime *runtime, uint64_t bytes)
+bool wake_room_allows(struct wake_room *room, struct wake_image *image, uint64_t bytes)
 {
-    WAKE_KEEP_ERRNO;
-    struct wake_room *room = &runtime->room;
     /* What a new trace needs at once comes before the margin. */
-    bool may = !room->margin || runtime->image.fd ||
+    bool may = !room->margin || image->fd ||
                (room->granted >= (int64_t)bytes && wake_monotonic_ns() < room->granted_until_ns) ||
-               room_look_again(runtime, bytes) ||
+               room_look_again(room, image, bytes) ||
                (bytes <= ROOM_SMALL &&
                 atomic_fetch_add(&room->taken_of_margin, bytes) + bytes <= ROOM_SMALL_TOTAL);
     if (may)
@@ -108,7 +102,7 @@ bool wake_may_grow(struct wake_runtime *runtime, uint64_t bytes)
     return may;
 }
 
-bool wake_room_is_ample(const struct wake_runtime *runtime)
+bool wake_room_is_ample(const struct wake_room *room, const struct wake_image *image)
 {
-    return runtime->room.expected / 2 >= (int64_t)runtime->image.first_size;
+    return room->expected / 2 >= (int64_t)image->first_size;
 }

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct wake_runtime;
+#include "lib/format/image.h"
 
 struct wake_room {
     uint64_t margin;         /* what is left to others; 0 if the file system is far from full */
@@ -23,12 +23,12 @@ struct wake_room {
 };
 
 /* For the image's file, which is still open. */
-void wake_room_judge(struct wake_runtime *runtime, int fd);
-void wake_room_forget(struct wake_runtime *runtime);
+void wake_room_judge(struct wake_room *room, struct wake_image *image, int fd);
+void wake_room_forget(struct wake_room *room, struct wake_image *image);
 
 /* Whether the image may take this much more. Safe in a signal handler. */
-bool wake_may_grow(struct wake_runtime *runtime, uint64_t bytes);
+bool wake_room_allows(struct wake_room *room, struct wake_image *image, uint64_t bytes);
 /* Whether there was ample room at start for the whole pool. */
-bool wake_room_is_ample(const struct wake_runtime *runtime);
+bool wake_room_is_ample(const struct wake_room *room, const struct wake_image *image);
 
 #endif

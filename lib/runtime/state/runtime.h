@@ -97,6 +97,9 @@ struct wake_runtime {
 /* NULL until wake_runtime_start has succeeded. */
 extern struct wake_runtime *_Atomic wake_the_runtime;
 
+/* Whether the image may take this much more: see room.h. Keeps errno. */
+bool wake_may_grow(struct wake_runtime *runtime, uint64_t bytes);
+
 static inline void wake_restore_errno(const int *saved)
 {
     errno = *saved;
