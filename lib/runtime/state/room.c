@@ -62,10 +62,10 @@ static bool room_probe(struct wake_room *room, struct wake_image *image, uint64_
     uint64_t margin = is_expected ? room_lesser(room->margin, ROOM_MARGIN_LIGHT) : room->margin;
     uint64_t size = room_lesser(wake_round_up(margin + bytes, page), WAKE_PROBE_SIZE);
     WAKE_SCOPED_TURN turn = {0};
-    char *pages = room->probe && wake_turn_begin(image, &turn) &&
-                          wake_mapping_discard(room->probe, page)
-                      ? wake_mapping_extend(room->probe, size)
-                      : NULL;
+    char *pages =
+        room->probe && wake_turn_begin(image, &turn) && wake_mapping_discard(room->probe, page)
+            ? wake_mapping_extend(room->probe, size)
+            : NULL;
     if (!pages)
         return is_expected;
     bool fits = wake_pages_commit(pages, size, page);
