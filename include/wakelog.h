@@ -46,6 +46,8 @@ typedef int wake_formatter_fn(char * /* buffer */, size_t /* size */, const char
 
 #if defined(WAKE_GNU_) && !defined(__CUDA_ARCH__)
 #include "wakelog/statement.h"
+
+#include "wakelog/tag.h"
 #else
 #include "wakelog/portable.h"
 #endif
@@ -60,7 +62,9 @@ struct wake_event {
     const char *message; /* unescaped and terminated, with no final newline */
     size_t length;       /* of the message */
     int pid, tid;
-    size_t size; /* of this struct, to which later releases may add */
+    size_t size;        /* of this struct, to which later releases may add */
+    const char *thread; /* its name */
+    const char *tags;   /* as in a line: conn=813 queue="bulk mail"; or "" */
 };
 WAKE_UNSHIELD_
 
@@ -102,6 +106,12 @@ WAKE_UNSHIELD_
 /* A declaration: enters now, and exits on every way out of the block but longjmp. */
 #define WAKE_SCOPE() WAKE_SCOPE_(__COUNTER__)
 
+/*
+ * A declaration: until the block ends, this thread's records carry the tag. Then the key has its
+ * earlier value again. The key is a literal. The value is an integer, or a string, which is copied.
+ */
+#define WAKE_TAG(key, value) WAKE_BLOCK_TAG_(__COUNTER__, key, value)
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -126,6 +136,15 @@ WAKE_API_ void wake_vlog(int /* level */, const char * /* module */, const char 
 /* The same for other languages, and for a debugger. Safe in signal handlers. */
 WAKE_API_ void wake_log(int /* level */, const char * /* module */, const char * /* format */, ...)
     __attribute__((__format__(__printf__, 3, 4)));
+
+/*
+ * Set or remove a tag of this thread, with no block. A thread holds up to 8 tags. A key has up to
+ * 32 bytes, and a text is cut at 64. Each returns 0 or a negative errno: -ENOSPC for a ninth tag,
+ * -EINVAL for a bad key. Safe in signal handlers.
+ */
+WAKE_API_ int wake_tag(const char * /* key */, long long /* value */);
+WAKE_API_ int wake_tag_text(const char * /* key */, const char * /* text */);
+WAKE_API_ int wake_untag(const char * /* key */);
 
 /*
  * Applies rules, as "file port.c line 358 +p". Returns the number of sites that they matched, or a

@@ -28,6 +28,26 @@ WAKE_STUB_ WAKE_ATTRIBUTE_(__format__(__printf__, 3, 0)) void wake_vlog(int wake
     (void)wake_arguments;
 }
 
+WAKE_STUB_ int wake_tag(const char *wake_key, long long wake_value)
+{
+    (void)wake_key;
+    (void)wake_value;
+    return 0;
+}
+
+WAKE_STUB_ int wake_tag_text(const char *wake_key, const char *wake_text)
+{
+    (void)wake_key;
+    (void)wake_text;
+    return 0;
+}
+
+WAKE_STUB_ int wake_untag(const char *wake_key)
+{
+    (void)wake_key;
+    return 0;
+}
+
 WAKE_STUB_ int wake_control(const char *wake_rules)
 {
     (void)wake_rules;

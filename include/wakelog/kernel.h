@@ -48,6 +48,30 @@ enum { wake_class_NONE };
 #define WAKE_ENTER() wake_mark_(WAKE_FIXED_(WAKE_LEVEL_TRACE, 1, "NONE", 0, 'E', "["), 'E')
 #define WAKE_EXIT() wake_mark_(WAKE_FIXED_(WAKE_LEVEL_TRACE, 1, "NONE", 0, 'X', "]"), 'X')
 
+/* The kernel's log has no place for tags, so code that is shared with a program only compiles. */
+#define WAKE_TAG(key, value) \
+    enum { __UNIQUE_ID(wake_tag_) = sizeof("" key) + sizeof((void)(value), 0) }
+
+static inline int wake_tag(const char *wake_key, long long wake_value)
+{
+    (void)wake_key;
+    (void)wake_value;
+    return 0;
+}
+
+static inline int wake_tag_text(const char *wake_key, const char *wake_text)
+{
+    (void)wake_key;
+    (void)wake_text;
+    return 0;
+}
+
+static inline int wake_untag(const char *wake_key)
+{
+    (void)wake_key;
+    return 0;
+}
+
 #define WAKE_SCOPE()                                                       \
     const struct wake_site_ *const __UNIQUE_ID(wake_scope_) __maybe_unused \
         __attribute__((__cleanup__(wake_leave_))) =                        \

@@ -112,8 +112,8 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint32_t site_ids, block_count;
     _Atomic uint64_t blocks[WAKE_BLOCK_BUCKETS];
 
-    _Atomic uint64_t rules_current; /* generation << 8 | slot; 0 while there are none */
-    _Atomic uint64_t next_deadline; /* on CLOCK_BOOTTIME; 0 for none */
+    _Atomic uint64_t rules_current; /* see rule_store.h; 0 while there are none */
+    uint64_t format_1_deadline;
     struct wake_rule_slot rules[WAKE_RULE_SLOTS];
 
     _Atomic uint64_t notice_count;
@@ -188,7 +188,9 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t crash_serial;
     struct wake_crash_slot crash_slots[WAKE_CRASH_SLOTS];
 
-    /* Rules. */
+    /* Rules. Both times are on the boot clock. */
+    _Atomic uint64_t rules_expired; /* rules with a deadline up to this one have ended */
+    _Atomic uint64_t rules_change_began;
 
     /* Outputs. */
 
@@ -296,7 +298,7 @@ struct wake_stored_site {
 };
 
 struct wake_site_state {
-    _Atomic uint8_t flags;
+    _Atomic uint8_t flags;   /* with WAKE_FLAG_ASK, in format 2, only the rules say what they are */
     _Atomic uint8_t reached; /* it ran while on, at least once */
 };
 

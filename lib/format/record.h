@@ -44,6 +44,7 @@ enum {
 enum wake_reserved_id {
     WAKE_ID_CONTEXT = 1,  /* the payload is a struct wake_context */
     WAKE_ID_FRAGMENT = 2, /* a word (offset in bits 0-31, total above), then part of a record */
+    WAKE_ID_TAGS = 3,     /* see tags.h */
     WAKE_ID_FIRST_SITE = 16,
 };
 

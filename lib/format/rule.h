@@ -34,7 +34,8 @@ struct wake_rule {
     uint32_t limit, period_ms; /* calls let through in each period, for each site; 0 for all */
     uint8_t set, clear;        /* flags; `clear` applies first */
     uint8_t origin;
-    uint8_t reserved[5];
+    uint8_t reserved;
+    uint32_t conditions; /* a string such as "if conn==813 if arg1>5"; 0 for none, as in format 1 */
 };
 
 #endif

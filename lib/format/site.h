@@ -17,7 +17,7 @@ enum wake_flag {
     WAKE_FLAG_FUNCTION = 1 << 4, /* f */
     WAKE_FLAG_SOURCE = 1 << 5,   /* s */
     WAKE_FLAG_LINE = 1 << 6,     /* l */
-    WAKE_FLAG_ASK = 1 << 7,      /* a deadline or a limit applies: call the gate first */
+    WAKE_FLAG_ASK = 1 << 7,      /* the rules must be asked: call the gate first */
     WAKE_FLAGS_ON = WAKE_FLAG_RECORD | WAKE_FLAG_PRINT,
     WAKE_FLAGS_PREFIX = 0x7c,
     WAKE_FLAGS_ALL = WAKE_FLAGS_ON | WAKE_FLAGS_PREFIX,

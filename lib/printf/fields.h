@@ -16,6 +16,8 @@ enum wake_field_id {
     WAKE_FIELD_PROGRAM,
     WAKE_FIELD_PID,
     WAKE_FIELD_TID,
+    WAKE_FIELD_THREAD,
+    WAKE_FIELD_TAGS,
     WAKE_FIELD_LEVEL,
     WAKE_FIELD_DETAIL,
     WAKE_FIELD_MODULE,
@@ -44,8 +46,9 @@ enum wake_field_type {
     WAKE_AS_NUMBER,
     WAKE_AS_TEXT,
     WAKE_AS_TIME,      /* its number is ns since 1970 */
-    WAKE_AS_ARGUMENTS, /* each output renders these two from the event */
+    WAKE_AS_ARGUMENTS, /* each output renders these three from the event */
     WAKE_AS_MESSAGE,
+    WAKE_AS_TAGS,
 };
 
 enum wake_field_flag {
@@ -76,6 +79,8 @@ static inline const struct wake_field *wake_field(enum wake_field_id id)
                                "_PID", NULL},
         [WAKE_FIELD_TID]    = {"tid", WAKE_AS_NUMBER, WAKE_NOTICE_MAY_LACK | WAKE_EXPORT_IF_SET,
                                "TID", "thread.id"},
+        [WAKE_FIELD_THREAD] = {"thread", WAKE_AS_TEXT, 0, "WAKELOG_THREAD", "thread.name"},
+        [WAKE_FIELD_TAGS]   = {"tags", WAKE_AS_TAGS, 0, NULL, NULL},
         [WAKE_FIELD_LEVEL]  = {"level", WAKE_AS_TEXT, 0, "WAKELOG_LEVEL", NULL},
         [WAKE_FIELD_DETAIL] = {"detail", WAKE_AS_NUMBER, 0, "WAKELOG_DETAIL", "wakelog.detail"},
         [WAKE_FIELD_MODULE] = {"module", WAKE_AS_TEXT, 0, "WAKELOG_MODULE", "wakelog.module"},
@@ -185,6 +190,12 @@ static inline struct wake_field_value wake_field_value(enum wake_field_id id,
         return wake_number_field(true, source->entry->pid);
     case WAKE_FIELD_TID:
         return wake_number_field(true, source->entry->tid);
+    case WAKE_FIELD_THREAD: {
+        const char *name = wake_thread_name(source->entry->tags);
+        return wake_text_field(name, name ? name : "");
+    }
+    case WAKE_FIELD_TAGS:
+        return wake_number_field(wake_has_tags(source->entry->tags), 0);
     case WAKE_FIELD_ARGS:
         return wake_number_field(!source->is_notice, 0);
     case WAKE_FIELD_MSG:

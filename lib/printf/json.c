@@ -4,6 +4,7 @@
 
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
+#include "lib/printf/tag_text.h"
 
 static size_t json_plain_span(const char *text, size_t length)
 {
@@ -215,7 +216,10 @@ bool wake_json_add_value(struct wake_buffer *out, enum wake_field_id id,
                                        source->types
                                            ? wake_given_types(source->types, source->type_count)
                                            : wake_site_types(source->site));
-    add_json_scalar(out, field, wake_field_value(id, source));
+    if (field->type == WAKE_AS_TAGS)
+        wake_json_add_tags(out, source->entry->tags, wake_json_add_argument);
+    else
+        add_json_scalar(out, field, wake_field_value(id, source));
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "lib/printf/digits.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
+#include "lib/printf/tag_text.h"
 
 enum {
     SECOND_IN_NS = 1000000000,
@@ -121,6 +122,7 @@ static void render_kernel_prefix(struct wake_buffer *out, const struct wake_entr
 bool wake_render_line_end(struct wake_buffer *out, const struct wake_entry *entry,
                           const struct wake_plan *plan)
 {
+    wake_render_tags_before_message(out, entry->tags);
     bool fits = wake_render_body(out, entry, plan);
     wake_buffer_add_char(out, '\n');
     return fits;

@@ -4,6 +4,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/format/site.h"
+#include "lib/format/tags.h"
 #include "lib/printf/plan.h"
 
 /* One record. Its payload may come from a damaged file. */
@@ -13,6 +14,7 @@ struct wake_entry {
     size_t words;
     uint64_t ns;
     uint32_t pid, tid;
+    struct wake_tags tags; /* with the name of its thread */
 };
 
 /* Appends the message, unescaped, less one final newline. False if the payload does not fit. */

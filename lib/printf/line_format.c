@@ -4,6 +4,7 @@
 #include "lib/printf/escape.h"
 #include "lib/printf/json.h"
 #include "lib/printf/number.h"
+#include "lib/printf/tag_text.h"
 #include "lib/printf/typed_text.h"
 
 enum { PIECE_LOCAL_TIME = WAKE_FIELDS, PIECE_LITERAL };
@@ -152,6 +153,8 @@ static bool add_line_field(struct wake_buffer *out, enum wake_field_id id,
         return wake_render_body(out, source->entry, source->plan);
     if (type == WAKE_AS_TEXT)
         wake_add_escaped(out, value.text, strlen(value.text));
+    else if (type == WAKE_AS_TAGS)
+        wake_render_tags(out, source->entry->tags);
     else if (type == WAKE_AS_TIME)
         wake_render_time(out, value.number);
     else

@@ -6,6 +6,7 @@
 #include "lib/base/buffer.h"
 #include "lib/format/record.h"
 #include "lib/format/site.h"
+#include "lib/format/tags.h"
 #include "lib/printf/types.h"
 
 /*
@@ -30,6 +31,15 @@ static inline double wake_value_double(const struct wake_value *value)
     double real;
     memcpy(&real, &value->number, sizeof real);
     return real;
+}
+
+static inline struct wake_value wake_value_of_tag(const struct wake_tag_item *tag)
+{
+    if (tag->kind == WAKE_TAG_IS_SIGNED)
+        return (struct wake_value){.kind = WAKE_VALUE_SIGNED, .number = tag->number};
+    if (tag->kind == WAKE_TAG_IS_UNSIGNED)
+        return (struct wake_value){.kind = WAKE_VALUE_UNSIGNED, .number = tag->number};
+    return (struct wake_value){.kind = WAKE_VALUE_STRING, .text = tag->text, .length = tag->length};
 }
 
 /* Trusts nothing in the payload. */

@@ -1,32 +1,118 @@
 /*
- * Each rule is chained by one thing that its sites must have exactly. The index is a head for each
- * bucket and then a link for each rule, as many of one as of the other.
+ * Each rule is chained in a bucket, by one thing that its sites must have: an exact name, a line,
+ * or a piece of the format. A set of bits remembers every start of every such piece, so a search
+ * from one place in a site's format ends as soon as no rule can go on that way.
  */
 #include "lib/rules/index.h"
 
-enum { INDEXED_RULES_MIN = 32 };
-#define END_OF_RULE_CHAIN UINT32_MAX
+#include "lib/base/hash.h"
 
-/* The rules that have no exact value share the first bucket. */
-static size_t bucket_of_selector(const struct wake_rules *rules,
-                                 const struct wake_selector *selector)
+enum { INDEXED_RULES_MIN = 32, INDEX_BITS_FOR_A_BYTE = 16 };
+
+struct rule_bucket {
+    uint32_t first, last, count;
+};
+
+/* After it come `capacity` buckets, as many links, and the bits. Both sizes are powers of two. */
+struct rule_index {
+    size_t count, capacity;
+    size_t piece_bytes, bit_count;
+    struct rule_bucket unkeyed;
+    struct rule_bucket buckets[];
+};
+
+static uint32_t *links_of_index(const struct rule_index *index)
 {
-    unsigned rank = 0;
-    uint64_t key = 0;
-    for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
-        const struct wake_keyword *keyword = wake_keywords[id];
-        struct wake_operand value = wake_selector_get(rules, selector, keyword);
-        if (keyword->index_rank > rank && keyword->is_exact(&value)) {
-            rank = keyword->index_rank;
-            key = keyword->key(&value) + id;
-        }
-    }
-    return (size_t)(key % wake_rules_count(rules));
+    return (uint32_t *)(uintptr_t)(index->buckets + index->capacity);
 }
 
-static size_t size_of_rule_index(const struct wake_rules *rules)
+static uint8_t *byte_of_index_bit(const struct rule_index *index, uint64_t hash)
 {
-    return 2 * wake_rules_count(rules) * sizeof(uint32_t);
+    return (uint8_t *)(links_of_index(index) + index->capacity) +
+           (hash >> 8 & (index->bit_count / 8 - 1));
+}
+
+static bool has_index_bit(const struct rule_index *index, uint64_t hash)
+{
+    return *byte_of_index_bit(index, hash) >> (hash & 7) & 1;
+}
+
+static void set_index_bit(struct rule_index *index, uint64_t hash)
+{
+    *byte_of_index_bit(index, hash) |= (uint8_t)(1U << (hash & 7));
+}
+
+static uint64_t hash_of_whole_piece(uint64_t hash)
+{
+    return wake_hash_word(hash, UINT8_MAX + 1);
+}
+
+static const char *piece_of_rule(const struct wake_rules *rules, const struct wake_rule *rule)
+{
+    const char *pattern = wake_rules_string(rules, rule->selector.format);
+    return pattern + (*pattern == '^');
+}
+
+static uint64_t note_piece(struct rule_index *index, const char *piece)
+{
+    uint64_t hash = 0;
+    for (; *piece; piece++, index->piece_bytes++) {
+        hash = wake_hash_word(hash, (unsigned char)*piece);
+        set_index_bit(index, hash);
+    }
+    set_index_bit(index, hash_of_whole_piece(hash));
+    return hash;
+}
+
+/* The emptiest that it may use, so that rules which share a file or a format are spread out. */
+static struct rule_bucket *bucket_for_rule(struct rule_index *index, const struct wake_rules *rules,
+                                           const struct wake_rule *rule)
+{
+    struct rule_bucket *best = NULL;
+    const char *piece = piece_of_rule(rules, rule);
+    if (*piece)
+        best = &index->buckets[note_piece(index, piece) & (index->capacity - 1)];
+    for (unsigned left = wake_selector_keywords(&rule->selector); left; left &= left - 1) {
+        unsigned id = (unsigned)__builtin_ctz(left);
+        const struct wake_keyword *keyword = wake_keywords[id];
+        struct wake_operand value = wake_selector_get(rules, &rule->selector, keyword);
+        if (!keyword->key || !keyword->is_exact(&value))
+            continue;
+        struct rule_bucket *bucket =
+            &index->buckets[(keyword->key(&value) + id) & (index->capacity - 1)];
+        best = !best || bucket->count < best->count ? bucket : best;
+    }
+    return best ? best : &index->unkeyed;
+}
+
+static void index_next_rule(struct rule_index *index, const struct wake_rules *rules)
+{
+    struct rule_bucket *bucket = bucket_for_rule(index, rules, wake_rules_at(rules, index->count));
+    uint32_t number = (uint32_t)++index->count;
+    *(bucket->last ? &links_of_index(index)[bucket->last - 1] : &bucket->first) = number;
+    bucket->last = number;
+    bucket->count++;
+}
+
+static size_t piece_bytes_from(const struct wake_rules *rules, size_t first)
+{
+    size_t bytes = 0;
+    for (size_t i = first; i < wake_rules_count(rules); i++)
+        bytes += strlen(piece_of_rule(rules, wake_rules_at(rules, i)));
+    return bytes;
+}
+
+static size_t power_of_two_above(size_t size)
+{
+    size_t power = 64;
+    while (power <= size)
+        power *= 2;
+    return power;
+}
+
+static struct rule_index *index_of_rules(const struct wake_rules *rules)
+{
+    return rules->index.length ? (struct rule_index *)(void *)rules->index.data : NULL;
 }
 
 void wake_rules_reindex(struct wake_rules *rules)
@@ -35,55 +121,109 @@ void wake_rules_reindex(struct wake_rules *rules)
     rules->index.length = 0;
     if (count < INDEXED_RULES_MIN)
         return;
-    uint32_t *heads = wake_buffer_add_zeros(&rules->index, size_of_rule_index(rules));
-    if (!heads)
+    size_t capacity = power_of_two_above(count + count / 2);
+    size_t bit_count =
+        power_of_two_above(piece_bytes_from(rules, 0) * INDEX_BITS_FOR_A_BYTE * 3 / 2 + capacity);
+    struct rule_index *index = wake_buffer_add_zeros(
+        &rules->index,
+        sizeof *index + capacity * (sizeof *index->buckets + sizeof(uint32_t)) + bit_count / 8);
+    if (!index)
         return;
-    uint32_t *links = heads + count;
-    for (size_t i = 0; i < count; i++)
-        heads[i] = END_OF_RULE_CHAIN;
-    for (size_t i = count; i-- > 0;) {
-        uint32_t *head = &heads[bucket_of_selector(rules, &wake_rules_at(rules, i)->selector)];
-        links[i] = *head;
-        *head = (uint32_t)i;
-    }
+    index->capacity = capacity;
+    index->bit_count = bit_count;
+    while (index->count < count)
+        index_next_rule(index, rules);
 }
 
-struct wake_candidates wake_candidates_of(const struct wake_rules *rules,
-                                          const struct wake_site_info *site)
+void wake_rules_extend_index(struct wake_rules *rules)
 {
-    struct wake_candidates candidates = {.rules = rules};
+    struct rule_index *index = index_of_rules(rules);
     size_t count = wake_rules_count(rules);
-    if (!count || rules->index.length != size_of_rule_index(rules))
-        return candidates;
+    if (!index || count < index->count || count > index->capacity ||
+        (index->piece_bytes + piece_bytes_from(rules, index->count)) * INDEX_BITS_FOR_A_BYTE >
+            index->bit_count) {
+        wake_rules_reindex(rules);
+        return;
+    }
+    while (index->count < count)
+        index_next_rule(index, rules);
+}
 
-    const uint32_t *heads = (const uint32_t *)(const void *)rules->index.data;
-    candidates.links = heads + count;
-    candidates.next[candidates.chains++] = heads[0];
+/* False if there are too many chains. Two keys may share a bucket, and so a chain. */
+static bool add_candidate_chain(struct wake_candidates *candidates, uint32_t first)
+{
+    for (size_t i = 0; i < candidates->chain_count; i++)
+        if (candidates->chains[i] == first)
+            return true;
+    if (first && candidates->chain_count == WAKE_CANDIDATE_CHAINS_MAX)
+        return false;
+    if (first)
+        candidates->chains[candidates->chain_count++] = first;
+    return true;
+}
+
+static bool add_format_chains(struct wake_candidates *candidates, const struct rule_index *index,
+                              const char *format)
+{
+    for (; index->piece_bytes && *format; format++) {
+        uint64_t hash = 0;
+        for (const char *c = format; *c; c++) {
+            hash = wake_hash_word(hash, (unsigned char)*c);
+            if (!has_index_bit(index, hash))
+                break;
+            if (has_index_bit(index, hash_of_whole_piece(hash)) &&
+                !add_candidate_chain(candidates,
+                                     index->buckets[hash & (index->capacity - 1)].first))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_site_chains(struct wake_candidates *candidates, const struct rule_index *index,
+                            const struct wake_site_info *site)
+{
+    add_candidate_chain(candidates, index->unkeyed.first);
     for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
         const struct wake_keyword *keyword = wake_keywords[id];
-        if (!keyword->index_rank)
+        if (!keyword->key)
             continue;
         struct wake_operand value = keyword->of_site(site);
-        candidates.next[candidates.chains++] = heads[(keyword->key(&value) + id) % count];
+        add_candidate_chain(
+            candidates, index->buckets[(keyword->key(&value) + id) & (index->capacity - 1)].first);
     }
-    return candidates;
+    return add_format_chains(candidates, index, site->format);
 }
 
-const struct wake_rule *wake_next_candidate(struct wake_candidates *candidates)
+void wake_find_candidates(struct wake_candidates *candidates, const struct wake_rules *rules,
+                          const struct wake_site_info *site)
 {
-    const struct wake_rules *rules = candidates->rules;
-    uint32_t *next = candidates->next;
-    if (!candidates->links)
-        return *next < wake_rules_count(rules) ? wake_rules_at(rules, (*next)++) : NULL;
+    const struct rule_index *index = index_of_rules(rules);
+    size_t count = wake_rules_count(rules);
+    candidates->next = candidates->end = candidates->rules = (const void *)rules->rules.data;
+    candidates->chain_count = 0;
+    if (index && index->count == count && add_site_chains(candidates, index, site)) {
+        candidates->links = links_of_index(index);
+    } else if (count) {
+        candidates->chain_count = 0;
+        candidates->end += count;
+    }
+}
 
-    uint32_t first = END_OF_RULE_CHAIN;
-    for (size_t key = 0; key < candidates->chains; key++)
-        first = next[key] < first ? next[key] : first;
-    if (first == END_OF_RULE_CHAIN)
-        return NULL;
-    /* Two keys may share a bucket, and so a chain. */
-    for (size_t key = 0; key < candidates->chains; key++)
-        if (next[key] == first)
-            next[key] = candidates->links[first];
-    return wake_rules_at(rules, first);
+bool wake_refill_candidates(struct wake_candidates *candidates)
+{
+    uint32_t *earliest = candidates->chains;
+    if (!candidates->chain_count)
+        return false;
+    for (size_t i = 1; i < candidates->chain_count; i++)
+        earliest = candidates->chains[i] < *earliest ? &candidates->chains[i] : earliest;
+    uint32_t last = *earliest;
+    candidates->next = candidates->rules + last - 1;
+    while (candidates->links[last - 1] == last + 1)
+        last++;
+    candidates->end = candidates->rules + last;
+    *earliest = candidates->links[last - 1];
+    if (!*earliest)
+        *earliest = candidates->chains[--candidates->chain_count];
+    return true;
 }

@@ -36,17 +36,12 @@ struct wake_keyword {
     bool (*parse)(struct wake_parser *parser, struct wake_pair pair, struct wake_operand *value);
     /* Appends one word that `parse` reads back. In a name, `?` replaces what rules cannot hold. */
     void (*write)(struct wake_buffer *out, const struct wake_operand *value);
-    bool (*matches)(const struct wake_operand *value, const struct wake_site_info *site);
     /* True only if `wide`, which is given, selects every site that `narrow` could ever select. */
     bool (*covers)(const struct wake_operand *wide, const struct wake_operand *narrow);
 
     /* The rest is optional. The value that names the site's own file, line and so on: */
     struct wake_operand (*of_site)(const struct wake_site_info *site);
-    /*
-     * The index files a rule under its exact value of the highest rank; 0 is for none. `key` must
-     * be the same for an exact value and for `of_site` of each site that it matches.
-     */
-    unsigned index_rank;
+    /* For the index: `key` is the same for an exact value and for each site that it selects. */
     bool (*is_exact)(const struct wake_operand *value);
     uint64_t (*key)(const struct wake_operand *value);
 };

@@ -5,8 +5,9 @@
 #include "lib/rules/keyword.h"
 
 /*
- * Each row is defined in text_keywords.c or number_keywords.c. A trace stores a rule's strings in
- * this order, so a new keyword goes last. The third column says whether selector `s` gives it.
+ * Each row is defined in text_keywords.c or number_keywords.c, and tested in match.c. A trace
+ * stores a rule's strings in this order, so a new keyword goes last. The third column says whether
+ * selector `s` gives it.
  */
 #define WAKE_EACH_KEYWORD(ROW)                    \
     ROW(FILE, file, s->file)                      \

@@ -8,13 +8,13 @@
 #include "lib/rules/keywords.h"
 #include "lib/rules/strings.h"
 
-enum { FIELDS_OF_A_RULE = WAKE_KEYWORDS + 1 };
+enum { FIELDS_OF_A_RULE = WAKE_KEYWORDS + 2 };
 
-/* The fields are the keywords and then the rule's text. NULL for one that holds no string. */
+/* The fields are the keywords, the text and the conditions. NULL for one that holds no string. */
 static uint32_t *string_of_rule(struct wake_rule *rule, size_t field)
 {
-    if (field == WAKE_KEYWORDS)
-        return &rule->text;
+    if (field >= WAKE_KEYWORDS)
+        return field == WAKE_KEYWORDS ? &rule->text : &rule->conditions;
     const struct wake_keyword *keyword = wake_keywords[field];
     void *place = (char *)&rule->selector + keyword->offset;
     return keyword->field == WAKE_FIELD_STRING ? place : NULL;
@@ -26,6 +26,14 @@ void wake_rules_free(struct wake_rules *rules)
     wake_buffer_free(&rules->strings);
     wake_buffer_free(&rules->index);
     *rules = (struct wake_rules){0};
+}
+
+bool wake_rules_have_conditions(const struct wake_rules *rules)
+{
+    for (size_t i = 0; i < wake_rules_count(rules); i++)
+        if (wake_rules_at(rules, i)->conditions)
+            return true;
+    return false;
 }
 
 void wake_rules_append(struct wake_rules *rules, const struct wake_rules *from)
@@ -58,7 +66,7 @@ bool wake_rules_commit(struct wake_rules *rules, const struct wake_rules *before
     if (failed)
         wake_rules_roll_back(rules, before);
     else
-        wake_rules_reindex(rules);
+        wake_rules_extend_index(rules);
     return !failed;
 }
 
@@ -91,10 +99,9 @@ static bool stored_strings_are_sound(const struct wake_rules *rules, struct wake
     return true;
 }
 
-static bool stored_rules_are_sound(const struct wake_rules *rules)
+static bool stored_rules_are_sound(const struct wake_rules *rules, size_t first, size_t next)
 {
-    size_t next = 1;
-    for (size_t i = 0; i < wake_rules_count(rules); i++) {
+    for (size_t i = first; i < wake_rules_count(rules); i++) {
         struct wake_rule *rule = wake_rules_at(rules, i);
         if (!stored_strings_are_sound(rules, rule, &next) ||
             ((rule->set | rule->clear) & ~WAKE_FLAGS_ALL) || (rule->limit && !rule->period_ms) ||
@@ -104,25 +111,47 @@ static bool stored_rules_are_sound(const struct wake_rules *rules)
     return true;
 }
 
-bool wake_rules_load(struct wake_rules *rules, const void *bytes, size_t length)
+/* Moves the strings' offsets of the new rules to where those strings now are. */
+static void shift_rule_strings(struct wake_rules *rules, size_t first, size_t shift)
 {
-    static const struct wake_rules empty;
-    wake_rules_roll_back(rules, &empty);
+    for (size_t i = first; i < wake_rules_count(rules) && shift; i++) {
+        for (size_t field = 0; field < FIELDS_OF_A_RULE; field++) {
+            uint32_t *offset = string_of_rule(wake_rules_at(rules, i), field);
+            if (offset && *offset)
+                *offset += (uint32_t)shift;
+        }
+    }
+}
+
+int wake_rules_load_more(struct wake_rules *rules, const void *bytes, size_t length)
+{
+    const struct wake_rules before = *rules;
     uint64_t count = 0;
     if (length < sizeof count)
-        return length == 0;
+        return length ? -EINVAL : 0;
     memcpy(&count, bytes, sizeof count);
     const char *body = (const char *)bytes + sizeof count;
     length -= sizeof count;
-    if (count > length / sizeof(struct wake_rule))
-        return false;
+    if (count > length / sizeof(struct wake_rule) || before.strings.length + length > INT32_MAX)
+        return -EINVAL;
 
     /* The copy is what gets checked: others may still be writing to `bytes`. */
     size_t size = (size_t)count * sizeof(struct wake_rule);
     wake_buffer_add(&rules->rules, body, size);
     wake_buffer_add(&rules->strings, body + size, length - size);
-    if (!rules->rules.failed && !rules->strings.failed && stored_rules_are_sound(rules))
-        return wake_rules_commit(rules, &empty);
+    if (!rules->rules.failed && !rules->strings.failed) {
+        shift_rule_strings(rules, wake_rules_count(&before), before.strings.length);
+        if (!stored_rules_are_sound(rules, wake_rules_count(&before), before.strings.length + 1)) {
+            wake_rules_roll_back(rules, &before);
+            return -EINVAL;
+        }
+    }
+    return wake_rules_commit(rules, &before) ? 0 : -ENOMEM;
+}
+
+bool wake_rules_load(struct wake_rules *rules, const void *bytes, size_t length)
+{
+    static const struct wake_rules empty;
     wake_rules_roll_back(rules, &empty);
-    return false;
+    return wake_rules_load_more(rules, bytes, length) == 0;
 }

@@ -1,30 +1,165 @@
 /* Which sites a rule selects, and what a list of rules makes of a site. */
+#include "lib/rules/condition.h"
 #include "lib/rules/index.h"
+
+/* Each keyword has a KEYWORD_selects here, where it can be inlined: this runs for every pair. */
+#define WAKE_SELECTS(name)                                                         \
+    static inline bool name##_selects(__attribute__((unused)) const char *strings, \
+                                      const struct wake_selector *s,               \
+                                      const struct wake_site_info *site)
+
+/* The whole path, or its end from any slash on. Only a pattern with a slash may span folders. */
+__attribute__((noinline)) static bool path_matches(const char *pattern, const char *path)
+{
+    if (wake_wildcard_match(pattern, path))
+        return true;
+    if (!strchr(pattern, '/'))
+        return wake_wildcard_match(pattern, wake_base_name(path));
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (wake_wildcard_match(pattern, slash + (*pattern != '/')))
+            return true;
+    return false;
+}
+
+static bool selects_bit(uint32_t set, unsigned bit)
+{
+    return bit < 32 && (set >> bit & 1);
+}
+
+WAKE_SELECTS(file)
+{
+    return path_matches(strings + s->file, site->file);
+}
+
+/* A pattern with "::" is for the full name, or its end from any "::" on. */
+__attribute__((noinline)) static bool full_name_matches(const char *pattern, const char *name)
+{
+    name = strstr(pattern, "::") ? name : NULL;
+    while (name && !wake_wildcard_match(pattern, name))
+        name = (name = strstr(name, "::")) ? name + 2 : NULL;
+    return name;
+}
+
+WAKE_SELECTS(func)
+{
+    return wake_wildcard_match(strings + s->func, site->func) ||
+           (site->full_func && full_name_matches(strings + s->func, site->full_func));
+}
+
+WAKE_SELECTS(line)
+{
+    return site->line >= s->first_line && (!s->last_line || site->line <= s->last_line);
+}
+
+WAKE_SELECTS(module)
+{
+    return wake_wildcard_match(strings + s->module, site->module);
+}
+
+WAKE_SELECTS(format)
+{
+    const char *pattern = strings + s->format, *format = site->format;
+    if (*pattern != '^')
+        return strstr(format, pattern) != NULL;
+    for (pattern++; *pattern && *pattern == *format; pattern++)
+        format++;
+    return !*pattern;
+}
+
+WAKE_SELECTS(class)
+{
+    return *site->class_name && strcmp(strings + s->class_name, site->class_name) == 0;
+}
+
+WAKE_SELECTS(level)
+{
+    return selects_bit(s->levels, site->level);
+}
+
+WAKE_SELECTS(detail)
+{
+    return selects_bit(s->details, site->detail);
+}
+
+WAKE_SELECTS(mask)
+{
+    return (site->class_bit && selects_bit(s->mask, site->class_bit)) ||
+           (site->level == WAKE_LEVEL_ERROR && selects_bit(s->mask, 0));
+}
+
+/* Tests of numbers come before those of text. */
+#define WAKE_KEYWORD_IS_TEXT(ID) \
+    (WAKE_BY_##ID & (WAKE_BY_FILE | WAKE_BY_FUNC | WAKE_BY_MODULE | WAKE_BY_FORMAT | WAKE_BY_CLASS))
+#define WAKE_AND_NUMBER(ID, name, given) \
+    &&(WAKE_KEYWORD_IS_TEXT(ID) || !(given) || name##_selects(strings, s, site))
+#define WAKE_AND_TEXT(ID, name, given) \
+    &&(!WAKE_KEYWORD_IS_TEXT(ID) || !(given) || name##_selects(strings, s, site))
+
+__attribute__((always_inline)) static inline bool
+rule_selects(const char *strings, const struct wake_rule *rule, const struct wake_site_info *site)
+{
+    const struct wake_selector *s = &rule->selector;
+    if (!(true WAKE_EACH_KEYWORD(WAKE_AND_NUMBER) WAKE_EACH_KEYWORD(WAKE_AND_TEXT)))
+        return false;
+    bool needs_class = (site->traits & WAKE_TRAIT_KERNEL) && *site->class_name;
+    return site->kind != WAKE_KIND_REMOVED_ && (!needs_class || s->class_name) &&
+           (!rule->conditions || wake_conditions_fit_site(strings + rule->conditions, site));
+}
 
 bool wake_rule_applies(const struct wake_rules *rules, const struct wake_rule *rule,
                        const struct wake_site_info *site)
 {
-    bool needs_class = (site->traits & WAKE_TRAIT_KERNEL) && *site->class_name;
-    if (site->kind == WAKE_KIND_REMOVED_ || (needs_class && !rule->selector.class_name))
-        return false;
-    /* From the end, so that cheap tests of bits come before the file's pattern. */
-    for (unsigned left = wake_selector_keywords(&rule->selector); left;) {
-        unsigned id = 31U - (unsigned)__builtin_clz(left);
-        struct wake_operand value = wake_selector_get(rules, &rule->selector, wake_keywords[id]);
-        if (!wake_keywords[id]->matches(&value, site))
-            return false;
-        left -= 1U << id;
-    }
-    return true;
+    return rule_selects(rules->strings.data, rule, site);
+}
+
+bool wake_rules_visit(const struct wake_rules *rules, const struct wake_site_info *site,
+                      bool (*visit)(void *context, const struct wake_rule *rule), void *context)
+{
+    struct wake_candidates candidates;
+    wake_find_candidates(&candidates, rules, site);
+    for (const struct wake_rule *rule; (rule = wake_next_candidate(&candidates));)
+        if (rule_selects(rules->strings.data, rule, site) && wake_rule_is_in_force(rules, rule) &&
+            visit(context, rule))
+            return true;
+    return false;
+}
+
+static bool counts_as_match(void *unused, const struct wake_rule *rule)
+{
+    (void)unused;
+    return !(rule->selector.options & WAKE_OPTION_IMPLIED);
 }
 
 bool wake_rules_match(const struct wake_rules *rules, const struct wake_site_info *site)
 {
-    struct wake_candidates candidates = wake_candidates_of(rules, site);
-    for (const struct wake_rule *rule; (rule = wake_next_candidate(&candidates));) {
-        if (!(rule->selector.options & WAKE_OPTION_IMPLIED) && wake_rule_applies(rules, rule, site))
-            return true;
-    }
+    return wake_rules_visit(rules, site, counts_as_match, NULL);
+}
+
+struct call_under_test {
+    const struct wake_rules *rules;
+    const struct wake_entry *call;
+};
+
+static bool admits_call(void *context, const struct wake_rule *rule)
+{
+    const struct call_under_test *test = context;
+    return counts_as_match(NULL, rule) && wake_rule_admits(test->rules, rule, test->call);
+}
+
+bool wake_rules_match_call(const struct wake_rules *rules, const struct wake_entry *call)
+{
+    return wake_rules_visit(rules, call->site, admits_call, &(struct call_under_test){rules, call});
+}
+
+static bool add_to_verdict(void *context, const struct wake_rule *rule)
+{
+    struct wake_verdict *verdict = context;
+    if (rule->deadline || rule->conditions)
+        verdict->flags |= WAKE_FLAG_ASK;
+    if (rule->conditions)
+        verdict->is_conditional = true;
+    else
+        wake_verdict_apply(verdict, rule);
     return false;
 }
 
@@ -32,18 +167,7 @@ struct wake_verdict wake_rules_judge(const struct wake_rules *rules,
                                      const struct wake_site_info *site, unsigned flags)
 {
     struct wake_verdict verdict = {.flags = flags & WAKE_FLAGS_ALL};
-    struct wake_candidates candidates = wake_candidates_of(rules, site);
-    for (const struct wake_rule *rule; (rule = wake_next_candidate(&candidates));) {
-        if (!wake_rule_applies(rules, rule, site))
-            continue;
-        verdict.flags = (verdict.flags & ~(unsigned)rule->clear) | rule->set;
-        if (rule->deadline)
-            verdict.flags |= WAKE_FLAG_ASK;
-        if (wake_rule_decides_limit(rule)) {
-            verdict.limit = rule->limit;
-            verdict.period_ms = rule->period_ms;
-        }
-    }
+    wake_rules_visit(rules, site, add_to_verdict, &verdict);
     if (verdict.limit && (verdict.flags & WAKE_FLAGS_ON))
         verdict.flags |= WAKE_FLAG_ASK;
     return verdict;

@@ -2,24 +2,12 @@
 #include "lib/base/hash.h"
 #include "lib/rules/keyword.h"
 
-static unsigned rule_digit(char c)
-{
-    if (c >= '0' && c <= '9')
-        return (unsigned)(c - '0');
-    c |= 'a' - 'A';
-    return c >= 'a' && c <= 'f' ? (unsigned)(c - 'a' + 10) : UINT8_MAX;
-}
-
-static bool parse_rule_number(struct wake_span digits, unsigned base, uint32_t *number)
+static bool parse_rule_number(struct wake_span digits, uint32_t *number)
 {
     uint64_t value = 0;
-    for (const char *c = digits.start; c < digits.end; c++) {
-        value = value * base + rule_digit(*c);
-        if (rule_digit(*c) >= base || value > UINT32_MAX)
-            return false;
-    }
+    bool fits = wake_span_to_integer(digits, &value) && value <= UINT32_MAX;
     *number = (uint32_t)value;
-    return digits.start < digits.end;
+    return fits;
 }
 
 static void write_rule_number(struct wake_buffer *out, uint32_t number)
@@ -33,11 +21,6 @@ static void write_rule_number(struct wake_buffer *out, uint32_t number)
     wake_buffer_add(out, digits + first, sizeof digits - first);
 }
 
-static bool selects_bit(uint32_t set, unsigned bit)
-{
-    return bit < 32 && (set >> bit & 1);
-}
-
 static bool bits_cover(const struct wake_operand *wide, const struct wake_operand *narrow)
 {
     return narrow->given && !(narrow->number & ~wide->number);
@@ -49,7 +32,9 @@ static bool parse_line_number(struct wake_span text, uint32_t *line)
     if (text.start == text.end)
         return true;
     text.start += *text.start == '+';
-    return parse_rule_number(text, 10, line);
+    /* The kernel reads lines in decimal alone. */
+    return !memchr(text.start, 'x', wake_span_length(text)) &&
+           !memchr(text.start, 'X', wake_span_length(text)) && parse_rule_number(text, line);
 }
 
 static bool parse_line_value(struct wake_parser *parser, struct wake_pair pair,
@@ -73,11 +58,6 @@ static void write_line_value(struct wake_buffer *out, const struct wake_operand 
         wake_buffer_add_char(out, '-');
         write_rule_number(out, value->last);
     }
-}
-
-static bool line_value_matches(const struct wake_operand *value, const struct wake_site_info *site)
-{
-    return site->line >= value->number && (!value->last || site->line <= value->last);
 }
 
 static bool lines_cover(const struct wake_operand *wide, const struct wake_operand *narrow)
@@ -107,10 +87,8 @@ const struct wake_keyword wake_keyword_line = {
     .offset = offsetof(struct wake_selector, first_line),
     .parse = parse_line_value,
     .write = write_line_value,
-    .matches = line_value_matches,
     .covers = lines_cover,
     .of_site = line_value_of,
-    .index_rank = 3,
     .is_exact = is_one_line,
     .key = key_of_line,
 };
@@ -136,18 +114,12 @@ static void write_level_value(struct wake_buffer *out, const struct wake_operand
     wake_buffer_add_text(out, wake_level_name(31U - (unsigned)__builtin_clz(value->number)));
 }
 
-static bool level_value_matches(const struct wake_operand *value, const struct wake_site_info *site)
-{
-    return selects_bit(value->number, site->level);
-}
-
 const struct wake_keyword wake_keyword_level = {
     .name = "level",
     .field = WAKE_FIELD_8,
     .offset = offsetof(struct wake_selector, levels),
     .parse = parse_level_value,
     .write = write_level_value,
-    .matches = level_value_matches,
     .covers = bits_cover,
 };
 
@@ -167,14 +139,8 @@ static bool parse_detail_value(struct wake_parser *parser, struct wake_pair pair
 static void write_detail_value(struct wake_buffer *out, const struct wake_operand *value)
 {
     for (unsigned detail = 1; detail <= 9; detail++)
-        if (selects_bit(value->number, detail))
+        if (value->number >> detail & 1)
             write_rule_number(out, detail);
-}
-
-static bool detail_value_matches(const struct wake_operand *value,
-                                 const struct wake_site_info *site)
-{
-    return selects_bit(value->number, site->detail);
 }
 
 const struct wake_keyword wake_keyword_detail = {
@@ -183,31 +149,20 @@ const struct wake_keyword wake_keyword_detail = {
     .offset = offsetof(struct wake_selector, details),
     .parse = parse_detail_value,
     .write = write_detail_value,
-    .matches = detail_value_matches,
     .covers = bits_cover,
 };
 
 static bool parse_mask_value(struct wake_parser *parser, struct wake_pair pair,
                              struct wake_operand *value)
 {
-    struct wake_span word = pair.value;
-    bool is_hex = wake_span_length(word) >= 2 &&
-                  wake_span_is((struct wake_span){word.start, word.start + 2}, "0x");
-    struct wake_span digits = {word.start + (is_hex ? 2 : 0), word.end};
-    return parse_rule_number(digits, is_hex ? 16 : 10, &value->number) ||
-           wake_parser_refuse(parser, "bad mask", word,
+    return parse_rule_number(pair.value, &value->number) ||
+           wake_parser_refuse(parser, "bad mask", pair.value,
                               "give a number of up to 32 bits, such as 0x9");
 }
 
 static void write_mask_value(struct wake_buffer *out, const struct wake_operand *value)
 {
     write_rule_number(out, value->number);
-}
-
-static bool mask_value_matches(const struct wake_operand *value, const struct wake_site_info *site)
-{
-    return (site->class_bit && selects_bit(value->number, site->class_bit)) ||
-           (site->level == WAKE_LEVEL_ERROR && selects_bit(value->number, 0));
 }
 
 const struct wake_keyword wake_keyword_mask = {
@@ -217,6 +172,5 @@ const struct wake_keyword wake_keyword_mask = {
     .option = WAKE_OPTION_MASK,
     .parse = parse_mask_value,
     .write = write_mask_value,
-    .matches = mask_value_matches,
     .covers = bits_cover,
 };

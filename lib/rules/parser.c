@@ -50,7 +50,7 @@ unsigned wake_parse_level(struct wake_span word)
     for (unsigned level = WAKE_LEVEL_ERROR; level <= WAKE_LEVEL_TRACE; level++)
         if (wake_span_is(word, wake_level_name(level)))
             return level;
-    return 0;
+    return wake_span_is(word, "warning") ? WAKE_LEVEL_WARN : 0;
 }
 
 bool wake_parse_details(struct wake_parser *parser, struct wake_span word, uint16_t *details)

@@ -9,13 +9,17 @@ struct wake_parser {
     const char *batch;
     enum wake_origin origin;
     struct wake_rule_error *error;
+    uint64_t now; /* 0 until a rule needs it */
+    bool resets;
+    size_t reset_before; /* the first rule after the last reset */
 };
 
 /* One rule, not yet understood. */
 struct wake_phrase {
-    struct wake_span text; /* from its first word to its last, with their quotes */
-    struct wake_span first, last;
+    struct wake_span text;         /* from its first word to its last, with their quotes */
+    const struct wake_span *words; /* all but its terms */
     size_t count;
+    bool ends_in_value; /* of a keyword */
 };
 
 enum { WAKE_ALL_DETAILS = 0x3fe };

@@ -1,5 +1,6 @@
 #include "lib/rules/query.h"
 
+#include "lib/os/text.h"
 #include "lib/rules/keywords.h"
 
 static bool query_value(struct wake_parser *parser, const struct wake_keyword *keyword,
@@ -40,27 +41,39 @@ static bool refuse_unknown_keyword(struct wake_parser *parser, struct wake_span 
     WAKE_SCOPED_BUFFER remedy = WAKE_BUFFER_IN(room);
     wake_buffer_add_text(&remedy, "use ");
     for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
-        if (id)
-            wake_buffer_add_text(&remedy, id + 1 < WAKE_KEYWORDS ? ", " : " or ");
         wake_buffer_add_text(&remedy, wake_keywords[id]->name);
+        wake_buffer_add_text(&remedy, ", ");
     }
+    wake_buffer_add_text(&remedy, "if, limit, for or reset");
     return wake_parser_refuse(parser, "unknown keyword", word, wake_buffer_text(&remedy));
 }
 
-static bool query_pairs(struct wake_parser *parser, struct wake_span rest, size_t count,
+bool wake_is_place(struct wake_span word)
+{
+    struct wake_span name, tail;
+    if (!wake_span_split(word, ':', &name, &tail) || tail.start == tail.end || *tail.start < '0' ||
+        *tail.start > '9')
+        return false;
+    /* The dot in a.b_debug:1 is a module's. */
+    const char *dot = wake_find_last(name.start, '.', wake_span_length(name));
+    return (dot && !memchr(dot, '_', (size_t)(name.end - dot)) &&
+            !memchr(name.start, '=', wake_span_length(name))) ||
+           wake_span_is(name, "vlog");
+}
+
+static bool query_pairs(struct wake_parser *parser, const struct wake_span *words, size_t count,
                         struct wake_selector *selector)
 {
-    for (size_t i = 0; i < count; i += 2) {
-        struct wake_pair pair = {0};
-        wake_take_word(&rest, &pair.keyword);
+    for (size_t i = 0; i < count; i++) {
+        struct wake_pair pair = {words[i], words[i]};
         const struct wake_keyword *keyword = wake_keyword_named(pair.keyword);
-        if (!keyword)
+        if (!keyword && !wake_is_place(pair.keyword))
             return refuse_unknown_keyword(parser, pair.keyword);
-        if (i + 1 == count)
+        if (keyword && ++i == count)
             return wake_parser_refuse(parser, "no value after", pair.keyword,
                                       "each keyword takes one");
-        wake_take_word(&rest, &pair.value);
-        if (!query_pair(parser, keyword, pair, selector))
+        pair.value = words[i];
+        if (!query_pair(parser, keyword ? keyword : &wake_keyword_file, pair, selector))
             return false;
     }
     return true;
@@ -88,8 +101,8 @@ static bool query_flags(struct wake_parser *parser, struct wake_span word, struc
 bool wake_parse_query(struct wake_parser *parser, const struct wake_phrase *phrase, bool has_flags)
 {
     struct wake_rule rule = {0};
-    if (!query_pairs(parser, phrase->text, phrase->count - has_flags, &rule.selector) ||
-        (has_flags && !query_flags(parser, phrase->last, &rule)))
+    if (!query_pairs(parser, phrase->words, phrase->count - has_flags, &rule.selector) ||
+        (has_flags && !query_flags(parser, phrase->words[phrase->count - 1], &rule)))
         return false;
     rule.text = wake_rules_add_string(parser->rules, phrase->text);
     wake_parser_add(parser, rule);

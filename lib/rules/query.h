@@ -4,6 +4,9 @@
 
 #include "lib/rules/parser.h"
 
+/* Whether the word is FILE:LINE, as `show` prints it. */
+bool wake_is_place(struct wake_span word);
+
 /* Appends a rule, or refuses and returns false. */
 bool wake_parse_query(struct wake_parser *parser, const struct wake_phrase *phrase, bool has_flags);
 

@@ -35,7 +35,9 @@ static void yield_to_rule(const struct wake_rules *rules, struct wake_rule *rule
                           const struct wake_rule *later)
 {
     bool outlasts = !later->deadline || (rule->deadline && rule->deadline <= later->deadline);
-    if (!outlasts || !selector_covers(rules, &later->selector, &rule->selector))
+    bool holds_too = !later->conditions || strcmp(wake_rules_string(rules, later->conditions),
+                                                  wake_rules_string(rules, rule->conditions)) == 0;
+    if (!outlasts || !holds_too || !selector_covers(rules, &later->selector, &rule->selector))
         return;
     uint8_t kept = (uint8_t) ~(later->set | later->clear);
     rule->set &= kept;
@@ -44,10 +46,10 @@ static void yield_to_rule(const struct wake_rules *rules, struct wake_rule *rule
         rule->limit = rule->period_ms = 0;
 }
 
-static uint64_t hash_of_selector(const struct wake_rules *rules,
-                                 const struct wake_selector *selector)
+static uint64_t hash_of_selection(const struct wake_rules *rules, const struct wake_rule *rule)
 {
-    uint64_t hash = 0;
+    const struct wake_selector *selector = &rule->selector;
+    uint64_t hash = wake_hash_text(0, wake_rules_string(rules, rule->conditions));
     for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
         struct wake_operand value = wake_selector_get(rules, selector, wake_keywords[id]);
         hash = wake_keywords[id]->field == WAKE_FIELD_STRING
@@ -73,7 +75,7 @@ static void strip_overridden_rules(struct wake_rules *rules, size_t added, uint3
         struct wake_rule *rule = wake_rules_at(rules, i);
         if (rule_is_from_start(rule))
             continue;
-        uint32_t *head = &heads[hash_of_selector(rules, &rule->selector) % count];
+        uint32_t *head = &heads[hash_of_selection(rules, rule) % count];
         for (uint32_t later = *head; later; later = links[later - 1])
             yield_to_rule(rules, rule, wake_rules_at(rules, later - 1));
         for (size_t later = count - 1; later > i && count - later <= newest; later--)
@@ -105,6 +107,7 @@ static void drop_unused_rule_strings(struct wake_rules *rules)
     wake_rules_append(&packed, rules);
     if (!packed.rules.failed && !packed.strings.failed) {
         struct wake_rules loose = *rules;
+        packed.expired = rules->expired;
         *rules = packed;
         packed = loose;
         wake_rules_reindex(rules);
@@ -142,12 +145,12 @@ void wake_rules_reset(struct wake_rules *rules)
     keep_rules(rules, rule_survives_reset, 0);
 }
 
-static bool rule_is_in_force(const struct wake_rule *rule, uint64_t now)
+static bool rule_outlasts(const struct wake_rule *rule, uint64_t now)
 {
     return !rule->deadline || rule->deadline > now;
 }
 
 size_t wake_rules_expire(struct wake_rules *rules, uint64_t now)
 {
-    return keep_rules(rules, rule_is_in_force, now);
+    return keep_rules(rules, rule_outlasts, now);
 }

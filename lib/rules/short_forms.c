@@ -94,9 +94,8 @@ static bool parse_severity_word(struct wake_parser *parser, struct wake_span wor
 
 bool wake_parse_severity_list(struct wake_parser *parser, const struct wake_phrase *phrase)
 {
-    struct wake_span rest = phrase->text, word;
-    while (wake_take_word(&rest, &word) == WAKE_TOKEN_WORD)
-        if (!parse_severity_word(parser, word))
+    for (size_t i = 0; i < phrase->count; i++)
+        if (!parse_severity_word(parser, phrase->words[i]))
             return false;
     return true;
 }
@@ -134,11 +133,11 @@ static bool parse_threshold(struct wake_parser *parser, struct wake_span item, b
     return true;
 }
 
-static bool parse_threshold_items(struct wake_parser *parser, struct wake_span rest,
+static bool parse_threshold_items(struct wake_parser *parser, const struct wake_phrase *phrase,
                                   bool for_modules)
 {
-    struct wake_span word, item;
-    while (wake_take_word(&rest, &word) == WAKE_TOKEN_WORD) {
+    for (size_t i = 0; i < phrase->count; i++) {
+        struct wake_span word = phrase->words[i], item;
         do {
             wake_span_split(word, ',', &item, &word);
             if (!parse_threshold(parser, item, for_modules))
@@ -151,6 +150,6 @@ static bool parse_threshold_items(struct wake_parser *parser, struct wake_span r
 /* As in RUST_LOG, a module's own level beats the general one wherever that stands in the rule. */
 bool wake_parse_thresholds(struct wake_parser *parser, const struct wake_phrase *phrase)
 {
-    return parse_threshold_items(parser, phrase->text, false) &&
-           parse_threshold_items(parser, phrase->text, true);
+    return parse_threshold_items(parser, phrase, false) &&
+           parse_threshold_items(parser, phrase, true);
 }

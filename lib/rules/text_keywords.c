@@ -44,20 +44,6 @@ static bool pattern_covers(const struct wake_operand *wide, const struct wake_op
            (pattern_is_exact(narrow) && wake_wildcard_match(wide->text, narrow->text));
 }
 
-/* The whole path, or its end from any slash on. Only a pattern with a slash may span folders. */
-static bool file_value_matches(const struct wake_operand *value, const struct wake_site_info *site)
-{
-    const char *pattern = value->text, *path = site->file;
-    if (wake_wildcard_match(pattern, path))
-        return true;
-    if (!strchr(pattern, '/'))
-        return wake_wildcard_match(pattern, wake_base_name(path));
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-        if (wake_wildcard_match(pattern, slash + (*pattern != '/')))
-            return true;
-    return false;
-}
-
 /* A pattern without a slash meets a path by its last part alone. */
 static bool file_covers(const struct wake_operand *wide, const struct wake_operand *narrow)
 {
@@ -83,24 +69,11 @@ const struct wake_keyword wake_keyword_file = {
     .offset = offsetof(struct wake_selector, file),
     .parse = parse_name_value,
     .write = write_name_value,
-    .matches = file_value_matches,
     .covers = file_covers,
     .of_site = file_value_of,
-    .index_rank = 2,
     .is_exact = pattern_is_exact,
     .key = key_of_file,
 };
-
-/* A pattern with "::" is for the full name, or its end from any "::" on. */
-static bool func_value_matches(const struct wake_operand *value, const struct wake_site_info *site)
-{
-    if (wake_wildcard_match(value->text, site->func))
-        return true;
-    const char *name = strstr(value->text, "::") ? site->full_func : NULL;
-    while (name && !wake_wildcard_match(value->text, name))
-        name = (name = strstr(name, "::")) ? name + 2 : NULL;
-    return name;
-}
 
 static const char *unqualified_name(const char *name)
 {
@@ -134,19 +107,11 @@ const struct wake_keyword wake_keyword_func = {
     .offset = offsetof(struct wake_selector, func),
     .parse = parse_name_value,
     .write = write_name_value,
-    .matches = func_value_matches,
     .covers = func_covers,
     .of_site = func_value_of,
-    .index_rank = 4,
     .is_exact = pattern_is_exact,
     .key = key_of_func,
 };
-
-static bool module_value_matches(const struct wake_operand *value,
-                                 const struct wake_site_info *site)
-{
-    return wake_wildcard_match(value->text, site->module);
-}
 
 static struct wake_operand module_value_of(const struct wake_site_info *site)
 {
@@ -159,10 +124,8 @@ const struct wake_keyword wake_keyword_module = {
     .offset = offsetof(struct wake_selector, module),
     .parse = parse_name_value,
     .write = write_name_value,
-    .matches = module_value_matches,
     .covers = pattern_covers,
     .of_site = module_value_of,
-    .index_rank = 1,
     .is_exact = pattern_is_exact,
     .key = key_of_name,
 };
@@ -219,31 +182,14 @@ static void write_format_value(struct wake_buffer *out, const struct wake_operan
     wake_buffer_add_char(out, '"');
 }
 
-static bool format_value_matches(const struct wake_operand *value,
-                                 const struct wake_site_info *site)
-{
-    const char *pattern = value->text, *format = site->format;
-    if (*pattern != '^')
-        return strstr(format, pattern) != NULL;
-    for (pattern++; *pattern && *pattern == *format; pattern++)
-        format++;
-    return !*pattern;
-}
-
 const struct wake_keyword wake_keyword_format = {
     .name = "format",
     .field = WAKE_FIELD_STRING,
     .offset = offsetof(struct wake_selector, format),
     .parse = parse_format_value,
     .write = write_format_value,
-    .matches = format_value_matches,
     .covers = same_text_covers,
 };
-
-static bool class_value_matches(const struct wake_operand *value, const struct wake_site_info *site)
-{
-    return *site->class_name && strcmp(value->text, site->class_name) == 0;
-}
 
 static struct wake_operand class_value_of(const struct wake_site_info *site)
 {
@@ -256,7 +202,6 @@ const struct wake_keyword wake_keyword_class = {
     .offset = offsetof(struct wake_selector, class_name),
     .parse = parse_name_value,
     .write = write_name_value,
-    .matches = class_value_matches,
     .covers = same_text_covers,
     .of_site = class_value_of,
 };

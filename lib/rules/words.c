@@ -1,7 +1,5 @@
 #include "lib/rules/words.h"
 
-#include <string.h>
-
 static bool separates_words(char c)
 {
     return c == ' ' || c == '\t' || c == '\r' || c == '\v' || c == '\f';
@@ -12,10 +10,30 @@ static bool separates_rules(char c)
     return c == ';' || c == '\n';
 }
 
-static void skip_blanks_and_comment(struct wake_span *rest)
+void wake_skip_blanks(struct wake_span *rest)
 {
     while (rest->start < rest->end && separates_words(*rest->start))
         rest->start++;
+}
+
+struct wake_span wake_plain_word_at(struct wake_span rest)
+{
+    const char *end = rest.start;
+    while (end < rest.end && !separates_words(*end) && !separates_rules(*end))
+        end++;
+    return (struct wake_span){rest.start, end};
+}
+
+/* U+2018 to U+201F, which editors and web pages put in the place of ' and ". */
+static bool starts_with_curly_quote(struct wake_span word)
+{
+    return wake_span_length(word) >= 3 && memcmp(word.start, "\xe2\x80", 2) == 0 &&
+           ((unsigned char)word.start[2] & 0xf8) == 0x98;
+}
+
+static void skip_blanks_and_comment(struct wake_span *rest)
+{
+    wake_skip_blanks(rest);
     if (rest->start < rest->end && *rest->start == '#')
         while (rest->start < rest->end && *rest->start != '\n')
             rest->start++;
@@ -49,12 +67,42 @@ enum wake_token wake_take_word(struct wake_span *rest, struct wake_span *word)
     if (*rest->start == '"' || *rest->start == '\'')
         return take_quoted_word(rest, word);
 
-    const char *end = rest->start;
-    while (end < rest->end && !separates_words(*end) && !separates_rules(*end))
-        end++;
-    *word = (struct wake_span){rest->start, end};
-    rest->start = end;
-    return WAKE_TOKEN_WORD;
+    *word = wake_plain_word_at(*rest);
+    rest->start = word->end;
+    return starts_with_curly_quote(*word) ? WAKE_TOKEN_CURLY_QUOTE : WAKE_TOKEN_WORD;
+}
+
+const char *wake_token_problem(enum wake_token fault)
+{
+    return fault == WAKE_TOKEN_CURLY_QUOTE ? "curly quote in" : "unclosed quote in";
+}
+
+const char *wake_token_remedy(enum wake_token fault)
+{
+    return fault == WAKE_TOKEN_CURLY_QUOTE ? "use the straight quotes \" or '"
+                                           : "close it on the same line";
+}
+
+static unsigned rule_digit(char c)
+{
+    if (c >= '0' && c <= '9')
+        return (unsigned)(c - '0');
+    c |= 'a' - 'A';
+    return c >= 'a' && c <= 'f' ? (unsigned)(c - 'a' + 10) : UINT8_MAX;
+}
+
+bool wake_span_to_integer(struct wake_span span, uint64_t *number)
+{
+    bool is_hex = wake_span_length(span) >= 2 &&
+                  wake_span_is((struct wake_span){span.start, span.start + 2}, "0x");
+    unsigned base = is_hex ? 16 : 10;
+    span.start += is_hex ? 2 : 0;
+    *number = 0;
+    for (const char *c = span.start; c < span.end; c++)
+        if (rule_digit(*c) >= base || __builtin_mul_overflow(*number, base, number) ||
+            __builtin_add_overflow(*number, rule_digit(*c), number))
+            return false;
+    return span.start < span.end;
 }
 
 bool wake_span_is(struct wake_span span, const char *lower)

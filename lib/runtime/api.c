@@ -45,12 +45,12 @@ static int change_rules(struct wake_runtime *runtime, const struct wake_rules *b
         batch->output
             ? wake_output_prepare(runtime, wake_rules_string(batch, batch->output), &output)
             : 0;
-    if (result == 0 && wake_rules_count(batch))
-        result = wake_apply_rules(&runtime->image, batch, false);
+    if (result == 0 && !wake_rules_change_nothing(batch))
+        result = wake_apply_rules(&runtime->image, batch, &runtime->rules);
     if (result < 0)
         return result;
     wake_output_commit(runtime, &output);
-    if (!wake_rules_count(batch))
+    if (wake_rules_change_nothing(batch))
         return 0;
     wake_objects_switch_private(runtime);
     if (runtime->recording)

@@ -253,7 +253,7 @@ static void every_block_starts_with_the_thread_record_in_force(void **state)
     uint64_t *next = batch_reserve_words(&batch, RECORDS + 4);
     for (uint64_t i = 0; i < RECORDS; i++) {
         if (i % (RECORDS / 2) == 0) {
-            *next++ = wake_head(META_THREAD, 2, 0);
+            *next++ = wake_head(WAKE_ID_TAGS, 2, 0);
             *next++ = 1 + i;
         }
         *next++ = wake_head(WAKE_ID_FIRST_SITE, 1, i);
@@ -282,7 +282,7 @@ static void every_block_starts_with_the_thread_record_in_force(void **state)
         struct wake_record_walk walk = batch_walk(&read, read.runs);
         uint64_t name = 0;
         for (struct wake_record record; wake_walk_next(&walk, &record);) {
-            if (record.id == META_THREAD) {
+            if (record.id == WAKE_ID_TAGS) {
                 name = record.words[1];
                 continue;
             }

@@ -32,7 +32,7 @@ static struct wake_entry captured_entry(void)
     assert_int_equal(payload.length % 8, 0);
     assert_true(payload.length / 8 < WAKE_RECORD_WORDS_MAX);
     return (struct wake_entry){
-        &site, (void *)payload.data, payload.length / 8, 1798198242123456789, 4711, 4713};
+        &site, (void *)payload.data, payload.length / 8, 1798198242123456789, 4711, 4713, {0}};
 }
 
 static const char *render_captured(void)

@@ -112,6 +112,8 @@ static void selects_by_level_detail_and_mask(void **state)
     expect("mask 8 +p", "b");
     expect("mask 0xFFFFFFFE +p", "b");
     expect("mask 0 +p", "");
+    expect("level warning-error +p", "a");
+    expect("mad.c:20 +p; score/mad.c:30 level trace +p", "bc");
 }
 
 static void short_forms_set_p_exactly(void **state)
@@ -156,6 +158,22 @@ static void points_at_the_bad_word(void **state)
         {"file:x.log", "file:x.log"},
         {"file,a.c,+p", "file"},
         {"port.c", "port.c"},
+        {"+p if", "if"},
+        {"if conn +p", "conn"},
+        {"if conn=5 +p", "conn=5"},
+        {"if ==5 +p", "==5"},
+        {"if arg0==5 +p", "arg0"},
+        {"if arg1<UP +p", "UP"},
+        {"if arg1&1.5 +p", "1.5"},
+        {"if pid==me +p", "me"},
+        {"if thread>5 +p", "thread>5"},
+        {"if a==1&&b==2 +p", "1&&b==2"},
+        {"if a==\"b +p", "\"b +p"},
+        {"+p if a==", "a=="},
+        {"+p limit 0/s", "0/s"},
+        {"+p for soon", "soon"},
+        {"for 1s +p for 2s", "for"},
+        {"reset for 1s", "reset for 1s"},
     };
     (void)state;
     for (size_t i = 0; i < COUNT(cases); i++)
@@ -213,6 +231,11 @@ static void add_random_rule(struct wake_rules *all, struct wake_rules *remembere
                                             "func receive line 30",
                                             "class IO",
                                             "format port",
+                                            "format ^got",
+                                            "format sl",
+                                            "if conn==1",
+                                            "line 20 if conn==1",
+                                            "if tid>1",
                                             "level info-trace",
                                             "module n*",
                                             "func r?ceive",

@@ -256,7 +256,7 @@ static void repeat_thread_record(struct encoder *encoder, const struct source_tr
                                  const struct run_position *at)
 {
     struct wake_record record;
-    if (wake_walk_peek(&at->walk, &record) && record.id != META_THREAD &&
+    if (wake_walk_peek(&at->walk, &record) && record.id != WAKE_ID_TAGS &&
         thread_records_find(&source->thread_records, at->stream, &at->walk.context, &record))
         add_meta(encoder, &record);
 }
@@ -287,7 +287,7 @@ static void add_record(struct encoder *encoder, struct source_trace *source,
 {
     if (record->kind == WAKE_RECORD_RESERVED) {
         add_meta(encoder, record);
-        if (record->id == META_THREAD)
+        if (record->id == WAKE_ID_TAGS)
             thread_records_keep(&source->thread_records, at->stream, &at->walk.context, record);
     }
     if (record->kind != WAKE_RECORD_SITE)

@@ -20,7 +20,7 @@ static struct reach measure(const struct batch *batch, const struct run *run, ui
     uint32_t named_tid = 0;
     for (struct wake_record record; wake_walk_peek(&walk, &record);
          wake_walk_pass(&walk, &record)) {
-        if (record.kind == WAKE_RECORD_RESERVED && record.id == META_THREAD) {
+        if (record.kind == WAKE_RECORD_RESERVED && record.id == WAKE_ID_TAGS) {
             reach.thread_record = record;
             named_tid = walk.context.tid;
         }

@@ -52,7 +52,7 @@ bool thread_records_find(const struct thread_records *kept, uint32_t stream,
         own->tid != context->tid)
         return false;
     *record = (struct wake_record){.kind = WAKE_RECORD_RESERVED,
-                                   .id = META_THREAD,
+                                   .id = WAKE_ID_TAGS,
                                    .words = own->words,
                                    .length = own->length};
     return true;

@@ -7,8 +7,6 @@
 
 #include "lib/format/record_walk.h"
 
-enum { META_THREAD = 3 };
-
 /* All zero is an empty one. */
 struct thread_records {
     struct kept_thread_record *by_stream;

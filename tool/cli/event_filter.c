@@ -69,7 +69,9 @@ enum status event_filter_parse(struct event_filter *filter, const struct argumen
 enum status event_filter_select(struct event_filter *filter, const char *selector)
 {
     filter->has_selector = selector != NULL;
-    return selector ? selector_parse(selector, &filter->selector) : STATUS_DONE;
+    enum status status = selector ? selector_parse(selector, &filter->selector) : STATUS_DONE;
+    filter->has_conditions = wake_rules_have_conditions(&filter->selector);
+    return status;
 }
 
 void event_filter_free(struct event_filter *filter)
@@ -141,6 +143,9 @@ bool event_filter_accepts_origin(struct event_filter *filter, const struct event
         return false;
     bool has_site = is_record || (event->kind == EVENT_LIMITED && event->site);
     if (filter->has_selector && has_site && !accepts_site(filter, event->site))
+        return false;
+    if (filter->has_conditions && is_record &&
+        !wake_rules_match_call(&filter->selector, &event->entry))
         return false;
     return !filter->has_pattern || !is_record || accepts_message(filter, event);
 }

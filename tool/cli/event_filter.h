@@ -27,7 +27,7 @@ struct event_filter {
     bool has_pattern;
     regex_t pattern;
     struct wake_buffer message;
-    bool has_selector;
+    bool has_selector, has_conditions;
     struct wake_rules selector;
     struct {
         const struct site *site;

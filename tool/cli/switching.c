@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "tool/explain/conditions.h"
 #include "tool/explain/destination.h"
 #include "tool/explain/no_match.h"
 #include "tool/explain/suggestions.h"
@@ -60,7 +61,7 @@ static void foresee(struct plan *plan, const struct switching *switching)
 {
     struct target *target = plan->fix.target;
     const struct wake_rules *batch = switching->change.batch;
-    bool resets = switching->change.reset && target->kind->rules;
+    bool resets = switching->change.batch->reset && target->kind->rules;
     WAKE_SCOPED_RULES at_start = {0};
     if (resets) {
         target->kind->rules(target, &at_start);
@@ -70,19 +71,27 @@ static void foresee(struct plan *plan, const struct switching *switching)
     for (size_t i = 0; i < plan->fix.sites.count; i++) {
         const struct site *site = plan->fix.sites.sites[i];
         const struct wake_site_info *info = &site->info;
-        unsigned flags = resets ? wake_rules_judge(&at_start, info, wake_default_flags(info)).flags
-                                : site->flags;
-        flags = wake_rules_judge(batch, info, flags).flags & WAKE_FLAGS_ALL;
-        if (wake_rules_match(batch, info))
+        struct wake_verdict before = {.flags = site->flags};
+        if (resets)
+            before = wake_rules_judge(&at_start, info, wake_default_flags(info));
+        struct wake_verdict after = wake_rules_judge(batch, info, before.flags);
+        unsigned flags = after.flags & WAKE_FLAGS_ALL;
+        bool is_matched = wake_rules_match(batch, info);
+        bool may_lose_condition =
+            site->is_conditional && (resets ? !before.is_conditional : is_matched);
+        if (is_matched)
             count_match(plan, site, flags);
-        if (flags == site->flags)
+        if (flags == site->flags && !after.is_conditional && !may_lose_condition)
             continue;
         plan->changed++;
-        if (switching->dry_run)
+        if (switching->dry_run && after.is_conditional)
+            print_conditional_line(info, flags, batch);
+        else if (switching->dry_run)
             print_list_line(info, flags);
     }
 
-    plan->is_touched = plan->matched || (switching->change.reset && !wake_rules_count(batch));
+    plan->is_touched =
+        plan->matched || (switching->change.batch->reset && !wake_rules_count(batch));
     for (size_t i = 0; i < wake_rules_count(batch) && !plan->is_touched; i++) {
         const struct wake_rule *rule = wake_rules_at(batch, i);
         plan->is_touched = (rule->selector.options & WAKE_OPTION_IMPLIED) &&
@@ -123,7 +132,7 @@ static void tell_counts(const struct plan *plan, const struct switching *switchi
     const char *changed = switching->dry_run ? "would change" : "changed";
     bool is_pending =
         !plan->is_touched && !switching->dry_run && !target_is_kernel(plan->fix.target);
-    if (switching->change.reset && !wake_rules_count(switching->change.batch))
+    if (switching->change.batch->reset && !wake_rules_count(switching->change.batch))
         say(plan->fix.out, "%sas at start: %zu site%s %s", name, plan->changed,
             plan->changed == 1 ? "" : "s", changed);
     else

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "tool/explain/conditions.h"
 #include "tool/explain/destination.h"
 #include "tool/sources/kernel/kernel.h"
 
@@ -150,6 +151,22 @@ static void answer_off(const struct answer *answer)
     suggest_printing(answer, "To switch on:");
 }
 
+static void answer_conditional(const struct answer *answer)
+{
+    WAKE_SCOPED_BUFFER lines = {0};
+    say(answer->out, "Under a condition, by %s.", answer->rule);
+    list_sites(answer);
+    add_site_conditions(&lines, &answer->diagnosis->rules, &answer->first->site->info);
+    say(answer->out, "  Those are the flags of a call that meets no condition. For other calls:");
+    char *rest = *wake_buffer_text(&lines) ? lines.data : NULL;
+    for (const char *one; (one = strsep(&rest, "\n")) && *one;)
+        say(answer->out, "    %s", one);
+    if (answer->first->site->held)
+        say(answer->out, "  A limit has held back %" PRIu64 " calls.", answer->first->site->held);
+    suggest_printing(answer,
+                     "A call that lacks the tag or argument fails the test. To print anyway:");
+}
+
 static void answer_limited(const struct answer *answer)
 {
     const struct site *site = answer->first->site;
@@ -269,7 +286,7 @@ static void print_answer(struct answer *answer)
         [CAUSE_LIMITED] = answer_limited,         [CAUSE_UNREACHED] = answer_unreached,
         [CAUSE_NOT_PRINTED] = answer_not_printed, [CAUSE_UNREACHED_SINCE] = answer_unreached_since,
         [CAUSE_OPEN_GUARD] = answer_open_guard,   [CAUSE_PRINTS] = answer_prints,
-        [CAUSE_FILTERED] = answer_filtered,
+        [CAUSE_FILTERED] = answer_filtered,       [CAUSE_CONDITIONAL] = answer_conditional,
     };
     describe_rule(answer);
     answers[answer->first->cause](answer);

@@ -25,7 +25,8 @@ static const struct wake_rule *deciding_rule(const struct wake_rules *rules,
 {
     for (size_t i = wake_rules_count(rules); i-- > 0;) {
         const struct wake_rule *rule = wake_rules_at(rules, i);
-        if (((rule->set | rule->clear) & flags) && wake_rule_applies(rules, rule, &site->info))
+        if (!rule->conditions && ((rule->set | rule->clear) & flags) &&
+            wake_rule_applies(rules, rule, &site->info))
             return rule;
     }
     return NULL;
@@ -39,7 +40,7 @@ static const struct wake_rule *silencing_rule(const struct wake_rules *rules,
     unsigned now = wake_default_flags(&site->info);
     for (size_t i = 0; i < wake_rules_count(rules); i++) {
         const struct wake_rule *rule = wake_rules_at(rules, i);
-        if (!wake_rule_applies(rules, rule, &site->info))
+        if (rule->conditions || !wake_rule_applies(rules, rule, &site->info))
             continue;
         unsigned next = (now & ~(unsigned)rule->clear) | rule->set;
         if ((now & flags) && !(next & flags))
@@ -50,6 +51,23 @@ static const struct wake_rule *silencing_rule(const struct wake_rules *rules,
     return found ? found : deciding_rule(rules, site, flags);
 }
 
+/* The last rule with a condition that has a say in whether the site records or prints. */
+static const struct wake_rule *conditional_rule(const struct wake_rules *rules,
+                                                const struct site *site)
+{
+    unsigned undecided = site->is_conditional ? WAKE_FLAGS_ON : 0;
+    for (size_t i = wake_rules_count(rules); undecided && i-- > 0;) {
+        const struct wake_rule *rule = wake_rules_at(rules, i);
+        unsigned named = rule->set | rule->clear;
+        if (!(named & undecided) || !wake_rule_applies(rules, rule, &site->info))
+            continue;
+        if (rule->conditions)
+            return rule;
+        undecided &= ~named;
+    }
+    return NULL;
+}
+
 static enum cause find_cause(const struct examination *examination, const struct finding *finding)
 {
     const struct site *site = finding->site;
@@ -57,7 +75,9 @@ static enum cause find_cause(const struct examination *examination, const struct
         return CAUSE_UNLOADED;
     if (site->private_switch)
         return CAUSE_PRIVATE_SWITCH;
-    if (!(site->flags & WAKE_FLAGS_ON))
+    if (!finding->guard && conditional_rule(&examination->diagnosis->rules, site))
+        return CAUSE_CONDITIONAL;
+    if (!(site->flags & WAKE_FLAGS_ON) && !conditional_rule(&examination->diagnosis->rules, site))
         return CAUSE_OFF;
     if (finding->guard)
         return CAUSE_GUARDED;
@@ -80,6 +100,8 @@ static struct finding examine(const struct examination *examination, const struc
     finding.cause = find_cause(examination, &finding);
     if (finding.cause == CAUSE_OFF)
         finding.rule = silencing_rule(rules, site, WAKE_FLAGS_ON);
+    else if (finding.cause == CAUSE_CONDITIONAL)
+        finding.rule = conditional_rule(rules, site);
     else if (finding.cause == CAUSE_NOT_PRINTED)
         finding.rule = silencing_rule(rules, site, WAKE_FLAG_PRINT);
     else if (finding.cause == CAUSE_LIMITED)

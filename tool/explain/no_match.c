@@ -140,6 +140,10 @@ static void suggest_corrected_rule(const struct fix_context *fix,
     const struct wake_rule *rule = suggestions->rule;
     WAKE_SCOPED_BUFFER rules = {0};
     suggestions_add_selector(&rules, suggestions);
+    if (rule->conditions) {
+        wake_buffer_add_text(&rules, wake_rules_string(suggestions->rules, rule->conditions));
+        wake_buffer_add_char(&rules, ' ');
+    }
     char flags[WAKE_FLAGS_TEXT_MAX];
     if (rule->clear == WAKE_FLAGS_ALL)
         wake_buffer_add_char(&rules, '=');

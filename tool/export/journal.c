@@ -1,6 +1,7 @@
 /* The Journal Export Format, which systemd-journal-remote reads. */
 #include "lib/printf/journal.h"
 
+#include "lib/printf/tag_text.h"
 #include "tool/export/exporter.h"
 #include "tool/export/json.h"
 
@@ -42,6 +43,7 @@ static void add_entry(void *state, struct wake_buffer *out, const struct export_
     wake_journal_add_number(out, "PRIORITY", wake_syslog_severity(export_level(event)));
     wake_journal_add_text(out, "SYSLOG_IDENTIFIER", item->program);
     add_fields(out, event);
+    wake_journal_add_tags(out, entry->tags);
     wake_buffer_add_char(out, '\n');
 }
 

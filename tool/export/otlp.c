@@ -91,6 +91,21 @@ static void add_arguments(struct wake_buffer *out, const char *key, const struct
     wake_buffer_add_text(out, "]}}}");
 }
 
+static void add_tags(struct wake_buffer *out, struct wake_tags tags)
+{
+    for (struct wake_tag_item tag; wake_take_tag(&tags, &tag);) {
+        char key[sizeof "wakelog.tag." + UINT8_MAX];
+        struct wake_value value = wake_value_of_tag(&tag);
+        snprintf(key, sizeof key, "wakelog.tag.%.*s", (int)tag.key_length, tag.key);
+        wake_json_add_comma_unless_after(out, '[');
+        wake_buffer_add_char(out, '{');
+        wake_json_add_text_member(out, "key", key);
+        wake_buffer_add_text(out, ",\"value\":{");
+        add_argument_value(out, &value);
+        wake_buffer_add_text(out, "}}");
+    }
+}
+
 /* Flattened, so that the keys are copied as constants. */
 __attribute__((flatten)) static void add_attributes(struct wake_buffer *out,
                                                     const struct event *event)
@@ -110,6 +125,7 @@ __attribute__((flatten)) static void add_attributes(struct wake_buffer *out,
         else if (event->kind == EVENT_LOG)
             add_arguments(out, field->otlp, event);
     }
+    add_tags(out, event->entry.tags);
     wake_buffer_add_char(out, ']');
 }
 

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
+#include "lib/printf/tag_text.h"
 #include "tool/base/allocate.h"
 #include "tool/base/report.h"
 #include "tool/export/exporter.h"
@@ -31,7 +32,7 @@ struct track {
     /* The rest is for a process. */
     struct moment last_record;
     uint64_t shift_ns;  /* undoes the steps of its wall clock, modulo 2^64 */
-    uint64_t name_hash; /* of the program that the process was last named for */
+    uint64_t name_hash; /* of the name that it was last given */
 };
 
 struct perfetto {
@@ -125,6 +126,18 @@ static uint64_t steady_ns(struct perfetto *trace, struct track *process, const s
     return now.ns + process->shift_ns;
 }
 
+static void name_thread(struct perfetto *trace, struct track *thread, const char *name)
+{
+    uint64_t hash = name ? wake_hash_text(0, name) | 1 : thread->name_hash;
+    if (thread->name_hash == hash)
+        return;
+    thread->name_hash = hash;
+    open_event(trace, "M", thread);
+    wake_buffer_add_text(trace->out, ",\"name\":\"thread_name\",\"args\":{");
+    wake_json_add_text_member(trace->out, "name", name);
+    wake_buffer_add_text(trace->out, "}}");
+}
+
 /* Also moves its time on. That never goes back, which would tangle its slices. */
 static struct track *thread_of(struct perfetto *trace, const struct export_item *item)
 {
@@ -138,6 +151,8 @@ static struct track *thread_of(struct perfetto *trace, const struct export_item 
     if (entry->tid)
         thread =
             intern_thread(trace, (struct track){.pid = thread->pid, .tid = offset + entry->tid});
+    if (entry->tid)
+        name_thread(trace, thread, wake_thread_name(entry->tags));
 
     uint64_t ts = ns > trace->origin_ns ? ns - trace->origin_ns : 0;
     thread->last_ts = ts > thread->last_ts ? ts : thread->last_ts;
@@ -172,6 +187,10 @@ static void add_details(struct wake_buffer *out, const struct event *event)
         struct wake_field_value value = export_field(id, &source);
         if (value.is_present)
             wake_json_add_field(out, wake_field(id), value);
+    }
+    if (wake_has_tags(event->entry.tags)) {
+        wake_json_add_key(out, "tags");
+        wake_json_add_tags(out, event->entry.tags, add_argument);
     }
     wake_json_add_text_member(out, "level", wake_level_name(export_level(event)));
     if (event->kind == EVENT_LOG) {

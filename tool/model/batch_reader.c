@@ -12,12 +12,14 @@ struct run_cursor {
     const uint64_t
         *payload; /* of the record that the walk has just passed; NULL once it is given */
     uint32_t id, words;
+    struct wake_tags tags;
 };
 
 static void enter_run(const struct batch *batch, struct run_cursor *cursor, const struct run *run)
 {
     cursor->run = run;
     cursor->walk = batch_walk(batch, run);
+    cursor->tags = (struct wake_tags){0};
     if (!cursor->last_ns && !cursor->lost)
         cursor->last_ns = run->context.ns;
     cursor->lost += run->lost;
@@ -40,6 +42,8 @@ static inline bool seek_event(struct batch_reader *reader, struct run_cursor *cu
             if (record.kind == WAKE_RECORD_TORN) {
                 report_damage(reader->target, "a record of thread %u has an impossible length",
                               cursor->walk.context.tid);
+            } else if (record.id == WAKE_ID_TAGS) {
+                cursor->tags = (struct wake_tags){record.words + 1, record.length - 1};
             } else if (record.kind != WAKE_RECORD_CONTEXT && record.kind != WAKE_RECORD_RESERVED) {
                 cursor->counter = record.counter;
                 cursor->payload = record.words + 1;
@@ -143,6 +147,7 @@ static bool cursor_event(const struct batch_reader *reader, struct run_cursor *c
     event->site = site_table_find(reader->sites, cursor->id);
     event->entry.payload = cursor->payload;
     event->entry.words = cursor->words;
+    event->entry.tags = cursor->tags;
     cursor->payload = NULL;
     if (!event->site) {
         report_damage(reader->target, "a record of thread %u names site %u, which is not described",

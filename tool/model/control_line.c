@@ -75,8 +75,11 @@ static bool read_flags(const char *text, unsigned *flags)
     return true;
 }
 
-static bool read_class(const char *text, struct wake_site_info *site)
+static bool read_class(char *text, struct wake_site_info *site)
 {
+    char *conditions = strstr(text, " # if ");
+    if (conditions)
+        *conditions = '\0';
     bool has_class = starts_with(text, " class:") || starts_with(text, " class ");
     site->class_name = has_class ? text + strlen(" class:") : "";
     return has_class || !*text;
@@ -176,4 +179,18 @@ void control_line_write_verbatim(struct wake_buffer *out, const struct wake_site
                                  unsigned flags)
 {
     write_line(out, site, flags, add_as_kernel_does);
+}
+
+void control_line_add_conditions(struct wake_buffer *line, char *conditions)
+{
+    /* The format ends at the line's last double quote. */
+    for (char *quote = conditions; (quote = strchr(quote, '"'));)
+        *quote = '\'';
+    line->length -= line->length > 0;
+    const char *lead = " # ";
+    for (const char *one; (one = strsep(&conditions, "\n")) && *one; lead = "; ") {
+        wake_buffer_add_text(line, lead);
+        control_text_write(line, one);
+    }
+    wake_buffer_add_char(line, '\n');
 }

@@ -28,6 +28,8 @@ void control_line_write(struct wake_buffer *out, const struct wake_site_info *si
 /* The same, but of the format only what a kernel escapes: tab, newline and carriage return. */
 void control_line_write_verbatim(struct wake_buffer *out, const struct wake_site_info *site,
                                  unsigned flags);
+/* Ends the line with a comment that holds these conditions, each of which ends in a newline. */
+void control_line_add_conditions(struct wake_buffer *line, char *conditions);
 
 /* Appends `text` with the escapes of control_line_write, which the keyword `format` reads. */
 void control_text_write(struct wake_buffer *out, const char *text);

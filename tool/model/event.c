@@ -4,8 +4,18 @@
 #include "lib/printf/arguments.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
+#include "lib/printf/tag_text.h"
 #include "lib/printf/type_list.h"
 #include "tool/base/allocate.h"
+
+void entry_keep(struct wake_entry *entry, uint64_t *room)
+{
+    if (entry->words)
+        entry->payload = memcpy(room, entry->payload, entry->words * sizeof *room);
+    if (entry->tags.count)
+        entry->tags.words =
+            memcpy(room + entry->words, entry->tags.words, entry->tags.count * sizeof *room);
+}
 
 const char *event_kind_name(enum event_kind kind)
 {
@@ -139,6 +149,7 @@ bool event_add_line(struct wake_buffer *out, const struct event *event, struct w
     const struct site_text *text = site_text(event->site);
     wake_render_stamp(out, &event->entry, stamp);
     wake_buffer_add(out, text->label, text->label_length);
+    wake_render_tags_before_message(out, event->entry.tags);
     bool fits = wake_render_body(out, &event->entry, &text->plan);
     wake_buffer_add_char(out, '\n');
     return fits;

@@ -13,7 +13,8 @@ struct site {
     uint32_t limit, period_ms;
     uint64_t held; /* calls that a limit held back */
     bool reached, unloaded, private_switch;
-    void *cache; /* of event.c: one block from malloc, freed with the site */
+    bool is_conditional; /* `flags` are then those of a call that meets no condition */
+    void *cache;         /* of event.c: one block from malloc, freed with the site */
 };
 
 enum event_kind {
@@ -44,6 +45,15 @@ struct event {
     bool is_later;        /* EVENT_END: it came at an unknown time after its own */
     bool has_duration;
 };
+
+/* The room that entry_keep needs. */
+static inline size_t entry_words(const struct wake_entry *entry)
+{
+    return entry->words + entry->tags.count;
+}
+
+/* Moves the payload and the tags into `room`, so that they outlast their target's next event. */
+void entry_keep(struct wake_entry *entry, uint64_t *room);
 
 static inline bool event_is_record(const struct event *event)
 {

@@ -7,7 +7,7 @@ enum { QUEUE_WAITING_SIZE = 16 << 20 };
 struct held_event *event_hold(const struct event *event, struct target *source, uint64_t place)
 {
     bool has_text = !event_is_record(event) && event->text;
-    size_t bytes = event_is_record(event) ? event->entry.words * sizeof(uint64_t) : 0;
+    size_t bytes = event_is_record(event) ? entry_words(&event->entry) * sizeof(uint64_t) : 0;
     if (has_text)
         bytes = strlen(event->text) + 1;
     struct held_event *held = must_allocate(1, sizeof *held + bytes);
@@ -18,7 +18,7 @@ struct held_event *event_hold(const struct event *event, struct target *source, 
     if (has_text)
         held->event.text = memcpy(held->contents, event->text, bytes);
     else if (bytes)
-        held->event.entry.payload = memcpy(held->contents, event->entry.payload, bytes);
+        entry_keep(&held->event.entry, held->contents);
     return held;
 }
 

@@ -41,7 +41,6 @@ struct resize {
 struct change {
     const struct wake_rules *batch; /* with their deadlines and limits; may be empty */
     const char *text;               /* for the notice in the trace; NULL for none */
-    bool reset;                     /* return to the state at start first */
 };
 
 /* The bounds and `tail` let a target skip work; it may give more, so the caller still filters. */

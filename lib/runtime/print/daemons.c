@@ -4,6 +4,7 @@
 #include "lib/printf/escape.h"
 #include "lib/printf/journal.h"
 #include "lib/printf/number.h"
+#include "lib/printf/tag_text.h"
 
 enum {
     SYSLOG_USER_FACILITY = 1 << 3,
@@ -44,4 +45,7 @@ void wake_compose_for_journal(struct wake_buffer *out, const struct wake_entry *
     wake_journal_add_text(out, "CODE_FUNC", site->func);
     wake_journal_add_text(out, "WAKELOG_MODULE", site->module);
     wake_journal_add_text(out, "WAKELOG_LEVEL", wake_level_name(site->level));
+    if (wake_thread_name(entry->tags))
+        wake_journal_add_text(out, "WAKELOG_THREAD", wake_thread_name(entry->tags));
+    wake_journal_add_tags(out, entry->tags);
 }

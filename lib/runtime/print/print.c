@@ -1,6 +1,7 @@
 #include "lib/runtime/print/print.h"
 
 #include "lib/os/clock.h"
+#include "lib/printf/tag_text.h"
 #include "lib/runtime/print/line_cache.h"
 #include "lib/runtime/print/sinks.h"
 
@@ -94,17 +95,25 @@ __attribute__((noinline)) static void print_to_sink(const struct print_job *job,
 {
     const struct wake_entry *entry = job->entry;
     const struct wake_site_info *site = entry->site;
+    /* The tags lie behind the text's terminator, and share its life. */
+    size_t length = job->text->length;
+    wake_buffer_add_char(job->text, '\0');
+    wake_render_tags(job->text, entry->tags);
+    const char *text = wake_buffer_text(job->text), *thread = wake_thread_name(entry->tags);
+    job->text->length = length;
     struct wake_event event = {.level = site->level,
                                .ns = entry->ns,
                                .module = site->module,
                                .file = site->file,
                                .line = (int)site->line,
                                .func = site->func,
-                               .message = wake_buffer_text(job->text),
-                               .length = job->text->length,
+                               .message = text,
+                               .length = length,
                                .pid = (int)entry->pid,
                                .tid = (int)entry->tid,
-                               .size = sizeof event};
+                               .size = sizeof event,
+                               .thread = thread ? thread : "",
+                               .tags = job->text->failed ? "" : text + length + 1};
     struct wake_sink_call call = {
         job->runtime, job->thread, &event, {job->text, job->payload}, slot};
     if (job->text->failed)

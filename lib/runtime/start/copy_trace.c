@@ -63,8 +63,10 @@ bool wake_copy_rules(struct wake_image *to, struct wake_image *from)
 {
     for (int attempt = 0; attempt < COPY_RULES_ATTEMPTS; attempt++) {
         WAKE_SCOPED_RULES rules = {0};
-        uint64_t version = wake_stored_rules(from, &rules);
-        if (wake_apply_rules(to, &rules, true) != 0)
+        uint64_t version = from->header->rules_current;
+        wake_stored_rules(from, &rules);
+        rules.reset = true;
+        if (wake_apply_rules(to, &rules, NULL) != 0)
             return false;
         if (from->header->rules_current == version)
             break;

@@ -7,6 +7,7 @@
 #include "lib/runtime/start/mapping.h"
 #include "lib/runtime/state/arena.h"
 #include "lib/runtime/state/public.h"
+#include "lib/runtime/write/decisions.h"
 
 /* Never freed, and used again only for the same block, so lookups need no lock. */
 struct wake_object {
@@ -75,6 +76,16 @@ _Atomic uint64_t *wake_place_calls(struct wake_place place)
     return calls ? calls + place.index : NULL;
 }
 
+const struct wake_sections *wake_row_sections(const struct wake_runtime *runtime,
+                                              const struct wake_site *row)
+{
+    for (const struct wake_object *object = runtime->objects; object; object = object->next)
+        if (object->loaded && (uintptr_t)row >= (uintptr_t)object->sections.rows &&
+            (uintptr_t)row < (uintptr_t)object->sections.rows_end)
+            return &object->sections;
+    return NULL;
+}
+
 static uint32_t describe_row(const void *context, uint32_t row, struct wake_site_info *info)
 {
     const struct wake_sections *sections = context;
@@ -132,21 +143,26 @@ static void switch_privately(const struct wake_runtime *runtime, const struct wa
         struct wake_site_info info;
         wake_row_info(row, &info);
         wake_site_complete(&info, &names);
-        unsigned flags = wake_rules_judge(rules, &info, wake_default_flags(&info)).flags;
+        struct wake_verdict verdict = wake_rules_judge(rules, &info, wake_default_flags(&info));
         if (!can_record)
-            flags &= ~(unsigned)WAKE_FLAG_RECORD;
-        atomic_store_explicit((_Atomic uint8_t *)wake_relative(&row->on), wake_switch_value(flags),
-                              memory_order_relaxed);
+            verdict.flags &= ~(unsigned)WAKE_FLAG_RECORD;
+        atomic_store_explicit((_Atomic uint8_t *)wake_relative(&row->on),
+                              wake_switch_value(wake_state_value(&verdict)), memory_order_relaxed);
     }
 }
 
 static void switch_if_private(struct wake_runtime *runtime, const struct wake_object *object)
 {
-    WAKE_SCOPED_RULES rules = {0};
-    if (object->loaded && !object->shared) {
-        wake_stored_rules(&runtime->image, &rules);
-        switch_privately(runtime, object, &rules);
-    }
+    if (object->loaded && !object->shared &&
+        wake_rule_cache_update(&runtime->rules, &runtime->image))
+        switch_privately(runtime, object, &runtime->rules.rules);
+}
+
+/* The gate knows a site by the address of its switch, and a trace by the version of its rules. */
+static void outdate_decisions(const struct wake_runtime *runtime)
+{
+    if (runtime->decisions)
+        runtime->decisions->version = WAKE_TABLE_IS_STALE;
 }
 
 void wake_objects_switch_private(struct wake_runtime *runtime)
@@ -157,6 +173,8 @@ void wake_objects_switch_private(struct wake_runtime *runtime)
 
 void wake_objects_remap(struct wake_runtime *runtime, uint64_t shift)
 {
+    wake_rule_cache_free(&runtime->rules);
+    outdate_decisions(runtime);
     for (struct wake_object *object = runtime->objects; object; object = object->next) {
         object->block.switches_offset += shift;
         bool was_shared = object->shared;
@@ -208,6 +226,7 @@ void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *s
     struct wake_object *object = object_for(runtime, &block);
     if (!object)
         return;
+    outdate_decisions(runtime);
     object->sections = *sections;
     object->switches = sections->switches;
     object->shared = false;

@@ -31,6 +31,9 @@ _Atomic uint64_t *wake_place_calls(struct wake_place place);
 void wake_objects_outlive_exit(const struct wake_runtime *runtime);
 
 /* The rest need the lock. */
+/* Of the loaded object that holds the row, or NULL. */
+const struct wake_sections *wake_row_sections(const struct wake_runtime *runtime,
+                                              const struct wake_site *row);
 void wake_object_add(struct wake_runtime *runtime, const struct wake_sections *sections,
                      const char *name);
 void wake_object_release(struct wake_runtime *runtime, const char *switches);

@@ -130,7 +130,7 @@ static void apply_rules_setting(struct wake_runtime *runtime, const char *name,
         wake_warn(name, " is ignored: ", error.message, NULL);
         return;
     }
-    if (wake_apply_rules(&runtime->image, &rules, false) < 0)
+    if (wake_apply_rules(&runtime->image, &rules, &runtime->rules) < 0)
         wake_warn(name, " is ignored: there is no room for its rules", NULL);
     if (rules.output)
         apply_file_rule(runtime, wake_rules_string(&rules, rules.output));

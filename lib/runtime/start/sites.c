@@ -14,6 +14,6 @@ bool wake_sites_add(struct wake_runtime *runtime, const struct wake_site_source 
         return false;
     }
     block->block->unloaded_by = 0;
-    wake_apply_rules_to_block(&runtime->image, &body, block);
+    wake_apply_rules_to_block(&runtime->image, &runtime->rules, &body, block);
     return true;
 }

@@ -1,4 +1,6 @@
 #include "lib/runtime/start/start.h"
+#include "lib/os/process.h"
+#include "lib/os/thread_name.h"
 
 #include "lib/format/recorder.h"
 #include "lib/os/announce.h"
@@ -70,6 +72,8 @@ static bool start_locked(struct wake_runtime *runtime, const struct wake_section
     struct wake_new_trace trace = {.loaded = loaded};
     bool first = !runtime->image.header;
     if (first) {
+        const char *name = wake_program_name();
+        memcpy(runtime->name_at_start, name, strnlen(name, sizeof runtime->name_at_start - 1));
         runtime->output = runtime->output ? runtime->output : wake_output_create();
         if (!runtime->output)
             return false;
@@ -98,6 +102,8 @@ struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bo
     bool first_of_copy = !wake_the_runtime;
     wake_list_loaded_objects(&loaded, sections ? sections->switches : NULL);
     struct wake_runtime *runtime = wake_runtime_join(loaded.may_have_other_copy);
+    if (runtime && !runtime->can_name_threads && wake_program_can_name_threads())
+        runtime->can_name_threads = true;
     {
         WAKE_SCOPED_LOCK lock = {0};
         if (!runtime || !wake_lock(runtime, &lock) ||

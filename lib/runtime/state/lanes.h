@@ -26,6 +26,11 @@ struct wake_lane {
     uint8_t units, units_wanted;
     bool unsettled;         /* its previous chunk is still kept */
     uint64_t earlier_units; /* a byte for each chunk before this one, the latest lowest */
+
+    /* Its last record of tags: the chunk that it is in, and which of the thread's changes it has.
+     */
+    uint64_t tags_number, fill_after_tags;
+    uint32_t tags_serial, tags_in_a_row;
 };
 
 /* Each is named by the records that it is for. */

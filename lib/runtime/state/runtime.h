@@ -7,6 +7,7 @@
 #include "lib/format/image.h"
 #include "lib/os/system.h"
 #include "lib/os/write_turn.h"
+#include "lib/rules/rule_cache.h"
 #include "lib/runtime/state/room.h"
 
 enum { WAKE_THREAD_SLABS = 18 };
@@ -81,6 +82,12 @@ struct wake_runtime {
     struct wake_thread *thread_slabs[WAKE_THREAD_SLABS];
     uint32_t thread_count, next_reuse;
 
+    struct wake_tag_store *tag_stores;
+    _Atomic bool can_name_threads;
+    char name_at_start[16]; /* which every thread has until it is given another */
+
+    struct wake_rule_cache rules;
+    struct wake_decisions *decisions;
     struct wake_object *_Atomic objects;
     struct wake_dynamic_sites *_Atomic dynamic_sites;
     struct wake_output *output;

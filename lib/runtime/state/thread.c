@@ -6,6 +6,7 @@
 #include "lib/os/process.h"
 #include "lib/os/thread_end.h"
 #include "lib/runtime/state/lock.h"
+#include "lib/runtime/state/tags.h"
 
 enum {
     FIRST_SLAB = 16,
@@ -76,6 +77,7 @@ static void clear_lanes(struct wake_thread *thread)
     for (uint32_t i = 0; (lane = lane_at(thread, i)); i++)
         *lane = (struct wake_lane){0};
     thread->marked_writer = NULL;
+    thread->gate = (struct wake_gate_state){.table = thread->gate.table};
     thread->in_sink = false;
     thread->crash_prepared = false;
 }
@@ -88,6 +90,7 @@ static struct wake_thread *vacant_thread(struct wake_runtime *runtime)
             thread_at(runtime, runtime->next_reuse++ % runtime->thread_count);
         if (thread && thread->tid && wake_thread_is_gone(runtime->process->pid, thread->tid)) {
             clear_lanes(thread);
+            wake_thread_clear_tags(thread);
             /* Not inherited: a race detector cannot see what orders the two threads' writes. */
             size_t *pages = atomic_exchange(&thread->spare_pages, NULL);
             if (pages)
@@ -131,6 +134,8 @@ struct wake_thread *wake_thread_join(void)
         thread = joined;
     else if (thread == &no_thread)
         thread = vacant_thread(runtime);
+    else
+        wake_thread_recover_tags(runtime, thread);
     if (!thread)
         return NULL;
     thread->tid = wake_own_tid();

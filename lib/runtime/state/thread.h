@@ -3,6 +3,7 @@
 #ifndef WAKE_RUNTIME_STATE_THREAD_H
 #define WAKE_RUNTIME_STATE_THREAD_H
 
+#include "lib/format/tags.h"
 #include "lib/printf/capture.h"
 #include "lib/runtime/state/lanes.h"
 #include "lib/runtime/state/runtime.h"
@@ -12,6 +13,15 @@ enum { WAKE_NAME_SLOTS = 32 };
 struct wake_recent_name {
     const struct wake_site *site;
     struct wake_named name;
+};
+
+/* See lib/runtime/write/decisions.h. */
+struct wake_gate_state {
+    struct wake_decisions *table;
+    uint64_t met, failed; /* the steps whose conditions on this thread are known to hold, or not */
+    int32_t calls_to_name_check; /* above 0 only if there is a table */
+    int32_t name_check_interval;
+    bool is_reading;
 };
 
 /* Lies in memory that a forked child finds zeroed, so the child never writes its parent's chunk. */
@@ -31,6 +41,11 @@ struct wake_thread {
     void *crash_stack;
     size_t *_Atomic spare_pages; /* for long records; they start with their size */
     uint32_t scope_depth;        /* see scope.c */
+    struct wake_gate_state gate;
+    struct wake_tag_store *tags;                 /* see tags.h */
+    uint64_t name[1 + WAKE_THREAD_NAME_MAX / 8]; /* as an item; all zero until it is known */
+    uint32_t tags_serial;                        /* counts the changes of both */
+    bool name_is_settled;
     struct wake_recent_name names[WAKE_NAME_SLOTS];
 };
 

@@ -32,20 +32,11 @@ __attribute__((noinline)) static void load_early(const struct wake_site *row)
                                    WAKE_SWITCH_OFF_);
 }
 
-__attribute__((noinline)) static bool gate_admits(struct wake_runtime *runtime,
-                                                  const struct wake_site *row)
-{
-    struct wake_place place = {NULL, 0};
-    if (row->kind != WAKE_KIND_GUARD_)
-        place = wake_row_place(runtime, row);
-    return wake_gate_opens(runtime, wake_relative(&row->on), place);
-}
-
 wake_handle_ wake_open_row(const struct wake_site *row)
 {
+    const struct wake_asking_site site = {.its_switch = wake_relative(&row->on), .row = row};
     unsigned flags = wake_row_flags(row);
-    struct wake_runtime *runtime = wake_the_runtime;
-    if (!runtime || (flags & WAKE_FLAG_ASK && !gate_admits(runtime, row)))
+    if (!wake_the_runtime || (flags & WAKE_FLAG_ASK && !wake_gate_opens(&site)))
         return NULL;
     flags = wake_row_flags(row);
     if (flags & WAKE_FLAG_PRINT)
@@ -53,14 +44,22 @@ wake_handle_ wake_open_row(const struct wake_site *row)
     return flags & WAKE_FLAG_RECORD ? row : NULL;
 }
 
-wake_handle_ wake_open(const struct wake_site *row)
+__attribute__((noinline)) static wake_handle_ open_unshut_row(const struct wake_site *row)
 {
+    const struct wake_asking_site site = {.its_switch = wake_relative(&row->on), .row = row};
     if (!wake_row_flags(row))
         load_early(row);
-    /* It counts first, so that the calls that it skips use up no limit. */
-    if (row->options & WAKE_ROW_COUNTED_ && wake_row_flags(row) & WAKE_FLAGS_ON)
-        return row;
-    return wake_open_row(row);
+    /* It counts after conditions and before the limit, which the calls that it skips do not use. */
+    if (!(row->options & WAKE_ROW_COUNTED_ && wake_row_flags(row) & WAKE_FLAGS_ON))
+        return wake_open_row(row);
+    return wake_row_flags(row) & WAKE_FLAG_ASK && !wake_gate_may_open(&site) ? NULL : row;
+}
+
+wake_handle_ wake_open(const struct wake_site *row)
+{
+    if (wake_row_flags(row) & WAKE_FLAG_ASK && wake_gate_is_shut(wake_relative(&row->on)))
+        return NULL;
+    return open_unshut_row(row);
 }
 
 __attribute__((noinline)) static void bind_row(const struct wake_site *row)
@@ -75,6 +74,9 @@ bool wake_begin_call(struct wake_site_call *call, wake_handle_ handle, uintptr_t
     const struct wake_site *row = wake_row_of(handle);
     *call = (struct wake_site_call){
         .slot = wake_cache_of(row), .flags = wake_row_flags(row), .stack = stack, .row = row};
+    /* The switch has changed while the arguments were evaluated, so a condition may be untested. */
+    if (handle != row && !(call->flags & WAKE_FLAG_PRINT))
+        call->flags = WAKE_FLAG_ASK | WAKE_FLAG_PRINT;
     if (!(atomic_load_explicit(&call->slot->id, memory_order_relaxed) & WAKE_CACHE_BOUND)) {
         if (!wake_the_runtime)
             return false;

@@ -4,6 +4,7 @@
 #include "lib/format/core_view.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/state/member.h"
+#include "lib/runtime/state/tags.h"
 #include "lib/runtime/write/next_chunk.h"
 
 enum {
@@ -11,11 +12,10 @@ enum {
     FRAGMENT_WORDS_MIN = 8,
 };
 
-/* What write_context takes at most. */
+/* What a context and the tags take at most. */
 static size_t context_words(const struct wake_thread *thread)
 {
-    (void)thread;
-    return WAKE_CONTEXT_WORDS;
+    return WAKE_CONTEXT_WORDS + 1 + wake_thread_tags(thread).count;
 }
 
 static void write_context(struct wake_lane *lane)
@@ -30,8 +30,9 @@ static void write_context(struct wake_lane *lane)
     wake_lane_publish(lane, WAKE_CONTEXT_WORDS * sizeof(uint64_t));
 }
 
-static void renew_context(struct wake_runtime *runtime, const struct wake_thread *thread,
-                          struct wake_lane *lane)
+/* Returns its window, which a signal handler may close in the lane. */
+static uint64_t renew_context(struct wake_runtime *runtime, const struct wake_thread *thread,
+                              struct wake_lane *lane)
 {
     struct wake_header *header = runtime->image.header;
     struct wake_clock_segment segment;
@@ -43,6 +44,7 @@ static void renew_context(struct wake_runtime *runtime, const struct wake_thread
         header->active_ns = segment.ns;
     wake_member_note_activity(runtime);
     wake_core_view_update(&runtime->image);
+    return segment.window;
 }
 
 /* Gives the ticks for the head of `least` words, after a new chunk or context if they need one. */
@@ -52,7 +54,9 @@ static bool make_room(const struct wake_append *append, size_t least, size_t mos
     struct wake_thread *thread = append->thread;
     struct wake_lane *lane = append->lane;
     uint32_t counter_kind = runtime->image.counter_kind;
-    size_t context = context_words(thread);
+    uint32_t serial = thread->tags_serial;
+    struct wake_tags tags = wake_thread_tags(thread);
+    size_t context = WAKE_CONTEXT_WORDS + 1 + tags.count;
     bool moved = !lane->chunk || !wake_lane_fits(lane, least + context);
     if (moved && !wake_lane_next_chunk(append, least + context, most + context)) {
         lane->window = 0;
@@ -67,11 +71,16 @@ static bool make_room(const struct wake_append *append, size_t least, size_t mos
     *ticks = now - lane->context.counter;
     bool stale = *ticks >= lane->window;
     if (stale) {
-        renew_context(runtime, thread, lane);
-        *ticks = wake_clock_ticks(lane->context.counter, lane->window, wake_counter(counter_kind));
+        uint64_t window = renew_context(runtime, thread, lane);
+        *ticks = wake_clock_ticks(lane->context.counter, window, wake_counter(counter_kind));
     }
     if (stale || moved)
         write_context(lane);
+    if (lane->tags_number != lane->number || lane->tags_serial != serial)
+        wake_lane_write_tags(lane, tags, serial);
+    /* A signal handler has changed them, and its closing of the lane may have been undone. */
+    if (thread->tags_serial != serial)
+        lane->window = 0;
     return true;
 }
 
@@ -159,6 +168,7 @@ bool wake_lane_append(struct wake_thread *thread, const struct wake_new_record *
         return false;
     if (!thread->crash_prepared)
         thread->crash_prepared = wake_crash_prepare_thread(&thread->crash_stack);
+    wake_thread_settle_name(thread);
     struct wake_append append = {thread, lane, record->worth, 0};
     uint64_t ticks = 0;
     bool appended = goes_whole(&append, record->words) ? append_whole(&append, record, &ticks)

@@ -33,6 +33,20 @@ static inline void wake_lane_publish(struct wake_lane *lane, uint64_t step)
     wake_chunk_publish(lane->chunk, fill);
 }
 
+/* The caller has made sure of the room. `serial` was read before `tags`. */
+static inline void wake_lane_write_tags(struct wake_lane *lane, struct wake_tags tags,
+                                        uint32_t serial)
+{
+    _Atomic uint64_t *cursor = wake_lane_cursor(lane);
+    wake_store_word(cursor, wake_head(WAKE_ID_TAGS, 1 + tags.count, 0));
+    for (size_t i = 0; i < tags.count; i++)
+        wake_store_word(cursor + 1 + i, tags.words[i]);
+    wake_lane_publish(lane, (1 + tags.count) * sizeof(uint64_t));
+    lane->tags_number = lane->number;
+    lane->tags_serial = serial;
+    lane->fill_after_tags = lane->fill;
+}
+
 struct wake_new_record {
     uint32_t id;
     const uint64_t *payload;

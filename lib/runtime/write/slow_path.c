@@ -3,6 +3,8 @@
 #include "lib/format/clock.h"
 #include "lib/runtime/print/print.h"
 #include "lib/runtime/start/objects.h"
+#include "lib/runtime/state/tags.h"
+#include "lib/runtime/write/gate.h"
 #include "lib/runtime/write/site_rate.h"
 
 /* Enough for most; signal handlers and small threads have little stack. */
@@ -60,12 +62,34 @@ print_entry(struct wake_runtime *runtime, struct wake_thread *thread,
     entry.site = &info;
     entry.pid = runtime->process->pid;
     entry.tid = thread->tid;
+    wake_thread_settle_name(thread);
+    entry.tags = wake_thread_tags(thread);
     wake_print(runtime, thread, &entry, call->flags, call->slot->id & WAKE_SITE_ID_MAX, payload);
+}
+
+/* Copies the call, with the flags that the rules give it. False if they turn it away. */
+__attribute__((noinline)) static bool judge_captured_call(const struct wake_site_call *call,
+                                                          const struct wake_buffer *payload,
+                                                          struct wake_site_call *judged)
+{
+    const struct wake_asking_site site = {call->row ? wake_relative(&call->row->on)
+                                                    : call->its_switch,
+                                          call->row, call->info, call->place};
+    *judged = *call;
+    judged->flags =
+        wake_gate_flags(&site, (const void *)payload->data, payload->length / sizeof(uint64_t));
+    return judged->flags & WAKE_FLAGS_ON;
 }
 
 void wake_slow_path_payload(const struct wake_site_call *call, struct wake_buffer *payload)
 {
     WAKE_KEEP_ERRNO;
+    struct wake_site_call judged;
+    if (call->flags & WAKE_FLAG_ASK && call->flags & WAKE_FLAG_PRINT) {
+        if (!judge_captured_call(call, payload, &judged))
+            return;
+        call = &judged;
+    }
     struct wake_runtime *runtime = wake_the_runtime;
     struct wake_thread *thread = wake_own_thread();
     struct wake_entry entry = {.payload = (const void *)payload->data,

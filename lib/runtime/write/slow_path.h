@@ -11,8 +11,10 @@ struct wake_site_call {
     struct wake_site_cache *slot; /* bound */
     unsigned flags;
     uintptr_t stack;             /* of the exported function that was called */
-    const struct wake_site *row; /* NULL for wake_vlog, which has `info` instead */
+    const struct wake_site *row; /* NULL for wake_vlog, which has the rest instead */
     const struct wake_site_info *info;
+    _Atomic uint8_t *its_switch;
+    struct wake_place place;
 };
 
 /*

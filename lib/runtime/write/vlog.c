@@ -217,12 +217,21 @@ static struct wake_place place_of(const struct dynamic_site *site)
     return (struct wake_place){site->block.block ? &site->block : NULL, 0};
 }
 
+__attribute__((noinline)) static bool dynamic_gate_opens(const struct dynamic_site *site)
+{
+    struct wake_site_info info =
+        dynamic_info(site->level, site->module, site->format, site->is_shared);
+    return wake_gate_opens(
+        &(struct wake_asking_site){site->its_switch, NULL, &info, place_of(site)});
+}
+
 __attribute__((noinline)) static void dynamic_slow_path(struct dynamic_site *site, unsigned flags,
                                                         const char *format, va_list arguments)
 {
     struct wake_site_info info =
         dynamic_info(site->level, site->module, site->format, site->is_shared);
-    struct wake_site_call call = {&site->slot, flags, wake_stack_pointer(), NULL, &info};
+    struct wake_site_call call = {
+        &site->slot, flags, wake_stack_pointer(), NULL, &info, site->its_switch, place_of(site)};
     if (!(site->slot.id & WAKE_CACHE_BOUND))
         wake_site_cache_bind(&site->slot, &info, place_of(site));
     va_list copy;
@@ -249,8 +258,7 @@ void wake_vlog(int level, const char *module, const char *format, va_list argume
         runtime->image.header->dropped++;
         return;
     }
-    if (WAKE_UNLIKELY(*site->its_switch & WAKE_FLAG_ASK) &&
-        !wake_gate_opens(runtime, site->its_switch, place_of(site)))
+    if (WAKE_UNLIKELY(*site->its_switch & WAKE_FLAG_ASK) && !dynamic_gate_opens(site))
         return;
     unsigned flags = *site->its_switch;
     if (!(flags & (runtime->recording ? WAKE_FLAGS_ON : WAKE_FLAG_PRINT)))

@@ -2,6 +2,7 @@
 
 #include "tool/cli/command.h"
 #include "tool/cli/selector.h"
+#include "tool/explain/conditions.h"
 #include "tool/explain/no_match.h"
 #include "tool/export/json.h"
 #include "tool/model/control_line.h"
@@ -10,7 +11,8 @@
 
 struct list_output {
     struct wake_rules selector;
-    struct site_table seen; /* only where several targets are listed */
+    struct wake_rules remembered; /* by the target that is being listed */
+    struct site_table seen;       /* only where several targets are listed */
     bool json, joins;
     size_t shown;
 };
@@ -18,10 +20,27 @@ struct list_output {
 static void list_output_free(struct list_output *output)
 {
     wake_rules_free(&output->selector);
+    wake_rules_free(&output->remembered);
     site_table_free(&output->seen);
 }
 
-static void print_json(const struct site *site)
+static void add_json_conditions(struct wake_buffer *out, const struct wake_rules *rules,
+                                const struct wake_site_info *site)
+{
+    WAKE_SCOPED_BUFFER lines = {0};
+    add_site_conditions(&lines, rules, site);
+    if (!*wake_buffer_text(&lines))
+        return;
+    wake_json_add_key(out, "conditions");
+    char *rest = lines.data, lead = '[';
+    for (const char *one; (one = strsep(&rest, "\n")) && *one; lead = ',') {
+        wake_buffer_add_char(out, lead);
+        wake_json_add_text(out, one);
+    }
+    wake_buffer_add_char(out, ']');
+}
+
+static void print_json(const struct site *site, const struct wake_rules *rules)
 {
     const struct wake_site_info *info = &site->info;
     char room[1024], flags[WAKE_FLAGS_TEXT_MAX];
@@ -42,6 +61,8 @@ static void print_json(const struct site *site)
         wake_buffer_add_text(&line, "null");
     wake_json_add_text_member(&line, "flags", wake_flags_text(site->flags, flags));
     wake_json_add_text_member(&line, "format", info->format);
+    if (site->is_conditional)
+        add_json_conditions(&line, rules, info);
     wake_buffer_add_char(&line, '}');
     puts(wake_buffer_text(&line));
 }
@@ -65,7 +86,9 @@ static void print_sites(struct list_output *output, const struct site_list *list
         if (output->shown++ == 0 && !output->json && isatty(STDOUT_FILENO))
             puts(CONTROL_HEADER);
         if (output->json)
-            print_json(site);
+            print_json(site, &output->remembered);
+        else if (site->is_conditional)
+            print_conditional_line(&site->info, site->flags, &output->remembered);
         else
             print_list_line(&site->info, site->flags);
     }
@@ -80,6 +103,8 @@ static enum status list_targets(struct list_output *output, const struct targets
         enum status status = fix_context_start(&fix, stderr, targets->items[i], word);
         if (status != STATUS_DONE)
             return status;
+        if (fix.target->kind->rules)
+            fix.target->kind->rules(fix.target, &output->remembered);
         print_sites(output, &fix.sites);
     }
     enum status status = targets_status(targets, STATUS_DONE);
@@ -112,6 +137,9 @@ const struct command list_command = {
     .details = "Each site is one line in the format of the kernel's control file:\n"
                "\n"
                "  FILE:LINE [MODULE]FUNCTION =FLAGS \"FORMAT\" class:NAME\n"
+               "\n"
+               "Rules with conditions follow in a comment, as in '# if conn==813 +r', and in JSON\n"
+               "under the key conditions. FLAGS are those of a call that meets none of them.\n"
                "\n"
                "With no TARGET it lists the newest trace. An executable or a library gives its\n"
                "own sites, with their default flags. Several running programs of one name give\n"

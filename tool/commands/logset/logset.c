@@ -180,7 +180,7 @@ static enum status set_module(const struct arguments *arguments)
     SCOPED_TARGETS targets = {0};
     char notice[256];
     snprintf(notice, sizeof notice, "logset: %.240s", rules);
-    const struct switching switching = {.change = {&batch, notice, false},
+    const struct switching switching = {.change = {&batch, notice},
                                         .pending = option_given(arguments, "pending")};
     status = find_targets(&targets, can_switch_in_kernel(module));
     return status == STATUS_DONE ? switch_targets(&targets, &switching) : status;

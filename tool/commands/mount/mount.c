@@ -181,7 +181,7 @@ static int write_control(const char *path, const char *bytes, size_t size, off_t
     char notice[256];
     snprintf(notice, sizeof notice, "mount: %.240s", rules);
     const struct change change = {.batch = &batch, .text = notice};
-    if (wake_rules_count(&batch) && target->kind->change(target, &change) != STATUS_DONE)
+    if (!wake_rules_change_nothing(&batch) && target->kind->change(target, &change) != STATUS_DONE)
         return -EIO;
     return (int)size;
 }

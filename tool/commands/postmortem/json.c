@@ -169,7 +169,9 @@ static void add_thread(struct json_report *json, const struct thread_info *info)
     open_element(out, '{');
     wake_json_add_number_member(out, "pid", info->pid);
     wake_json_add_number_member(out, "tid", info->tid);
-    add_known_text(out, "name", info->state->name);
+    add_known_text(out, "name",
+                   info->state->name ? info->state->name
+                                     : last_records_thread_name(&info->records));
     add_signal(out, "crash", &info->state->fatal);
     add_signal(out, "handled", &info->state->handled);
     add_wait(out, &info->state->wait);

@@ -12,12 +12,10 @@ void last_records_add(struct last_records *records, const struct event *event,
     size_t place = number % records->keep;
     records->ring = must_grow(records->ring, &records->capacity, place + 1, sizeof *records->ring);
     struct kept_record *kept = &records->ring[place];
-    kept->payload =
-        must_grow(kept->payload, &kept->capacity, event->entry.words, sizeof *kept->payload);
-    if (event->entry.words)
-        memcpy(kept->payload, event->entry.payload, event->entry.words * sizeof *kept->payload);
+    kept->payload = must_grow(kept->payload, &kept->capacity, entry_words(&event->entry),
+                              sizeof *kept->payload);
     kept->event = *event;
-    kept->event.entry.payload = kept->payload;
+    entry_keep(&kept->event.entry, kept->payload);
     kept->source = source;
 }
 
@@ -31,6 +29,17 @@ void last_records_free(struct last_records *records)
 const struct kept_record *last_records_at(const struct last_records *records, size_t index)
 {
     return &records->ring[(records->seen - last_records_count(records) + index) % records->keep];
+}
+
+const char *last_records_thread_name(const struct last_records *records)
+{
+    if (!last_records_count(records))
+        return NULL;
+    const struct kept_record *record = last_records_at(records, 0);
+    const char *name = wake_thread_name(record->event.entry.tags);
+    bool is_given =
+        name && strncmp(name, record->source->program.name, WAKE_THREAD_NAME_MAX - 1) != 0;
+    return is_given ? name : NULL;
 }
 
 void report_misfit(const struct kept_record *record)

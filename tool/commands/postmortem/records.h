@@ -32,4 +32,7 @@ const struct kept_record *last_records_at(const struct last_records *records, si
 /* For one that cannot be printed. */
 void report_misfit(const struct kept_record *record);
 
+/* The name that the program gave their thread, or NULL. */
+const char *last_records_thread_name(const struct last_records *records);
+
 #endif

@@ -100,9 +100,10 @@ static void print_heading(const struct thread_info *info)
     const struct fault *fault = &state->fatal.fault;
     char text[FAULT_TEXT_SIZE];
     char phrase[PHRASE_SIZE];
+    const char *name = state->name ? state->name : last_records_thread_name(&info->records);
     putchar('\n');
-    print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s%s%s", info->pid, info->tid,
-               state->name ? " " : "", state->name ? state->name : "", fault->signal ? ": " : "",
+    print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s%s%s", info->pid, info->tid, name ? " " : "",
+               name ? name : "", fault->signal ? ": " : "",
                fault->signal ? fault_text(fault, text) : "",
                state->fatal.overflow || state->handled.overflow ? " (stack overflow)" : "");
     if (state->handled.fault.signal)

@@ -1,76 +1,23 @@
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "lib/format/clock.h"
-#include "tool/base/time_parse.h"
 #include "tool/cli/selector.h"
 #include "tool/cli/switching.h"
 #include "tool/commands/set/size.h"
 
-enum { NS_PER_MS = 1000000, LIMIT_MAX = 1000000, PERIOD_MS_MAX = 24 * 3600 * 1000 };
-
-/* What --for and --limit add to each rule. */
-struct terms {
-    uint64_t lifetime_ns;
-    uint32_t limit, period_ms;
-};
-
-/* "30s", "1h30m", or seconds alone. */
-static bool read_span(const char *text, uint64_t *ns)
+/* The options only write the words `for`, `limit` and `reset` into the rules. */
+static enum status add_option_words(const struct arguments *arguments, struct wake_rules *batch)
 {
-    char ahead[64];
-    bool has_unit = text[strspn(text, "0123456789.")];
-    return snprintf(ahead, sizeof ahead, "+%s%s", text, has_unit ? "" : "s") < (int)sizeof ahead &&
-           !time_parse(ahead, 0, ns) && *ns > 0 && *ns < INT64_MAX;
-}
-
-/* "10/s", "100/min", "5/10s", or "10" for each second. */
-static bool read_limit(const char *text, struct terms *terms)
-{
-    size_t digits = strspn(text, "0123456789");
-    unsigned long long count = strtoull(text, NULL, 10);
-    if (!digits || count == 0 || count > LIMIT_MAX || (text[digits] && text[digits] != '/'))
-        return false;
-
-    const char *typed = text[digits] ? text + digits + 1 : "s";
-    char period[64];
-    uint64_t ns = 0;
-    snprintf(period, sizeof period, "%s%s", *typed >= 'a' && *typed <= 'z' ? "1" : "", typed);
-    if (!read_span(period, &ns) || ns < NS_PER_MS || ns / NS_PER_MS > PERIOD_MS_MAX)
-        return false;
-    terms->limit = (uint32_t)count;
-    terms->period_ms = (uint32_t)(ns / NS_PER_MS);
-    return true;
-}
-
-static enum status read_terms(const struct arguments *arguments, struct terms *terms)
-{
-    const char *lifetime = option_value(arguments, "for"),
-               *limit = option_value(arguments, "limit");
-    if (lifetime && !read_span(lifetime, &terms->lifetime_ns))
-        return report(STATUS_REFUSED, "--for takes a time such as 500ms, 30s, 5m or 2h, not '%s'",
-                      lifetime);
-    if (limit && !read_limit(limit, terms))
-        return report(STATUS_REFUSED,
-                      "--limit takes from 1 to %d calls in a period from 1ms to 1d, such as 10/s, "
-                      "100/m or 5/10s, not '%s'",
-                      LIMIT_MAX, limit);
-    if (arguments->count == 1 && (lifetime || limit || !option_given(arguments, "reset")))
-        return report(STATUS_REFUSED, "set needs RULES after the target, such as 'file port.c +p'");
-    return STATUS_DONE;
-}
-
-static void apply_terms(struct wake_rules *batch, const struct terms *terms)
-{
-    uint64_t deadline = wake_boot_ns() + terms->lifetime_ns;
-    for (size_t i = 0; i < wake_rules_count(batch); i++) {
-        struct wake_rule *rule = wake_rules_at(batch, i);
-        rule->deadline = terms->lifetime_ns ? deadline : 0;
-        if (!(rule->selector.options & WAKE_OPTION_IMPLIED)) {
-            rule->limit = terms->limit;
-            rule->period_ms = terms->period_ms;
-        }
+    static const char *const words[] = {"for", "limit"};
+    bool needs_rules = !option_given(arguments, "reset");
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        struct wake_rule_error error;
+        const char *value = option_value(arguments, words[i]);
+        if (value && !wake_rules_add_term(batch, words[i], value, &error))
+            return report(STATUS_REFUSED, "--%s: %s", words[i], error.message);
+        needs_rules |= value != NULL;
     }
+    if (arguments->count == 1 && needs_rules)
+        return report(STATUS_REFUSED, "set needs RULES after the target, such as 'file port.c +p'");
+    batch->reset |= option_given(arguments, "reset");
+    return STATUS_DONE;
 }
 
 static enum status read_batch(const char *typed, struct wake_rules *batch)
@@ -120,22 +67,20 @@ static int set_rules(const struct arguments *arguments)
     WAKE_SCOPED_BUFFER text = {0};
     WAKE_SCOPED_RULES batch = {0};
     SCOPED_TARGETS targets = {0};
-    struct terms terms = {0};
     join_operands(&text, arguments, 1);
-    enum status status = read_terms(arguments, &terms);
+    enum status status = read_batch(wake_buffer_text(&text), &batch);
     if (status == STATUS_DONE)
-        status = read_batch(wake_buffer_text(&text), &batch);
+        status = add_option_words(arguments, &batch);
     if (status == STATUS_DONE)
         status = targets_add(&targets, arguments->operands[0]);
     targets_drop_ended_parts(&targets);
     if (status != STATUS_DONE)
         return (int)status;
 
-    apply_terms(&batch, &terms);
     WAKE_SCOPED_BUFFER notice = {0};
     write_notice(&notice, wake_buffer_text(&text), &batch, arguments);
     const struct switching switching = {
-        .change = {&batch, wake_buffer_text(&notice), option_given(arguments, "reset")},
+        .change = {&batch, wake_buffer_text(&notice)},
         .typed = arguments->operands[0],
         .dry_run = option_given(arguments, "dry-run"),
         .pending = option_given(arguments, "pending"),
@@ -155,7 +100,7 @@ const struct command set_command = {
     .details = "The rules are in force when the command returns, and are remembered for code\n"
                "that is loaded later. If one rule is bad, or no site matches, nothing changes.\n"
                "A name means every running program of that name. RULES may be @FILE, of at most\n"
-               "1 MiB, or @- for standard input. Rules are parted by ; or a newline, later ones\n"
+               "1 MiB, or @- for standard input. Separate rules with ; or a newline. Later ones\n"
                "win, and # starts a comment.\n"
                "\n"
                "A rule is selectors, all of which must hold, and then flags:\n"
@@ -169,6 +114,8 @@ const struct command set_command = {
                "  level debug      error, warn, info, debug, trace, or a range: error-info\n"
                "  detail 134       detail 1, 3 or 4\n"
                "  mask 0x9         class bits; bit 0 is every error site\n"
+               "  if conn==813     only calls with that tag; also arg1>5, any==UP, thread==db-*,\n"
+               "                   pid and tid, with ==, !=, <, <=, >, >= or &\n"
                "\n"
                "  +FLAGS  -FLAGS  =FLAGS   add, remove, or set exactly these\n"
                "  p   print at once, and record     r   record     _   none\n"
@@ -182,12 +129,14 @@ const struct command set_command = {
                "  net_trace:12                the same for one module\n"
                "  all                         print everything\n"
                "\n"
-               "A limit counts for each site by itself. It lasts until a later rule sets or\n"
-               "clears that site's p or r.\n"
+               "Any rule may also have the words 'for 30s', 'limit 10/s' and 'reset'. The options\n"
+               "write those words for you. A limit counts for each site by itself. It lasts until\n"
+               "a later rule sets or clears that site's p or r.\n"
                "\n"
                "Examples:\n"
                "  wakelog set app 'file port.c line 358 +p'\n"
                "  wakelog set 4711 'module net +p' --for 30s --limit 10/s\n"
+               "  wakelog set app 'level trace if conn==813 +r'\n"
                "  wakelog set app -p\n"
                "  wakelog set app --reset\n",
     .options =

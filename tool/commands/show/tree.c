@@ -1,6 +1,7 @@
 #include "tool/commands/show/tree.h"
 
 #include "lib/printf/number.h"
+#include "lib/printf/tag_text.h"
 #include "tool/base/duration.h"
 
 enum {
@@ -57,6 +58,7 @@ bool tree_add_line(struct tree *tree, struct wake_buffer *out, const struct even
     struct call_position position = open_calls_add(&tree->calls, event);
     wake_render_stamp(out, &event->entry, stamp);
     add_indented_label(tree, out, event->site, position.depth);
+    wake_render_tags_before_message(out, event->entry.tags);
     bool fits = wake_render_body(out, &event->entry, &site_text(event->site)->plan);
     add_remarks(out, event, &position);
     wake_buffer_add_char(out, '\n');

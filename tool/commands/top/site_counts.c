@@ -76,11 +76,9 @@ enum status site_counts_read_sites(struct site_counts *counts, const struct targ
 static void keep_record(struct site_counts *counts, const struct wake_entry *entry)
 {
     struct latest_record *kept = &counts->latest[counts->latest_count++ % LATEST_MAX];
-    kept->words = must_grow(kept->words, &kept->capacity, entry->words, sizeof *kept->words);
-    if (entry->words)
-        memcpy(kept->words, entry->payload, entry->words * sizeof *kept->words);
+    kept->words = must_grow(kept->words, &kept->capacity, entry_words(entry), sizeof *kept->words);
     kept->entry = *entry;
-    kept->entry.payload = kept->words;
+    entry_keep(&kept->entry, kept->words);
 }
 
 static void rate_counter_add(struct rate_counter *counter, uint64_t count, bool fresh)
@@ -99,7 +97,8 @@ void site_counts_count(struct site_counts *counts, struct target *target, const 
     struct site_row *row = row_of(counts, target, event->site);
     rate_counter_add(&row->counter, 1, fresh);
     rate_counter_add(&counts->recorded, 1, fresh);
-    if (row->shown)
+    if (row->shown && (!wake_rules_have_conditions(&counts->selector) ||
+                       wake_rules_match_call(&counts->selector, &event->entry)))
         keep_record(counts, &event->entry);
 }
 

@@ -139,14 +139,13 @@ static enum next read_first_event(struct archive *archive, struct event *event)
 
     bool is_record = event_is_record(event);
     const char *text = event->text ? event->text : "";
-    size_t size = is_record ? event->entry.words * sizeof(uint64_t) : strlen(text) + 1;
+    size_t size = is_record ? entry_words(&event->entry) * sizeof(uint64_t) : strlen(text) + 1;
     free(archive->first_event);
     archive->first_event = must_allocate(size, 1);
-    memcpy(archive->first_event, is_record ? (const void *)event->entry.payload : text, size);
     if (is_record)
-        event->entry.payload = archive->first_event;
+        entry_keep(&event->entry, (void *)archive->first_event);
     else
-        event->text = archive->first_event;
+        event->text = memcpy(archive->first_event, text, size);
     rest(archive);
     archive->at = beginning;
     archive->wakefulness = ARCHIVE_DOZING;

@@ -20,6 +20,8 @@ static bool has_source_flag(void)
 
 static const char *why_impossible(const struct wake_rule *rule)
 {
+    if (rule->conditions)
+        return "cannot test each call, as `if` asks; print them all, and choose among the lines";
     if (rule->deadline)
         return "cannot undo a rule by itself, as --for asks; switch the sites back with a second "
                "`wakelog set`";
@@ -34,7 +36,7 @@ static const char *why_impossible(const struct wake_rule *rule)
 
 static enum status check_abilities(const struct change *change)
 {
-    if (change->reset)
+    if (change->batch->reset)
         return report(STATUS_REFUSED, "the kernel does not remember its state at start, which "
                                       "--reset needs; name the sites, as in 'module NAME -p'");
     for (size_t i = 0; i < wake_rules_count(change->batch); i++) {

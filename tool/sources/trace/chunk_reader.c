@@ -14,10 +14,31 @@ struct chunk_reading {
     struct stream *stream;
     const struct pending_chunk *pending;
     uint64_t cutoff;
-    bool is_cut; /* the file ends inside the chunk */
+    size_t copied; /* words that lie at the end of the batch */
+    bool is_cut;   /* the file ends inside the chunk */
 };
 
 enum stop { AT_END, AT_FRAGMENT, AT_LEFT_OUT, AT_CUTOFF, AT_DAMAGE };
+
+/* A run that starts in mid-chunk gets the tags in force, in front of what has been copied. */
+static size_t insert_tags(struct chunk_reading *reading)
+{
+    const struct stream *stream = reading->stream;
+    if (!stream->tag_words || stream->offset == sizeof(struct wake_chunk))
+        return 0;
+    uint64_t *end = batch_reserve_words(reading->batch, reading->copied + stream->tag_words);
+    memmove(end + stream->tag_words, end, reading->copied * sizeof *end);
+    memcpy(end, stream->tags, stream->tag_words * sizeof *end);
+    return stream->tag_words;
+}
+
+static void keep_tags(struct stream *stream, const uint64_t *record)
+{
+    stream->tag_words = wake_head_words(*record);
+    stream->tags =
+        must_grow(stream->tags, &stream->tag_capacity, stream->tag_words, sizeof *record);
+    memcpy(stream->tags, record, stream->tag_words * sizeof *record);
+}
 
 /* Counts the `words` that lie at the end of the batch as the stream's next. */
 static void extend_run(struct chunk_reading *reading, const struct wake_context *context,
@@ -33,6 +54,7 @@ static void extend_run(struct chunk_reading *reading, const struct wake_context 
         run = batch_add_run(batch);
         *run = (struct run){writer, *context, stream->lost, batch->word_count, 0, 0};
         stream->lost = 0;
+        words += insert_tags(reading);
     }
     run->words += words;
     run->records += records;
@@ -76,6 +98,7 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
     const uint64_t cutoff = reading->cutoff;
     uint64_t records = 0;
     uint64_t ticks = 0;
+    size_t tags_at = SIZE_MAX;
     enum stop stop = AT_END;
     const struct trace_position *position = &reading->trace->position;
     const bool may_leave_out = reading->pending->is_kept && position->flood_count;
@@ -95,8 +118,9 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
             }
             ticks = record.ticks;
             records++;
+        } else if (record.kind == WAKE_RECORD_RESERVED && !reading->trace->image.is_format_1) {
+            tags_at = record.id == WAKE_ID_TAGS ? (size_t)(record.words - words) : tags_at;
         } else {
-            /* No writer of this format uses a reserved id. */
             stop = record.kind == WAKE_RECORD_FRAGMENT ? AT_FRAGMENT : AT_DAMAGE;
             break;
         }
@@ -112,7 +136,10 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
     } else {
         remember_latest(&reading->trace->position, &stream->context, ticks);
     }
+    reading->copied = count;
     extend_run(reading, &before, taken, records);
+    if (tags_at < taken)
+        keep_tags(stream, reading->batch->words + reading->batch->word_count - taken + tags_at);
     stream->offset += (uint32_t)(taken * sizeof *words);
     return stop;
 }
@@ -145,6 +172,7 @@ static void take_fragment(struct chunk_reading *reading, const uint64_t *fragmen
     }
     stream->fragments[0] = wake_head(wake_head_id(stream->fragments[0]), total, ticks);
     memcpy(batch_reserve_words(reading->batch, total), stream->fragments, total * sizeof *fragment);
+    reading->copied = total;
     extend_run(reading, &stream->context, total, 1);
     remember_latest(&reading->trace->position, &stream->context, ticks);
 }
@@ -244,8 +272,8 @@ void trace_read_chunk(struct trace *trace, struct batch *batch, const struct pen
     struct wake_image *image = &trace->image;
     uint32_t index = wake_chunk_writer(pending->state);
     uint64_t number = wake_chunk_number(pending->state);
-    struct chunk_reading reading = {trace,   batch,  trace_stream(trace, index),
-                                    pending, cutoff, false};
+    struct chunk_reading reading = {trace, batch, trace_stream(trace, index), pending, cutoff,
+                                    0,     false};
     struct wake_chunk *chunk = wake_chunk_at(image, pending->index);
     struct wake_writer *writer = trace->is_recorder && index < wake_writers_used(image)
                                      ? wake_writer_at(image, index)

@@ -13,8 +13,10 @@ enum { SNAPSHOT_ATTEMPTS = 4, SKIP_BATCH_BYTES = 1 << 20 };
 
 void trace_position_free(struct trace_position *position)
 {
-    for (size_t i = 0; i < position->stream_capacity; i++)
+    for (size_t i = 0; i < position->stream_capacity; i++) {
         free(position->streams[i].fragments);
+        free(position->streams[i].tags);
+    }
     free(position->streams);
     free(position->pending);
     free(position->backlog);

@@ -264,6 +264,7 @@ void trace_close(struct target *target)
         free(trace->blocks[i].held_told);
     free(trace->blocks);
     site_table_free(&trace->sites);
+    wake_rule_cache_free(&trace->rules);
     trace_position_free(&trace->position);
     batch_free(&trace->batch);
     batch_reader_free(&trace->reader);

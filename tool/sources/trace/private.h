@@ -6,6 +6,7 @@
 #include "lib/format/pool_parts.h"
 #include "lib/format/record_walk.h"
 #include "lib/format/site_block.h"
+#include "lib/rules/rule_cache.h"
 #include "tool/sources/trace/trace.h"
 
 struct known_block {
@@ -26,6 +27,8 @@ struct stream {
     struct wake_context context;
     uint64_t *fragments; /* a long record being put together */
     size_t fragment_words;
+    uint64_t *tags; /* its last record of tags, with the head */
+    size_t tag_words, tag_capacity;
 };
 
 /* A chunk that holds something unread, as its header was when the pool was scanned. */
@@ -88,6 +91,7 @@ struct trace {
     struct main_process main;                    /* as it was last worked out */
     uint64_t signal_notice; /* the serial of the notice that tells how it ended, or 0 */
 
+    struct wake_rule_cache rules;
     struct site_table sites;
     struct known_block *blocks; /* in order of offset */
     size_t block_count, block_capacity;

@@ -72,6 +72,18 @@ void trace_load_sites(struct trace *trace)
     trace->damage_told = walk.catalog.damage;
 }
 
+/* The state of a site that asks first does not hold its flags. */
+static void judge_site(struct trace *trace, struct site *site)
+{
+    const struct wake_rules *rules = &trace->rules.rules;
+    struct wake_verdict verdict =
+        wake_rules_judge(rules, &site->info, wake_default_flags(&site->info));
+    site->flags = verdict.flags & WAKE_FLAGS_ALL;
+    site->limit = verdict.limit;
+    site->period_ms = verdict.period_ms;
+    site->is_conditional = verdict.is_conditional;
+}
+
 /* A site that several objects hold has been reached if any copy has, and so on. */
 static void merge_states(struct trace *trace, const struct wake_site_block *parts)
 {
@@ -81,18 +93,23 @@ static void merge_states(struct trace *trace, const struct wake_site_block *part
         struct site *site = site_table_find(&trace->sites, parts->first_id + i);
         if (!site)
             continue;
-        site->flags = parts->states[i].flags & WAKE_FLAGS_ALL;
+        unsigned state = parts->states[i].flags;
+        site->flags = state & WAKE_FLAGS_ALL;
         site->reached |= parts->states[i].reached;
         site->unloaded &= unloaded;
         site->private_switch |= parts->block->private_switches != 0;
         site->limit = rate_limits ? rate_limits[i].limit : 0;
         site->period_ms = rate_limits ? rate_limits[i].period_ms : 0;
         site->held += rate_limits ? rate_limits[i].held : 0;
+        site->is_conditional = false;
+        if (state & WAKE_FLAG_ASK && !trace->image.is_format_1)
+            judge_site(trace, site);
     }
 }
 
 void trace_read_switches(struct trace *trace)
 {
+    wake_rule_cache_update(&trace->rules, &trace->image);
     for (size_t i = 0; i < trace->sites.sites.count; i++) {
         struct site *site = trace->sites.sites.items[i];
         site->unloaded = true;

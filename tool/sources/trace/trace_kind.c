@@ -19,7 +19,7 @@ static bool recognise(const unsigned char *head, size_t length)
 static void catch_up(struct trace *trace)
 {
     if (trace_is_running(&trace->target) && !trace->write_error && !trace->image.is_format_1)
-        wake_apply_deadlines(&trace->image);
+        wake_apply_deadlines(&trace->image, &trace->rules);
 }
 
 static enum status sites(struct target *target, struct site_list *list)
@@ -47,13 +47,13 @@ static enum status change(struct target *target, const struct change *wanted)
     if (trace_check_writable(trace) != STATUS_DONE)
         return STATUS_REFUSED;
 
-    /* So that Ctrl-C leaves no change half applied. */
+    /* So that Ctrl-C leaves no change without its notice, and no switch slow. */
     sigset_t blocked;
     sigset_t before;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGBUS);
     sigprocmask(SIG_BLOCK, &blocked, &before);
-    int result = wake_apply_rules(&trace->image, wanted->batch, wanted->reset);
+    int result = wake_apply_rules(&trace->image, wanted->batch, &trace->rules);
     if (result == 0 && wanted->text)
         wake_notice_add(&trace->image, WAKE_NOTICE_CONTROL, 0, "", wanted->text);
     sigprocmask(SIG_SETMASK, &before, NULL);
