@@ -50,6 +50,10 @@ core file.
 *WAKE_ENTER*(), *WAKE_EXIT*(), *WAKE_SCOPE*()
 	Markers for *wakelog show --tree*. The last exits with its block.
 
+*WAKE_TAG*(key, value)
+	A declaration: until the block ends, this thread's records carry the tag.
+	The key is a literal, and the value an integer or a string.
+
 *WAKE_ENUM*(table, ...), *WAKE_FLAGS*(table, ...)
 	Names for constants. *WAKE_NAME*(table, value) is a site's argument for %s;
 	*WAKE_NAME_TO*(buffer, size, table, value) gives the text anywhere.
@@ -61,6 +65,12 @@ void *wake_vlog*(int level, const char \*module, const char \*format, va_list ap
 
 void *wake_log*(int level, const char \*module, const char \*format, ...)
 	The same for other languages, and for a debugger.
+
+int *wake_tag*(const char \*key, long long value)++
+int *wake_tag_text*(const char \*key, const char \*text)++
+int *wake_untag*(const char \*key)
+	Set or remove a tag with no block. A thread holds up to 8 tags. A key has up
+	to 32 bytes, and a text is cut at 64. They return 0 or a negative errno.
 
 int *wake_control*(const char \*rules)
 	Applies rules. Returns the sites matched, or a negative errno with nothing
