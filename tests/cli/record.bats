@@ -138,6 +138,13 @@ ends() { wakelog show --json "$1" | jq -c 'select(.kind == "end") | [.msg, .sign
     [[ $(ends run.wakez) == *'SIGABRT",6]'$'\n'*'exited with status 0",null]' ]]
 }
 
+@test "a run of many forked children has one end" {
+    local words=() i
+    for i in $(seq 12); do words+=(child say "0 $((i - 1))"); done
+    wakelog record -o run.wakez -- "$APP" "${words[@]}"
+    [ "$(in_order run.wakez)/$(ends run.wakez | wc -l)" = 12/1 ]
+}
+
 @test "a descendant whose environment was cleared is recorded, and no stranger" {
     start wakelog record -o run.wakez -- "$APP" say parent mark up wait go \
         run "exec env -u WAKELOG_RECORDER $APP say child" exec env -u WAKELOG_RECORDER "$APP" \

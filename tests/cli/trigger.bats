@@ -54,3 +54,11 @@ kinds() { wakelog show --json "$1" | jq -r .kind | uniq | xargs; }
         <(wakelog show --bare --match 'format retry' run.wakez)
     [ "$(total run.wakez)" = "$(total all.wakez)" ]
 }
+
+@test "the selector may hold a condition" {
+    wakelog record -o run.wakez --on 'func flood_one if arg2==70000' --before 0 --after 0 -- \
+        "$APP" flood 1 100000
+    shows run.wakez '0 70000'
+    (($(wakelog show --bare run.wakez | wc -l) < 10))
+    [ "$(total run.wakez)" = 100000 ]
+}

@@ -127,14 +127,39 @@ static void show_congestion(struct announce_dir *announce_dir, bool is_busy)
     announce_dir->is_busy = is_busy;
 }
 
+static bool admit(struct announce_dir *announce_dir, struct drain *drain, const char *name)
+{
+    char path[PATH_MAX + NAME_MAX + 2];
+    snprintf(path, sizeof path, "%s/%s", announce_dir->path, name);
+    drain_add_file(drain, path, false);
+    return unlinkat(announce_dir->fd, name, 0) == 0;
+}
+
+/* The recorded process's own trace goes first, so that those of its children are known as such. */
+static bool admit_own(struct announce_dir *announce_dir, struct drain *drain,
+                      struct wake_buffer *names)
+{
+    char pid[16];
+    bool found = false;
+    snprintf(pid, sizeof pid, "-%d-", drain->process->pid);
+    for (size_t at = 0; at < names->length; at += strlen(names->data + at) + 1) {
+        char *name = names->data + at;
+        if (has_trace_suffix(name) && strstr(name, pid) && drain_has_room(drain)) {
+            found |= admit(announce_dir, drain, name);
+            name[strlen(name) - 1] = '/'; /* it is done with */
+        }
+    }
+    return found;
+}
+
 bool announce_dir_collect(struct announce_dir *announce_dir, struct drain *drain)
 {
-    char space[2048], path[PATH_MAX + NAME_MAX + 2];
+    char space[2048];
     WAKE_SCOPED_BUFFER names = WAKE_BUFFER_IN(space);
-    bool found = false;
     show_congestion(announce_dir, drain_is_congested(drain));
     lseek(announce_dir->fd, 0, SEEK_SET);
     wake_folder_list(announce_dir->fd, &names);
+    bool found = admit_own(announce_dir, drain, &names);
     for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1) {
         const char *name = names.data + at;
         if (pid_of_missed(name) && unlinkat(announce_dir->fd, name, 0) == 0) {
@@ -148,9 +173,7 @@ bool announce_dir_collect(struct announce_dir *announce_dir, struct drain *drain
             continue;
         if (!drain_has_room(drain))
             return true;
-        snprintf(path, sizeof path, "%s/%s", announce_dir->path, name);
-        drain_add_file(drain, path, false);
-        found |= unlinkat(announce_dir->fd, name, 0) == 0;
+        found |= admit(announce_dir, drain, name);
     }
     return found;
 }

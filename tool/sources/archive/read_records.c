@@ -95,14 +95,25 @@ static void read_block(struct archive *archive, const struct block *block)
         read_records(archive, block);
 }
 
+static uint64_t first_ns_of(const struct batch *batch, const struct run *run)
+{
+    struct wake_record_walk walk = batch_walk(batch, run);
+    for (struct wake_record record; wake_walk_next(&walk, &record);)
+        if (record.kind == WAKE_RECORD_SITE)
+            return wake_context_ns(&walk.context, record.ticks);
+    return run->context.ns;
+}
+
 /* The gap ends where the batch begins. */
 static void tell_of_gap(struct archive *archive)
 {
     struct batch *batch = &archive->batch;
     struct gap gap = archive->gap;
     uint64_t ns = batch->run_count ? UINT64_MAX : gap.from_ns;
-    for (size_t i = 0; i < batch->run_count; i++)
-        ns = batch->runs[i].context.ns < ns ? batch->runs[i].context.ns : ns;
+    for (size_t i = 0; i < batch->run_count; i++) {
+        uint64_t first_ns = first_ns_of(batch, &batch->runs[i]);
+        ns = first_ns < ns ? first_ns : ns;
+    }
     ns = ns > gap.from_ns ? ns : gap.from_ns;
     struct notice *notice = batch_add_notice(batch);
     *notice = (struct notice){.kind = EVENT_CONTROL, .ns = ns};
