@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -154,6 +155,7 @@ static void step_through(void)
     uint64_t pool = 0;
     progress = map_progress();
     pid_t child = spawn_writer("be-stepped", number_argument(0), number_argument(1), path);
+    REQUIRE(chmod(path, 0600) == 0);
     int fd = open(path, O_RDWR);
     REQUIRE(fd >= 0 && pread(fd, &pool, sizeof pool, POOL_FIELD) == sizeof pool);
     char *trace = mmap(NULL, pool + POOL_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
