@@ -4,7 +4,6 @@
 
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
-#include "lib/printf/tag_text.h"
 
 static size_t json_plain_span(const char *text, size_t length)
 {
@@ -203,6 +202,23 @@ static bool add_json_message(struct wake_buffer *out, const struct wake_field_so
     bool fits = wake_render_planned_message(out, source->entry, source->plan);
     close_json_string(out, start);
     return fits;
+}
+
+void wake_json_add_tags(struct wake_buffer *out, struct wake_tags tags,
+                        void (*add_value)(void *out, const struct wake_value *value))
+{
+    wake_buffer_add_char(out, '{');
+    for (struct wake_tag_item tag; wake_take_tag(&tags, &tag);) {
+        struct wake_value value = wake_value_of_tag(&tag);
+        wake_json_add_comma_unless_after(out, '{');
+        wake_json_add_string(out, tag.key, tag.key_length);
+        /* An element of an array starts with a comma, where a member has its colon. */
+        size_t colon = out->length;
+        add_value(out, &value);
+        if (!out->failed)
+            out->data[colon] = ':';
+    }
+    wake_buffer_add_char(out, '}');
 }
 
 bool wake_json_add_value(struct wake_buffer *out, enum wake_field_id id,

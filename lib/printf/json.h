@@ -55,4 +55,8 @@ bool wake_json_add_value(struct wake_buffer *out, enum wake_field_id id,
 bool wake_json_add_event(struct wake_buffer *out, const struct wake_field_source *source,
                          const char *site_members);
 
+/* Appends an object. `add_value` writes a value as it would an element of an array. */
+void wake_json_add_tags(struct wake_buffer *out, struct wake_tags tags,
+                        void (*add_value)(void *out, const struct wake_value *value));
+
 #endif

@@ -48,23 +48,6 @@ void wake_render_tags_before_message(struct wake_buffer *out, struct wake_tags t
     wake_buffer_add_text(out, "} ");
 }
 
-void wake_json_add_tags(struct wake_buffer *out, struct wake_tags tags,
-                        void (*add_value)(void *out, const struct wake_value *value))
-{
-    wake_buffer_add_char(out, '{');
-    for (struct wake_tag_item tag; wake_take_tag(&tags, &tag);) {
-        struct wake_value value = wake_value_of_tag(&tag);
-        wake_json_add_comma_unless_after(out, '{');
-        wake_json_add_string(out, tag.key, tag.key_length);
-        /* An element of an array starts with a comma, where a member has its colon. */
-        size_t colon = out->length;
-        add_value(out, &value);
-        if (!out->failed)
-            out->data[colon] = ':';
-    }
-    wake_buffer_add_char(out, '}');
-}
-
 /* The journal takes capitals, digits and underscores. */
 static char journal_letter_for(char c)
 {

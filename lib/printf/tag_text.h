@@ -1,4 +1,4 @@
-/* A record's tags in lines, in JSON and in the journal. */
+/* A record's tags in lines and in the journal. */
 #ifndef WAKE_PRINTF_TAG_TEXT_H
 #define WAKE_PRINTF_TAG_TEXT_H
 
@@ -9,11 +9,6 @@
 void wake_render_tags(struct wake_buffer *out, struct wake_tags tags);
 /* The same in braces and with a space, to go before a message; nothing if there is no tag. */
 void wake_render_tags_before_message(struct wake_buffer *out, struct wake_tags tags);
-
-struct wake_value;
-/* Appends an object. `add_value` writes a value as it would an element of an array. */
-void wake_json_add_tags(struct wake_buffer *out, struct wake_tags tags,
-                        void (*add_value)(void *out, const struct wake_value *value));
 
 /* Appends a field for each, such as WAKELOG_TAG_CONN. */
 void wake_journal_add_tags(struct wake_buffer *out, struct wake_tags tags);

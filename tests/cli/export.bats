@@ -34,7 +34,7 @@ read_journal() {
 @test "perfetto: text, wide numbers and times stay exact" {
     record_sample
     wakelog export --to perfetto | jq -c '.traceEvents[]' >events
-    [ "$(field events '.ph == "M"' .args.name)" = "export_sample on $(uname -n)" ]
+    [ "$(field events '.name == "process_name"' .args.name)" = "export_sample on $(uname -n)" ]
     [ "$(field events '.args.format == "quotes %s"' .name)" = "quotes \"a\" \\ 'b'" ]
     [ "$(field events '.args.level == "warn"' .args.values)" = \
         '["18446744073709551615","-9223372036854775808","9223372036854775807",-7]' ]
@@ -49,7 +49,7 @@ read_journal() {
     [ "$(wakelog ps --json | jq .pid | uniq | wc -l)" = 1 ]
     wakelog export --to perfetto "$WAKELOG_DIR"/*.wake >trace.json
     [ "$(jq -rf "$ROOT/tests/consumers/trace_events.jq" trace.json)" = $'hello\nhello' ]
-    [ "$(jq -r '.traceEvents[] | select(.ph == "M").args.name' trace.json)" = \
+    [ "$(jq -r '.traceEvents[] | select(.name == "process_name").args.name' trace.json)" = \
         $'metronome on east\nmetronome on west' ]
 }
 
@@ -132,7 +132,7 @@ read_journal() {
         .scopeLogs[].logRecords[] | select(.body.stringValue == $name) | $name' requests | xargs)" = \
         'first child first second second' ]
     wakelog export --to perfetto run.wakez >trace.json
-    [ "$(jq -r '.traceEvents[] | select(.ph == "M").args.name | sub(" .*"; "")' trace.json | xargs)" = \
+    [ "$(jq -r '.traceEvents[] | select(.name == "process_name").args.name | sub(" .*"; "")' trace.json | xargs)" = \
         'first child second second' ]
 }
 

@@ -109,7 +109,7 @@ on_terminal() {
     "$CASES" types
     wakelog show --json >events
     [ "$(jq -r 'select(.kind == "log") | keys_unsorted | join(" ")' events | uniq)" = \
-        "kind time ns host program pid tid level detail module file line func format args msg" ]
+        "kind time ns host program pid tid thread level detail module file line func format args msg" ]
     sed -n 's/.*"args":\(.*\),"msg".*/\1/p' events | diff - <(
         cat <<'END'
 [-1,18446744073709551615,-9223372036854775808,255,99,16]

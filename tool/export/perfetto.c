@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
-#include "lib/printf/tag_text.h"
 #include "tool/base/allocate.h"
 #include "tool/base/report.h"
 #include "tool/export/exporter.h"

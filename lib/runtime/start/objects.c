@@ -7,7 +7,6 @@
 #include "lib/runtime/start/mapping.h"
 #include "lib/runtime/state/arena.h"
 #include "lib/runtime/state/public.h"
-#include "lib/runtime/write/decisions.h"
 
 /* Never freed, and used again only for the same block, so lookups need no lock. */
 struct wake_object {
@@ -161,8 +160,8 @@ static void switch_if_private(struct wake_runtime *runtime, const struct wake_ob
 /* The gate knows a site by the address of its switch, and a trace by the version of its rules. */
 static void outdate_decisions(const struct wake_runtime *runtime)
 {
-    if (runtime->decisions)
-        runtime->decisions->version = WAKE_TABLE_IS_STALE;
+    if (runtime->decisions_version)
+        *runtime->decisions_version = WAKE_TABLE_IS_STALE;
 }
 
 void wake_objects_switch_private(struct wake_runtime *runtime)

@@ -23,6 +23,9 @@ struct wake_printing {
     struct wake_write_turn turn;
 };
 
+/* No version of the rules is this one. */
+#define WAKE_TABLE_IS_STALE UINT64_MAX
+
 /* Lies in memory that a forked child finds zeroed. */
 struct wake_process {
     struct wake_mutex lock;
@@ -88,6 +91,7 @@ struct wake_runtime {
 
     struct wake_rule_cache rules;
     struct wake_decisions *decisions;
+    _Atomic uint64_t *decisions_version; /* in that table */
     struct wake_object *_Atomic objects;
     struct wake_dynamic_sites *_Atomic dynamic_sites;
     struct wake_output *output;

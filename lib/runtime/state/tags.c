@@ -57,22 +57,3 @@ bool wake_thread_make_tags(struct wake_thread *thread)
     runtime->tag_stores = thread->tags = store;
     return true;
 }
-
-void wake_thread_recover_tags(const struct wake_runtime *runtime, struct wake_thread *thread)
-{
-    for (struct wake_tag_store *store = runtime->tag_stores; store && !thread->tags;
-         store = store->next)
-        if (store->owner == thread)
-            thread->tags = store;
-}
-
-void wake_thread_clear_tags(struct wake_thread *thread)
-{
-    struct wake_tag_store *store = thread->tags;
-    memset(thread->name, 0, sizeof thread->name);
-    thread->name_is_settled = false;
-    if (store) {
-        store->name_words = store->word_count = store->tag_count = 0;
-        store->is_changing = false;
-    }
-}

@@ -7,15 +7,6 @@
 
 #include "lib/runtime/state/thread.h"
 
-/* Made at a thread's first tag. Unlike the thread's own state, it outlives a fork. */
-struct wake_tag_store {
-    struct wake_tag_store *next;
-    const struct wake_thread *owner;
-    uint32_t name_words, word_count, tag_count;
-    bool is_changing; /* a signal handler then sees no tags, and can set none */
-    uint64_t words[WAKE_TAGS_WORDS_MAX];
-};
-
 static inline struct wake_tags wake_thread_tags(const struct wake_thread *thread)
 {
     const struct wake_tag_store *store = thread->tags;
@@ -56,10 +47,5 @@ static inline void wake_thread_settle_name(struct wake_thread *thread)
 
 /* Gives the thread its store. False if there is no memory. Keeps errno. */
 bool wake_thread_make_tags(struct wake_thread *thread);
-
-/* These two need the lock. The first is for a thread that has come through a fork. */
-void wake_thread_recover_tags(const struct wake_runtime *runtime, struct wake_thread *thread);
-/* For the state of an ended thread, before another takes it. */
-void wake_thread_clear_tags(struct wake_thread *thread);
 
 #endif

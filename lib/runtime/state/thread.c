@@ -6,7 +6,6 @@
 #include "lib/os/process.h"
 #include "lib/os/thread_end.h"
 #include "lib/runtime/state/lock.h"
-#include "lib/runtime/state/tags.h"
 
 enum {
     FIRST_SLAB = 16,
@@ -68,6 +67,26 @@ static struct wake_lane *lane_at(struct wake_thread *thread, uint32_t index)
     return index < thread->spare_lanes_used ? &thread->spare_lanes[index] : NULL;
 }
 
+/* For a thread that has come through a fork. */
+static void recover_tags(const struct wake_runtime *runtime, struct wake_thread *thread)
+{
+    for (struct wake_tag_store *store = runtime->tag_stores; store && !thread->tags;
+         store = store->next)
+        if (store->owner == thread)
+            thread->tags = store;
+}
+
+static void clear_tags(struct wake_thread *thread)
+{
+    struct wake_tag_store *store = thread->tags;
+    memset(thread->name, 0, sizeof thread->name);
+    thread->name_is_settled = false;
+    if (store) {
+        store->name_words = store->word_count = store->tag_count = 0;
+        store->is_changing = false;
+    }
+}
+
 static void clear_lanes(struct wake_thread *thread)
 {
     struct wake_lane *lane = NULL;
@@ -90,7 +109,7 @@ static struct wake_thread *vacant_thread(struct wake_runtime *runtime)
             thread_at(runtime, runtime->next_reuse++ % runtime->thread_count);
         if (thread && thread->tid && wake_thread_is_gone(runtime->process->pid, thread->tid)) {
             clear_lanes(thread);
-            wake_thread_clear_tags(thread);
+            clear_tags(thread);
             /* Not inherited: a race detector cannot see what orders the two threads' writes. */
             size_t *pages = atomic_exchange(&thread->spare_pages, NULL);
             if (pages)
@@ -135,7 +154,7 @@ struct wake_thread *wake_thread_join(void)
     else if (thread == &no_thread)
         thread = vacant_thread(runtime);
     else
-        wake_thread_recover_tags(runtime, thread);
+        recover_tags(runtime, thread);
     if (!thread)
         return NULL;
     thread->tid = wake_own_tid();

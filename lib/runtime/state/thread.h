@@ -15,6 +15,15 @@ struct wake_recent_name {
     struct wake_named name;
 };
 
+/* Made at a thread's first tag. Unlike the thread's own state, it outlives a fork. */
+struct wake_tag_store {
+    struct wake_tag_store *next;
+    const struct wake_thread *owner;
+    uint32_t name_words, word_count, tag_count;
+    bool is_changing; /* a signal handler then sees no tags, and can set none */
+    uint64_t words[WAKE_TAGS_WORDS_MAX];
+};
+
 /* See lib/runtime/write/decisions.h. */
 struct wake_gate_state {
     struct wake_decisions *table;

@@ -42,6 +42,7 @@ static bool start_decision_table(struct wake_runtime *runtime, unsigned scale)
 
     struct wake_decisions *old = runtime->decisions;
     runtime->decisions = table;
+    runtime->decisions_version = &table->version;
     if (old)
         old->version = WAKE_TABLE_IS_STALE;
     wake_decisions_release(old);

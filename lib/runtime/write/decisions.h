@@ -10,9 +10,6 @@
 #include "lib/rules/condition.h"
 #include "lib/runtime/start/sites.h"
 
-/* No version of the rules is this one. */
-#define WAKE_TABLE_IS_STALE UINT64_MAX
-
 /* In a set of steps, bit 0 stands for all those that have no bit of their own. */
 enum { WAKE_OTHER_STEPS = 1 };
 
