@@ -131,7 +131,8 @@ static const uint8_t *read_checked(struct block_file *file, const struct block *
 {
     const struct block_header *header = &block->header;
     const uint8_t *stored = read_stored(file, block, header->stored);
-    return stored && (uint32_t)wake_hash_bytes(file->id, stored, header->stored) == header->body_check
+    return stored &&
+                   (uint32_t)wake_hash_bytes(file->id, stored, header->stored) == header->body_check
                ? stored
                : NULL;
 }

@@ -81,7 +81,8 @@ static bool consider(const struct descendants *descendants, const char *name, st
     struct wake_identity identity;
     bool is_trace = read(fd, &identity, sizeof identity) == (ssize_t)sizeof identity &&
                     wake_identity_check(&identity) == WAKE_IDENTITY_GOOD;
-    bool is_new = is_trace && (descendants->seen.length || identity.start_ns >= descendants->start_ns);
+    bool is_new =
+        is_trace && (descendants->seen.length || identity.start_ns >= descendants->start_ns);
     uint64_t run_id = is_trace ? run_id_of(fd, &identity) : 0;
     bool is_wanted = drain->process->is_child
                          ? is_new && !has_met_a_recorder(fd)

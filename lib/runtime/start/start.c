@@ -4,7 +4,6 @@
 
 #include "lib/format/recorder.h"
 #include "lib/os/announce.h"
-#include "lib/os/process.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
 #include "lib/runtime/start/identity.h"

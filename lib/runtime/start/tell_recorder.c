@@ -3,7 +3,8 @@
 #include "lib/format/recorder.h"
 #include "lib/os/announce.h"
 
-void wake_tell_recorder(struct wake_image *image, const struct wake_new_file *file, const char *path)
+void wake_tell_recorder(struct wake_image *image, const struct wake_new_file *file,
+                        const char *path)
 {
     struct wake_recorder_link *link = &image->header->recorder;
     const struct wake_header_extra *extra = wake_extra(image);

@@ -6,7 +6,8 @@
 #include "lib/os/new_file.h"
 
 /* `file` has been published. */
-void wake_tell_recorder(struct wake_image *image, const struct wake_new_file *file, const char *path);
+void wake_tell_recorder(struct wake_image *image, const struct wake_new_file *file,
+                        const char *path);
 /* This process has no trace that a recorder could find. */
 void wake_tell_recorder_of_failure(const char *path);
 
