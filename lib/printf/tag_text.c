@@ -2,18 +2,32 @@
 
 #include "lib/printf/escape.h"
 #include "lib/printf/journal.h"
-#include "lib/printf/json.h"
-#include "lib/printf/payload.h"
+#include "lib/printf/number.h"
 
 static void add_tag_number(struct wake_buffer *out, const struct wake_tag_item *tag)
 {
-    if (tag->kind == WAKE_TAG_IS_SIGNED)
-        wake_json_add_signed(out, (int64_t)tag->number);
-    else
-        wake_json_add_unsigned(out, tag->number);
+    bool is_negative = tag->kind == WAKE_TAG_IS_SIGNED && (int64_t)tag->number < 0;
+    wake_buffer_add_text(out, is_negative ? "-" : "");
+    wake_add_decimal(out, is_negative ? 0 - tag->number : tag->number);
 }
 
-/* In quotes, as in JSON, unless it is one plain word. So no value can pose as another tag. */
+static void add_quoted_tag_word(struct wake_buffer *out, const char *text, size_t length)
+{
+    size_t done = 0;
+    wake_buffer_add_char(out, '"');
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] != '"' && text[i] != '\\' && text[i] != '\n')
+            continue;
+        wake_add_escaped(out, text + done, i - done);
+        wake_buffer_add_char(out, '\\');
+        wake_buffer_add_char(out, (char)(text[i] == '\n' ? 'n' : text[i]));
+        done = i + 1;
+    }
+    wake_add_escaped(out, text + done, length - done);
+    wake_buffer_add_char(out, '"');
+}
+
+/* In quotes, unless it is one plain word. So no value can pose as another tag. */
 static void add_tag_word(struct wake_buffer *out, const char *text, size_t length)
 {
     bool is_plain = length && wake_printable_span(text, length) == length;
@@ -22,7 +36,7 @@ static void add_tag_word(struct wake_buffer *out, const char *text, size_t lengt
     if (is_plain)
         wake_buffer_add(out, text, length);
     else
-        wake_json_add_string(out, text, length);
+        add_quoted_tag_word(out, text, length);
 }
 
 void wake_render_tags(struct wake_buffer *out, struct wake_tags tags)

@@ -119,7 +119,7 @@ chooses() {
     wakelog show | grep 'time is up for: trace'
 }
 
-@test "a set that is killed at any store has changed all of its sites or none" {
+@test "a set that is killed just before or after its swap has changed all of its sites or none" {
     command -v gdb >/dev/null || skip "gdb is not installed"
     start_puppet
     local stop before after
@@ -129,12 +129,12 @@ chooses() {
     tell rare
     local all
     all=$(messages <printed)
-    for stop in wake_rule_store_append wake_settle_switch; do
+    for stop in echo finish; do
         wakelog set "$PID" --reset
-        gdb -q -batch -nx -ex "break $stop" -ex run --args wakelog set "$PID" +p >gdb.log 2>&1 ||
-            skip "gdb cannot run here"
-        grep -q 'Breakpoint 1[,.]' gdb.log || skip "$stop was inlined"
-        if [ $stop = wake_rule_store_append ]; then
+        gdb -q -batch -nx -ex 'break wake_rule_store_append' -ex run -ex $stop \
+            --args wakelog set "$PID" +p >gdb.log 2>&1 || true
+        grep -q '^Breakpoint 1[,.]' gdb.log || skip "gdb cannot stop the command here"
+        if [ $stop = echo ]; then
             prints rare ''
             same "$(wakelog list "$PID")" "$before"
         else
