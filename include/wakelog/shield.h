@@ -25,6 +25,8 @@
     WAKE_PRAGMA_(verb("rows")) WAKE_PRAGMA_(verb("rows_end"))                                      \
     WAKE_PRAGMA_(verb("ns")) WAKE_PRAGMA_(verb("message"))                                         \
     WAKE_PRAGMA_(verb("length")) WAKE_PRAGMA_(verb("pid"))                                         \
+    WAKE_PRAGMA_(verb("thread")) WAKE_PRAGMA_(verb("tags"))                                        \
+    WAKE_PRAGMA_(verb("data"))                                                                     \
     WAKE_PRAGMA_(verb("tid")) WAKE_PRAGMA_(verb("size"))
 #define WAKE_UNSHIELD_ WAKE_EACH_WORD_(pop_macro)
 
@@ -58,6 +60,9 @@ WAKE_EACH_WORD_(push_macro)
 #undef pid
 #undef tid
 #undef size
+#undef thread
+#undef tags
+#undef data
 #endif
 
 #endif

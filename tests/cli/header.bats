@@ -8,7 +8,8 @@ if command -v clang++ >/dev/null; then
     COMPILERS+=(clang clang++)
 fi
 MODES=(-UWAKE_DISABLE -DWAKE_DISABLE -DWAKE_MAX_LEVEL=WAKE_LEVEL_WARN)
-SHIELDED=(cache no_cache on object format file func module class_name signature types line level
+SHIELDED=(thread tags data
+    cache no_cache on object format file func module class_name signature types line level
     detail class_bit kind options switches switches_end guard rows rows_end ns message length pid
     tid size)
 SUITE=$ROOT/tests/header/macros.c
