@@ -2,24 +2,21 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "lib/printf/escape.h"
-#include "tool/base/allocate.h"
 
 /* The length of the text that the first `length` bytes of the format give. */
 static size_t length_up_to(const char *format, size_t length, va_list arguments)
 {
-    char *start = must_copy(format);
+    char start[REPORT_MAX];
     va_list copy;
-    start[length] = '\0';
+    snprintf(start, sizeof start, "%.*s", (int)length, format);
     va_copy(copy, arguments);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     int result = vsnprintf(NULL, 0, start, copy);
 #pragma GCC diagnostic pop
     va_end(copy);
-    free(start);
     return result < 0 ? 0 : (size_t)result;
 }
 

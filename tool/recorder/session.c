@@ -127,14 +127,14 @@ static int run(struct session *session)
 }
 
 /* Where the records go. */
-struct destination {
+struct record_output {
     struct archive_writer *writer;
     struct trigger *trigger; /* NULL without --on */
 };
 
-static bool destination_open(struct destination *to, const struct record_options *options)
+static bool record_output_open(struct record_output *to, const struct record_options *options)
 {
-    *to = (struct destination){0};
+    *to = (struct record_output){0};
     if (archive_create(&options->archive, &to->writer) != STATUS_DONE)
         return false;
     if (!options->trigger.matches)
@@ -145,13 +145,13 @@ static bool destination_open(struct destination *to, const struct record_options
     return to->trigger != NULL;
 }
 
-static int destination_close(struct destination *to, int status)
+static int record_output_close(struct record_output *to, int status)
 {
     bool held_all = !to->trigger || trigger_close(to->trigger);
     return archive_close(to->writer) == STATUS_DONE && held_all ? status : EXIT_RECORDER_FAILED;
 }
 
-static int run_into(struct session *session, const struct destination *to, const char *command)
+static int run_into(struct session *session, const struct record_output *to, const char *command)
 {
     run_summary_begin(&session->drain.summary, to->writer, command, session->process.pid);
     if (to->trigger)
@@ -159,7 +159,7 @@ static int run_into(struct session *session, const struct destination *to, const
     return run(session);
 }
 
-static int run_command_line(const struct destination *to, struct announce_dir *announce_dir,
+static int run_command_line(const struct record_output *to, struct announce_dir *announce_dir,
                             struct descendants *descendants, char *const *words)
 {
     struct session session = {.announce_dir = announce_dir, .descendants = descendants};
@@ -179,10 +179,10 @@ static int run_command_line(const struct destination *to, struct announce_dir *a
 
 int record_command_line(const struct record_options *options, char *const *words)
 {
-    struct destination to;
+    struct record_output to;
     struct announce_dir announce_dir;
     int status = EXIT_RECORDER_FAILED;
-    if (!destination_open(&to, options))
+    if (!record_output_open(&to, options))
         return status;
     signals_catch();
     if (announce_dir_open(&announce_dir) == STATUS_DONE) {
@@ -192,7 +192,7 @@ int record_command_line(const struct record_options *options, char *const *words
         descendants_close(&descendants);
         announce_dir_close(&announce_dir);
     }
-    return destination_close(&to, status);
+    return record_output_close(&to, status);
 }
 
 /* 0 unless `word` names a process by its number. */
@@ -234,7 +234,7 @@ int record_running(const struct record_options *options, const char *target)
     struct descendants descendants;
     struct session session = {.descendants = &descendants};
     struct announce_dir announce_dir;
-    struct destination to;
+    struct record_output to;
     int status = EXIT_RECORDER_FAILED;
     signals_catch();
     recorded_process_watch(&session.process, pid);
@@ -244,8 +244,8 @@ int record_running(const struct record_options *options, const char *target)
         session.announce_dir = &announce_dir;
         session.drain.announce_name = announce_dir_name(&announce_dir);
     }
-    if (attach_all(&session.drain, &targets) && destination_open(&to, options))
-        status = destination_close(&to, run_into(&session, &to, target));
+    if (attach_all(&session.drain, &targets) && record_output_open(&to, options))
+        status = record_output_close(&to, run_into(&session, &to, target));
     drain_close(&session.drain);
     if (session.announce_dir)
         announce_dir_close(&announce_dir);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "tool/system/scratch.h"
-#include "tool/targets/resolve.h"
+#include "tool/targets/targets.h"
 
 #define ENTRY(name) extern const struct target_kind name;
 #include "kinds.inc"

@@ -3,7 +3,7 @@
 #define WAKE_TOOL_TARGETS_RUNS_H
 
 #include "tool/system/trace_folder.h"
-#include "tool/targets/resolve.h"
+#include "tool/targets/targets.h"
 
 bool trace_is_named(const struct listed_trace *trace, const char *name);
 

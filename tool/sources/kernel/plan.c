@@ -14,7 +14,7 @@ enum {
 };
 
 /* What a rule names beside the module and, where the site has one, the class. */
-enum part {
+enum query_part {
     BY_FILE = WAKE_BY_FILE,
     BY_LINE = WAKE_BY_LINE,
     BY_FUNC = WAKE_BY_FUNC,

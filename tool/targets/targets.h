@@ -1,0 +1,41 @@
+/* A set of open targets. */
+#ifndef WAKE_TOOL_TARGETS_TARGETS_H
+#define WAKE_TOOL_TARGETS_TARGETS_H
+
+#include <sys/stat.h>
+
+#include "tool/model/target.h"
+
+/* All zero is an empty set. */
+struct targets {
+    struct target **items;
+    size_t count, capacity;
+    struct stat *files; /* those behind the items, so that none is added twice */
+    size_t file_count, file_capacity;
+    bool incomplete; /* a trace in the folder could not be read */
+};
+
+#define SCOPED_TARGETS __attribute__((cleanup(targets_close))) struct targets
+void targets_close(struct targets *targets);
+
+/*
+ * A run may have several traces. They follow each other in `items`, and the first has its main
+ * process. This gives the number of them, from `first` on; 1 for any other target.
+ */
+size_t targets_run_length(const struct targets *targets, size_t first);
+/* Running while any process is, unless the main one has died. */
+enum run_state targets_run_state(const struct targets *targets, size_t first);
+/* Closes the ended traces of runs that go on in others, and so leaves what can be switched. */
+void targets_drop_ended_parts(struct targets *targets);
+
+/* Appends the targets of `from`, which is left with none. */
+void targets_move(struct targets *targets, struct targets *from);
+/* STATUS_DAMAGED if `status` is STATUS_DONE and any of them is damaged; else `status`. */
+enum status targets_status(const struct targets *targets, enum status status);
+
+/* Opens a file as the kind that recognises it. "-" is standard input. */
+enum status target_open_file(const char *path, struct target **target);
+/* The kind of a regular file, or NULL. Prints nothing. */
+const struct target_kind *target_kind_of_file(const char *path);
+
+#endif
