@@ -75,6 +75,31 @@ agrees_with_gdb() {
     wakelog postmortem ./core | grep -q "shared.debug is gone"
 }
 
+# split_files_may_move COMPILER PACKER FLAG...
+split_files_may_move() {
+    rm -rf symbols ./*.dw[op]
+    build_frames "$1" -O2 -gsplit-dwarf "${@:3}"
+    agrees_with_gdb
+    "$2" -e app -o packed
+    mkdir -p symbols/below
+    mv ./*.dwo symbols/below
+    our_frames --binary symbols | diff - ours
+    mv packed app.dwp
+    our_frames | diff - ours
+    rm -r symbols/below
+    mv app.dwp symbols/other.dwp
+    our_frames --binary symbols | diff - ours
+    our_frames --binary symbols/other.dwp | diff - ours
+    truncate -s 2000 symbols/other.dwp
+    wakelog postmortem --binary symbols ./core | grep -q 'dwo is gone'
+}
+
+@test "split DWARF is found in a folder, and in a package" {
+    split_files_may_move g++ dwp -gdwarf-4
+    command -v clang++ >/dev/null && command -v llvm-dwp >/dev/null || skip "needs clang and llvm-dwp"
+    split_files_may_move clang++ llvm-dwp -gdwarf-5
+}
+
 @test "C++ names are demangled with no debug information, and a missing .dwo is named" {
     build_frames g++ -O2 -gsplit-dwarf
     dump "$PWD/app"

@@ -129,21 +129,35 @@ static void consider_by_build_id(struct file_hunt *hunt, const char *folder, con
     consider(hunt, true, "%s/usr/lib/debug/.build-id/%.2s/%s%s", folder, id, id + 2, suffix);
 }
 
-static void scan_folder(struct file_hunt *hunt, const char *folder)
+void binary_scan_folder(const char *folder, bool (*visit)(void *context, const char *path),
+                        void *context)
 {
     char *const roots[] = {(char *)folder, NULL};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_XDEV, NULL);
     FTSENT *entry = NULL;
-    for (int left = hunt->object->build_id.length ? SCAN_ENTRIES_MAX : 0;
-         walk && left && rank_of(hunt, &hunt->best) < RANK_ENOUGH && (entry = fts_read(walk));
+    bool is_done = false;
+    for (int left = SCAN_ENTRIES_MAX; walk && left && !is_done && (entry = fts_read(walk));
          left--) {
         if (entry->fts_info == FTS_D && entry->fts_level >= SCAN_DEPTH_MAX)
             fts_set(walk, entry, FTS_SKIP);
         else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
-            consider(hunt, false, "%s", entry->fts_path);
+            is_done = visit(context, entry->fts_path);
     }
     if (walk)
         fts_close(walk);
+}
+
+static bool consider_found(void *context, const char *path)
+{
+    struct file_hunt *hunt = context;
+    consider(hunt, false, "%s", path);
+    return rank_of(hunt, &hunt->best) == RANK_ENOUGH;
+}
+
+static void scan_folder(struct file_hunt *hunt, const char *folder)
+{
+    if (hunt->object->build_id.length && rank_of(hunt, &hunt->best) < RANK_ENOUGH)
+        binary_scan_folder(folder, consider_found, hunt);
 }
 
 struct binary binary_find(const struct snapshot_object *object, const char *elsewhere)

@@ -41,6 +41,9 @@ struct binary binary_find(const struct snapshot_object *object, const char *else
 struct binary binary_find_debug(const struct snapshot_object *object, const char *link,
                                 const char *elsewhere);
 void binary_free(struct binary *binary);
+/* Visits that file, or those in the folder's first levels, until `visit` returns true. */
+void binary_scan_folder(const char *folder, bool (*visit)(void *context, const char *path),
+                        void *context);
 
 /* Notes why the file could not be used or not be checked, if that is so. */
 void binary_add_note(struct stacks *stacks, const struct snapshot_object *object,

@@ -4,6 +4,7 @@
 
 #include "tool/base/allocate.h"
 #include "tool/base/tree.h"
+#include "tool/unwind/split_unit.h"
 
 struct die_range {
     uint64_t start, end;
@@ -14,11 +15,13 @@ struct range_table {
     uint64_t owner; /* the address of a module, or of a unit's entry */
     struct die_range *ranges;
     size_t count, capacity;
+    struct split_unit split;
 };
 
 static void free_table(void *element)
 {
     struct range_table *table = element;
+    split_unit_close(&table->split);
     free(table->ranges);
     free(table);
 }
@@ -81,19 +84,13 @@ static void list_units(struct range_table *table, const struct module *module, D
 
 static void list_functions(struct range_table *table, const struct module *module, Dwarf_Die *unit)
 {
-    uint8_t type = 0;
-    Dwarf_Die split = {0};
-    Dwarf_Attribute name;
-    dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-    bool is_split = type == DW_UT_skeleton && split.addr;
-    if (!is_split &&
-        (dwarf_attr(unit, DW_AT_dwo_name, &name) || dwarf_attr(unit, DW_AT_GNU_dwo_name, &name))) {
-        const char *file = dwarf_formstring(&name);
+    const char *name = split_unit_name(unit);
+    bool is_split = name && split_unit_open(&table->split, module, unit);
+    if (name && !is_split)
         stacks_add_note(module->all->stacks,
-                        "%s is gone or does not match, so inlined calls in %s are not shown",
-                        file ? file : "a .dwo file", module->object.path);
-    }
-    if (!add_functions(table, is_split ? &split : unit, 0))
+                        "%s is gone or does not match, so inlined calls in %s are not shown", name,
+                        module->object.path);
+    if (!add_functions(table, is_split ? &table->split.die : unit, 0))
         note_damage(module);
 }
 
