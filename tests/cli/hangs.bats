@@ -68,7 +68,7 @@ ask() { wakelog postmortem --json "${2:-$PID}" | jq -e "$1"; }
 }
 
 @test "a deadlock's cycle is named at the top, for each kind of mutex" {
-    for way in "plain 1" "plain 3" "recursive 2" "robust 2"; do
+    for way in "plain 1" "plain 3" "plain 100" "recursive 2" "robust 2" "inheriting 2" "inheriting 3"; do
         read -r kind count <<<"$way"
         wait_in "$kind" "$count"
         # Thread N holds lock N, and waits for the next.
@@ -86,19 +86,37 @@ ask() { wakelog postmortem --json "${2:-$PID}" | jq -e "$1"; }
     eventually ask '.deadlocks == [] and any(.threads[]; .waits_for.holder_gone)'
 }
 
-@test "the holder of a mutex with priority inheritance is named" {
-    wait_in inheriting 2
-    ask '[.threads[] | select(.waits_for) | .waits_for.holder - .tid] | length > 0 and all(. != 0)'
+@test "a wait with no time limit goes on, and does not fail with EINTR" {
+    [ "$(uname -m)" = x86_64 ] || skip "only x86-64 keeps the call's arguments"
+    wait_in event 40
+    wakelog postmortem "$PID" | grep -q " wait_for_event at "
+    eventually all_asleep
+    still_runs after
+    run -1 grep -q interrupted out
+}
+
+@test "a thread's name stays whole, and stays text" {
+    wait_in event 1
+    ask 'any(.threads[]; .name == "a\"\n\u001bb")'
+    [[ $(wakelog postmortem "$PID") != *$'\e'* ]]
+}
+
+@test "a mutex inside a variable is named by its offset" {
+    wait_in plain 2
+    ask '[.threads[].waits_for.name | values] | sort | join(" ") | test("^locks locks[+]4[08]$")'
 }
 
 @test "a core shows a deadlock too" {
     need_cores
     ! sanitized || skip "a sanitizer spoils cores"
     ulimit -c unlimited
-    wait_in plain 2
-    kill -ABRT "$PID"
-    wait "$PID" || true
-    ask '(.deadlocks[0] | length) == 2' ./core*
+    for kind in plain inheriting; do
+        rm -f ./core*
+        wait_in "$kind" 2
+        kill -ABRT "$PID"
+        wait "$PID" || true
+        ask '(.deadlocks[0] | length) == 2' ./core*
+    done
 }
 
 @test "idle workers share one stack, and do not bury the thread that differs" {

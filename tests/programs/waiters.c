@@ -4,12 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 #include <wakelog.h>
 
-enum { LOCKS = 3 };
+enum { LOCKS = 100 };
 
 static pthread_mutex_t locks[LOCKS];
 static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
@@ -58,6 +59,21 @@ static void *sleep_in_kernel(void *unused)
     return unused;
 }
 
+static void *wait_for_event(void *number)
+{
+    struct epoll_event event;
+    sigset_t none;
+    sigemptyset(&none);
+    prctl(PR_SET_NAME, "a\"\n\033b");
+    pthread_barrier_wait(&ready);
+    if ((long)number % 2)
+        sigwaitinfo(&none, NULL);
+    else
+        epoll_wait(epoll_create1(0), &event, 1, -1);
+    puts("interrupted");
+    return NULL;
+}
+
 static void make_locks(void)
 {
     pthread_mutexattr_t attributes;
@@ -85,7 +101,9 @@ int main(int argc, char **argv)
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, 256 * 1024);
     pthread_barrier_init(&ready, NULL, (unsigned)count + 1);
-    void *(*work)(void *) = is("kernel") ? sleep_in_kernel : take_two;
+    void *(*work)(void *) = is("kernel")  ? sleep_in_kernel
+                            : is("event") ? wait_for_event
+                                          : take_two;
     for (long i = 0; i < count; i++)
         pthread_create(&thread, &small, is("idle") ? idle : work, (void *)i);
     pthread_barrier_wait(&ready);

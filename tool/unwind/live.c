@@ -1,6 +1,10 @@
 /*
  * A thread of its own does the tracing, and never waits for a tracee. When it ends, the kernel
  * detaches them all, also one that never stopped, and delivers any signal that had been held up.
+ *
+ * Threads are stopped in batches, so that what each one loses does not grow with their number.
+ * Those that wait for a mutex stay stopped until the last batch is done, and only then are their
+ * mutexes read. So a cycle among them was there at one moment.
  */
 #include "tool/unwind/live.h"
 
@@ -17,11 +21,13 @@
 #include "lib/arch/arch.h"
 #include "lib/os/clock.h"
 #include "tool/base/allocate.h"
+#include "tool/unwind/broken_wait.h"
 #include "tool/unwind/live_process.h"
 #include "tool/unwind/mutex.h"
 #include "tool/unwind/registers.h"
 
 enum {
+    BATCH_THREADS = 32,
     RED_ZONE = 128,
     STACK_COPY_MAX = 1 << 20,
     POLL_US = 50,
@@ -32,7 +38,8 @@ enum {
 struct capture {
     struct live_process process;
     struct process_snapshot *snapshot;
-    int error;
+    size_t first, end; /* the batch */
+    int error;         /* 0 once any thread has been seized */
 };
 
 static void copy_stack(struct capture *capture, const struct snapshot_thread *thread)
@@ -54,6 +61,7 @@ static bool read_registers(struct snapshot_thread *thread, uint32_t tid)
     registers_read(thread, WAKE_ELF_MACHINE,
                    (struct byte_cursor){.next = saved.iov_base, .left = saved.iov_len});
     thread->lacks_registers = false;
+    broken_wait_resume(tid, thread);
     return true;
 }
 
@@ -72,53 +80,73 @@ static bool try_thread(struct capture *capture, size_t index, uint64_t waited_ns
     return live->is_awaited;
 }
 
-static void stop_threads(struct capture *capture)
+/* A thread may have ended since it was listed. */
+static void interrupt_thread(struct capture *capture, struct live_thread *live)
 {
-    const struct live_process *process = &capture->process;
-    for (size_t i = 0; i < process->thread_count; i++)
-        if (process->threads[i].is_awaited)
-            ptrace(PTRACE_INTERRUPT, process->threads[i].tid, NULL, NULL);
+    live->is_awaited = ptrace(PTRACE_SEIZE, live->tid, NULL, NULL) == 0;
+    if (live->is_awaited) {
+        capture->error = 0;
+        ptrace(PTRACE_INTERRUPT, live->tid, NULL, NULL);
+    } else if (capture->error && errno != ESRCH) {
+        capture->error = errno;
+    }
+}
+
+static void stop_batch(struct capture *capture)
+{
+    for (size_t i = capture->first; i < capture->end; i++)
+        interrupt_thread(capture, &capture->process.threads[i]);
     uint64_t start = wake_monotonic_ns();
     for (bool waits = true; waits;) {
         uint64_t waited = wake_monotonic_ns() - start;
         waits = false;
-        for (size_t i = 0; i < process->thread_count; i++)
+        for (size_t i = capture->first; i < capture->end; i++)
             waits |= try_thread(capture, i, waited);
         if (waits)
             usleep(POLL_US);
     }
 }
 
-/* Seizing stops nothing. A thread may have ended since it was listed. */
-static int seize_threads(struct live_process *process)
+/* It may have stopped for a signal that came first. That would be lost unless it is passed on. */
+static void let_go(uint32_t tid)
 {
-    int error = ESRCH;
-    bool has_any = false;
-    for (size_t i = 0; i < process->thread_count; i++) {
-        struct live_thread *live = &process->threads[i];
-        live->is_awaited = ptrace(PTRACE_SEIZE, live->tid, NULL, NULL) == 0;
-        if (!live->is_awaited && errno != ESRCH)
-            error = errno;
-        has_any |= live->is_awaited;
-    }
-    return has_any ? 0 : error;
+    siginfo_t why;
+    if (ptrace(PTRACE_GETSIGINFO, tid, NULL, &why) != 0)
+        return;
+    bool is_our_stop = why.si_code == (PTRACE_EVENT_STOP << 8 | why.si_signo);
+    ptrace(PTRACE_DETACH, tid, NULL, (uintptr_t)(is_our_stop ? 0 : why.si_signo));
+}
+
+static void capture_batch(struct capture *capture)
+{
+    const struct snapshot_thread *threads = capture->snapshot->threads;
+    bool is_last = capture->end == capture->snapshot->thread_count;
+    stop_batch(capture);
+    for (size_t i = capture->first; i < capture->end; i++)
+        if (!threads[i].lacks_registers)
+            copy_stack(capture, &threads[i]);
+    for (size_t i = capture->first; i < capture->end && !is_last; i++)
+        if (!mutex_may_be_awaited(WAKE_ELF_MACHINE, &threads[i]))
+            let_go(capture->process.threads[i].tid);
+}
+
+static bool read_process(const void *process, uint64_t address, void *to, size_t size)
+{
+    return live_read(process, address, to, size) == size;
 }
 
 static void *trace_process(void *context)
 {
     struct capture *capture = context;
-    struct process_snapshot *snapshot = capture->snapshot;
-    capture->error = seize_threads(&capture->process);
-    if (capture->error)
-        return NULL;
-    stop_threads(capture);
-    for (size_t i = 0; i < snapshot->thread_count; i++) {
-        uint64_t futex = futex_of(WAKE_ELF_MACHINE, &snapshot->threads[i]);
-        if (!snapshot->threads[i].lacks_registers)
-            copy_stack(capture, &snapshot->threads[i]);
-        if (futex)
-            live_copy(&capture->process, snapshot, futex, MUTEX_HEAD_SIZE);
+    struct snapshot_thread *threads = capture->snapshot->threads;
+    size_t count = capture->snapshot->thread_count;
+    for (; capture->end < count; capture->first = capture->end) {
+        capture->end += count - capture->end < BATCH_THREADS ? count - capture->end : BATCH_THREADS;
+        capture_batch(capture);
     }
+    struct memory_reader memory = {read_process, &capture->process};
+    for (size_t i = 0; i < count; i++)
+        threads[i].awaited = mutex_awaited_by(WAKE_ELF_MACHINE, &threads[i], memory);
     return NULL;
 }
 
@@ -140,7 +168,8 @@ static int trace_in_thread(struct capture *capture)
 
 int live_snapshot(struct process_snapshot *snapshot, uint32_t pid)
 {
-    struct capture capture = {.snapshot = snapshot};
+    struct capture capture = {.snapshot = snapshot, .error = ESRCH};
+    snapshot->is_live = true;
     snapshot->machine = WAKE_ELF_MACHINE;
     int error =
         WAKE_ELF_MACHINE == 0 ? ENOTSUP : live_process_open(&capture.process, snapshot, pid);

@@ -16,13 +16,18 @@
 
 enum { FIELD_SIZE = 256 };
 
+static FILE *open_thread_file(uint32_t pid, uint32_t tid, const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task/%" PRIu32 "/%s", pid, tid, name);
+    return fopen(path, "re");
+}
+
 /* What follows `key` on a line of a thread's file in /proc; "" if there is no such line. */
 static char *read_field(uint32_t pid, uint32_t tid, const char *name, const char *key,
                         char field[FIELD_SIZE])
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task/%" PRIu32 "/%s", pid, tid, name);
-    FILE *file = fopen(path, "re");
+    FILE *file = open_thread_file(pid, tid, name);
     bool found = false;
     while (file && !found && fgets(field, FIELD_SIZE, file))
         found = strncmp(field, key, strlen(key)) == 0;
@@ -71,10 +76,20 @@ void live_read_sleeper(const struct live_process *process, uint32_t tid,
     thread->lacks_registers = thread->pc == 0;
 }
 
+/* The file ends in a newline, and the name may hold others. */
+static void read_name(uint32_t pid, uint32_t tid, struct snapshot_thread *thread)
+{
+    FILE *file = open_thread_file(pid, tid, "comm");
+    if (!file)
+        return;
+    size_t length = fread(thread->name, 1, sizeof thread->name, file);
+    thread->name[length ? length - 1 : 0] = '\0';
+    fclose(file);
+}
+
 static void add_thread(struct live_process *process, struct process_snapshot *snapshot,
                        uint32_t tid)
 {
-    char field[FIELD_SIZE];
     if (tid == process->pid && state_of(tid, tid) == 'Z')
         return;
     process->threads = must_grow(process->threads, &process->thread_capacity,
@@ -83,8 +98,7 @@ static void add_thread(struct live_process *process, struct process_snapshot *sn
     struct snapshot_thread *thread = snapshot_add_thread(snapshot);
     thread->tid = own_id(process->pid, tid);
     thread->lacks_registers = true;
-    snprintf(thread->name, sizeof thread->name, "%.15s",
-             read_field(process->pid, tid, "comm", "", field));
+    read_name(process->pid, tid, thread);
 }
 
 static int list_threads(struct live_process *process, struct process_snapshot *snapshot)
@@ -199,15 +213,21 @@ struct address_range live_range_at(const struct live_process *process, uint64_t 
     return range ? *range : (struct address_range){0};
 }
 
+size_t live_read(const struct live_process *process, uint64_t address, void *to, size_t size)
+{
+    struct iovec local = {to, size};
+    struct iovec remote = {(void *)(uintptr_t)address, size};
+    ssize_t got = process_vm_readv((pid_t)process->reader, &local, 1, &remote, 1, 0);
+    return got > 0 ? (size_t)got : 0;
+}
+
 void live_copy(const struct live_process *process, struct process_snapshot *snapshot,
                uint64_t address, uint64_t size)
 {
-    struct iovec local = {must_allocate(1, size), size};
-    struct iovec remote = {(void *)(uintptr_t)address, size};
-    ssize_t got = process_vm_readv((pid_t)process->reader, &local, 1, &remote, 1, 0);
-    if (got > 0)
-        snapshot_add_region(snapshot,
-                            (struct snapshot_region){address, (uint64_t)got, local.iov_base, true});
+    unsigned char *bytes = must_allocate(1, size);
+    size_t got = live_read(process, address, bytes, size);
+    if (got)
+        snapshot_add_region(snapshot, (struct snapshot_region){address, got, bytes, true});
     else
-        free(local.iov_base);
+        free(bytes);
 }

@@ -30,6 +30,8 @@ void live_process_close(struct live_process *process);
 
 /* The mapping that holds the address; all zero if none does. */
 struct address_range live_range_at(const struct live_process *process, uint64_t address);
+/* Returns how many bytes could be read. */
+size_t live_read(const struct live_process *process, uint64_t address, void *to, size_t size);
 /* Adds as much of that memory to the snapshot as can be read. */
 void live_copy(const struct live_process *process, struct process_snapshot *snapshot,
                uint64_t address, uint64_t size);

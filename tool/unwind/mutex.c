@@ -4,24 +4,27 @@
 #include <linux/futex.h>
 #include <string.h>
 
+#include "tool/unwind/registers.h"
+
 enum {
     X86_64_FUTEX = 202,
     X86_64_RESTART = 219, /* a timed wait goes on as this call, once it has been stopped */
     AARCH64_FUTEX = 98,
     AARCH64_RESTART = 128,
+    OPERATION_MASK = FUTEX_PRIVATE_FLAG - 1,
     OPERATION_LOCK_PI2 = 13,
     LOCKED_WITH_WAITERS = 2,
     KIND_ROBUST = 16,
+    KIND_INHERITS = 32,
     KIND_MAX = 1023,
     LOCK_FRAMES = 6,
+    LOCK_STACK_WORDS = 32, /* more than the frames of pthread_mutex_lock take */
 };
 
 /* The start of glibc's pthread_mutex_t on a 64-bit CPU. */
 struct mutex_head {
     uint32_t lock, count, owner, users, kind;
 };
-
-_Static_assert(sizeof(struct mutex_head) == MUTEX_HEAD_SIZE, "as callers copy it");
 
 struct futex_call {
     uint64_t address, timeout;
@@ -33,30 +36,103 @@ static struct futex_call futex_call_of(uint32_t machine, const struct snapshot_t
     const uint64_t *in = thread->registers;
     uint64_t call = thread->system_call;
     if (machine == EM_X86_64 && (call == X86_64_FUTEX || call == X86_64_RESTART))
-        return (struct futex_call){in[5], in[10], (uint32_t)in[4], (uint32_t)in[1]};
+        return (struct futex_call){in[5], in[10], (uint32_t)(in[4] & OPERATION_MASK),
+                                   (uint32_t)in[1]};
     if (machine == EM_AARCH64 && (call == AARCH64_FUTEX || call == AARCH64_RESTART))
-        return (struct futex_call){in[0], in[3], (uint32_t)in[1], (uint32_t)in[2]};
+        return (struct futex_call){in[0], in[3], (uint32_t)(in[1] & OPERATION_MASK),
+                                   (uint32_t)in[2]};
     return (struct futex_call){0};
 }
 
-uint64_t futex_of(uint32_t machine, const struct snapshot_thread *thread)
+static bool is_plain_wait(const struct futex_call *call)
 {
-    return futex_call_of(machine, thread).address;
+    return call->operation == FUTEX_WAIT || call->operation == FUTEX_WAIT_BITSET;
+}
+
+static bool is_inheriting_lock(const struct futex_call *call)
+{
+    return call->operation == FUTEX_LOCK_PI || call->operation == OPERATION_LOCK_PI2;
+}
+
+/*
+ * Linux refuses the lock that would close a cycle of mutexes with priority inheritance. glibc then
+ * sleeps on a zero in its own frame.
+ */
+static bool is_refused_lock(uint32_t machine, const struct snapshot_thread *thread,
+                            const struct futex_call *call)
+{
+    uint64_t above_top = call->address - thread->registers[stack_register(machine)];
+    return is_plain_wait(call) && call->value == 0 &&
+           above_top < LOCK_STACK_WORDS * sizeof(uint64_t);
+}
+
+bool mutex_may_be_awaited(uint32_t machine, const struct snapshot_thread *thread)
+{
+    struct futex_call call = futex_call_of(machine, thread);
+    bool is_contended = call.value == LOCKED_WITH_WAITERS || call.value & FUTEX_WAITERS;
+    return call.address && (is_inheriting_lock(&call) || (is_plain_wait(&call) && is_contended) ||
+                            is_refused_lock(machine, thread, &call));
 }
 
 /* 0 unless the call and the bytes are those of a mutex that is held. */
 static uint32_t holder_of(const struct futex_call *call, const struct mutex_head *mutex)
 {
-    uint32_t operation = call->operation & (uint32_t)FUTEX_CMD_MASK;
     if (mutex->kind > KIND_MAX)
         return 0;
-    if (operation == FUTEX_LOCK_PI || operation == OPERATION_LOCK_PI2)
+    if (is_inheriting_lock(call))
         return mutex->lock & FUTEX_TID_MASK;
-    if (operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET)
-        return 0;
     if (mutex->kind & KIND_ROBUST)
         return call->value & FUTEX_WAITERS ? mutex->lock & FUTEX_TID_MASK : 0;
     return call->value == LOCKED_WITH_WAITERS && mutex->lock && mutex->users ? mutex->owner : 0;
+}
+
+/* 0 unless a mutex with priority inheritance is there, which a thread has asked for in vain. */
+static uint32_t inheriting_holder_at(struct memory_reader memory, uint64_t address)
+{
+    struct mutex_head mutex;
+    bool fits = address % sizeof(uint64_t) == 0 &&
+                memory.read(memory.context, address, &mutex, sizeof mutex) &&
+                mutex.kind <= KIND_MAX && mutex.kind & KIND_INHERITS &&
+                mutex.lock == (mutex.owner | FUTEX_WAITERS);
+    return fits ? mutex.owner : 0;
+}
+
+/* The registers or the top of the stack still point to it, or to its `kind`. None if two fit. */
+static struct awaited_mutex find_refused(uint32_t machine, const struct snapshot_thread *thread,
+                                         struct memory_reader memory)
+{
+    uint64_t words[WAKE_CRASH_REGISTERS + LOCK_STACK_WORDS] = {0};
+    struct awaited_mutex found = {0};
+    memcpy(words, thread->registers, sizeof thread->registers);
+    memory.read(memory.context, thread->registers[stack_register(machine)],
+                words + WAKE_CRASH_REGISTERS, LOCK_STACK_WORDS * sizeof *words);
+    for (size_t i = 0; i < 2 * sizeof words / sizeof *words; i++) {
+        uint64_t address = words[i / 2] - i % 2 * offsetof(struct mutex_head, kind);
+        uint32_t holder = words[i / 2] ? inheriting_holder_at(memory, address) : 0;
+        if (!holder || holder == thread->tid)
+            continue;
+        if (found.address && found.address != address)
+            return (struct awaited_mutex){0};
+        found = (struct awaited_mutex){.address = address, .holder = holder};
+    }
+    return found;
+}
+
+struct awaited_mutex mutex_awaited_by(uint32_t machine, const struct snapshot_thread *thread,
+                                      struct memory_reader memory)
+{
+    struct futex_call call = futex_call_of(machine, thread);
+    struct awaited_mutex awaited = {0};
+    struct mutex_head mutex;
+    if (!mutex_may_be_awaited(machine, thread))
+        return awaited;
+    if (is_refused_lock(machine, thread, &call))
+        awaited = find_refused(machine, thread, memory);
+    else if (memory.read(memory.context, call.address, &mutex, sizeof mutex))
+        awaited =
+            (struct awaited_mutex){.address = call.address, .holder = holder_of(&call, &mutex)};
+    awaited.is_timed = call.timeout != 0;
+    return awaited.holder ? awaited : (struct awaited_mutex){0};
 }
 
 static bool has_thread(const struct process_snapshot *snapshot, uint32_t tid)
@@ -75,22 +151,24 @@ static bool is_in_mutex_function(const struct thread_stack *stack)
     return false;
 }
 
-/* Other locks use futexes too, so either the holder or the stack must bear out that it is a mutex.
- */
+static bool read_snapshot(const void *snapshot, uint64_t address, void *to, size_t size)
+{
+    return snapshot_peek(snapshot, address, to, size);
+}
+
+/* Other locks use futexes too, so the holder or the stack must bear out that it is a mutex. */
 struct mutex_wait mutex_wait_of(const struct process_snapshot *snapshot,
                                 const struct snapshot_thread *thread,
                                 const struct thread_stack *stack)
 {
-    struct futex_call call = futex_call_of(snapshot->machine, thread);
-    struct mutex_head mutex;
-    if (!call.address || !snapshot_peek(snapshot, call.address, &mutex, sizeof mutex))
+    struct memory_reader memory = {read_snapshot, snapshot};
+    struct awaited_mutex awaited =
+        snapshot->is_live ? thread->awaited : mutex_awaited_by(snapshot->machine, thread, memory);
+    bool is_here = awaited.address && has_thread(snapshot, awaited.holder);
+    if (!awaited.address || (!is_here && !is_in_mutex_function(stack)))
         return (struct mutex_wait){0};
-    uint32_t holder = holder_of(&call, &mutex);
-    bool is_here = holder && has_thread(snapshot, holder);
-    if (!holder || (!is_here && !is_in_mutex_function(stack)))
-        return (struct mutex_wait){0};
-    return (struct mutex_wait){.mutex = call.address,
-                               .holder = holder,
-                               .is_timed = call.timeout != 0,
+    return (struct mutex_wait){.mutex = awaited.address,
+                               .holder = awaited.holder,
+                               .is_timed = awaited.is_timed,
                                .holder_is_gone = !is_here};
 }

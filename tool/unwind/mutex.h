@@ -4,10 +4,17 @@
 
 #include "tool/unwind/stacks.h"
 
-enum { MUTEX_HEAD_SIZE = 20 };
+/* Reads a process's memory. False if not all of it is there. */
+struct memory_reader {
+    bool (*read)(const void *context, uint64_t address, void *to, size_t size);
+    const void *context;
+};
 
-/* The futex that the thread sleeps on, or 0. A snapshot needs MUTEX_HEAD_SIZE bytes from there. */
-uint64_t futex_of(uint32_t machine, const struct snapshot_thread *thread);
+/* What the thread's system call waits for, if that looks like a mutex that is held. */
+struct awaited_mutex mutex_awaited_by(uint32_t machine, const struct snapshot_thread *thread,
+                                      struct memory_reader memory);
+/* Whether its registers alone allow that. */
+bool mutex_may_be_awaited(uint32_t machine, const struct snapshot_thread *thread);
 
 /* All zero unless it waits for a mutex. The name is left to the caller. */
 struct mutex_wait mutex_wait_of(const struct process_snapshot *snapshot,

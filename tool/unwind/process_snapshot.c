@@ -69,7 +69,7 @@ void snapshot_sort_regions(struct process_snapshot *snapshot)
         return;
     qsort(regions, snapshot->region_count, sizeof *regions, by_address);
     for (size_t i = 1; i < snapshot->region_count; i++) {
-        if (regions[i].address + regions[i].size >
+        if (regions[i].address + regions[i].size >=
             regions[kept - 1].address + regions[kept - 1].size)
             regions[kept++] = regions[i];
         else if (regions[i].is_owned)
@@ -78,20 +78,22 @@ void snapshot_sort_regions(struct process_snapshot *snapshot)
     snapshot->region_count = kept;
 }
 
-static int holding(const void *key, const void *element)
-{
-    uint64_t address = *(const uint64_t *)key;
-    const struct snapshot_region *region = element;
-    return address < region->address ? -1 : address - region->address >= region->size;
-}
-
+/*
+ * Copies of stacks in one mapping overlap, and may be from different moments. The one that starts
+ * nearest was made for the thread that owns the address.
+ */
 struct snapshot_region snapshot_memory(const struct process_snapshot *snapshot, uint64_t address)
 {
-    const struct snapshot_region *region =
-        snapshot->region_count
-            ? bsearch(&address, snapshot->regions, snapshot->region_count, sizeof *region, holding)
-            : NULL;
-    if (!region)
+    size_t below = 0;
+    for (size_t end = snapshot->region_count; below < end;) {
+        size_t middle = below + (end - below) / 2;
+        if (snapshot->regions[middle].address <= address)
+            below = middle + 1;
+        else
+            end = middle;
+    }
+    const struct snapshot_region *region = below ? &snapshot->regions[below - 1] : NULL;
+    if (!region || address - region->address >= region->size)
         return (struct snapshot_region){0};
     uint64_t skipped = address - region->address;
     return (struct snapshot_region){address, region->size - skipped, region->bytes + skipped,

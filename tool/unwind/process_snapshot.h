@@ -15,13 +15,20 @@ struct build_id {
     size_t length; /* 0 if it is not known */
 };
 
+struct awaited_mutex {
+    uint64_t address; /* 0 for none */
+    uint32_t holder;
+    bool is_timed;
+};
+
 struct snapshot_thread {
     uint32_t tid;
     uint64_t pc;
     uint64_t registers[WAKE_CRASH_REGISTERS]; /* by DWARF number */
     uint64_t system_call;                     /* its number, if the thread is in one */
     bool lacks_registers;
-    char name[16]; /* "" if it is not known */
+    char name[16];                /* "" if it is not known */
+    struct awaited_mutex awaited; /* only if the snapshot `is_live` */
 };
 
 struct snapshot_object {
@@ -53,6 +60,7 @@ struct process_snapshot {
     uint64_t ns; /* 0 if it is not known */
     struct fault fault;
     bool handled, overflow, may_dump; /* as in enum wake_crash_flag */
+    bool is_live;                     /* its regions are not all from one moment */
     struct snapshot_thread *threads;  /* the one that took the signal is first */
     size_t thread_count, thread_capacity;
     struct snapshot_object *objects;

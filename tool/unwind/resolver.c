@@ -1,5 +1,7 @@
 #include "tool/unwind/resolver.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "tool/base/allocate.h"
@@ -144,6 +146,7 @@ static const struct thread_stack *resolve_stack(struct resolver *resolver,
     return stacks_share(resolver->stacks, stack);
 }
 
+/* Such as "table+40", for a member or an element. */
 static const char *variable_at(struct resolver *resolver, uint64_t address)
 {
     const struct module *module = modules_at(resolver->index.modules, address);
@@ -152,7 +155,12 @@ static const char *variable_at(struct resolver *resolver, uint64_t address)
     const char *name =
         module ? dwfl_module_addrinfo(module->handle, address, &offset, &symbol, NULL, NULL, NULL)
                : NULL;
-    return name && offset == 0 && symbol.st_size ? symbol_name(resolver->stacks, name) : NULL;
+    name = name && offset < symbol.st_size ? symbol_name(resolver->stacks, name) : NULL;
+    if (!name || offset == 0)
+        return name;
+    char text[REPORT_MAX];
+    snprintf(text, sizeof text, "%s+%" PRIu64, name, offset);
+    return stacks_text(resolver->stacks, text);
 }
 
 static struct taken_signal signal_of(const struct process_snapshot *snapshot)
