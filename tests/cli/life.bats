@@ -94,6 +94,24 @@ ends_as() {
     [ "$output" = $'running\ndied' ]
 }
 
+@test "under gVisor a program records, and its life and death are told" {
+    ! sanitized || skip "a sanitizer does not run there"
+    sandbox() {
+        runsc --root "$PWD/runsc" --network=none --ignore-cgroups --platform=ptrace 'do' \
+            bash -c "$1" 2>&1 3>&- | cat
+    }
+    [ "$(sandbox 'echo runs')" = runs ] || skip "gVisor does not run here"
+    run -0 sandbox 'export WAKELOG_DIR=/dev/shm/traces
+        ./app hello wait &
+        for _ in {1..500}; do wakelog show 2>/dev/null | grep -q hello && break; done
+        wakelog ps
+        kill -KILL $!
+        wait
+        ./app fine
+        wakelog ps'
+    [ "$(awk '$3 == "app" { print $2 }' <<<"$output" | xargs)" = "running died exited" ]
+}
+
 # without CALL...: sets WITHOUT to a library that makes those calls fail.
 without() {
     ! sanitized || skip "a sanitizer must be the first library"

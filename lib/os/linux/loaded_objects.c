@@ -4,6 +4,8 @@
 #include <link.h>
 #include <string.h>
 
+#include "lib/os/linux/dynamic_names.h"
+
 /* Each copy of the library carries this note, so that a lone one need not search for others. */
 #define COPY_NOTE_NAME "wakelog"
 __asm__(".pushsection .note.wakelog,\"aR\",@note\n.balign 4\n"
@@ -43,53 +45,23 @@ static void read_notes(struct object_walk *walk, uintptr_t notes, size_t size)
     }
 }
 
-/* The names that a program imports. `start` is NULL if they are unknown, or too many to search. */
-struct import_names {
-    const char *start;
-    size_t size;
-};
-
-static struct import_names dynamic_names(const ElfW(Dyn) * entry, uintptr_t base)
-{
-    uintptr_t names = 0;
-    size_t size = 0;
-    for (; entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB)
-            names = entry->d_un.d_ptr;
-        else if (entry->d_tag == DT_STRSZ)
-            size = entry->d_un.d_val;
-    }
-    if (!names || size > IMPORTS_SEARCHED_MAX)
-        return (struct import_names){0};
-    /* Only some loaders relocate it. */
-    return (struct import_names){(const char *)(names < base ? names + base : names), size};
-}
-
 /* A program without a loader imports nothing, so nothing is known of it. */
-static struct import_names program_imports(const struct dl_phdr_info *program)
+static struct wake_dynamic_names program_imports(const struct dl_phdr_info *program)
 {
-    uintptr_t dynamic = 0;
-    bool has_loader = false;
-    for (size_t i = 0; i < program->dlpi_phnum; i++) {
-        has_loader |= program->dlpi_phdr[i].p_type == PT_INTERP;
-        if (program->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            dynamic = program->dlpi_addr + program->dlpi_phdr[i].p_vaddr;
-    }
-    return dynamic && has_loader ? dynamic_names((const void *)dynamic, program->dlpi_addr)
-                                 : (struct import_names){0};
-}
-
-static bool imports_name(struct import_names names, const char *name)
-{
-    return names.start && memmem(names.start, names.size, name, strlen(name) + 1);
+    struct wake_dynamic_names names = {0};
+    for (size_t i = 0; i < program->dlpi_phnum; i++)
+        if (program->dlpi_phdr[i].p_type == PT_INTERP)
+            names = wake_dynamic_names_of(program);
+    return names.size <= IMPORTS_SEARCHED_MAX ? names : (struct wake_dynamic_names){0};
 }
 
 static void judge_program(struct wake_loaded_objects *loaded, const struct dl_phdr_info *program)
 {
-    struct import_names names = program_imports(program);
-    loaded->may_daemonize =
-        !names.start || imports_name(names, "setsid") || imports_name(names, "daemon");
-    loaded->changes_root = imports_name(names, "chroot") || imports_name(names, "pivot_root");
+    struct wake_dynamic_names names = program_imports(program);
+    loaded->may_daemonize = !names.start || wake_dynamic_names_include(names, "setsid") ||
+                            wake_dynamic_names_include(names, "daemon");
+    loaded->changes_root = wake_dynamic_names_include(names, "chroot") ||
+                           wake_dynamic_names_include(names, "pivot_root");
 }
 
 static int visit_object(struct dl_phdr_info *object, size_t size, void *context)

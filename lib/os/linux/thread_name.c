@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "lib/os/linux/dynamic_names.h"
+
 /* A static glibc has this second name for the function, and brings it only if that is used. */
 extern char wake_linked_setname __asm__("__pthread_setname_np")
     __attribute__((weak, visibility("hidden")));
@@ -19,20 +21,6 @@ static bool is_part_of_libc(const char *path)
                     strstr(path, "/ld-musl-") || strstr(path, "/libc-2."));
 }
 
-static bool dynamic_section_has_setname(const ElfW(Dyn) * entry, uintptr_t base)
-{
-    static const char wanted[] = "pthread_setname_np";
-    uintptr_t strings = 0;
-    size_t size = 0;
-    for (; entry->d_tag != DT_NULL; entry++) {
-        strings = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : strings;
-        size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : size;
-    }
-    /* Some loaders leave the address relative. */
-    return strings && memmem((const void *)(strings < base ? strings + base : strings), size,
-                             wanted, sizeof wanted);
-}
-
 static int search_object_for_setname(struct dl_phdr_info *object, size_t size, void *context)
 {
     size_t *passed = context;
@@ -43,14 +31,8 @@ static int search_object_for_setname(struct dl_phdr_info *object, size_t size, v
     if (++*passed <= objects_searched_for_names)
         return 0;
     objects_searched_for_names = *passed;
-    for (size_t i = 0; i < object->dlpi_phnum && !is_part_of_libc(object->dlpi_name); i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_DYNAMIC &&
-            dynamic_section_has_setname((const void *)(object->dlpi_addr + segment->p_vaddr),
-                                        object->dlpi_addr))
-            return 1;
-    }
-    return 0;
+    return !is_part_of_libc(object->dlpi_name) &&
+           wake_dynamic_names_include(wake_dynamic_names_of(object), "pthread_setname_np");
 }
 
 bool wake_program_can_name_threads(void)
