@@ -26,7 +26,7 @@ endif()
 
 add_library(wakelog_internal INTERFACE)
 target_include_directories(wakelog_internal INTERFACE include . ${generated})
-target_compile_definitions(wakelog_internal INTERFACE _GNU_SOURCE
+target_compile_definitions(wakelog_internal INTERFACE _GNU_SOURCE _FILE_OFFSET_BITS=64
                                                       WAKELOG_VERSION="${PROJECT_VERSION}")
 
 # Sets VARIABLE to the C files in these folders and below.

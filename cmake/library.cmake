@@ -1,6 +1,5 @@
 # libwakelog, shared and static. It links libc alone.
-set(system linux) # its folder in lib/os; lib/os/system.h makes the same choice
-wakelog_sources(common_sources lib/os/${system} lib/base lib/format lib/printf lib/rules)
+wakelog_sources(common_sources lib/os/unix lib/os/${system} lib/base lib/format lib/printf lib/rules)
 wakelog_sources(runtime_sources lib/runtime)
 
 add_library(wakelog_common OBJECT ${common_sources})
@@ -10,6 +9,7 @@ add_library(wakelog_static_runtime OBJECT ${runtime_sources})
 target_compile_definitions(wakelog_runtime PRIVATE WAKE_SHARED_LIBRARY)
 foreach(part wakelog_common wakelog_runtime wakelog_static_runtime)
   target_link_libraries(${part} PRIVATE wakelog_internal)
+  target_compile_definitions(${part} PRIVATE _TIME_BITS=64) # for 32-bit CPUs
   target_compile_options(${part} PRIVATE -ffunction-sections -fno-plt)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                            LINKER_LANGUAGE C)
@@ -28,6 +28,12 @@ set_target_properties(wakelog_static PROPERTIES OUTPUT_NAME wakelog EXPORT_NAME 
 
 set(version_script ${PROJECT_SOURCE_DIR}/cmake/libwakelog.map)
 set_target_properties(wakelog PROPERTIES SOVERSION 1 LINK_DEPENDS ${version_script})
+if(system STREQUAL posix) # its linker may know none of the options below
+  find_package(Threads REQUIRED)
+  target_link_libraries(wakelog PRIVATE ${CMAKE_THREAD_LIBS_INIT})
+  target_link_libraries(wakelog_static INTERFACE ${CMAKE_THREAD_LIBS_INIT})
+  return()
+endif()
 target_link_options(wakelog PRIVATE
   LINKER:--version-script=${version_script}
   LINKER:-z,nodelete    # its thread, fork and signal handlers outlive any dlclose

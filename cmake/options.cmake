@@ -1,7 +1,18 @@
 # What can be chosen. As part of another project the default is the library alone.
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 
-option(WAKELOG_COMMAND "Build the command, which needs libelf, libdw and libzstd" ${top_level})
+# The platform's folder in lib/os. The header decides, also for -DWAKE_PLAIN in CMAKE_C_FLAGS.
+include(CheckSymbolExists)
+check_symbol_exists(WAKE_TIER_PLAIN_ ${PROJECT_SOURCE_DIR}/include/wakelog/tier.h WAKELOG_IS_PLAIN)
+if(WAKELOG_IS_PLAIN)
+  set(system posix)
+  set(wants_command OFF)
+else()
+  set(system linux)
+  set(wants_command ${top_level})
+endif()
+
+option(WAKELOG_COMMAND "Build the command, which needs libelf, libdw and libzstd" ${wants_command})
 option(WAKELOG_INSTALL "Add install rules" ${top_level})
 option(WAKELOG_TOP "Build 'wakelog top' if ncursesw is found" ON)
 option(WAKELOG_MOUNT "Build 'wakelog mount' if libfuse3 is found" ON)

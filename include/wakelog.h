@@ -18,6 +18,7 @@
  *
  *     -DWAKE_MAX_LEVEL=WAKE_LEVEL_INFO   removes chattier sites
  *     -DWAKE_PASSIVE                     these sites alone create no trace, unless WAKELOG is set
+ *     -DWAKE_PLAIN                       rules, printing and sinks with POSIX alone; no trace
  *     -DWAKE_DISABLE                     removes everything; there is nothing to link
  *
  * Names that end in an underscore are private.

@@ -45,7 +45,7 @@ enum {
 struct wake_site {
     int32_t cache;    /* WAKE_CACHE_SIZE_ zeroed bytes that belong to the runtime */
     int32_t no_cache; /* 0: see wake_open */
-    int32_t on;       /* its switch: a byte in the section "wake_sw" */
+    int32_t on;       /* its switch: a byte in the section "wake_sw"; 0 from wake_register */
     int32_t object;   /* a struct wake_bounds */
     int32_t format, file, func, module, class_name;
     int32_t signature; /* of its function in C++; else the same as `func` */

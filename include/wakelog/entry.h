@@ -61,6 +61,20 @@ struct wake_scope_ {
 /* Returns the text, and remembers its number for the record that the site is about to make. */
 WAKE_ENTRY_ const char *wake_note_name(wake_handle_, const char *, uint64_t, int /* signed */);
 
+/* A site that has no row of its own. All zero until wake_register fills it, the switch last. */
+struct wake_slot_ {
+    const uint8_t *wake_switch;
+    const struct wake_site *wake_row;
+};
+
+/* Returns the site's switch. If that failed it is off, and the slot stays empty. Keeps errno. */
+WAKE_API_ const uint8_t *wake_register(struct wake_slot_ *, const char * /* format */,
+                                       const char * /* file */, const char * /* func */,
+                                       const char * /* module */, const char * /* class name */,
+                                       const char * /* signature */, int /* line */,
+                                       int /* level, detail, class bit and kind: a byte each */,
+                                       int /* WAKE_ROW_* */);
+
 WAKE_API_ void wake_load(const struct wake_bounds *, int /* passive */);
 WAKE_API_ void wake_unload(const struct wake_bounds *);
 

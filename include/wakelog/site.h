@@ -6,11 +6,15 @@
  *   WAKE_OPEN_ONE_(handle, level, SITE)        one site
  *   WAKE_OPEN_NTH_(handle, index, rows, SITE)  a site for each level from 1 to `rows`
  *   WAKE_NOTE_(level, SITE)                    a description alone
+ *
+ * elf.h and cpu.h do it with assembly, so that every site is known at start. plain.h needs only the
+ * compiler, and a site is known from its first call. The library takes both kinds.
  */
 #ifndef WAKELOG_SITE_H
 #define WAKELOG_SITE_H
 
 #include "entry.h"
+#include "tier.h"
 
 /* Where WAKE_MODULE is no macro it is this null constant. So a file may define it at any time. */
 #ifdef WAKE_MODULE /* for -Wunused-macros */
@@ -33,10 +37,10 @@ enum { WAKE_MODULE };
     ((void)("" format), (void)((detail) + (class_bit)))
 #define WAKE_OPEN_ONE_(handle, ...) WAKE_NOTE_(__VA_ARGS__);
 #define WAKE_OPEN_NTH_(handle, index, ...) WAKE_NOTE_(__VA_ARGS__);
-#elif defined(__linux__)
+#elif defined(WAKE_TIER_LINUX_)
 #include "elf.h"
 #else
-#error "wakelog needs Linux on x86-64 or arm64; elsewhere build with -DWAKE_DISABLE"
+#include "plain.h"
 #endif
 
 #endif

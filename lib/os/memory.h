@@ -21,7 +21,7 @@ void wake_pages_expect(void *pages, size_t size);
 bool wake_pages_commit(char *pages, size_t size, size_t page_size);
 
 uint32_t wake_page_size(void);
-/* UINT64_MAX for none. */
+/* SIZE_MAX for none. */
 uint64_t wake_address_space_limit(void);
 
 #endif

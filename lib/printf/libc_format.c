@@ -113,6 +113,8 @@ void wake_add_libc_format(struct wake_buffer *out, const struct wake_conversion 
         add_wide_string(out, argument->pointer, spec, limit);
     else if (conversion->letter == 's')
         wake_add_null(out, spec, 0);
+    else if (conversion->letter == 'm' && !(spec->flags & WAKE_ALTERNATE))
+        wake_add_error(out, (int)argument->integer, spec);
     else if (conversion->letter == 'm')
         wake_add_by_libc(out, spec, letters, (int)argument->integer);
     else if (conversion->letter == 'p')

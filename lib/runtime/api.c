@@ -80,6 +80,8 @@ int wake_catch_crashes(void)
 int wake_start(const char *dir, size_t size)
 {
     WAKE_KEEP_ERRNO;
+    if (!WAKE_HAS_TRACE)
+        return -ENOTSUP;
     struct wake_runtime *runtime = wake_the_runtime;
     runtime = runtime ? runtime : wake_runtime_start(NULL, true);
     return runtime ? wake_runtime_start_trace(runtime, dir, size) : -ENOMEM;

@@ -110,7 +110,7 @@ bool proc_is_younger(uint32_t pid, unsigned ms)
         return false;
     double started = strtod(start, NULL) / (double)sysconf(_SC_CLK_TCK);
     /* The kernel gives the start in the time of our own namespace. */
-    double age = (double)wake_linux_clock_ns(CLOCK_BOOTTIME) / 1e9 - started;
+    double age = (double)wake_unix_clock_ns(CLOCK_BOOTTIME) / 1e9 - started;
     return age >= 0 && age * 1000 < ms;
 }
 

@@ -9,12 +9,6 @@
 #include "lib/os/clock.h"
 #include "lib/os/lock.h"
 
-int wake_file_open(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    return fd < 0 ? -errno : fd;
-}
-
 enum { OPEN_TO_WRITE_ATTEMPTS = 100 };
 
 /* Each attempt that fails met another opener, who made the file read-only again. */
@@ -63,26 +57,6 @@ int wake_file_reopen(const char *path, uint64_t device, uint64_t inode)
     int opened = wake_linux_open_to_write(fd, AT_FDCWD, path, O_NOFOLLOW);
     close(fd);
     return file_if_same(opened, device, inode);
-}
-
-void wake_file_close(int fd)
-{
-    close(fd);
-}
-
-int64_t wake_file_read(int fd, void *bytes, size_t size)
-{
-    for (;;) {
-        ssize_t got = read(fd, bytes, size);
-        if (got >= 0 || errno != EINTR)
-            return got < 0 ? -errno : got;
-    }
-}
-
-int64_t wake_file_read_at(int fd, void *bytes, size_t size, int64_t offset)
-{
-    ssize_t got = pread(fd, bytes, size, offset);
-    return got < 0 ? -errno : got;
 }
 
 bool wake_file_write_at(int fd, const void *bytes, size_t size, int64_t offset)

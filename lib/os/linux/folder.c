@@ -91,24 +91,6 @@ int wake_folder_remove(int folder, const char *name)
     return unlinkat(folder, name, 0) == 0 ? 0 : -errno;
 }
 
-int wake_working_folder(char *path, size_t size)
-{
-    return getcwd(path, size) ? 0 : -errno;
-}
-
-char *wake_name_add_number(char *end, uint64_t value, unsigned base, unsigned digits)
-{
-    char text[20];
-    size_t first = sizeof text;
-    do {
-        text[--first] = "0123456789abcdef"[value % base];
-        value /= base;
-    } while (first && (value || sizeof text - first < digits));
-    end = mempcpy(end, text + first, sizeof text - first);
-    *end = '\0';
-    return end;
-}
-
 /* The umask may have taken away even the owner's rights. */
 static int folder_make(const char *path)
 {

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -71,15 +70,4 @@ bool wake_pages_commit(char *pages, size_t size, size_t page_size)
             return false;
     }
     return true;
-}
-
-uint32_t wake_page_size(void)
-{
-    return (uint32_t)sysconf(_SC_PAGESIZE);
-}
-
-uint64_t wake_address_space_limit(void)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }

@@ -2,39 +2,16 @@
 
 #include <errno.h>
 #include <link.h>
-#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
-
-uint32_t wake_own_pid(void)
-{
-    return (uint32_t)getpid();
-}
 
 uint32_t wake_own_tid(void)
 {
     return (uint32_t)syscall(SYS_gettid);
-}
-
-uint32_t wake_own_user(void)
-{
-    return geteuid();
-}
-
-uint32_t wake_parent_pid(void)
-{
-    return (uint32_t)getppid();
-}
-
-uint32_t wake_own_session(void)
-{
-    pid_t session = getsid(0);
-    return session > 0 ? (uint32_t)session : 0;
 }
 
 bool wake_own_pid_namespace(uint32_t *number)
@@ -72,11 +49,6 @@ bool wake_process_is_privileged(void)
            users[1] != users[2] || groups[0] != groups[1] || groups[1] != groups[2];
 }
 
-void wake_run_around_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
-{
-    pthread_atfork(before, in_parent, in_child);
-}
-
 const char *wake_program_name(void)
 {
     return program_invocation_short_name ? program_invocation_short_name : "";
@@ -109,13 +81,6 @@ void wake_executable_path(char *path, size_t size)
         path_given_to_loader(path, size);
     else if (readlink("/proc/self/exe", path, size - 1) <= 0 && program_invocation_name)
         memcpy(path, program_invocation_name, strnlen(program_invocation_name, size - 1));
-}
-
-void wake_host_name(char *name, size_t size)
-{
-    struct utsname system;
-    if (uname(&system) == 0)
-        memcpy(name, system.nodename, strnlen(system.nodename, size - 1));
 }
 
 bool wake_random_word(uint64_t *word)

@@ -44,6 +44,9 @@ static uintptr_t switch_index(const struct wake_site *row, const char *switches)
 
 struct wake_place wake_row_place(const struct wake_runtime *runtime, const struct wake_site *row)
 {
+    const struct wake_registered_row *registered = wake_row_registered(row);
+    if (registered)
+        return (struct wake_place){registered->block.block ? &registered->block : NULL, 0};
     for (const struct wake_object *object = runtime->objects; object; object = object->next) {
         uintptr_t at = switch_index(row, object->switches);
         if (at >= object->block.switch_count)
@@ -56,8 +59,10 @@ struct wake_place wake_row_place(const struct wake_runtime *runtime, const struc
     return (struct wake_place){NULL, 0};
 }
 
-_Atomic uint64_t *wake_place_calls(struct wake_place place)
+_Atomic uint64_t *wake_place_calls(const struct wake_site *row, struct wake_place place)
 {
+    if (wake_row_registered(row))
+        return &wake_row_registered(row)->calls;
     if (!place.block)
         return NULL;
     struct wake_object *object =

@@ -16,9 +16,28 @@ static inline void *wake_relative(const int32_t *offset)
     return (void *)((uintptr_t)offset + (uintptr_t)(intptr_t)*offset);
 }
 
+/* What the library makes for a site of plain.h. Its strings follow it. Never freed. */
+struct wake_registered_row {
+    _Alignas(8) struct wake_site row; /* `on` is 0, since the switch may be out of its reach */
+    _Atomic uint8_t *its_switch;
+    struct wake_site_block block; /* all zero if the trace had no room */
+    _Atomic uint64_t calls;
+};
+
+static inline struct wake_registered_row *wake_row_registered(const struct wake_site *row)
+{
+    return row->on ? NULL : (struct wake_registered_row *)(uintptr_t)row;
+}
+
+static inline _Atomic uint8_t *wake_row_switch(const struct wake_site *row)
+{
+    return __builtin_expect(row->on != 0, 1) ? wake_relative(&row->on)
+                                             : wake_row_registered(row)->its_switch;
+}
+
 static inline unsigned wake_row_flags(const struct wake_site *row)
 {
-    return atomic_load_explicit((_Atomic uint8_t *)wake_relative(&row->on), memory_order_relaxed);
+    return atomic_load_explicit(wake_row_switch(row), memory_order_relaxed);
 }
 
 /* Leaves the module and `full_func` for wake_site_complete. */
@@ -26,7 +45,7 @@ void wake_row_info(const struct wake_site *row, struct wake_site_info *info);
 /* Takes no lock. */
 struct wake_place wake_row_place(const struct wake_runtime *runtime, const struct wake_site *row);
 /* This process's count of calls at a row's place, or NULL. Takes no lock, and keeps errno. */
-_Atomic uint64_t *wake_place_calls(struct wake_place place);
+_Atomic uint64_t *wake_place_calls(const struct wake_site *row, struct wake_place place);
 /* Exit releases every object as dlclose would, but a daemon still has them. Takes no lock. */
 void wake_objects_outlive_exit(const struct wake_runtime *runtime);
 

@@ -76,7 +76,8 @@ static bool start_locked(struct wake_runtime *runtime, const struct wake_section
         runtime->output = runtime->output ? runtime->output : wake_output_create();
         if (!runtime->output)
             return false;
-        runtime->wanted_pool_size = wake_process_is_set_id() ? 0 : wake_pool_size_setting();
+        runtime->wanted_pool_size =
+            !WAKE_HAS_TRACE || wake_process_is_set_id() ? 0 : wake_pool_size_setting();
         runtime->lineage.may_daemonize = loaded->may_daemonize;
         runtime->pruning.cap = wake_folder_size_setting();
         runtime->image.counter_kind = wake_counter_setting();

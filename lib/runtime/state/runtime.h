@@ -94,6 +94,7 @@ struct wake_runtime {
     _Atomic uint64_t *decisions_version; /* in that table */
     struct wake_object *_Atomic objects;
     struct wake_dynamic_sites *_Atomic dynamic_sites;
+    struct wake_registered_sites *registered_sites;
     struct wake_output *output;
     char *arena;
     size_t arena_left;

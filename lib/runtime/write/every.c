@@ -18,7 +18,7 @@ wake_handle_ wake_count_call(wake_handle_ handle, uint64_t period)
         return NULL;
     struct wake_place place = wake_row_place(runtime, row);
     /* A row counts for itself only if the trace had no room for its site. */
-    _Atomic uint64_t *calls = wake_place_calls(place);
+    _Atomic uint64_t *calls = wake_place_calls(row, place);
     uint64_t before = calls ? (*calls)++ : wake_cache_of(row)->calls++;
     if (period ? before % period == 0 : before == 0)
         return wake_open_row(row);

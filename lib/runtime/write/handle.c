@@ -28,26 +28,26 @@ __attribute__((noinline)) static void load_early(const struct wake_site *row)
     wake_load(wake_relative(&row->object), row->options & WAKE_ROW_PASSIVE_);
     /* If that failed, the site is not to try again. */
     uint8_t unset = 0;
-    atomic_compare_exchange_strong((_Atomic uint8_t *)wake_relative(&row->on), &unset,
-                                   WAKE_SWITCH_OFF_);
+    atomic_compare_exchange_strong(wake_row_switch(row), &unset, WAKE_SWITCH_OFF_);
 }
 
 wake_handle_ wake_open_row(const struct wake_site *row)
 {
-    const struct wake_asking_site site = {.its_switch = wake_relative(&row->on), .row = row};
+    const struct wake_asking_site site = {.its_switch = wake_row_switch(row), .row = row};
     unsigned flags = wake_row_flags(row);
     if (!wake_the_runtime || (flags & WAKE_FLAG_ASK && !wake_gate_opens(&site)))
         return NULL;
     flags = wake_row_flags(row);
     if (flags & WAKE_FLAG_PRINT)
         return wake_slow_handle(row);
-    return flags & WAKE_FLAG_RECORD ? row : NULL;
+    /* A registered site's switch lies in the image, which may have no room for records. */
+    return flags & WAKE_FLAG_RECORD && wake_the_runtime->recording ? row : NULL;
 }
 
 __attribute__((noinline)) static wake_handle_ open_unshut_row(const struct wake_site *row)
 {
-    const struct wake_asking_site site = {.its_switch = wake_relative(&row->on), .row = row};
-    if (!wake_row_flags(row))
+    const struct wake_asking_site site = {.its_switch = wake_row_switch(row), .row = row};
+    if (!wake_row_flags(row) && !wake_row_registered(row))
         load_early(row);
     /* It counts after conditions and before the limit, which the calls that it skips do not use. */
     if (!(row->options & WAKE_ROW_COUNTED_ && wake_row_flags(row) & WAKE_FLAGS_ON))
@@ -57,7 +57,7 @@ __attribute__((noinline)) static wake_handle_ open_unshut_row(const struct wake_
 
 wake_handle_ wake_open(const struct wake_site *row)
 {
-    if (wake_row_flags(row) & WAKE_FLAG_ASK && wake_gate_is_shut(wake_relative(&row->on)))
+    if (wake_row_flags(row) & WAKE_FLAG_ASK && wake_gate_is_shut(wake_row_switch(row)))
         return NULL;
     return open_unshut_row(row);
 }

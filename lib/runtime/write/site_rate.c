@@ -63,9 +63,10 @@ static void make_hot(struct wake_site_rates *rates, const struct wake_rated_site
         return;
     wake_site_cache_open(site->cache, site->row, site->info);
     uint32_t place = rates && rates->hot_count < HOT_SITES_MAX ? rates->hot_count++ : HOT_SITES_MAX;
+    bool may_unload = site->row && site->row->on;
     if (place < HOT_SITES_MAX)
         rates->hot[place] =
-            site->row ? (uintptr_t)site->row : (uintptr_t)site->cache | LISTED_WITHOUT_ROW;
+            may_unload ? (uintptr_t)site->row : (uintptr_t)site->cache | LISTED_WITHOUT_ROW;
 }
 
 void wake_site_rate_judge(struct wake_runtime *runtime, const struct wake_rated_site *site,

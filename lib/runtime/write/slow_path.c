@@ -72,8 +72,7 @@ __attribute__((noinline)) static bool judge_captured_call(const struct wake_site
                                                           const struct wake_buffer *payload,
                                                           struct wake_site_call *judged)
 {
-    const struct wake_asking_site site = {call->row ? wake_relative(&call->row->on)
-                                                    : call->its_switch,
+    const struct wake_asking_site site = {call->row ? wake_row_switch(call->row) : call->its_switch,
                                           call->row, call->info, call->place};
     *judged = *call;
     judged->flags =

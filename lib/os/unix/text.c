@@ -3,11 +3,18 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral" /* it is built from a parsed conversion */
 int wake_print_in_c_locale(char *to, size_t room, int error, const char *format, va_list value)
 {
+#ifdef __NetBSD__ /* it has no locale for a thread */
+    (void)error;
+    return vsnprintf_l(to, room, LC_C_LOCALE, format, value);
+#else
     /* glibc and musl hand out the C locale without allocating. */
     locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     locale_t previous = uselocale(c_locale);
@@ -19,20 +26,23 @@ int wake_print_in_c_locale(char *to, size_t room, int error, const char *format,
     if (c_locale)
         freelocale(c_locale);
     return length;
+#endif
 }
 #pragma GCC diagnostic pop
 
 const char *wake_error_text(int error)
 {
-#if defined __GLIBC__ && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
+#if defined __GLIBC__ && defined _GNU_SOURCE && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
     return strerrordesc_np(error);
-#else
+#elif defined __linux__
     (void)error;
     return NULL;
+#else /* its printf may have no %m */
+    return strerror(error);
 #endif
 }
 
-#ifdef __GLIBC__
+#if defined __GLIBC__ && defined _GNU_SOURCE
 #include <printf.h>
 
 static char letter_of_argument(int type)

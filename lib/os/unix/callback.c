@@ -8,7 +8,8 @@
 #include <pthread.h>
 #include <stdint.h>
 
-#if defined(__GLIBC__) && defined(__GCC_HAVE_DWARF2_CFI_ASM) && !defined(__arm__)
+#if defined(__GLIBC__) && defined(_GNU_SOURCE) && defined(__GCC_HAVE_DWARF2_CFI_ASM) && \
+    !defined(__arm__) && !defined(__mips__)
 
 /* glibc exports these, and declares only their struct. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

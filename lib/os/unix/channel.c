@@ -1,15 +1,14 @@
 #include "lib/os/channel.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "lib/os/linux/quiet_write.h"
+#include "lib/os/unix/calls.h"
+#include "lib/os/unix/quiet_write.h"
 
 enum {
     /* Programs reuse low numbers first. */
@@ -18,27 +17,9 @@ enum {
     PATH_CHECK_NS = 500 * 1000,
 };
 
-/*
- * F_SETSIG does nothing without O_ASYNC, and stays with the open file. So it tells ours from one
- * that the program opened under the same number, even if that is the same file. No program would
- * choose one of these signals for its own input.
- */
-static int channel_signal(const struct wake_channel *channel)
-{
-    static const uint8_t signals[WAKE_CHANNEL_TAGS] = {
-        SIGKILL, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,  SIGFPE,  SIGSEGV, SIGSYS,
-        SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGXCPU, SIGXFSZ, SIGCONT, SIGVTALRM};
-    return signals[channel->tag];
-}
-
-static void close_uncancelled(int fd)
-{
-    syscall(SYS_close, fd);
-}
-
 static bool is_channel(const struct wake_channel *channel, int fd)
 {
-    return fd > STDERR_FILENO && fcntl(fd, F_GETSIG) == channel_signal(channel);
+    return fd > STDERR_FILENO && wake_call_has_mark(fd, channel->tag);
 }
 
 /* Another thread may be about to write to the old number, so that is replaced, never closed. */
@@ -46,7 +27,7 @@ static int install_in_channel(struct wake_channel *channel, int opened)
 {
     for (int held = atomic_load(&channel->fd);;) {
         if (is_channel(channel, held))
-            return wake_result_or_errno(dup3(opened, held, O_CLOEXEC));
+            return wake_call_replace(opened, held);
         int moved = fcntl(opened, F_DUPFD_CLOEXEC, CHANNEL_FD_FLOOR);
         if (moved < 0)
             moved = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -54,7 +35,7 @@ static int install_in_channel(struct wake_channel *channel, int opened)
             return -errno;
         if (atomic_compare_exchange_strong(&channel->fd, &held, moved) || held == moved)
             return moved;
-        close_uncancelled(moved);
+        wake_call_close(moved);
     }
 }
 
@@ -63,29 +44,28 @@ static int adopt_into_channel(struct wake_channel *channel, int opened)
 {
     if (opened < 0)
         return opened;
-    int fd = wake_result_or_errno(fcntl(opened, F_SETSIG, channel_signal(channel)));
+    int fd = wake_call_mark(opened, channel->tag);
     if (fd == 0)
         fd = install_in_channel(channel, opened);
-    close_uncancelled(opened);
+    wake_call_close(opened);
     return fd;
 }
 
 void wake_channel_close(struct wake_channel *channel)
 {
     if (is_channel(channel, channel->fd))
-        close_uncancelled(channel->fd);
+        wake_call_close(channel->fd);
 }
 
 /* A link is followed only if the user or root made it, as with /dev/stdout. */
 int wake_channel_open_file(struct wake_channel *channel, const char *path)
 {
-    int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    int flags = O_WRONLY | O_APPEND | O_CREAT | O_NOCTTY;
     struct stat status;
     bool exists = lstat(path, &status) == 0;
     if (!exists || !S_ISLNK(status.st_mode) || (status.st_uid != 0 && status.st_uid != geteuid()))
         flags |= O_NOFOLLOW;
-    int opened =
-        wake_result_or_errno(syscall(SYS_openat, AT_FDCWD, path, flags, S_IRUSR | S_IWUSR));
+    int opened = wake_call_open(path, flags);
     if (opened < 0)
         return opened;
     channel->made_file = !exists;
@@ -172,15 +152,7 @@ static int connect_socket(const char *path, int type)
     if (length >= sizeof address.sun_path)
         return -ENAMETOOLONG;
     memcpy(address.sun_path, path, length + 1);
-    int fd = socket(AF_UNIX, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (fd < 0)
-        return -errno;
-    int error = wake_result_or_errno(syscall(SYS_connect, fd, &address, sizeof address));
-    if (error) {
-        close_uncancelled(fd);
-        return error;
-    }
-    return fd;
+    return wake_call_connect(&address, type);
 }
 
 int wake_channel_connect(struct wake_channel *channel, const char *path)

@@ -1,15 +1,9 @@
 /* Writes that raise no signal and wait only so long for a reader: see channel.h. */
-#ifndef WAKE_OS_LINUX_QUIET_WRITE_H
-#define WAKE_OS_LINUX_QUIET_WRITE_H
+#ifndef WAKE_OS_UNIX_QUIET_WRITE_H
+#define WAKE_OS_UNIX_QUIET_WRITE_H
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stddef.h>
-
-static inline int wake_result_or_errno(long result)
-{
-    return result < 0 ? -errno : (int)result;
-}
 
 /* Each writes all of the bytes and returns 0, or a negative errno. */
 int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *stalled);

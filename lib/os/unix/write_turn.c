@@ -1,18 +1,14 @@
 #include "lib/os/write_turn.h"
 
-#include <poll.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "lib/os/clock.h"
 #include "lib/os/lock.h"
+#include "lib/os/unix/calls.h"
 
 enum { TURN_POLL_MS = 50, TURN_ABANDONED_MS = 1000 };
 
 static bool write_would_wait(int fd)
 {
-    struct pollfd room = {.fd = fd, .events = POLLOUT};
-    return syscall(SYS_ppoll, &room, 1, &(struct timespec){0}, NULL, 0) == 0;
+    return wake_call_await_room(fd, &(long){0}) == 0;
 }
 
 /* An owner that could write, and for a second has not finished, was taken away by a handler. */

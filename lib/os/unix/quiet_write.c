@@ -1,25 +1,21 @@
-#include "lib/os/linux/quiet_write.h"
+#include "lib/os/unix/quiet_write.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { READER_PATIENCE_NS = 250 * 1000 * 1000, KERNEL_SIGSET_BYTES = 8 };
+#include "lib/os/unix/calls.h"
+
+enum { READER_PATIENCE_NS = 250 * 1000 * 1000 };
 
 /* Whether an attempt that failed with `error` is worth another. Waits out of `patience`. */
-static bool may_try_again(int error, int fd, struct timespec *patience, atomic_bool *stalled)
+static bool may_try_again(int error, int fd, long *patience, atomic_bool *stalled)
 {
     if (error != -EAGAIN || atomic_load(stalled))
         return error == -EINTR;
-    struct pollfd room = {.fd = fd, .events = POLLOUT};
-    /* The system call, unlike its wrapper, leaves the time that remains in `patience`. */
-    int ready = wake_result_or_errno(syscall(SYS_ppoll, &room, 1, patience, NULL, 0));
-    if ((ready > 0 || ready == -EINTR) && patience->tv_nsec > 0)
+    int ready = wake_call_await_room(fd, patience);
+    if ((ready > 0 || ready == -EINTR) && *patience > 0)
         return true;
     atomic_store(stalled, true);
     return false;
@@ -35,14 +31,13 @@ static int remember_progress(atomic_bool *stalled)
 static int write_patiently(int fd, bool is_socket, const char *bytes, size_t length,
                            atomic_bool *stalled)
 {
-    struct timespec patience = {.tv_nsec = READER_PATIENCE_NS};
+    long patience = READER_PATIENCE_NS;
     for (size_t done = 0; done < length;) {
-        int written = wake_result_or_errno(
-            is_socket ? syscall(SYS_sendto, fd, bytes + done, length - done, MSG_NOSIGNAL, NULL, 0)
-                      : syscall(SYS_write, fd, bytes + done, length - done));
+        int written =
+            (is_socket ? wake_call_send : wake_call_write)(fd, bytes + done, length - done);
         if (written > 0) {
             done += (size_t)written;
-            patience.tv_nsec = READER_PATIENCE_NS;
+            patience = READER_PATIENCE_NS;
         } else if (!may_try_again(written, fd, &patience, stalled)) {
             if (is_socket && done)
                 shutdown(fd, SHUT_WR);
@@ -55,14 +50,6 @@ static int write_patiently(int fd, bool is_socket, const char *bytes, size_t len
 int wake_send_quietly(int fd, const char *bytes, size_t length, atomic_bool *stalled)
 {
     return write_patiently(fd, true, bytes, length, stalled);
-}
-
-static void discard_signal(int number)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, number);
-    syscall(SYS_rt_sigtimedwait, &set, NULL, &(struct timespec){0}, KERNEL_SIGSET_BYTES);
 }
 
 int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *stalled)
@@ -80,7 +67,7 @@ int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *st
     int error = write_patiently(fd, false, bytes, length, stalled);
     int raised = error == -EPIPE ? SIGPIPE : SIGXFSZ;
     if ((error == -EPIPE || error == -EFBIG) && !sigismember(&pending, raised))
-        discard_signal(raised);
+        wake_call_discard_signal(raised);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return error;
 }
