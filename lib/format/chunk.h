@@ -18,6 +18,10 @@
  * the copy only if all states agree. What it never saw shows as a jump in `first`. The table lies
  * behind the pool, so that `cp` and a core dump read in that same order.
  *
+ * The barriers pair like this. A release fence after step 1 pairs with the acquire fence before the
+ * reader's last loads. The ready state and `fill` are release stores, for the reader's loads of
+ * them. `keep_from` is one too, for the load of whoever looks for units.
+ *
  * Format 1 has no table. There a chunk is one unit, and its header and last word hold its state.
  */
 #ifndef WAKE_FORMAT_CHUNK_H

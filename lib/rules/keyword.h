@@ -19,11 +19,11 @@ struct wake_pair {
 
 /* The type of a keyword's field in struct wake_selector. A range is two uint32_t. */
 enum wake_operand_field {
-    WAKE_FIELD_STRING,
-    WAKE_FIELD_RANGE,
-    WAKE_FIELD_8,
-    WAKE_FIELD_16,
-    WAKE_FIELD_32,
+    WAKE_OPERAND_STRING,
+    WAKE_OPERAND_RANGE,
+    WAKE_OPERAND_8,
+    WAKE_OPERAND_16,
+    WAKE_OPERAND_32,
 };
 
 struct wake_keyword {

@@ -37,13 +37,33 @@ void wake_selector_set(struct wake_selector *selector, const struct wake_keyword
                        struct wake_operand value)
 {
     void *field = (char *)selector + keyword->offset;
-    if (keyword->field == WAKE_FIELD_8)
+    if (keyword->field == WAKE_OPERAND_8)
         *(uint8_t *)field = (uint8_t)value.number;
-    else if (keyword->field == WAKE_FIELD_16)
+    else if (keyword->field == WAKE_OPERAND_16)
         *(uint16_t *)field = (uint16_t)value.number;
     else
         *(uint32_t *)field = value.number;
-    if (keyword->field == WAKE_FIELD_RANGE)
+    if (keyword->field == WAKE_OPERAND_RANGE)
         ((uint32_t *)field)[1] = value.last;
     selector->options |= keyword->option;
+}
+
+bool wake_path_matches(const char *pattern, const char *path)
+{
+    if (wake_wildcard_match(pattern, path))
+        return true;
+    if (!strchr(pattern, '/'))
+        return wake_wildcard_match(pattern, wake_base_name(path));
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (wake_wildcard_match(pattern, slash + (*pattern != '/')))
+            return true;
+    return false;
+}
+
+bool wake_full_name_matches(const char *pattern, const char *name)
+{
+    name = strstr(pattern, "::") ? name : NULL;
+    while (name && !wake_wildcard_match(pattern, name))
+        name = (name = strstr(name, "::")) ? name + 2 : NULL;
+    return name;
 }

@@ -17,7 +17,7 @@ static uint32_t *string_of_rule(struct wake_rule *rule, size_t field)
         return field == WAKE_KEYWORDS ? &rule->text : &rule->conditions;
     const struct wake_keyword *keyword = wake_keywords[field];
     void *place = (char *)&rule->selector + keyword->offset;
-    return keyword->field == WAKE_FIELD_STRING ? place : NULL;
+    return keyword->field == WAKE_OPERAND_STRING ? place : NULL;
 }
 
 void wake_rules_free(struct wake_rules *rules)

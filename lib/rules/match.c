@@ -2,98 +2,11 @@
 #include "lib/rules/condition.h"
 #include "lib/rules/index.h"
 
-/* Each keyword has a KEYWORD_selects here, where it can be inlined: this runs for every pair. */
-#define WAKE_SELECTS(name)                                                         \
-    static inline bool name##_selects(__attribute__((unused)) const char *strings, \
-                                      const struct wake_selector *s,               \
-                                      const struct wake_site_info *site)
-
-/* The whole path, or its end from any slash on. Only a pattern with a slash may span folders. */
-__attribute__((noinline)) static bool path_matches(const char *pattern, const char *path)
-{
-    if (wake_wildcard_match(pattern, path))
-        return true;
-    if (!strchr(pattern, '/'))
-        return wake_wildcard_match(pattern, wake_base_name(path));
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-        if (wake_wildcard_match(pattern, slash + (*pattern != '/')))
-            return true;
-    return false;
-}
-
-static bool selects_bit(uint32_t set, unsigned bit)
-{
-    return bit < 32 && (set >> bit & 1);
-}
-
-WAKE_SELECTS(file)
-{
-    return path_matches(strings + s->file, site->file);
-}
-
-/* A pattern with "::" is for the full name, or its end from any "::" on. */
-__attribute__((noinline)) static bool full_name_matches(const char *pattern, const char *name)
-{
-    name = strstr(pattern, "::") ? name : NULL;
-    while (name && !wake_wildcard_match(pattern, name))
-        name = (name = strstr(name, "::")) ? name + 2 : NULL;
-    return name;
-}
-
-WAKE_SELECTS(func)
-{
-    return wake_wildcard_match(strings + s->func, site->func) ||
-           (site->full_func && full_name_matches(strings + s->func, site->full_func));
-}
-
-WAKE_SELECTS(line)
-{
-    return site->line >= s->first_line && (!s->last_line || site->line <= s->last_line);
-}
-
-WAKE_SELECTS(module)
-{
-    return wake_wildcard_match(strings + s->module, site->module);
-}
-
-WAKE_SELECTS(format)
-{
-    const char *pattern = strings + s->format, *format = site->format;
-    if (*pattern != '^')
-        return strstr(format, pattern) != NULL;
-    for (pattern++; *pattern && *pattern == *format; pattern++)
-        format++;
-    return !*pattern;
-}
-
-WAKE_SELECTS(class)
-{
-    return *site->class_name && strcmp(strings + s->class_name, site->class_name) == 0;
-}
-
-WAKE_SELECTS(level)
-{
-    return selects_bit(s->levels, site->level);
-}
-
-WAKE_SELECTS(detail)
-{
-    return selects_bit(s->details, site->detail);
-}
-
-WAKE_SELECTS(mask)
-{
-    return (site->class_bit && selects_bit(s->mask, site->class_bit)) ||
-           (site->level == WAKE_LEVEL_ERROR && selects_bit(s->mask, 0));
-}
-
 /* Tests of numbers come before those of text. */
-#define WAKE_KEYWORD_IS_TEXT(ID) \
-    (WAKE_BY_##ID & (WAKE_BY_FILE | WAKE_BY_FUNC | WAKE_BY_MODULE | WAKE_BY_FORMAT | WAKE_BY_CLASS))
 #define WAKE_AND_NUMBER(ID, name, given) \
-    &&(WAKE_KEYWORD_IS_TEXT(ID) || !(given) || name##_selects(strings, s, site))
+    &&(WAKE_KEYWORD_IS_TEXT(ID) || !(given) || wake_##name##_selects(strings, s, site))
 #define WAKE_AND_TEXT(ID, name, given) \
-    &&(!WAKE_KEYWORD_IS_TEXT(ID) || !(given) || name##_selects(strings, s, site))
+    &&(!WAKE_KEYWORD_IS_TEXT(ID) || !(given) || wake_##name##_selects(strings, s, site))
 
 __attribute__((always_inline)) static inline bool
 rule_selects(const char *strings, const struct wake_rule *rule, const struct wake_site_info *site)

@@ -83,7 +83,7 @@ static uint64_t key_of_line(const struct wake_operand *value)
 
 const struct wake_keyword wake_keyword_line = {
     .name = "line",
-    .field = WAKE_FIELD_RANGE,
+    .field = WAKE_OPERAND_RANGE,
     .offset = offsetof(struct wake_selector, first_line),
     .parse = parse_line_value,
     .write = write_line_value,
@@ -116,7 +116,7 @@ static void write_level_value(struct wake_buffer *out, const struct wake_operand
 
 const struct wake_keyword wake_keyword_level = {
     .name = "level",
-    .field = WAKE_FIELD_8,
+    .field = WAKE_OPERAND_8,
     .offset = offsetof(struct wake_selector, levels),
     .parse = parse_level_value,
     .write = write_level_value,
@@ -145,7 +145,7 @@ static void write_detail_value(struct wake_buffer *out, const struct wake_operan
 
 const struct wake_keyword wake_keyword_detail = {
     .name = "detail",
-    .field = WAKE_FIELD_16,
+    .field = WAKE_OPERAND_16,
     .offset = offsetof(struct wake_selector, details),
     .parse = parse_detail_value,
     .write = write_detail_value,
@@ -167,7 +167,7 @@ static void write_mask_value(struct wake_buffer *out, const struct wake_operand 
 
 const struct wake_keyword wake_keyword_mask = {
     .name = "mask",
-    .field = WAKE_FIELD_32,
+    .field = WAKE_OPERAND_32,
     .offset = offsetof(struct wake_selector, mask),
     .option = WAKE_OPTION_MASK,
     .parse = parse_mask_value,

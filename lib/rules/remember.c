@@ -52,7 +52,7 @@ static uint64_t hash_of_selection(const struct wake_rules *rules, const struct w
     uint64_t hash = wake_hash_text(0, wake_rules_string(rules, rule->conditions));
     for (size_t id = 0; id < WAKE_KEYWORDS; id++) {
         struct wake_operand value = wake_selector_get(rules, selector, wake_keywords[id]);
-        hash = wake_keywords[id]->field == WAKE_FIELD_STRING
+        hash = wake_keywords[id]->field == WAKE_OPERAND_STRING
                    ? wake_hash_text(hash, value.text)
                    : wake_hash_word(hash, (uint64_t)value.number << 32 | value.last);
     }

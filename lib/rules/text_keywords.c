@@ -65,7 +65,7 @@ static uint64_t key_of_file(const struct wake_operand *value)
 
 const struct wake_keyword wake_keyword_file = {
     .name = "file",
-    .field = WAKE_FIELD_STRING,
+    .field = WAKE_OPERAND_STRING,
     .offset = offsetof(struct wake_selector, file),
     .parse = parse_name_value,
     .write = write_name_value,
@@ -103,7 +103,7 @@ static struct wake_operand func_value_of(const struct wake_site_info *site)
 
 const struct wake_keyword wake_keyword_func = {
     .name = "func",
-    .field = WAKE_FIELD_STRING,
+    .field = WAKE_OPERAND_STRING,
     .offset = offsetof(struct wake_selector, func),
     .parse = parse_name_value,
     .write = write_name_value,
@@ -120,7 +120,7 @@ static struct wake_operand module_value_of(const struct wake_site_info *site)
 
 const struct wake_keyword wake_keyword_module = {
     .name = "module",
-    .field = WAKE_FIELD_STRING,
+    .field = WAKE_OPERAND_STRING,
     .offset = offsetof(struct wake_selector, module),
     .parse = parse_name_value,
     .write = write_name_value,
@@ -184,7 +184,7 @@ static void write_format_value(struct wake_buffer *out, const struct wake_operan
 
 const struct wake_keyword wake_keyword_format = {
     .name = "format",
-    .field = WAKE_FIELD_STRING,
+    .field = WAKE_OPERAND_STRING,
     .offset = offsetof(struct wake_selector, format),
     .parse = parse_format_value,
     .write = write_format_value,
@@ -198,7 +198,7 @@ static struct wake_operand class_value_of(const struct wake_site_info *site)
 
 const struct wake_keyword wake_keyword_class = {
     .name = "class",
-    .field = WAKE_FIELD_STRING,
+    .field = WAKE_OPERAND_STRING,
     .offset = offsetof(struct wake_selector, class_name),
     .parse = parse_name_value,
     .write = write_name_value,

@@ -94,7 +94,7 @@ static bool name_the_same(const struct wake_rules *a, const struct wake_selector
         const struct wake_keyword *keyword = wake_keywords[id];
         struct wake_operand one = wake_selector_get(a, in_a, keyword);
         struct wake_operand other = wake_selector_get(b, in_b, keyword);
-        if (keyword->field == WAKE_FIELD_STRING && one.given && other.given &&
+        if (keyword->field == WAKE_OPERAND_STRING && one.given && other.given &&
             strcmp(one.text, other.text) == 0)
             return true;
     }
