@@ -6,7 +6,7 @@ set(pkgconfig_folder ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install(TARGETS wakelog wakelog_static EXPORT wakelog
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN *.h)
+install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN *.h PATTERN *.hpp)
 if(WAKELOG_COMMAND)
   install(TARGETS wakelog_command)
   install(FILES ${PROJECT_BINARY_DIR}/logset TYPE BIN)

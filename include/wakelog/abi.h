@@ -9,6 +9,7 @@
 #define WAKE_LEVEL_TRACE 5
 
 #ifndef __KERNEL__
+#include <stddef.h>
 #include <stdint.h>
 
 enum wake_kind_ {
@@ -34,7 +35,8 @@ enum wake_kind_ {
 
 enum {
     WAKE_ROW_PASSIVE_ = 1,
-    WAKE_ROW_COUNTED_ = 2 /* its site calls wake_count_call */
+    WAKE_ROW_COUNTED_ = 2, /* its site calls wake_count_call */
+    WAKE_ROW_BRACES_ = 4   /* its format has braces, and `class_name` holds its values' letters */
 };
 
 /*
@@ -48,11 +50,22 @@ struct wake_site {
     int32_t on;       /* its switch: a byte in the section "wake_sw"; 0 from wake_register */
     int32_t object;   /* a struct wake_bounds */
     int32_t format, file, func, module, class_name;
-    int32_t signature; /* of its function in C++; else the same as `func` */
-    int32_t types;     /* 0 where the format gives the types of the arguments */
+    int32_t signature;  /* of its function in C++; else the same as `func` */
+    int32_t wake_spare; /* 0 */
     uint32_t line;
     uint8_t level, detail, class_bit, kind;
     uint32_t options; /* WAKE_ROW_* */
+};
+
+/* A brace site passes a string of known length, or an enum, as the address of one of these. */
+struct wake_view_ {
+    const char *wake_text;
+    size_t wake_length;
+};
+
+struct wake_named_view_ {
+    struct wake_view_ wake_name;
+    uint64_t wake_number;
 };
 
 /* Where a program or shared object has its sections, as offsets in the same way. */

@@ -17,7 +17,7 @@
     WAKE_PRAGMA_(verb("format")) WAKE_PRAGMA_(verb("file"))                                        \
     WAKE_PRAGMA_(verb("func")) WAKE_PRAGMA_(verb("module"))                                        \
     WAKE_PRAGMA_(verb("class_name")) WAKE_PRAGMA_(verb("signature"))                               \
-    WAKE_PRAGMA_(verb("types")) WAKE_PRAGMA_(verb("line"))                                         \
+    WAKE_PRAGMA_(verb("line"))                                                                     \
     WAKE_PRAGMA_(verb("level")) WAKE_PRAGMA_(verb("detail"))                                       \
     WAKE_PRAGMA_(verb("class_bit")) WAKE_PRAGMA_(verb("kind"))                                     \
     WAKE_PRAGMA_(verb("options")) WAKE_PRAGMA_(verb("switches"))                                   \
@@ -42,7 +42,6 @@ WAKE_EACH_WORD_(push_macro)
 #undef module
 #undef class_name
 #undef signature
-#undef types
 #undef line
 #undef level
 #undef detail

@@ -45,15 +45,15 @@ enum { wake_class_NONE };
 /* For a level that WAKE_CONSTANT_ has named `constant`: whether it is built, and its site if on. */
 #define WAKE_KEPT_(constant)                                                                       \
     (WAKE_KEPT_LEVEL_ == 5 || (WAKE_KEPT_LEVEL_ > 0 && (constant) <= WAKE_KEPT_LEVEL_))
-#define WAKE_FIND_(handle, constant, level, kind, format)                                          \
+#define WAKE_FIND_(handle, constant, level, class_name, kind, format)                              \
     if ((constant) >= 1 && (constant) <= 5) {                                                      \
-        WAKE_FIXED_(handle, (constant) & 7, 1, "", 0, kind, format)                                \
+        WAKE_FIXED_(handle, (constant) & 7, 1, class_name, 0, kind, format)                        \
     } else {                                                                                       \
         int wake_row_ = WAKE_INT_(level);                                                          \
         wake_row_ = wake_row_ < 1 ? 0 : wake_row_ > 5 ? 4 : wake_row_ - 1;                         \
         WAKE_IF_RUNNING_ {                                                                         \
             if (wake_row_ < WAKE_KEPT_LEVEL_) {                                                    \
-                WAKE_OPEN_NTH_(handle, wake_row_, WAKE_KEPT_LEVEL_, 1, "", 0, kind, format)        \
+                WAKE_OPEN_NTH_(handle, wake_row_, WAKE_KEPT_LEVEL_, 1, class_name, 0, kind, format)\
             }                                                                                      \
         }                                                                                          \
     }
@@ -83,7 +83,7 @@ enum { wake_class_NONE };
     __extension__({                                                                                \
         WAKE_CONSTANT_(wake_level_, level);                                                        \
         WAKE_CALL_(WAKE_KEPT_(wake_level_),                                                        \
-                   WAKE_FIND_(WAKE_HERE_, wake_level_, level, kind, format), __VA_ARGS__)          \
+                   WAKE_FIND_(WAKE_HERE_, wake_level_, level, "", kind, format), __VA_ARGS__)      \
     })
 
 #define WAKE_LOG_(level, ...)                                                                      \
@@ -107,7 +107,7 @@ enum { wake_class_NONE };
         WAKE_CONSTANT_(wake_guard_level_, level);                                                  \
         wake_handle_ wake_guard_ = WAKE_NULL_;                                                     \
         if (WAKE_KEPT_(wake_guard_level_)) {                                                       \
-            WAKE_FIND_(wake_guard_, wake_guard_level_, level, WAKE_KIND_GUARD_, "(enabled)")       \
+            WAKE_FIND_(wake_guard_, wake_guard_level_, level, "", WAKE_KIND_GUARD_, "(enabled)")   \
         }                                                                                          \
         wake_guard_ != WAKE_NULL_;                                                                 \
     })

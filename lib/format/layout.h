@@ -292,6 +292,9 @@ struct wake_sites_body {
     uint32_t traits;
 };
 
+/* Added to a stored kind: the format has braces, and the string after it is the site's letters. */
+enum { WAKE_STORED_BRACES = 0x80 };
+
 struct wake_stored_site {
     uint32_t format, file, func, module, class_name, line;
     uint8_t level, detail, class_bit, kind;

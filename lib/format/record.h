@@ -17,6 +17,10 @@
  *   a word: length in bits 0-31, WAKE_STRING_* above; the number, if NAMED; the bytes, up to a
  *   whole word
  *
+ * A brace site stores one value for each of its letters, in the same forms. An enum is a NAMED
+ * string. A wide value is a string of big-endian words: the two of a 128-bit integer, or the two of
+ * a long double and then the nearest double.
+ *
  * A hex site stores the full length in one word, then a string of the bytes kept. Enter and exit
  * sites store nothing. A scope stores nothing on entry, and one word on exit: 0, or
  * its duration in ns if the scopes of its thread did not end in turn.

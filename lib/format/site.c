@@ -55,7 +55,8 @@ bool wake_site_equal(const struct wake_site_info *a, const struct wake_site_info
            a->kind == b->kind && a->class_bit == b->class_bit && a->traits == b->traits &&
            same_text(a->format, b->format) && same_text(a->file, b->file) &&
            same_text(a->func, b->func) && same_text(a->module, b->module) &&
-           same_text(a->class_name, b->class_name) && same_text(a->full_func, b->full_func);
+           same_text(a->class_name, b->class_name) && same_text(a->full_func, b->full_func) &&
+           same_text(a->letters, b->letters);
 }
 
 uint64_t wake_site_hash(const struct wake_site_info *site)

@@ -34,7 +34,7 @@ enum wake_trait {
     WAKE_TRAIT_CUSTOM_TEXT = 1 << 3,
 };
 
-/* No string but the last is NULL; `class_name` is "" for none. */
+/* Only the last two strings may be NULL; `class_name` is "" for none. */
 struct wake_site_info {
     const char *file, *func, *module, *format, *class_name;
     uint32_t line;
@@ -43,11 +43,13 @@ struct wake_site_info {
     uint8_t traits; /* enum wake_trait */
     /* With its C++ class or namespace, as "Port::open"; NULL if it has none. */
     const char *full_func;
+    /* If its format has braces, an enum wake_letter_ for each value; else NULL. */
+    const char *letters;
 };
 
 enum { WAKE_MODULE_MAX = 256 };
 
-/* The printf format that a site's payload follows. */
+/* The format that a site's payload follows. */
 static inline const char *wake_payload_format(const struct wake_site_info *site)
 {
     return site->kind == WAKE_KIND_TEXT_ ? "%s" : site->format;

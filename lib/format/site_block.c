@@ -47,11 +47,14 @@ void wake_site_body_info(const struct wake_site_body *body, uint32_t index,
         .level = site->level & 7,
         .detail = site->detail & 15,
         .class_bit = site->class_bit & 31,
-        .kind = site->kind,
+        .kind = site->kind % WAKE_STORED_BRACES,
         .traits = body->head->traits &
                   (WAKE_TRAIT_OTHER_LIBC | WAKE_TRAIT_PACKED | WAKE_TRAIT_CUSTOM_TEXT),
         .full_func = stored_full_func(body, site->func),
     };
+    if (site->kind & WAKE_STORED_BRACES)
+        info->letters =
+            wake_site_body_string(body, site->format + (uint32_t)strlen(info->format) + 1);
 }
 
 static uint64_t states_size(const struct wake_site_body *body)

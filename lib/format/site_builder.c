@@ -145,7 +145,13 @@ static void store_site(struct site_builder *builder, uint32_t index,
                                     .detail = info->detail,
                                     .class_bit = info->class_bit,
                                     .kind = info->kind};
-    site.format = share_string(builder, &recent->format, info->format);
+    if (info->letters) {
+        site.kind |= WAKE_STORED_BRACES;
+        site.format = append_string(builder, info->format);
+        append_string(builder, info->letters);
+    } else {
+        site.format = share_string(builder, &recent->format, info->format);
+    }
     site.file = share_string(builder, &recent->file, info->file);
     site.func = func_string(builder, info);
     site.module = module_string(builder, info);

@@ -5,6 +5,7 @@
 #include "lib/printf/line.h"
 #include "lib/printf/payload.h"
 #include "lib/printf/type_list.h"
+#include "lib/printf/wide.h"
 
 /* In the order of the conversions, with those of `*` but not %m. False if the payload is short. */
 static inline bool wake_visit_arguments(const struct wake_entry *entry, struct wake_type_list types,
@@ -17,6 +18,10 @@ static inline bool wake_visit_arguments(const struct wake_entry *entry, struct w
         struct wake_value value = wake_payload_take(&payload, next.type);
         if (payload.overrun)
             return false;
+        if (wake_type_is_wide(next.type))
+            value = wake_narrowed(value, next.type);
+        else if (next.type == WAKE_TYPE_BOOL)
+            wake_name_bool(&value);
         if (value.kind != WAKE_VALUE_HIDDEN)
             visit(context, &value);
         if (wake_payload_is_full(&payload) && !wake_type_is_star(next.type))

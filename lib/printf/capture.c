@@ -164,6 +164,22 @@ static void capture_string(struct capturing *state, const char *text, int precis
     state->string_bytes += value.length;
 }
 
+/* A view of nothing may have no address, and is an empty string all the same. */
+static void capture_view(struct capturing *state, const struct wake_type_info *info,
+                         const struct wake_view_ *view)
+{
+    struct wake_value value = {.kind = WAKE_VALUE_NULL};
+    if (view)
+        value = string_up_to(view->wake_text, view->wake_length,
+                             string_allowance(state, WAKE_STRING_MAX));
+    if (view && info->storage == WAKE_STORE_NAMED_VIEW) {
+        value.kind = info->kind;
+        value.number = ((const struct wake_named_view_ *)(const void *)view)->wake_number;
+    }
+    wake_payload_put_string(&state->payload, &value);
+    state->string_bytes += value.length;
+}
+
 /* Not inlined, so that other calls do not pay for its stack. */
 __attribute__((noinline)) static void capture_libc_format(struct capturing *state,
                                                           const struct wake_conversion *conversion,
@@ -224,6 +240,8 @@ static void capture_argument(struct capturing *state, struct wake_parameter para
 
     if (info->storage == WAKE_STORE_STRING) {
         capture_string(state, argument.pointer, spec_with_stars(state, conversion).precision);
+    } else if (info->storage == WAKE_STORE_VIEW || info->storage == WAKE_STORE_NAMED_VIEW) {
+        capture_view(state, info, argument.pointer);
     } else if (parameter.type == WAKE_TYPE_CUSTOM_AS_TEXT) {
         capture_custom(state, conversion);
     } else if (info->storage == WAKE_STORE_TEXT) {
@@ -240,7 +258,9 @@ static void capture_argument(struct capturing *state, struct wake_parameter para
 
 static void capture_in_order(struct capturing *state)
 {
-    struct wake_type_list types = wake_format_types(state->call->format, state->call->traits);
+    const struct wake_capture_request *call = state->call;
+    struct wake_type_list types = call->letters ? wake_letter_types(call->letters)
+                                                : wake_format_types(call->format, call->traits);
     for (struct wake_parameter next; wake_next_type(&types, &next);) {
         capture_argument(state, next, &types.conversion);
         if (!wake_payload_room(&state->payload) && !wake_type_is_star(next.type))
@@ -268,7 +288,7 @@ void wake_capture(struct wake_buffer *payload, const struct wake_capture_request
         va_copy(copy, *arguments->list);
         state.arguments.list = &copy;
     }
-    if (strchr(call->format, '$'))
+    if (!call->letters && strchr(call->format, '$'))
         capture_numbered(&state);
     else
         capture_in_order(&state);

@@ -27,6 +27,7 @@ struct wake_capture_request {
     int error; /* the caller's errno */
     const struct wake_named *names;
     size_t name_count;
+    const char *letters; /* of a brace site, whose format is then not read */
 };
 
 /* Each appends whole words to `payload`, always fewer than WAKE_RECORD_WORDS_MAX. */

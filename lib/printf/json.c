@@ -126,6 +126,8 @@ void wake_json_add_argument(void *out, const struct wake_value *argument)
         wake_json_add_string(out, argument->text, argument->length);
     else if (argument->kind == WAKE_VALUE_BYTES)
         wake_json_add_hex(out, argument->text, argument->length);
+    else if (argument->kind == WAKE_VALUE_BOOL)
+        wake_buffer_add_text(out, argument->number ? "true" : "false");
     else if (argument->kind == WAKE_VALUE_NULL)
         wake_buffer_add_text(out, "null");
     else

@@ -1,3 +1,4 @@
+#include "lib/printf/braces.h"
 #include "lib/printf/digits.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/libc_format.h"
@@ -219,7 +220,9 @@ bool wake_render_planned_message(struct wake_buffer *out, const struct wake_entr
         return true;
     }
     size_t start = out->length;
-    bool fits = plan ? render_plan(out, entry, plan) : render_format(out, entry);
+    bool fits = entry->site->letters ? wake_render_braces(out, entry)
+                : plan               ? render_plan(out, entry, plan)
+                                     : render_format(out, entry);
     if (out->length > start && out->data[out->length - 1] == '\n')
         out->length--;
     return fits;

@@ -111,6 +111,12 @@ static inline uint64_t wake_extend_int(uint64_t word, unsigned unused_bits, bool
     return is_signed ? (uint64_t)((int64_t)word >> unused_bits) : word >> unused_bits;
 }
 
+static inline void wake_name_bool(struct wake_value *value)
+{
+    value->text = value->number ? "true" : "false";
+    value->length = strlen(value->text);
+}
+
 /* Takes the next value, which has this type. Sets `overrun` if the payload ends first. */
 static inline struct wake_value wake_payload_take(struct wake_payload_reader *payload,
                                                   enum wake_type type)

@@ -50,6 +50,8 @@ size_t wake_plan_capacity(const struct wake_site_info *site)
 struct wake_plan wake_plan_make(const struct wake_site_info *site, struct wake_step *steps)
 {
     const char *format = wake_payload_format(site);
+    if (site->letters)
+        return (struct wake_plan){steps, 0, false};
     size_t length = strlen(format);
     if (length && format[length - 1] == '\n')
         length--;

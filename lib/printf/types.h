@@ -34,6 +34,17 @@ enum wake_type {
     WAKE_TYPE_CUSTOM_AS_TEXT, /* libc says what it takes */
     WAKE_TYPE_DUMP_LENGTH,
     WAKE_TYPE_DUMP_BYTES,
+    WAKE_TYPE_BOOL, /* from here on, only brace sites have them */
+    WAKE_TYPE_FLOAT,
+    WAKE_TYPE_VIEW,
+    WAKE_TYPE_SIGNED_ENUM,
+    WAKE_TYPE_UNSIGNED_ENUM,
+    WAKE_TYPE_FORMATTED,
+    WAKE_TYPE_FORMATTED_AGAIN,
+    WAKE_TYPE_INT128, /* these four are wide: see record.h */
+    WAKE_TYPE_UINT128,
+    WAKE_TYPE_FLOAT80,
+    WAKE_TYPE_FLOAT128,
     WAKE_TYPE_COUNT,
 };
 
@@ -54,6 +65,8 @@ enum wake_storage {
     WAKE_STORE_INT, /* up to 32 bits: a word, or half of one if the site is packed */
     WAKE_STORE_WORD,
     WAKE_STORE_STRING,
+    WAKE_STORE_VIEW, /* a string, from a struct wake_view_ */
+    WAKE_STORE_NAMED_VIEW,
     WAKE_STORE_TEXT, /* formatted at the call, and stored as a string */
 };
 
@@ -66,6 +79,7 @@ enum wake_value_kind {
     WAKE_VALUE_DOUBLE,
     WAKE_VALUE_STRING,
     WAKE_VALUE_BYTES,
+    WAKE_VALUE_BOOL,
     WAKE_VALUE_NULL, /* of no type: a string or bytes whose pointer was NULL */
 };
 
@@ -103,6 +117,18 @@ static inline const struct wake_type_info *wake_type_info(enum wake_type type)
         [WAKE_TYPE_CUSTOM_AS_TEXT] = {WAKE_PASS_NOTHING, WAKE_STORE_TEXT, WAKE_VALUE_STRING, 0},
         [WAKE_TYPE_DUMP_LENGTH] = {WAKE_PASS_NOTHING, WAKE_STORE_WORD, WAKE_VALUE_HIDDEN, 0},
         [WAKE_TYPE_DUMP_BYTES] = {WAKE_PASS_NOTHING, WAKE_STORE_STRING, WAKE_VALUE_BYTES, 0},
+        [WAKE_TYPE_BOOL] = {WAKE_PASS_INT, WAKE_STORE_INT, WAKE_VALUE_BOOL, 32},
+        [WAKE_TYPE_FLOAT] = {WAKE_PASS_DOUBLE, WAKE_STORE_WORD, WAKE_VALUE_DOUBLE, 0},
+        [WAKE_TYPE_VIEW] = {WAKE_PASS_POINTER, WAKE_STORE_VIEW, WAKE_VALUE_STRING, 0},
+        [WAKE_TYPE_SIGNED_ENUM] = {WAKE_PASS_POINTER, WAKE_STORE_NAMED_VIEW, WAKE_VALUE_SIGNED, 0},
+        [WAKE_TYPE_UNSIGNED_ENUM] = {WAKE_PASS_POINTER, WAKE_STORE_NAMED_VIEW, WAKE_VALUE_UNSIGNED,
+                                     0},
+        [WAKE_TYPE_FORMATTED] = {WAKE_PASS_POINTER, WAKE_STORE_VIEW, WAKE_VALUE_STRING, 0},
+        [WAKE_TYPE_FORMATTED_AGAIN] = {WAKE_PASS_POINTER, WAKE_STORE_VIEW, WAKE_VALUE_HIDDEN, 0},
+        [WAKE_TYPE_INT128] = {WAKE_PASS_POINTER, WAKE_STORE_VIEW, WAKE_VALUE_BYTES, 0},
+        [WAKE_TYPE_UINT128] = {WAKE_PASS_POINTER, WAKE_STORE_VIEW, WAKE_VALUE_BYTES, 0},
+        [WAKE_TYPE_FLOAT80] = {WAKE_PASS_POINTER, WAKE_STORE_VIEW, WAKE_VALUE_BYTES, 0},
+        [WAKE_TYPE_FLOAT128] = {WAKE_PASS_POINTER, WAKE_STORE_VIEW, WAKE_VALUE_BYTES, 0},
     };
     return &table[type];
 }
@@ -111,6 +137,11 @@ static inline const struct wake_type_info *wake_type_info(enum wake_type type)
 static inline bool wake_type_is_star(enum wake_type type)
 {
     return type == WAKE_TYPE_WIDTH || type == WAKE_TYPE_PRECISION;
+}
+
+static inline bool wake_type_is_wide(enum wake_type type)
+{
+    return type >= WAKE_TYPE_INT128;
 }
 
 static inline bool wake_type_is_integer(enum wake_type type)

@@ -7,7 +7,7 @@
 static bool is_integer_value(const struct wake_value *value)
 {
     return value->kind == WAKE_VALUE_SIGNED || value->kind == WAKE_VALUE_UNSIGNED ||
-           value->kind == WAKE_VALUE_POINTER;
+           value->kind == WAKE_VALUE_POINTER || value->kind == WAKE_VALUE_BOOL;
 }
 
 static unsigned compare_reals(double left, double right)

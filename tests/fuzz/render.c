@@ -57,6 +57,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct site site = {
         .info = {format, format, format, format, format, .level = *data, .kind = *data & 7,
                  .traits = *data >> 3 & (WAKE_TRAIT_OTHER_LIBC | WAKE_TRAIT_PACKED)}};
+    /* A brace site's letters follow the last "|" of its format. */
+    if (*data & 0x80 && strrchr(format, '|'))
+        site.info.letters = strrchr(format, '|') + 1;
     struct event event = {.entry = {&site.info, payload, words, words ? payload[0] : 0, 1, 2},
                           .site = &site};
     render_every_way(&event);

@@ -50,7 +50,7 @@ static void capture(const char *format, va_list arguments)
     va_list copy;
     va_copy(copy, arguments);
     wake_capture(&payload,
-                 &(struct wake_capture_request){format, site.traits, caller_error, NULL, 0},
+                 &(struct wake_capture_request){format, site.traits, caller_error, NULL, 0, NULL},
                  &(struct wake_arguments){.list = &copy});
     va_end(copy);
 }

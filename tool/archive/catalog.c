@@ -108,30 +108,37 @@ void catalog_queue_again(struct catalog *catalog, bool used_only)
             enqueue(catalog, catalog->entries[i]);
 }
 
-enum { SITE_FIELD_FULL_FUNC = 1 };
+enum { SITE_FIELD_FULL_FUNC = 1, SITE_FIELD_LETTERS = 2 };
+
+static void field_write(struct wake_buffer *out, unsigned key, const char *text)
+{
+    if (!text)
+        return;
+    put_number(out, key);
+    put_number(out, strlen(text) + 1);
+    wake_buffer_add(out, text, strlen(text) + 1);
+}
 
 static void site_write(const struct site *site, struct wake_buffer *out)
 {
     const struct wake_site_info *info = &site->info;
-    const uint64_t numbers[] = {
-        info->line,   info->level,
-        info->detail, info->class_bit,
-        info->kind,   info->traits,
-        site->flags,  state_of(site) | (info->full_func ? SITE_HAS_FIELDS : 0),
-        site->limit,  site->period_ms,
-        site->held};
+    bool has_fields = info->full_func || info->letters;
+    const uint64_t numbers[] = {info->line,   info->level,
+                                info->detail, info->class_bit,
+                                info->kind,   info->traits,
+                                site->flags,  state_of(site) | (has_fields ? SITE_HAS_FIELDS : 0),
+                                site->limit,  site->period_ms,
+                                site->held};
     const char *const texts[] = {site->object, info->class_name, info->module,
                                  info->file,   info->func,       info->format};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         put_number(out, numbers[i]);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         put_text(out, texts[i]);
-    if (info->full_func) {
-        put_number(out, SITE_FIELD_FULL_FUNC);
-        put_number(out, strlen(info->full_func) + 1);
-        wake_buffer_add(out, info->full_func, strlen(info->full_func) + 1);
+    field_write(out, SITE_FIELD_FULL_FUNC, info->full_func);
+    field_write(out, SITE_FIELD_LETTERS, info->letters);
+    if (has_fields)
         put_number(out, 0);
-    }
 }
 
 /* Fields that not every site has: each is a key and a counted value. A key of 0 ends them. */
@@ -141,6 +148,8 @@ static void fields_read(struct wake_site_info *info, struct byte_cursor *in)
     for (uint64_t key; (key = take_number(in)) && take_part(in, take_number(in), &value);)
         if (key == SITE_FIELD_FULL_FUNC && memchr(value.next, '\0', value.left))
             info->full_func = (const char *)value.next;
+        else if (key == SITE_FIELD_LETTERS && memchr(value.next, '\0', value.left))
+            info->letters = (const char *)value.next;
 }
 
 static void site_read(struct site *site, struct byte_cursor *in)
@@ -166,7 +175,7 @@ static void site_read(struct site *site, struct byte_cursor *in)
     info->file = take_text(in);
     info->func = take_text(in);
     info->format = take_text(in);
-    info->full_func = NULL;
+    info->full_func = info->letters = NULL;
     if (state & SITE_HAS_FIELDS)
         fields_read(info, in);
 }

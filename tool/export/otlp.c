@@ -69,6 +69,9 @@ static void add_argument_value(struct wake_buffer *out, const struct wake_value 
     } else if (argument->kind == WAKE_VALUE_STRING) {
         wake_json_add_key(out, "stringValue");
         wake_json_add_string(out, argument->text, argument->length);
+    } else if (argument->kind == WAKE_VALUE_BOOL) {
+        wake_json_add_key(out, "boolValue");
+        wake_buffer_add(out, argument->text, argument->length);
     } else if (argument->kind != WAKE_VALUE_NULL) {
         add_integer_value(out, argument->number, argument->kind == WAKE_VALUE_SIGNED);
     }

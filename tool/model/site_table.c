@@ -54,17 +54,19 @@ static void grow_cells(struct site_array *cells)
 static struct site *copy_site(const struct wake_site_info *info, const char *object)
 {
     struct site draft = {.info = *info, .object = object, .flags = wake_default_flags(info)};
-    const char **strings[] = {&draft.info.file,     &draft.info.func,       &draft.info.module,
-                              &draft.info.format,   &draft.info.class_name, &draft.object,
-                              &draft.info.full_func};
-    size_t count = sizeof strings / sizeof *strings - !info->full_func;
+    const char **strings[] = {&draft.info.file,      &draft.info.func,       &draft.info.module,
+                              &draft.info.format,    &draft.info.class_name, &draft.object,
+                              &draft.info.full_func, &draft.info.letters};
+    size_t count = sizeof strings / sizeof *strings;
     size_t size = sizeof draft;
     for (size_t i = 0; i < count; i++)
-        size += strlen(*strings[i]) + 1;
+        size += *strings[i] ? strlen(*strings[i]) + 1 : 0;
     struct site *site = must_allocate(1, size);
     char *next = (char *)(site + 1);
     for (size_t i = 0; i < count; i++) {
         const char *original = *strings[i];
+        if (!original)
+            continue;
         *strings[i] = next;
         next = stpcpy(next, original) + 1;
     }

@@ -32,6 +32,7 @@ void wake_row_info(const struct wake_site *row, struct wake_site_info *info)
         .class_bit = row->class_bit,
         .kind = row->kind,
         .traits = WAKE_OWN_TRAITS,
+        .letters = wake_row_letters(row),
     };
     if (wake_relative(&row->signature) != info->func)
         info->full_func = wake_relative(&row->signature);

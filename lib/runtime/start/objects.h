@@ -40,6 +40,11 @@ static inline unsigned wake_row_flags(const struct wake_site *row)
     return atomic_load_explicit(wake_row_switch(row), memory_order_relaxed);
 }
 
+static inline const char *wake_row_letters(const struct wake_site *row)
+{
+    return row->options & WAKE_ROW_BRACES_ ? wake_relative(&row->class_name) : NULL;
+}
+
 /* Leaves the module and `full_func` for wake_site_complete. */
 void wake_row_info(const struct wake_site *row, struct wake_site_info *info);
 /* Takes no lock. */

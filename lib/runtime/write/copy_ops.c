@@ -31,6 +31,22 @@ WAKE_HOT char *copy_any_string(char *next, const char *limit, const char *text, 
     return next + wake_words_for(length) * sizeof(uint64_t);
 }
 
+/* A name is stored as a view whose length stands one word earlier, before its number. */
+WAKE_HOT char *copy_any_view(char *next, const char *limit, unsigned op, const void *view)
+{
+    char *end = op == WAKE_COPY_VIEW ? next : next + sizeof(uint64_t);
+    if (!wake_copy_view(&end, limit, view))
+        return NULL;
+    if (op != WAKE_COPY_VIEW) {
+        const struct wake_named_view_ *named = view;
+        uint64_t header = named->wake_name.wake_length | WAKE_STRING_NAMED |
+                          (op == WAKE_COPY_SIGNED_NAME ? WAKE_STRING_SIGNED : 0);
+        wake_copy_number(wake_copy_number(next, WAKE_COPY_WORD, header), WAKE_COPY_WORD,
+                         named->wake_number);
+    }
+    return end;
+}
+
 WAKE_HOT uint64_t next_in_list(va_list *list, unsigned op)
 {
     if (op == WAKE_COPY_WORD)
@@ -66,9 +82,13 @@ WAKE_HOT bool record_by_ops(const struct wake_site_cache *cache, const struct wa
             value = next_in_list(list, op);
         else
             value = count ? (count--, *words++) : 0;
-        next = op < WAKE_COPY_STRING ? wake_copy_number(next, op, value)
-                                     : copy_any_string(next, limit, (const char *)(uintptr_t)value,
-                                                       most, id & WAKE_CACHE_NAMED ? row : NULL);
+        if (op < WAKE_COPY_STRING)
+            next = wake_copy_number(next, op, value);
+        else if (op >= WAKE_COPY_VIEW)
+            next = copy_any_view(next, limit, op, (const void *)(uintptr_t)value);
+        else
+            next = copy_any_string(next, limit, (const char *)(uintptr_t)value, most,
+                                   id & WAKE_CACHE_NAMED ? row : NULL);
     }
     return wake_quick_end_at(&quick, next);
 }

@@ -107,4 +107,16 @@ WAKE_HOT bool wake_copy_string(char **next, const char *limit, const char *text)
     return true;
 }
 
+/* The same for text of a known length. */
+WAKE_HOT bool wake_copy_view(char **next, const char *limit, const struct wake_view_ *view)
+{
+    size_t length = view->wake_length;
+    if (WAKE_UNLIKELY(length > WAKE_QUICK_BYTES_MAX || (ptrdiff_t)length >= limit - *next))
+        return false;
+    memcpy(*next, &(uint64_t){length}, sizeof(uint64_t));
+    wake_copy_padded(*next + sizeof(uint64_t), view->wake_text, length);
+    *next += (length + 15) & ~(size_t)7;
+    return true;
+}
+
 #endif

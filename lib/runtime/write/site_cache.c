@@ -18,6 +18,10 @@ static enum wake_copy_op copy_op_for(const struct wake_type_info *type, int prec
             return WAKE_COPY_PRECISE_STRING;
         return precision == WAKE_ABSENT ? WAKE_COPY_STRING : WAKE_COPY_END;
     }
+    if (type->storage == WAKE_STORE_VIEW)
+        return WAKE_COPY_VIEW;
+    if (type->storage == WAKE_STORE_NAMED_VIEW)
+        return type->kind == WAKE_VALUE_SIGNED ? WAKE_COPY_SIGNED_NAME : WAKE_COPY_UNSIGNED_NAME;
     if (type->storage != WAKE_STORE_INT && type->storage != WAKE_STORE_WORD)
         return WAKE_COPY_END;
     switch (type->passing) {
@@ -76,7 +80,7 @@ static uint8_t shape_of_ops(const struct copy_op_list *list)
         return WAKE_SHAPE_ANY;
     for (unsigned i = 0; i < list->count; i++) {
         unsigned op = list->ops[i];
-        if (op == WAKE_COPY_STRING)
+        if (op == WAKE_COPY_STRING || op == WAKE_COPY_VIEW)
             shape = WAKE_SHAPE_STRINGS;
         else if (op > WAKE_COPY_POINTER)
             return WAKE_SHAPE_ANY;

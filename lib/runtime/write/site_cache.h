@@ -21,6 +21,9 @@ enum wake_copy_op {
     WAKE_COPY_HALF_ERRNO,
     WAKE_COPY_STRING,
     WAKE_COPY_PRECISE_STRING, /* the argument before it is its precision */
+    WAKE_COPY_VIEW,
+    WAKE_COPY_SIGNED_NAME, /* these two: a struct wake_named_view_ */
+    WAKE_COPY_UNSIGNED_NAME,
     WAKE_COPY_OP_COUNT,
     WAKE_COPY_OPS_MAX = 18,
 };
@@ -34,7 +37,7 @@ enum wake_shape {
     WAKE_SHAPE_ANY,          /* a loop over the ops */
     WAKE_SHAPE_INTS = 8,     /* integers of 32 bits */
     WAKE_SHAPE_NUMBERS = 16, /* integers, pointers and doubles */
-    WAKE_SHAPE_STRINGS = 24, /* those, and strings with no precision or name */
+    WAKE_SHAPE_STRINGS = 24, /* those, views, and strings with no precision or name */
 };
 
 enum {

@@ -130,6 +130,8 @@ void wake_slow_path_call(const struct wake_site_call *call, const char *format,
     WAKE_SCOPED_PAYLOAD payload = wake_payload_begin(WAKE_BUFFER_IN(array));
     struct wake_capture_request request = {
         .format = format, .traits = WAKE_OWN_TRAITS, .error = errno};
+    if (call->row)
+        request.letters = wake_row_letters(call->row);
     if (call->slot->id & WAKE_CACHE_NAMED)
         capture_with_names(&payload, request, call->row, arguments);
     else

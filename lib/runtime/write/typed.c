@@ -63,9 +63,11 @@ WAKE_HOT bool record_strings(const struct wake_site_cache *cache, const volatile
     UNROLLED
     for (size_t i = 0; i < count; i++) {
         size_t op = cached_op(cache, i);
-        if (op != WAKE_COPY_STRING)
+        if (op < WAKE_COPY_STRING)
             next = wake_copy_number(next, op, values[i]);
-        else if (!wake_copy_string(&next, limit, (const char *)(uintptr_t)values[i]))
+        else if (op == WAKE_COPY_STRING
+                     ? !wake_copy_string(&next, limit, (const char *)(uintptr_t)values[i])
+                     : !wake_copy_view(&next, limit, (const void *)(uintptr_t)values[i]))
             return wake_quick_end_at(&quick, NULL);
     }
     if (!next)

@@ -68,6 +68,7 @@ static bool add_site(struct elf_target *binary, const struct loaded_view *view,
         .class_bit = row->class_bit,
         .kind = row->kind,
         .full_func = STRING(signature),
+        .letters = row->options & WAKE_ROW_BRACES_ ? STRING(class_name) : NULL,
     };
 #undef STRING
     if (!site.file || !site.func || !site.module || !site.format || !site.class_name ||
