@@ -63,7 +63,7 @@ END
 [5,-6,4]
 END
     )
-    wakelog export --format otlp | grep -qF '{"boolValue":true}'
+    wakelog export --to otlp | grep -qF '{"boolValue":true}'
 }
 
 @test "lists, rules and conditions see brace sites" {

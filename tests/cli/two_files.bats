@@ -10,11 +10,7 @@ load helpers
     ./app
     run -0 wakelog show --bare
     [ "$output" = "copy 2" ]
-}
 
-@test "the copy's third file gives brace formats" {
-    "$ROOT/scripts/amalgamate" copy
-    "${CC:-cc}" -c copy/wakelog.c
     printf '#include "wakelog.hpp"\nint main() { WAKE_INFO_FMT("copy {}", 0.5); }\n' >app.cc
     "${CXX:-c++}" -std=c++17 -Icopy -o app app.cc wakelog.o
     ./app
