@@ -104,7 +104,8 @@ pool_offset() {
     run -3 --separate-stderr wakelog show --bare ./inside
     # Rare records lie together, so the last of them may be before the cut too.
     [[ $output == "record 0"* && $(<whole) == "$(grep ^record <<<"$output")"?* ]]
-    [[ -z $(grep -vxFf whole <<<"$output") && $stderr == *"through its trace"* ]]
+    [[ $stderr == *"through its trace"* ]]
+    run -1 grep -vxFf whole <<<"$output"
 
     head -c "$offset" core >before
     run -3 wakelog show ./before

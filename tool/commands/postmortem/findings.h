@@ -54,8 +54,8 @@ struct postmortem {
     void *by_thread;
     uint64_t records, lost;
     uint64_t whole_since_ns; /* no record after this is missing; 0 if none is at all */
-    uint64_t now_ns; /* 0 unless the program runs */
-    char *ending;    /* the text of the last `end` event, or NULL */
+    uint64_t now_ns;         /* 0 unless the program runs */
+    char *ending;            /* the text of the last `end` event, or NULL */
 };
 
 /* The thread that took the signal which ended the program, or NULL. */
