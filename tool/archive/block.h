@@ -26,7 +26,7 @@ static inline uint64_t block_end(const struct block *block)
 static inline bool block_is_in_catalog(const struct block_header *header)
 {
     return (header->kind >= BLOCK_SITES && header->kind <= BLOCK_CRASH) ||
-           header->kind >= BLOCK_STACK;
+           header->kind >= BLOCK_MEMBER;
 }
 
 struct block_file {

@@ -261,6 +261,7 @@ void program_write(const struct program *program, struct wake_buffer *out)
     put_number(out, program->active_ns);
     put_number(out, program->state);
     put_number(out, (uint8_t)program->signal);
+    put_number(out, program->counter_id);
 }
 
 bool program_read(struct program *program, struct byte_cursor in)
@@ -277,5 +278,6 @@ bool program_read(struct program *program, struct byte_cursor in)
     program->active_ns = take_number(&in);
     program->state = (enum run_state)take_at_most(&in, STATE_DIED);
     program->signal = (int)take_at_most(&in, UINT8_MAX);
+    program->counter_id = in.left ? take_number(&in) : 0;
     return !in.failed;
 }

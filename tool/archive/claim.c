@@ -168,6 +168,12 @@ enum status archive_output_open(struct archive_output *output,
     *output = (struct archive_output){.options = *options};
     if (getrandom(&output->id, sizeof output->id, GRND_NONBLOCK) != (ssize_t)sizeof output->id)
         output->id = (uint64_t)getpid();
+    if (options->descriptor) {
+        output->place.folder = -1;
+        output->file =
+            (struct archive_file){.fd = fcntl(*options->descriptor, F_DUPFD_CLOEXEC, 0), .part = 1};
+        return output->file.fd < 0 ? refuse("open", options->path, errno) : STATUS_DONE;
+    }
     if (file_place_find(&output->place, options->path) != 0)
         return refuse("create", options->path, errno);
     enum status status = claim(output, sites);

@@ -244,6 +244,10 @@ static bool add_notice(struct assembly *out, const uint64_t *row, size_t width)
         notice->from_ns = row[NOTICE_FROM_NS];
         notice->is_later = row[NOTICE_IS_LATER];
     }
+    if (width > NOTICE_TOPIC) {
+        notice->tid = (uint32_t)row[NOTICE_TID];
+        notice->topic = row[NOTICE_TOPIC];
+    }
     memcpy(notice->text, text + 1, *text);
     return true;
 }

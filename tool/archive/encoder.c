@@ -229,16 +229,23 @@ static void add_quick_records(struct encoder *encoder, const struct source_trace
     at->ticks = before;
 }
 
+/* Unless it is 0, `since_ns` stands for the program's start: a notice may have no process. */
+static void name_process(struct encoder *encoder, const struct source_trace *source, uint32_t pid,
+                         uint64_t since_ns)
+{
+    if (source->program)
+        process_names_add(&encoder->process_names, pid, source->program->name,
+                          since_ns ? since_ns : source->program->start_ns);
+    else if (source->names)
+        process_names_copy(&encoder->process_names, source->names, pid);
+}
+
 /* The row takes the ticks of the next record, which are far larger than any gap between two. */
 static uint64_t *add_context(struct encoder *encoder, const struct source_trace *source,
                              uint32_t id, struct run_position *at)
 {
     const struct wake_context *context = &at->walk.context;
-    if (source->program)
-        process_names_add(&encoder->process_names, context->pid, source->program->name,
-                          source->program->start_ns);
-    else if (source->names)
-        process_names_copy(&encoder->process_names, source->names, context->pid);
+    name_process(encoder, source, context->pid, 0);
     uint64_t *row = add_row(encoder, encoder->fixed[id], RUN_COST);
     struct wake_record next;
     bool has_record = find_site_record(at->walk, &next);
@@ -371,6 +378,10 @@ void encoder_add_notice(struct encoder *encoder, struct source_trace *source,
         dictionary_add(&encoder->dictionary, strnlen(notice->text, sizeof text - 1), text);
     row[NOTICE_FROM_NS] = notice->from_ns;
     row[NOTICE_IS_LATER] = notice->is_later;
+    row[NOTICE_TID] = notice->tid;
+    row[NOTICE_TOPIC] = source ? notice_topic(notice, source->first_stream) : notice->topic;
+    if (source)
+        name_process(encoder, source, notice->pid, notice->pid ? 0 : notice->ns);
     if (notice->kind == EVENT_LOST)
         encoder->totals.lost += notice->count;
     else if (notice->kind == EVENT_LIMITED || notice->kind == EVENT_SKIPPED)

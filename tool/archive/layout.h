@@ -35,14 +35,13 @@ struct archive_header {
 /* A reader skips a kind that it does not know. */
 enum block_kind {
     BLOCK_RECORDS = 1,
-    BLOCK_SITES, /* these three, and all from BLOCK_STACK on, make up the catalog */
+    BLOCK_SITES, /* these three, and all from BLOCK_MEMBER on, make up the catalog */
     BLOCK_PROGRAM,
     BLOCK_CRASH,
-    BLOCK_END,        /* the recording is complete */
-    BLOCK_CONTINUED,  /* this file is complete, and the next part follows */
-    BLOCK_RESUMED,    /* another recorder goes on from here, perhaps with a new counter */
-    BLOCK_STACK = 16, /* a thread's stack, with its names resolved */
-    BLOCK_MEMBER,     /* how one of several programs stood; the body is as BLOCK_PROGRAM's */
+    BLOCK_END,         /* the recording is complete */
+    BLOCK_CONTINUED,   /* this file is complete, and the next part follows */
+    BLOCK_RESUMED,     /* another recorder goes on from here, perhaps with a new counter */
+    BLOCK_MEMBER = 16, /* how one run stood, with its stacks: see member.h */
 };
 
 struct block_header {

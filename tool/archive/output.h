@@ -8,6 +8,7 @@
 
 struct archive_options {
     const char *path;
+    const int *descriptor; /* unless NULL: it is written in order, and `path` only names it */
     bool force, append;
     uint64_t rotate_size; /* 0 for one file */
     struct keep_limits keep;

@@ -60,6 +60,8 @@ enum {
     NOTICE_TEXT,
     NOTICE_FROM_NS, /* version 1 ends before this */
     NOTICE_IS_LATER,
+    NOTICE_TID,
+    NOTICE_TOPIC,
     NOTICE_WIDTH,
 };
 

@@ -237,19 +237,33 @@ uint64_t archive_lost(const struct archive_writer *writer)
 }
 
 /* The sites that have records are repeated, so that one bad block cannot make them all unknown. */
-void archive_finish(struct archive_writer *writer, struct notice last)
+static void begin_closing(struct archive_writer *writer)
 {
     archive_flush(writer);
     catalog_queue_again(&writer->catalog, true);
     store_catalog(writer);
-
     writer->output.closing = true;
-    last.counter = writer->last_counter + 1;
-    encoder_add_notice(&writer->encoder, NULL, &last);
-    pack_records(writer);
-    if (!succeeded(writer, archive_output_append(&writer->output, &writer->records)))
-        return;
+}
+
+static void store_end(struct archive_writer *writer)
+{
     store_program(writer);
     block_pack(&writer->other, BLOCK_END, NULL, 0);
     store_other(writer);
+}
+
+void archive_end(struct archive_writer *writer)
+{
+    begin_closing(writer);
+    store_end(writer);
+}
+
+void archive_finish(struct archive_writer *writer, struct notice last)
+{
+    begin_closing(writer);
+    last.counter = writer->last_counter + 1;
+    encoder_add_notice(&writer->encoder, NULL, &last);
+    pack_records(writer);
+    if (succeeded(writer, archive_output_append(&writer->output, &writer->records)))
+        store_end(writer);
 }

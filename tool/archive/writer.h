@@ -20,7 +20,7 @@ enum status archive_close(struct archive_writer *writer);
 void archive_set_program(struct archive_writer *writer, const struct program *program);
 /* Sites that have records need not be added. */
 void archive_add_sites(struct archive_writer *writer, const struct site_list *list);
-/* For BLOCK_CRASH, BLOCK_STACK and BLOCK_MEMBER. */
+/* For BLOCK_CRASH and BLOCK_MEMBER. */
 void archive_add_block(struct archive_writer *writer, enum block_kind kind, const void *body,
                        size_t size);
 
@@ -38,5 +38,7 @@ void archive_flush(struct archive_writer *writer);
 uint64_t archive_lost(const struct archive_writer *writer);
 /* Marks it as complete, after a last notice, which gets a counter beyond all others. */
 void archive_finish(struct archive_writer *writer, struct notice last);
+/* The same with no notice. */
+void archive_end(struct archive_writer *writer);
 
 #endif

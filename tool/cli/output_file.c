@@ -23,7 +23,8 @@ static int open_draft(struct output_file *output, bool exists)
     return output->draft.fd;
 }
 
-enum status output_open(struct output_file *output, const char *path, bool in_place)
+static enum status open_over(struct output_file *output, const char *path, bool in_place,
+                             const struct target_kind *replaceable)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -40,7 +41,7 @@ enum status output_open(struct output_file *output, const char *path, bool in_pl
     struct stat file;
     bool exists = stat(path, &file) == 0, is_special = exists && !S_ISREG(file.st_mode);
     const struct target_kind *kind = exists && !is_special ? target_kind_of_file(path) : NULL;
-    if (kind)
+    if (kind && kind != replaceable)
         return report(STATUS_REFUSED, "will not overwrite %s, which is %s", path, kind->noun);
 
     output->name = path;
@@ -49,6 +50,17 @@ enum status output_open(struct output_file *output, const char *path, bool in_pl
     else
         output->fd = open_draft(output, exists);
     return output->fd < 0 ? refuse_output(path, errno) : STATUS_DONE;
+}
+
+enum status output_open(struct output_file *output, const char *path, bool in_place)
+{
+    return open_over(output, path, in_place, NULL);
+}
+
+enum status output_replace(struct output_file *output, const char *path,
+                           const struct target_kind *kind)
+{
+    return open_over(output, path, false, kind);
 }
 
 static int poll_output(const struct output_file *output, int timeout_ms)

@@ -3,7 +3,7 @@
 #define WAKE_TOOL_CLI_OUTPUT_FILE_H
 
 #include "lib/base/buffer.h"
-#include "tool/base/report.h"
+#include "tool/model/target.h"
 #include "tool/system/private_file.h"
 
 struct output_file {
@@ -19,6 +19,9 @@ struct output_file {
  * file grows under its own name, for others to follow.
  */
 enum status output_open(struct output_file *output, const char *path, bool in_place);
+/* The same with no `in_place`, but a file of this kind may be replaced. */
+enum status output_replace(struct output_file *output, const char *path,
+                           const struct target_kind *kind);
 /* Empties `pending`. Also detects a reader that has left, even if there is nothing to write. */
 void output_write(struct output_file *output, struct wake_buffer *pending);
 /* Keeps the file if it is `complete` and all was written. A closed pipe is no error. */

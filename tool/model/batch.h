@@ -20,12 +20,24 @@ struct notice {
     uint64_t from_ns; /* these two as in struct event */
     bool is_later;
     uint64_t count;
-    uint32_t pid, site_id;
+    uint32_t pid, tid, site_id;
     uint32_t stream; /* as in struct event; only for a reading with `counts_streams` */
+    uint64_t topic;  /* only out of an archive: see notice_topic */
     int signal;
     char text[224];
     size_t arrival; /* of batch_sort_notices */
 };
+
+/*
+ * What an archive keeps of where a notice came from: a stream of its trace in the low half. The
+ * high half is 0 for a loss of that stream, and else tells the notice's kind and site.
+ */
+static inline uint64_t notice_topic(const struct notice *notice, uint32_t first_stream)
+{
+    if (notice->stream)
+        return (uint32_t)(first_stream + notice->stream - 1);
+    return first_stream | (uint64_t)(notice->site_id << 3 | notice->kind) << 32;
+}
 
 /* Sets the text of a notice whose `signal` is set. */
 void notice_describe_death(struct notice *notice, uint32_t pid, bool dumped_core);

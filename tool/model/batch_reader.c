@@ -93,7 +93,10 @@ static bool notice_event(const struct batch_reader *reader, const struct notice 
         notice->kind == EVENT_LIMITED ? site_table_find(reader->sites, notice->site_id) : NULL;
     *event = (struct event){
         .kind = notice->kind,
-        .entry = {.site = site ? &site->info : NULL, .ns = notice->ns, .pid = notice->pid},
+        .entry = {.site = site ? &site->info : NULL,
+                  .ns = notice->ns,
+                  .pid = notice->pid,
+                  .tid = notice->tid},
         .site = site,
         .host = reader->target->program.host,
         .count = notice->count,
@@ -102,6 +105,7 @@ static bool notice_event(const struct batch_reader *reader, const struct notice 
         .text = notice->text,
         .signal = notice->signal,
         .stream = notice->stream,
+        .origin = (uint32_t)notice->topic,
         .counter = notice->counter == UINT64_MAX ? 0 : notice->counter,
     };
     return site || notice->kind != EVENT_LIMITED;
@@ -133,6 +137,8 @@ static bool cursor_event(const struct batch_reader *reader, struct run_cursor *c
         .host = reader->target->program.host,
         .count = cursor->lost,
         .stream = cursor->run->stream + 1,
+        .origin = cursor->run->stream,
+        .ticks = (uint32_t)ticks,
         .counter = cursor->counter,
         /* A record that the recorder has moved to another counter has no ticks, and a false scale.
          */

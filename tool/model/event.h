@@ -32,6 +32,8 @@ enum event_kind {
 struct event {
     enum event_kind kind;
     uint32_t stream;         /* 1 + the stream of a record or loss in its target; 0 for none */
+    uint32_t origin;         /* the stream, or in an archive one of the same run */
+    uint32_t ticks;          /* of a record, since its context */
     struct wake_entry entry; /* a notice has its time here, and pid and tid where known, else 0 */
     struct site *site;       /* for records and EVENT_LIMITED */
     const char *host;

@@ -19,6 +19,8 @@ struct program {
     uint32_t pid;
     uint64_t run_id; /* shared by the traces of one run; 0 if it is not known */
     uint64_t start_ns, active_ns;
+    uint64_t saved_ns;    /* when `wakelog save` took it, or 0 */
+    uint64_t counter_id;  /* what an archive stores of that in struct target */
     unsigned crash_setup; /* enum wake_crash_setup, as far as it is known */
     enum run_state state;
     int signal;     /* that ended it; 0 if none is known */
@@ -46,7 +48,8 @@ struct change {
 /* The bounds and `tail` let a target skip work; it may give more, so the caller still filters. */
 struct reading {
     bool follow;
-    bool counts_streams; /* each loss must name its stream, if it has one */
+    bool counts_streams;  /* each loss must name its stream, if it has one */
+    bool takes_bare_core; /* one with no trace gives just its end */
     uint64_t since_ns;
     uint64_t until_ns; /* 0 for no bound. A loss that began before it is still wanted */
     uint64_t tail;     /* only this many last records are wanted; 0 for all */

@@ -4,10 +4,12 @@
 #include <inttypes.h>
 
 #include "tool/base/tree.h"
+#include "tool/sources/archive/archive.h"
 #include "tool/sources/core/core.h"
 #include "tool/unwind/live.h"
 #include "tool/unwind/live_process.h"
 #include "tool/unwind/resolver.h"
+#include "tool/unwind/stacks_codec.h"
 
 struct caught_crash {
     uint64_t ns;
@@ -97,6 +99,12 @@ static void check_executable(struct resolver *resolver, const struct target *tar
 void run_stacks_add(struct stacks *stacks, struct target *const *targets, size_t count,
                     uint32_t live_pid, const struct binary_search *search)
 {
+    const struct member *member = count ? target_member(targets[0]) : NULL;
+    if (member && member->stacks.left) {
+        if (!stacks_read(stacks, member->stacks))
+            report_damage(targets[0], "the stacks of %s are malformed", member->program.name);
+        return;
+    }
     struct resolver *resolver = resolver_open(stacks, search);
     if (live_pid)
         add_live_process(stacks, resolver, live_pid);

@@ -18,7 +18,7 @@ static void advise_on_files(const struct postmortem *postmortem)
 static void advise_without_stack(const struct postmortem *postmortem)
 {
     const struct program *program = &postmortem->program;
-    bool is_trace = postmortem->targets[0]->kind == &trace_kind;
+    bool is_trace = program->run_id != 0 || postmortem->targets[0]->kind == &trace_kind;
     bool catches = program->crash_setup & WAKE_SETUP_CATCHES;
     if (program->signal == SIGKILL || (program->signal && !signal_dumps_core(program->signal))) {
         puts("\nThat signal leaves no stack.");
@@ -42,7 +42,8 @@ void print_advice(const struct postmortem *postmortem)
 {
     const struct program *program = &postmortem->program;
     advise_on_files(postmortem);
-    if (postmortem->dump || postmortem->settings->live_pid || program->state == STATE_EXITED)
+    if (postmortem->is_core || postmortem->settings->live_pid || program->state == STATE_EXITED ||
+        (program->saved_ns && program->state == STATE_RUNNING))
         return;
     if (program->state == STATE_RUNNING)
         printf("\nFor its stacks, give its pid: wakelog postmortem %" PRIu32 "\n", program->pid);

@@ -4,7 +4,6 @@
 
 #include "tool/commands/postmortem/records.h"
 #include "tool/model/target.h"
-#include "tool/sources/core/dump.h"
 #include "tool/unwind/binary.h"
 
 struct postmortem_settings {
@@ -46,8 +45,8 @@ struct postmortem {
     struct target *const *targets; /* the run's first trace comes first; none for a bare process */
     size_t target_count;
     struct program program;
-    const struct dump *dump; /* NULL unless the target is a core */
-    bool has_trace;
+    bool is_core, has_trace;
+    const char *command; /* as a core has it, or "" */
     struct stacks stacks;
     struct thread_info **threads; /* those that matter most come first */
     size_t count, capacity;

@@ -4,6 +4,7 @@
 #include "tool/base/tree.h"
 #include "tool/commands/postmortem/clues.h"
 #include "tool/commands/postmortem/order.h"
+#include "tool/sources/archive/archive.h"
 #include "tool/sources/core/core.h"
 #include "tool/targets/run_stacks.h"
 
@@ -101,15 +102,28 @@ static void describe_program(struct postmortem *postmortem)
                                                .state = STATE_RUNNING};
 }
 
+static void describe_source(struct postmortem *postmortem, const struct target *target)
+{
+    const struct member *member = target_member(target);
+    if (member) {
+        postmortem->is_core = member->is_core;
+        postmortem->has_trace = !member->lacks_trace;
+        postmortem->command = member->command;
+    } else if (target->kind == &core_kind) {
+        postmortem->is_core = true;
+        postmortem->has_trace = core_has_trace(target);
+        postmortem->command = core_dump(target)->command_line;
+    }
+}
+
 enum status postmortem_gather(struct postmortem *postmortem)
 {
     const struct postmortem_settings *settings = postmortem->settings;
     enum status status = STATUS_DONE;
     postmortem->has_trace = postmortem->target_count > 0;
-    if (postmortem->has_trace && postmortem->targets[0]->kind == &core_kind) {
-        postmortem->dump = core_dump(postmortem->targets[0]);
-        postmortem->has_trace = core_has_trace(postmortem->targets[0]);
-    }
+    postmortem->command = "";
+    if (postmortem->target_count)
+        describe_source(postmortem, postmortem->targets[0]);
     for (size_t i = 0; postmortem->has_trace && i < postmortem->target_count && !status; i++)
         status = read_events(postmortem, postmortem->targets[i]);
     uint64_t read_ns = wake_wall_ns();
@@ -117,7 +131,7 @@ enum status postmortem_gather(struct postmortem *postmortem)
                    settings->live_pid, &settings->search);
     describe_program(postmortem);
     if (postmortem->program.state == STATE_RUNNING || settings->live_pid)
-        postmortem->now_ns = read_ns;
+        postmortem->now_ns = postmortem->program.saved_ns ? postmortem->program.saved_ns : read_ns;
     add_states(postmortem);
     order_threads(postmortem);
     if (postmortem->has_trace && status == STATUS_DONE)

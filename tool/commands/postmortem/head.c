@@ -18,8 +18,8 @@ static void print_program(const struct postmortem *postmortem)
         print_line("executable  %s", *program->executable ? program->executable : "not known");
     if (id.length)
         print_line("build id    %s", build_id_text(&id, text));
-    if (postmortem->dump && *postmortem->dump->command_line)
-        print_line("command     %s", postmortem->dump->command_line);
+    if (*postmortem->command)
+        print_line("command     %s", postmortem->command);
 }
 
 static void print_record_counts(const struct postmortem *postmortem)
@@ -82,6 +82,8 @@ void print_head(const struct postmortem *postmortem)
     if (postmortem->program.start_ns)
         print_line("start       %s", time_text(postmortem->program.start_ns, text));
     print_line("end         %s", ending_text(postmortem, text));
+    if (postmortem->program.saved_ns)
+        print_line("saved       %s", time_text(postmortem->program.saved_ns, text));
     print_record_counts(postmortem);
     print_history(postmortem);
     print_earlier_death(postmortem->settings);

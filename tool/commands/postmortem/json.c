@@ -205,9 +205,10 @@ static void add_run(struct wake_buffer *out, const struct postmortem *postmortem
     add_known_text(out, "host", program->host);
     add_known_text(out, "executable", program->executable);
     add_known_text(out, "build_id", build_id_text(&id, text));
-    add_known_text(out, "command", postmortem->dump ? postmortem->dump->command_line : NULL);
+    add_known_text(out, "command", postmortem->command);
     add_known_text(out, "path", postmortem->target_count ? postmortem->targets[0]->path : NULL);
     add_known_number(out, "start_ns", program->start_ns);
+    add_known_number(out, "saved_ns", program->saved_ns);
     wake_json_add_text_member(out, "state", run_state_name(program->state));
     wake_json_add_text_member(out, "end", ending_text(postmortem, text));
     add_known_number(out, "signal", (uint64_t)program->signal);

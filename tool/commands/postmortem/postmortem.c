@@ -6,6 +6,7 @@
 #include "tool/cli/command.h"
 #include "tool/commands/postmortem/gather.h"
 #include "tool/commands/postmortem/print.h"
+#include "tool/sources/archive/archive.h"
 #include "tool/system/proc.h"
 #include "tool/targets/resolve.h"
 
@@ -19,7 +20,7 @@ static enum status examine(struct target *const *run, size_t count, enum run_sta
                       run[0]->path, run[0]->kind->noun);
     struct postmortem postmortem = {.settings = settings, .targets = run, .target_count = count};
     enum status status = postmortem_gather(&postmortem);
-    if (count && run[0]->program.run_id && !postmortem.dump)
+    if (count && run[0]->program.run_id && !postmortem.is_core)
         postmortem.program.state = state;
     if (settings->json) {
         print_json(&postmortem);
@@ -34,6 +35,28 @@ static enum status examine(struct target *const *run, size_t count, enum run_sta
     return status;
 }
 
+/* One with no process stands for events alone, such as the kernel's. */
+static bool is_worth_examining(struct target *archive, size_t index)
+{
+    return archive_member_at(archive, index)->program.pid || archive_member_count(archive) == 1;
+}
+
+static enum status examine_members(struct target *archive,
+                                   const struct postmortem_settings *settings)
+{
+    enum status status = STATUS_DONE;
+    for (size_t i = 0, shown = 0; i < archive_member_count(archive) && status == STATUS_DONE; i++) {
+        struct target *member = archive_member_at(archive, i);
+        if (!is_worth_examining(archive, i))
+            continue;
+        if (shown++ && !settings->json)
+            putchar('\n');
+        status = examine(&member, 1, member->program.state, settings);
+        archive->damaged |= member->damaged;
+    }
+    return status;
+}
+
 static enum status examine_runs(struct targets *targets, struct postmortem_settings *settings)
 {
     enum status status = targets->count ? STATUS_DONE : examine(NULL, 0, STATE_NONE, settings);
@@ -41,7 +64,9 @@ static enum status examine_runs(struct targets *targets, struct postmortem_setti
         if (i && !settings->json)
             putchar('\n');
         count = targets_run_length(targets, i);
-        status = examine(targets->items + i, count, targets_run_state(targets, i), settings);
+        status = archive_member_count(targets->items[i])
+                     ? examine_members(targets->items[i], settings)
+                     : examine(targets->items + i, count, targets_run_state(targets, i), settings);
         settings->live_pid = 0;
     }
     return status;

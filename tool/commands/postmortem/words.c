@@ -35,15 +35,18 @@ const char *ending_text(const struct postmortem *postmortem, char text[PHRASE_SI
     char fault[FAULT_TEXT_SIZE];
     const char *plain = "not known";
     if (program->state == STATE_RUNNING)
-        plain = "none yet: it is still running";
+        plain = program->saved_ns ? "none: it was running when it was saved"
+                                  : "none yet: it is still running";
     else if (postmortem->ending)
         plain = postmortem->ending;
-    else if (postmortem->dump && program->state == STATE_NONE)
+    else if (postmortem->is_core && program->state == STATE_NONE)
         plain = "none: the core was taken while the program ran";
     else if (program->state == STATE_DIED && program->main_died)
         plain = "died: it was not seen to exit, and children of it still run";
     else if (program->state == STATE_NONE && program->run_id)
         plain = "not known: it has marked none, and this is a copy or shows no sign of life";
+    else if (program->saved_ns && program->state != STATE_NONE)
+        plain = program->state == STATE_DIED ? "died" : "exited";
 
     if (info)
         snprintf(text, PHRASE_SIZE, "died of %s, in thread %" PRIu32 "/%" PRIu32,

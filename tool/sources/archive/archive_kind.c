@@ -75,6 +75,7 @@ static void close_archive(struct target *target)
     struct archive *archive = archive_of(target);
     rest(archive);
     free(archive->first_event);
+    member_views_free(&archive->members);
     process_names_free(&archive->process_names);
     site_table_free(&archive->sites);
     summary_free(&archive->summary);
@@ -104,6 +105,8 @@ static void read_batch(struct archive *archive)
 
 static enum status start(struct target *target, const struct reading *reading)
 {
+    if (!*target->program.host)
+        archive_member_count(target);
     archive_start(archive_of(target), reading);
     read_batch(archive_of(target));
     archive_of(target)->wakefulness = ARCHIVE_STARTED;
@@ -119,6 +122,11 @@ static enum next read_event(struct archive *archive, struct event *event)
             rest(archive);
         if (next != NEXT_EVENT)
             return next;
+    }
+    if (!*event->host && archive->members.count) {
+        size_t index = archive_member_index(&archive->target, event);
+        if (index < archive->members.count)
+            event->host = archive_member_at(&archive->target, index)->program.host;
     }
     return NEXT_EVENT;
 }

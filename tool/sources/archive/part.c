@@ -117,6 +117,7 @@ static void take_program(struct archive *archive, struct archive *from)
     archive->program_body = from->program_body;
     from->program_body = body;
     archive->target.program = from->target.program;
+    archive->target.counter_id = from->target.counter_id;
     if (!archive->host)
         archive->host = must_copy(from->target.program.host);
     archive->target.program.host = archive->host;

@@ -19,7 +19,7 @@ static void add_offset(struct offsets *offsets, uint64_t offset)
 static bool take_program(struct archive *archive, struct byte_cursor body)
 {
     char *copy = memcpy(must_allocate(body.left, 1), body.next, body.left);
-    struct program program;
+    struct program program = {0};
     body.next = (const uint8_t *)copy;
     if (!program_read(&program, body)) {
         free(copy);
@@ -32,6 +32,7 @@ static bool take_program(struct archive *archive, struct byte_cursor body)
     free(archive->program_body);
     archive->program_body = copy;
     archive->target.program = program;
+    archive->target.counter_id = program.counter_id;
     return true;
 }
 

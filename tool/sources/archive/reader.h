@@ -39,6 +39,13 @@ struct gap {
     uint64_t files, records, from_ns;
 };
 
+/* Read at first use. */
+struct member_views {
+    struct member_view *items;
+    size_t count, capacity;
+    struct stream_start *starts; /* in order of stream; NULL until they are read */
+};
+
 enum wakefulness { ARCHIVE_STARTED, ARCHIVE_DOZING, ARCHIVE_AWAKE };
 
 struct archive {
@@ -51,6 +58,7 @@ struct archive {
     uint64_t site_allowance;
     uint64_t bound_end; /* the sites' ids are those of the current part, up to this offset */
     char *program_body, *host;
+    struct member_views members;
 
     struct reading reading;
     struct file_position at;
@@ -96,6 +104,9 @@ void archive_read_catalog(struct archive *archive);
 /* Reads this block, if it belongs to the catalog and is new. */
 void archive_take_catalog_block(struct archive *archive, const struct block *block);
 void archive_report_cut(struct archive *archive, uint64_t whole_up_to);
+
+/* members.c */
+void member_views_free(struct member_views *views);
 
 /* seek.c */
 /* Goes to the first block that `archive->reading` needs, and holds its part. */

@@ -221,7 +221,7 @@ static enum status core_start(struct target *target, const struct reading *readi
     core->gave_end = false;
     core->last_ns = 0;
     if (!core->trace)
-        return without_trace(target);
+        return reading->takes_bare_core ? STATUS_DONE : without_trace(target);
     enum status status = core->trace->kind->start(core->trace, reading);
     target->damaged |= core->trace->damaged;
     return status;
