@@ -5,6 +5,8 @@ enum { KEEPING_TAG_MASK = (1 << WAKE_TAG_BITS) - 1 };
 static _Atomic uint32_t *serial_of_worth(const struct wake_image *image, uint32_t worth)
 {
     struct wake_header_extra *extra = wake_extra(image);
+    if (worth == WAKE_WORTH_BURST)
+        return &extra->burst_units;
     return worth == WAKE_WORTH_SEVERE ? &extra->severe_units : &extra->rare_units;
 }
 

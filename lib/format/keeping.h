@@ -1,8 +1,8 @@
 /*
  * Why a chunk outlasts chatter: the word `keeping` of its first unit. Every change is one swap.
  *
- * A chunk with a rare or a severe record is kept until a share of the pool has been taken by later
- * chunks of its kind. Apart from that, each site holds the chunks of its last four such records.
+ * A chunk with more than chatter is kept until a share of the pool has been taken by later chunks
+ * of its kind. Apart from that, each site holds the chunks of its last four such records.
  * A hold names its chunk by the first unit and a tag, so it lets go of no later chunk there.
  * Keeping decides only what is recycled first. No record's safety rests on it.
  */
@@ -11,7 +11,13 @@
 
 #include "lib/format/chunk.h"
 
-enum wake_worth { WAKE_WORTH_CHATTER, WAKE_WORTH_RARE, WAKE_WORTH_SEVERE, WAKE_WORTHS };
+enum wake_worth {
+    WAKE_WORTH_CHATTER,
+    WAKE_WORTH_BURST, /* of a site that may stop before it is hot */
+    WAKE_WORTH_RARE,
+    WAKE_WORTH_SEVERE,
+    WAKE_WORTHS
+};
 
 enum { WAKE_HOLDS_MAX = 511, WAKE_TAG_BITS = 8 };
 

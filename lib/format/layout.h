@@ -205,7 +205,8 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint32_t told_of_freeze;
     _Atomic uint32_t next_writer; /* where the search for a free one goes on */
     _Atomic uint32_t history_pages[WAKE_HISTORY_PAGES / 32]; /* a bit for each that is committed */
-    _Atomic uint32_t part_count, part_reserved;
+    _Atomic uint32_t part_count;
+    _Atomic uint32_t burst_units; /* see keeping.h */
     struct wake_stored_part parts[WAKE_POOL_PARTS];
 };
 
@@ -262,7 +263,8 @@ struct wake_site_history {
     _Atomic uint64_t due_ns; /* when its rare records so far would have come, at the rare rate */
     _Atomic uint32_t holds[WAKE_SITE_HOLDS];
     _Atomic uint32_t records;
-    uint32_t reserved;
+    _Atomic uint16_t overdrawn; /* records beyond the rare rate, since it last had a rest */
+    _Atomic uint16_t ahead_ms;  /* `due_ns`, as seen from its last record */
 };
 
 enum wake_block_kind { WAKE_BLOCK_SITES = 1, WAKE_BLOCK_CRASH /* only in format 1 */ };

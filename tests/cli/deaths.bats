@@ -14,7 +14,7 @@ load helpers
 
 @test "a writer that recycles chunks is stopped at every instruction" {
     ! sanitized || skip "a sanitizer multiplies the instructions"
-    WAKELOG_SIZE=64K run -0 "$(program deaths)" step-through 5000 90
+    WAKELOG_SIZE=64K run -0 "$(program deaths)" step-through 17000 90
     read -r states lost <<<"$output"
     ((states > 512 && lost > 0)) # more words than a chunk holds
 }

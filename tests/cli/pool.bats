@@ -43,11 +43,26 @@ read_messages() { wakelog show --bare crowds >messages; }
 }
 
 @test "1,000 sites keep their last four records under floods of chatter, warnings and other sites" {
-    for count in 4 40; do
+    for count in 4 40 250; do
         "$CROWDS" rare-sites "$count"
         wakelog show --bare crowds | awk -v from=$((count - 4)) '$3 >= from' >messages
         [ "$(distinct rare 2,3)" = 4000 ]
     done
+}
+
+@test "they do so too where each record has a chunk to itself" {
+    for by_threads in 0 1; do
+        "$CROWDS" scattered-sites "$by_threads"
+        read_messages
+        [ "$(distinct rare 2,3)" = 4000 ]
+    done
+}
+
+@test "a site that was hot once keeps its later small bursts" {
+    ! sanitized || skip "a sanitizer has a clock_gettime of its own"
+    WAKELOG_CLOCK=monotonic "$CROWDS" bursts 1000 4 4
+    read_messages
+    [ "$(distinct 'burst [12]' 2,3)" = 8 ]
 }
 
 @test "fifty sites that fire once a second keep ten minutes, though they were hot at first" {

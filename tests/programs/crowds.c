@@ -102,6 +102,42 @@ static void rare_sites(void)
     flood(FLOOD);
 }
 
+static void *speak_at_site(void *number)
+{
+    log_at_site("rare", (int)((long)number % 1000), (long)number / 1000, LONG_TEXT);
+    return NULL;
+}
+
+/* No two of the sites' records share a chunk. Argument: 0 for warnings, 1 for a thread each. */
+static void scattered_sites(void)
+{
+    char format[64];
+    for (long i = 0; i < 4000; i++) {
+        snprintf(format, sizeof format, "rare %ld %%ld %%s", i % 1000);
+        if (number_argument(0))
+            pthread_join(start_thread(speak_at_site, i), NULL);
+        else
+            log_list(WAKE_LEVEL_WARN, format, i / 1000, padding(LONG_TEXT));
+        for (long j = 0; j < 70; j++)
+            WAKE_WARN("warning %ld", j);
+    }
+    flood(FLOOD);
+}
+
+/* Each step is a burst of that many records through one site, after a pause and a flood. */
+static void bursts(void)
+{
+    for (long step = 0; scenario_arguments[step]; step++) {
+        for (int second = 0; second < 20; second++) {
+            flood(10);
+            skipped_seconds++;
+        }
+        for (long i = 0; i < number_argument((int)step); i++)
+            WAKE_INFO("burst %ld %ld", step, i);
+    }
+    flood(FLOOD);
+}
+
 /* The sites are hot at first, as at a busy start. */
 static void ten_minutes(void)
 {
@@ -114,6 +150,8 @@ static void ten_minutes(void)
         }
         skipped_seconds++;
     }
+    for (long i = 0; i < 300 * 300; i++)
+        log_at_site("wide", (int)(i % 300), i, LONG_TEXT);
     flood(FLOOD);
 }
 
@@ -209,6 +247,8 @@ int main(int argc, char **argv)
     (void)argc;
     return play_scenario((struct scenario[]){{"threads", many_threads},
                                              {"rare-sites", rare_sites},
+                                             {"scattered-sites", scattered_sites},
+                                             {"bursts", bursts},
                                              {"ten-minutes", ten_minutes},
                                              {"sandboxed-jobs", sandboxed_jobs},
                                              {"fibers", preempted_fibers},

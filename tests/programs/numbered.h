@@ -16,8 +16,8 @@
 
 enum { NUMBERED_THREADS_MAX = 8, LONG_TEXT = 700 };
 
-/* Each site's first 64 records are kept as rare. By this number even the rarest site is hot. */
-enum { ALL_SITES_HOT = 64 * 61 };
+/* Each site's first 256 records are kept longer. By this number even the rarest site is hot. */
+enum { ALL_SITES_HOT = 256 * 61 };
 
 #define INTEGERS(t, n) "n %ld %ld %lx", t, n, (unsigned long)(n)*0x9e3779b97f4a7c15U
 #define MIXED(t, n) "n %ld %ld %s %.1f", t, n, letters((n) % 40), (double)(n) / 2

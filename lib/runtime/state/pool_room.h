@@ -29,6 +29,13 @@ static inline uint32_t wake_pool_pinned(const struct wake_image *image)
     return pinned > INT32_MAX ? 0 : pinned;
 }
 
+/* The same for the chunks that sites hold. */
+static inline uint32_t wake_pool_held(const struct wake_image *image)
+{
+    uint32_t held = wake_extra(image)->held_units;
+    return held > INT32_MAX ? 0 : held;
+}
+
 /* Whether `more` pinned units would leave the reserve whole. */
 static inline bool wake_pool_can_pin(const struct wake_image *image, uint32_t more)
 {

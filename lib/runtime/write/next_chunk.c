@@ -12,6 +12,7 @@ enum {
     CHUNK_LIFE_MS = 500, /* that a busy lane's chunk should last */
     CHUNK_GROWTH = 4,
     KEPT_CHUNK_BYTES = 1024,
+    HELD_SHARE = 16,   /* of the pool, beyond which kept chunks are as small as can be */
     BUSY_UNITS = 128,  /* taken by a lane that has shown that it is more than one burst */
     HISTORY_UNITS = 8, /* before a quiet thread's current chunk, which may hold a single record */
     SPREAD_SHARE = 16,
@@ -46,12 +47,18 @@ static uint32_t units_allowed(const struct wake_image *image, const struct wake_
     return at_most(at_most(left / 4, share), CHUNK_BYTES_MAX / image->geometry.unit_size);
 }
 
+/* Larger chunks waste less on headers, but a site may hold one for a single record. */
+static uint32_t units_of_kept_chunk(const struct wake_image *image)
+{
+    bool is_scarce = wake_pool_held(image) > wake_pool_capacity(image) / HELD_SHARE;
+    return is_scarce ? 1 : KEPT_CHUNK_BYTES / image->geometry.unit_size;
+}
+
 static uint32_t units_to_ask_for(const struct wake_image *image, const struct wake_append *append)
 {
     struct wake_lane *lane = append->lane;
-    uint32_t wanted = KEPT_CHUNK_BYTES / image->geometry.unit_size;
-    if (lane != &append->thread->lanes[WAKE_WORTH_RARE] &&
-        lane != &append->thread->lanes[WAKE_WORTH_SEVERE]) {
+    uint32_t wanted = units_of_kept_chunk(image);
+    if (append->worth == WAKE_WORTH_CHATTER || lane != &append->thread->lanes[append->worth]) {
         uint64_t now = wake_monotonic_ns();
         wanted = at_most(WAKE_NS_PER_MS * CHUNK_LIFE_MS * lane->units / (now - lane->chunk_ns + 1),
                          (uint64_t)lane->units_wanted * CHUNK_GROWTH);

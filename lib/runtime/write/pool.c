@@ -31,24 +31,29 @@ struct pool_search {
     uint64_t overtaken_at; /* the cursor from which the run that was found is a lap old */
 };
 
-/* The shares leave chatter a quarter of what is not pinned. */
+static uint32_t left_after(uint32_t units, uint32_t taken)
+{
+    return units > taken ? units - taken : 0;
+}
+
+/* The shares leave chatter an eighth of what is not pinned. What sites hold comes out of two. */
 static struct wake_sparing sparing_under(const struct wake_image *image,
                                          enum pool_pressure pressure)
 {
     struct wake_sparing sparing = {0};
     uint32_t capacity = wake_pool_capacity(image);
     uint32_t pinned = wake_pool_pinned(image);
-    uint32_t held = wake_extra(image)->held_units;
     uint64_t with_history = 2 * (uint64_t)pinned + 8 * (uint64_t)image->header->writers_active;
     sparing.history = pressure == SPARE_ALL && with_history <= capacity / 2;
     pinned = sparing.history ? (uint32_t)with_history : pinned;
-    uint32_t rest = capacity > pinned ? capacity - pinned : 0;
+    uint32_t rest = left_after(capacity, pinned);
     if (pressure <= SPARE_SEVERE)
         sparing.units[WAKE_WORTH_SEVERE] = rest / 4;
     if (pressure <= SPARE_RARE_AND_SEVERE) {
-        held = held > INT32_MAX ? 0 : held;
-        sparing.held = held <= rest / 8 * 3;
-        sparing.units[WAKE_WORTH_RARE] = rest / 2 - (sparing.held ? held : 0);
+        uint32_t held = wake_pool_held(image);
+        sparing.held = held <= rest / 8 * 5;
+        sparing.units[WAKE_WORTH_RARE] = left_after(rest / 2, held);
+        sparing.units[WAKE_WORTH_BURST] = left_after(rest / 8, left_after(held, rest / 2));
     }
     return sparing;
 }

@@ -8,7 +8,14 @@
 #define RARE_BURST_NS (64 * RARE_INTERVAL_NS)
 #define REVIEW_INTERVAL_NS (4 * WAKE_NS_PER_S)
 
-enum { HOT_SITES_MAX = 8000, LISTED_WITHOUT_ROW = 1 };
+enum {
+    HOT_SITES_MAX = 8000,
+    LISTED_WITHOUT_ROW = 1,
+    OVERDRAFT_RECORDS = 192, /* after those of RARE_BURST_NS */
+    RARE_BURST_WORDS = 256,
+    RARE_BURST_RECORDS_MIN = 4,
+    RARE_BURST_RECORDS_MAX = 32,
+};
 
 struct wake_site_rates {
     _Atomic uint64_t reviewed_ns;
@@ -44,17 +51,33 @@ static struct wake_site_history *history_of_site(struct wake_image *image, uint3
     return (void *)((char *)image->header + offset);
 }
 
+static bool is_short_burst(uint64_t ahead_ns, size_t words)
+{
+    uint32_t records = (uint32_t)(ahead_ns / RARE_INTERVAL_NS);
+    return records <= RARE_BURST_RECORDS_MIN ||
+           (records <= RARE_BURST_RECORDS_MAX && records * (words + 1) <= RARE_BURST_WORDS);
+}
+
 /* Threads that race here let a record or two too many through. */
-static bool is_within_rare_rate(struct wake_site_history *history)
+static enum wake_worth worth_by_rate(struct wake_site_history *history, size_t words)
 {
     uint64_t now = wake_monotonic_ns();
     uint64_t due = atomic_load_explicit(&history->due_ns, memory_order_relaxed);
     /* One that is further ahead comes from junk, or from another time namespace. */
-    due = due - now <= 2 * RARE_BURST_NS ? due + RARE_INTERVAL_NS : now + RARE_INTERVAL_NS;
-    if (due - now > RARE_BURST_NS)
-        return false;
+    if (due - now > 2 * RARE_BURST_NS) {
+        due = now;
+        atomic_store_explicit(&history->overdrawn, 0, memory_order_relaxed);
+    }
+    due += RARE_INTERVAL_NS;
+    if (due - now > RARE_BURST_NS) {
+        bool may_overdraw =
+            history->overdrawn < OVERDRAFT_RECORDS && history->overdrawn++ < OVERDRAFT_RECORDS;
+        return may_overdraw ? WAKE_WORTH_BURST : WAKE_WORTH_CHATTER;
+    }
     atomic_store_explicit(&history->due_ns, due, memory_order_relaxed);
-    return true;
+    uint16_t ahead_ms = (uint16_t)((due - now) / WAKE_NS_PER_MS);
+    bool is_catching_up = ahead_ms <= atomic_exchange(&history->ahead_ms, ahead_ms);
+    return is_catching_up || is_short_burst(due - now, words) ? WAKE_WORTH_RARE : WAKE_WORTH_BURST;
 }
 
 static void make_hot(struct wake_site_rates *rates, const struct wake_rated_site *site)
@@ -78,19 +101,20 @@ void wake_site_rate_judge(struct wake_runtime *runtime, const struct wake_rated_
     if (state & WAKE_CACHE_HOT)
         return;
     struct wake_site_history *history = history_of_site(&runtime->image, record->id);
-    if (state & WAKE_CACHE_ON_PROBATION) {
+    if (state & WAKE_CACHE_SEVERE)
+        record->worth = WAKE_WORTH_SEVERE;
+    else if (history)
+        record->worth = worth_by_rate(history, record->words);
+    /* A slow site may well record right after a probation has begun. */
+    if (state & WAKE_CACHE_ON_PROBATION)
         atomic_fetch_and(&site->cache->id, ~(uint32_t)WAKE_CACHE_ON_PROBATION);
-        if (history)
-            history->due_ns = wake_monotonic_ns() + RARE_BURST_NS;
-    } else if (state & WAKE_CACHE_SEVERE || (history && is_within_rare_rate(history))) {
-        record->worth = state & WAKE_CACHE_SEVERE ? WAKE_WORTH_SEVERE : WAKE_WORTH_RARE;
+    if (record->worth != WAKE_WORTH_CHATTER)
         record->history = history;
-    } else {
+    else if (!(state & WAKE_CACHE_ON_PROBATION))
         make_hot(site_rates_of(runtime), site);
-    }
 }
 
-static void put_on_probation(const struct wake_runtime *runtime, uintptr_t listed)
+static void put_on_probation(struct wake_runtime *runtime, uintptr_t listed)
 {
     struct wake_site_cache *cache = (void *)(listed - LISTED_WITHOUT_ROW);
     if (!(listed & LISTED_WITHOUT_ROW)) {
@@ -101,6 +125,12 @@ static void put_on_probation(const struct wake_runtime *runtime, uintptr_t liste
     }
     if (!(cache->id & WAKE_CACHE_HOT))
         return;
+    struct wake_site_history *history =
+        history_of_site(&runtime->image, cache->id & WAKE_SITE_ID_MAX);
+    if (history) {
+        history->due_ns = wake_monotonic_ns() + RARE_BURST_NS;
+        history->ahead_ms = 0;
+    }
     wake_site_cache_close(cache);
     atomic_fetch_xor(&cache->id, WAKE_CACHE_HOT | WAKE_CACHE_ON_PROBATION);
 }

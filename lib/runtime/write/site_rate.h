@@ -1,10 +1,12 @@
 /*
  * Which sites are hot. A site starts rare: its records take the slow path, into chunks that chatter
- * does not push out. It becomes hot, and gets the fast path, once it has made 64 records more than
- * two a second allow. All processes of a trace count that together.
+ * does not push out. Once it is 2 KiB ahead of two records a second it is in a burst. Those records
+ * have chunks of their own, so they push out no rare ones, and the site still holds its last four.
+ * It becomes hot, and gets the fast path, 256 records ahead. All processes of a trace count
+ * together.
  *
- * The fast path counts nothing. So every few seconds all hot sites are put on probation, and those
- * that record twice within half a second are hot again.
+ * The fast path counts nothing. So every few seconds all hot sites are put on probation, from when
+ * they earn two records a second again. Those that go faster are hot again.
  */
 #ifndef WAKE_RUNTIME_WRITE_SITE_RATE_H
 #define WAKE_RUNTIME_WRITE_SITE_RATE_H
