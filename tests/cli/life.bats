@@ -57,6 +57,21 @@ ends_as() {
     [ "$(wakelog show --bare app | sort | xargs)" = "up worker 0 worker 1" ]
 }
 
+@test "postmortem names a child that was killed, while its parent goes on and afterwards" {
+    names_child() { [ "$(wakelog postmortem app | grep -o 'process [0-9]* was not seen')" = "process $(<pid) was not seen" ]; }
+    for drop in env unprivileged; do
+        rm -rf "$WAKELOG_DIR" pid stop
+        "$drop" ./app up lose-child wait 3>&- &
+        eventually names_child
+        touch stop
+        wait $!
+        names_child
+        [ "$(rows .state)" = exited ]
+    done
+    app up workers
+    [[ $(wakelog postmortem app) != *"was not seen"* ]]
+}
+
 @test "postmortem points from a clean run to the death before it" {
     app pid kill
     app fine

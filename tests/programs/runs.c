@@ -77,6 +77,18 @@ static void start_workers(int count, int stay)
     }
 }
 
+static void lose_child(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        write_pid();
+        WAKE_INFO("child");
+        raise(SIGKILL);
+    }
+    check(waitpid(child, NULL, 0) == child);
+    WAKE_INFO("reaped");
+}
+
 static void *await_stop(void *unused)
 {
     for (int i = 0; i < 6000 && access("stop", F_OK) != 0; i++)
@@ -112,6 +124,8 @@ static void take(const char *step)
         launch(strstr(step, "twice") ? 2 : 1, strstr(step, "_exit") ? _exit : exit);
     else if (strncmp(step, "workers", 7) == 0)
         start_workers(2, strstr(step, "stay") != NULL);
+    else if (strcmp(step, "lose-child") == 0)
+        lose_child();
     else if (strcmp(step, "error") == 0)
         WAKE_ERROR("the cause");
     else if (strcmp(step, "flood") == 0)

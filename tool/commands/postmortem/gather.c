@@ -1,15 +1,20 @@
 #include "tool/commands/postmortem/gather.h"
 
+#include <inttypes.h>
+
 #include "lib/os/clock.h"
 #include "tool/base/tree.h"
 #include "tool/commands/postmortem/clues.h"
 #include "tool/commands/postmortem/order.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/core/core.h"
+#include "tool/sources/trace/trace.h"
 #include "tool/targets/run_stacks.h"
 
 /* A thread that records this long after its handler was given a signal has recovered. */
 #define RECOVERY_NS (10 * WAKE_NS_PER_S)
+
+enum { VANISHED_NOTES_MAX = 8 };
 
 static struct thread_info *thread_info_of(struct postmortem *postmortem, uint32_t pid, uint32_t tid)
 {
@@ -89,6 +94,37 @@ static void add_states(struct postmortem *postmortem)
     }
 }
 
+static bool has_crash_of(const struct postmortem *postmortem, uint32_t pid)
+{
+    for (size_t i = 0; i < postmortem->stacks.count; i++)
+        if (postmortem->stacks.threads[i].pid == pid &&
+            thread_took_signal(&postmortem->stacks.threads[i]))
+            return true;
+    return false;
+}
+
+/* The run's own end is that of its main process, which would hide a child's. */
+static void note_vanished_children(struct postmortem *postmortem)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < postmortem->target_count; i++) {
+        struct target *target = postmortem->targets[i];
+        uint32_t pids[2 * VANISHED_NOTES_MAX];
+        size_t count = target->kind == &trace_kind
+                           ? trace_vanished_members(target, pids, sizeof pids / sizeof *pids)
+                           : 0;
+        for (size_t j = 0; j < count; j++)
+            if (pids[j] != postmortem->program.pid && !has_crash_of(postmortem, pids[j]) &&
+                found++ < VANISHED_NOTES_MAX)
+                stacks_add_note(&postmortem->stacks,
+                                "process %" PRIu32
+                                " was not seen to exit: it died, or called exec or _exit",
+                                pids[j]);
+    }
+    if (found > VANISHED_NOTES_MAX)
+        stacks_add_note(&postmortem->stacks, "more processes were not seen to exit");
+}
+
 static void describe_program(struct postmortem *postmortem)
 {
     const struct thread_state *first = postmortem->stacks.threads;
@@ -133,6 +169,7 @@ enum status postmortem_gather(struct postmortem *postmortem)
     if (postmortem->program.state == STATE_RUNNING || settings->live_pid)
         postmortem->now_ns = postmortem->program.saved_ns ? postmortem->program.saved_ns : read_ns;
     add_states(postmortem);
+    note_vanished_children(postmortem);
     order_threads(postmortem);
     if (postmortem->has_trace && status == STATUS_DONE)
         find_clues(postmortem);

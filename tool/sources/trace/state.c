@@ -5,6 +5,7 @@
 #include "lib/format/members.h"
 #include "lib/format/notice_ring.h"
 #include "lib/format/usage.h"
+#include "lib/os/process.h"
 #include "tool/sources/trace/private.h"
 #include "tool/system/proc.h"
 #include "tool/system/process.h"
@@ -134,17 +135,39 @@ bool trace_has_member(struct target *target, uint32_t pid)
     return trace_of(target)->identity.pid == pid;
 }
 
-size_t trace_members(struct target *target, uint32_t *pids, size_t capacity)
+static bool has_vanished(const struct trace *trace, uint32_t index)
 {
-    const struct wake_image *image = &trace_of(target)->image;
+    const struct wake_writer *writer = wake_writer_at(&trace->image, index);
+    uint32_t pid = pid_of_writer(&trace->image, index);
+    uint32_t own_namespace = 0;
+    if (writer->exited || trace->life != WAKE_LIFE_RUNNING)
+        return !writer->exited && trace->life == WAKE_LIFE_ENDED;
+    return pid != trace->target.program.pid && wake_own_pid_namespace(&own_namespace) &&
+           writer->pid_namespace == own_namespace && !proc_is_alive(pid);
+}
+
+static size_t list_members(const struct trace *trace, uint32_t *pids, size_t capacity,
+                           bool only_vanished)
+{
+    const struct wake_image *image = &trace->image;
     size_t count = 0;
     for (uint32_t index = 0; index < wake_writers_used(image) && count < capacity; index++) {
         uint32_t pid = pid_of_writer(image, index);
         size_t known = 0;
         while (known < count && pids[known] != pid)
             known++;
-        if (pid && known == count)
+        if (pid && known == count && (!only_vanished || has_vanished(trace, index)))
             pids[count++] = pid;
     }
     return count;
+}
+
+size_t trace_members(struct target *target, uint32_t *pids, size_t capacity)
+{
+    return list_members(trace_of(target), pids, capacity, false);
+}
+
+size_t trace_vanished_members(struct target *target, uint32_t *pids, size_t capacity)
+{
+    return list_members(trace_of(target), pids, capacity, true);
 }

@@ -25,7 +25,9 @@ uint64_t trace_bytes_used(struct target *target, const struct stat *file);
 void trace_join_run(struct target *const *traces, size_t count);
 /* The processes that have recorded and still hold a stream, as they see their own pids. */
 size_t trace_members(struct target *target, uint32_t *pids, size_t capacity);
-/* Whether the process is one of those, or made the trace. */
+/* Those of them that have ended, and marked no exit. */
+size_t trace_vanished_members(struct target *target, uint32_t *pids, size_t capacity);
+/* Whether the process holds a stream, or made the trace. */
 bool trace_has_member(struct target *target, uint32_t pid);
 /* Whether a child has left it at a fork, for a trace of its own. */
 bool trace_has_parted_children(struct target *target);
