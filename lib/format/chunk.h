@@ -147,6 +147,7 @@ static inline void wake_chunk_begin(const struct wake_image *image, uint32_t ind
     atomic_store_explicit(&chunk->first, first, memory_order_relaxed);
     atomic_store_explicit(&chunk->started, started, memory_order_relaxed);
     atomic_store_explicit(&chunk->units, units, memory_order_relaxed);
+    atomic_store_explicit(&chunk->edges, 0, memory_order_relaxed);
     atomic_store_explicit(&chunk->check, wake_chunk_check(image, ready, first, started, units),
                           memory_order_relaxed);
     /* These pair with a reader's first load of a state; without them it could see the old `fill`.

@@ -3,16 +3,20 @@
 #include "lib/format/chunk.h"
 #include "lib/format/record_walk.h"
 
-static struct wake_instant ending_walk(struct wake_image *image, uint32_t writer,
-                                       struct wake_record *last_of_site)
+static struct wake_chunk *ending_chunk(struct wake_image *image, uint32_t at)
 {
-    uint32_t at = wake_writer_at(image, writer)->chunk;
-    struct wake_chunk *chunk = NULL;
-    uint64_t offset = wake_chunk_offset(image, at);
-    if (at < wake_units_used(image))
-        chunk = wake_image_at(image, offset, sizeof *chunk);
-    if (!chunk || wake_chunk_writer(chunk->state) != writer)
+    return at < wake_units_used(image)
+               ? wake_image_at(image, wake_chunk_offset(image, at), sizeof(struct wake_chunk))
+               : NULL;
+}
+
+static struct wake_instant ending_walk_chunk(struct wake_image *image, uint32_t at,
+                                             struct wake_record *last_of_site)
+{
+    struct wake_chunk *chunk = ending_chunk(image, at);
+    if (!chunk)
         return (struct wake_instant){0, 0};
+    uint64_t offset = wake_chunk_offset(image, at);
     uint32_t used = (uint32_t)chunk->fill;
     bool is_there =
         used > sizeof *chunk &&
@@ -27,10 +31,66 @@ static struct wake_instant ending_walk(struct wake_image *image, uint32_t writer
             continue;
         if (record.kind == WAKE_RECORD_SITE)
             *last_of_site = record;
+        /* Tags have no stamp of their own. */
+        if (last.ns && record.counter < last.counter)
+            continue;
         last.counter = record.counter;
         last.ns = wake_context_ns(&walk.context, record.ticks);
     }
     return last;
+}
+
+static struct wake_instant ending_walk(struct wake_image *image, uint32_t writer,
+                                       struct wake_record *last_of_site)
+{
+    uint32_t at = wake_writer_at(image, writer)->chunk;
+    const struct wake_chunk *chunk = ending_chunk(image, at);
+    return chunk && wake_chunk_writer(chunk->state) == writer
+               ? ending_walk_chunk(image, at, last_of_site)
+               : (struct wake_instant){0, 0};
+}
+
+struct wake_instant wake_last_record_in(struct wake_image *image, uint32_t index)
+{
+    return ending_walk_chunk(image, index, &(struct wake_record){0});
+}
+
+static void ending_raise(_Atomic uint64_t *field, uint64_t value)
+{
+    for (uint64_t seen = *field;
+         seen < value && !atomic_compare_exchange_weak(field, &seen, value);)
+        continue;
+}
+
+static void ending_reach(struct wake_stored_instant *stored, struct wake_instant instant)
+{
+    ending_raise(&stored->ns, instant.ns);
+    ending_raise(&stored->counter, instant.counter);
+}
+
+/* Whoever takes a chunk's first unit to go finds it whole, so one that is not has been noted. */
+void wake_note_overwrite(struct wake_image *image, uint32_t index, uint64_t state)
+{
+    uint32_t at = index - wake_unit_position(state);
+    uint64_t ready = wake_unit_chunk_state(state) | WAKE_CHUNK_READY;
+    if (at > index || wake_unit_at(image, at)->state != ready)
+        return;
+    const struct wake_chunk *chunk = wake_chunk_at(image, at);
+    uint32_t units = chunk->units;
+    if (!(chunk->edges & WAKE_CHUNK_LAST_OF_THREAD) || units > wake_units_used(image) - at)
+        return;
+    struct wake_instant last = wake_last_record_in(image, at);
+    if (!wake_chunk_unchanged(image, at, units, ready))
+        return;
+    /* A thread that died in a new chunk has left no time there. */
+    last.ns = last.ns ? last.ns : wake_wall_ns();
+    ending_reach(&wake_extra(image)->last_of_ended, last);
+}
+
+void wake_note_drop(struct wake_image *image)
+{
+    ending_reach(&wake_extra(image)->last_dropped, wake_clock_now(image));
+    image->header->dropped++;
 }
 
 struct wake_instant wake_last_record(struct wake_image *image, uint32_t writer)

@@ -154,6 +154,11 @@ struct wake_stored_part {
     _Atomic uint32_t count, reserved;
 };
 
+/* The latest of several moments. Each field only grows. */
+struct wake_stored_instant {
+    _Atomic uint64_t counter, ns;
+};
+
 /* What format 2 adds. It follows the header. A field that is 0 is absent, so more can follow. */
 struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* The run that this trace belongs to. */
@@ -208,6 +213,9 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint32_t part_count;
     _Atomic uint32_t burst_units; /* see keeping.h */
     struct wake_stored_part parts[WAKE_POOL_PARTS];
+
+    /* How far losses reach that no later record gives a time: see ending.h. */
+    struct wake_stored_instant last_of_ended, last_dropped;
 };
 
 _Static_assert(sizeof(struct wake_header) + sizeof(struct wake_header_extra) <= WAKE_HEADERS_SIZE,
@@ -248,9 +256,12 @@ struct wake_chunk {
     _Atomic uint64_t fill;    /* whole records << 32 | bytes in use, with this struct */
     _Atomic uint64_t first;   /* records that its writer finished before this chunk */
     _Atomic uint64_t started; /* the counter, no later than any of its records */
-    _Atomic uint64_t units;   /* its length. In format 1: not 0 if it holds errors and warnings */
-    _Atomic uint64_t check;   /* of the others but `fill` */
+    _Atomic uint32_t units;   /* its length. In format 1: not 0 if it holds errors and warnings */
+    _Atomic uint32_t edges;
+    _Atomic uint64_t check; /* of the others but `fill` and `edges` */
 };
+
+enum { WAKE_CHUNK_FIRST_OF_THREAD = 1, WAKE_CHUNK_LAST_OF_THREAD = 2, WAKE_CHUNK_EDGES = 3 };
 
 /* An entry of the table behind the pool. */
 struct wake_unit {

@@ -1,5 +1,6 @@
 #include "lib/format/thin.h"
 
+#include "lib/format/ending.h"
 #include "lib/format/keeping.h"
 
 static void discard_pages(const struct wake_image *image, uint64_t from, uint64_t to,
@@ -31,8 +32,10 @@ static bool retire_unit(struct wake_image *image, uint32_t index,
     uint64_t state = unit->state;
     if (state == WAKE_UNIT_RETIRED)
         return true;
-    if (!wake_unit_is_free(image, index, state, sparing) ||
-        !atomic_compare_exchange_strong(&unit->state, &state, WAKE_UNIT_RETIRED))
+    if (!wake_unit_is_free(image, index, state, sparing))
+        return false;
+    wake_note_overwrite(image, index, state);
+    if (!atomic_compare_exchange_strong(&unit->state, &state, WAKE_UNIT_RETIRED))
         return false;
     wake_keeping_clear(image, index);
     return true;

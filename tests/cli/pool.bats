@@ -79,6 +79,15 @@ read_messages() { wakelog show --bare crowds >messages; }
     [ "$(counted)" = 100000 ]
 }
 
+@test "what ended threads lose has a time, though later threads take over their streams" {
+    WAKELOG_SIZE=256K "$CROWDS" come-and-go
+    [ "$(counted)" = 103030 ]
+    [[ $(wakelog postmortem -n 0 crowds) == *"history     whole since"* ]]
+    after_flood=$(wakelog show crowds | awk '/flood 99999$/ { print $1 }')
+    run -0 wakelog show --since "$after_flood" crowds
+    [[ $output == *"brief -1"* && $output != *lost* ]]
+}
+
 @test "jobs in pid namespaces give their room back, whether they exit, exec or crash" {
     ! sanitized || skip "a sanitizer needs /proc, and its own pids there"
     unshare -Ur --pid --fork true || skip "namespaces cannot be made here"
@@ -104,7 +113,10 @@ read_messages() { wakelog show --bare crowds >messages; }
     # shellcheck disable=SC2016 # the inner shell expands them
     unshare -Urm bash -ec 'mount -t tmpfs -o size=16M tmpfs "$WAKELOG_DIR"
         "$0" full-disk 300 0 0 "cat /dev/zero >$WAKELOG_DIR/fill" "rm $WAKELOG_DIR/fill"
-        wakelog show --bare crowds >messages' "$CROWDS"
+        wakelog show --bare crowds >messages
+        wakelog show crowds >lines' "$CROWDS"
+    grep -q lost lines
+    run -1 grep lost <(sed '1,/: later 0$/d' lines)
     [ "$(distinct error 2) $(distinct later 2)" = "4 50000" ]
 }
 

@@ -155,6 +155,22 @@ static void ten_minutes(void)
     flood(FLOOD);
 }
 
+static void *speak_briefly(void *number)
+{
+    for (int i = 0; i < 3; i++)
+        WAKE_DEBUG("brief %ld", (long)number);
+    return NULL;
+}
+
+static void threads_come_and_go(void)
+{
+    for (long i = 0; i < 1000; i++)
+        pthread_join(start_thread(speak_briefly, i), NULL);
+    flood(100000);
+    for (long i = 0; i < 10; i++)
+        pthread_join(start_thread(speak_briefly, -1), NULL);
+}
+
 static int do_job(void *number)
 {
     WAKE_DEBUG("job %ld", (long)number);
@@ -249,6 +265,7 @@ int main(int argc, char **argv)
                                              {"rare-sites", rare_sites},
                                              {"scattered-sites", scattered_sites},
                                              {"bursts", bursts},
+                                             {"come-and-go", threads_come_and_go},
                                              {"ten-minutes", ten_minutes},
                                              {"sandboxed-jobs", sandboxed_jobs},
                                              {"fibers", preempted_fibers},

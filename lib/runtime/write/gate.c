@@ -1,6 +1,7 @@
 #include "lib/runtime/write/gate.h"
 
 #include "lib/format/clock.h"
+#include "lib/format/ending.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/tags.h"
@@ -149,7 +150,7 @@ bool wake_gate_opens(const struct wake_asking_site *site)
     struct gate_visit visit;
     if (!begin_visit(&visit, site)) {
         if (*site->its_switch & WAKE_FLAG_RECORD)
-            wake_the_runtime->image.header->dropped++;
+            wake_note_drop(&wake_the_runtime->image);
         return false;
     }
     if (--visit.thread->gate.calls_to_name_check < 0)

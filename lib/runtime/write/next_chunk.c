@@ -110,7 +110,8 @@ static bool take_chunk(struct wake_runtime *runtime, const struct wake_append *a
     struct wake_image *image = &runtime->image;
     struct wake_lane *lane = append->lane;
     bool severe = append->worth == WAKE_WORTH_SEVERE;
-    if (!lane->writer && !wake_writer_claim(runtime, append->thread, lane, severe))
+    bool is_first = !lane->writer;
+    if (is_first && !wake_writer_claim(runtime, append->thread, lane, severe))
         return false;
     struct wake_writer *writer = lane->writer;
     struct wake_chunk_request request = {.least = units_for_words(image, least),
@@ -136,6 +137,8 @@ static bool take_chunk(struct wake_runtime *runtime, const struct wake_append *a
         return false;
     wake_writer_pin(image, writer, fragments + run.count);
     enter_new_chunk(image, lane, run);
+    if (is_first)
+        lane->chunk->edges = WAKE_CHUNK_FIRST_OF_THREAD;
     return true;
 }
 

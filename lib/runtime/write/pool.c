@@ -8,6 +8,7 @@
 #include "lib/runtime/write/pool.h"
 
 #include "lib/format/clock.h"
+#include "lib/format/ending.h"
 #include "lib/format/keeping.h"
 #include "lib/format/recorder.h"
 #include "lib/runtime/state/pool_room.h"
@@ -184,7 +185,10 @@ static bool may_still_take(const struct pool_search *search, uint32_t index, uin
             await_recorder(image, first);
     }
     /* A thread that was held up for a lap would take the newest records for the oldest. */
-    return (int64_t)(image->header->recycle_cursor - search->overtaken_at) < 0;
+    if ((int64_t)(image->header->recycle_cursor - search->overtaken_at) >= 0)
+        return false;
+    wake_note_overwrite(image, index, state);
+    return true;
 }
 
 /* Returns how many units it got, from the first on. */

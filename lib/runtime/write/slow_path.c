@@ -1,6 +1,7 @@
 #include "lib/runtime/write/slow_path.h"
 
 #include "lib/format/clock.h"
+#include "lib/format/ending.h"
 #include "lib/runtime/print/print.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/state/tags.h"
@@ -97,7 +98,7 @@ void wake_slow_path_payload(const struct wake_site_call *call, struct wake_buffe
     bool recorded =
         recording && !payload->failed && record_payload(thread, call, &entry, &entry.ns);
     if (recording && !recorded)
-        runtime->image.header->dropped++;
+        wake_note_drop(&runtime->image);
     if (!(call->flags & WAKE_FLAG_PRINT) || !thread || payload->failed)
         return;
     if (!recorded)

@@ -1,5 +1,6 @@
 /* wake_vlog: sites that are made at first use, from formats known only at run time. */
 #include "lib/base/hash.h"
+#include "lib/format/ending.h"
 #include "lib/printf/line.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/start/start.h"
@@ -255,7 +256,7 @@ void wake_vlog(int level, const char *module, const char *format, va_list argume
     struct dynamic_site *site =
         recent_dynamic_site(runtime, level, module && *module ? module : "vlog", format);
     if (WAKE_UNLIKELY(!site)) {
-        runtime->image.header->dropped++;
+        wake_note_drop(&runtime->image);
         return;
     }
     if (WAKE_UNLIKELY(*site->its_switch & WAKE_FLAG_ASK) && !dynamic_gate_opens(site))

@@ -21,7 +21,7 @@ static uint64_t owner_word(const struct wake_runtime *runtime, uint32_t tid)
 }
 
 /* The chunk that a writer last began, if it is still there. */
-static const struct wake_chunk *last_chunk(const struct wake_image *image, uint32_t index)
+static struct wake_chunk *last_chunk(const struct wake_image *image, uint32_t index)
 {
     const struct wake_writer *writer = wake_writer_at(image, index);
     uint32_t at = writer->chunk;
@@ -50,6 +50,9 @@ void wake_writer_pin(struct wake_image *image, struct wake_writer *writer, uint3
 static void unpin_writer(struct wake_image *image, uint32_t index)
 {
     struct wake_writer *writer = wake_writer_at(image, index);
+    struct wake_chunk *last = last_chunk(image, index);
+    if (last)
+        last->edges |= WAKE_CHUNK_LAST_OF_THREAD;
     /* The count goes first, so that it outlives the chunks. */
     writer->written = wake_writer_records(image, index);
     writer->history = 0;

@@ -7,7 +7,9 @@
 
 /* As in struct wake_chunk. */
 struct stored_header {
-    uint64_t state, fill, first, started, units, check;
+    uint64_t state, fill, first, started;
+    uint32_t units, edges;
+    uint64_t check;
 };
 
 bool trace_has_units(const struct trace *trace)
@@ -28,7 +30,7 @@ static bool is_sound(const struct trace *trace, uint32_t index, const struct sto
         index < geometry->unit_count ? geometry->unit_count : wake_part_of(image, index).end;
     return header->check == wake_chunk_check(image, header->state, header->first, header->started,
                                              header->units) &&
-           header->state & WAKE_CHUNK_READY &&
+           header->state & WAKE_CHUNK_READY && header->edges <= WAKE_CHUNK_EDGES &&
            wake_chunk_writer(header->state) < geometry->writer_count &&
            (image->is_format_1 ||
             (header->units - 1 < WAKE_CHUNK_UNITS_MAX &&
@@ -51,6 +53,7 @@ static bool load_header(const struct trace *trace, uint32_t index, struct stored
     header->first = chunk->first;
     header->started = chunk->started;
     header->units = chunk->units;
+    header->edges = chunk->edges;
     header->check = chunk->check;
     return chunk->state == header->state;
 }
@@ -97,7 +100,7 @@ static bool load_by_table(struct trace *trace, uint32_t index, struct stored_hea
         return false;
     if (load_header(trace, index, header) && header->state == state &&
         is_sound(trace, index, header))
-        return wake_chunk_unchanged(image, index, (uint32_t)header->units, state);
+        return wake_chunk_unchanged(image, index, header->units, state);
     bool was_begun = writer < wake_writers_used(image) &&
                      wake_writer_at(image, writer)->keep_from >= wake_chunk_number(state);
     return was_begun && wake_chunk_unchanged(image, index, 1, state) && refuse_header(trace, index);
@@ -117,7 +120,8 @@ bool trace_find_chunk(struct trace *trace, uint32_t index, struct pending_chunk 
         .records = header.fill / WAKE_ONE_RECORD,
         .counter = header.started,
         .index = index,
-        .units = is_format_1 ? 1 : (uint32_t)header.units,
+        .units = is_format_1 ? 1 : header.units,
+        .edges = header.edges,
         .bytes = (uint32_t)header.fill,
         .is_kept = is_format_1 ? header.units != 0
                                : has_units && wake_unit_at(&trace->image, index)->keeping,

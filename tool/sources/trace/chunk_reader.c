@@ -194,7 +194,7 @@ static void enter_chunk(struct chunk_reading *reading)
     if (pending->first != stream->records)
         stream->fragment_words = 0;
     if (pending->first > stream->records)
-        stream->lost += pending->first - stream->records;
+        stream_add_loss(stream, pending->first - stream->records);
     stream->records = pending->first;
     stream->number = number;
     stream->offset = sizeof(struct wake_chunk);

@@ -62,8 +62,12 @@ static uint64_t choose_until(struct trace *trace, bool running)
     struct trace_position *position = &trace->position;
     if (position->begun && !position->reading.follow)
         return position->until;
-    for (uint32_t index = wake_writers_used(&trace->image); index-- > 0;)
-        trace_stream(trace, index)->written = wake_writer_at(&trace->image, index)->written;
+    for (uint32_t index = wake_writers_used(&trace->image); index-- > 0;) {
+        const struct wake_writer *writer = wake_writer_at(&trace->image, index);
+        struct stream *stream = trace_stream(trace, index);
+        stream->has_ended = writer->keep_from == writer->next_number;
+        stream->written = writer->written;
+    }
     position->until = running ? wake_clock_cut(&trace->image) : UINT64_MAX;
     return position->until;
 }

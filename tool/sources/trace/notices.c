@@ -83,8 +83,6 @@ static void add_loss(struct trace *trace, struct batch *batch, uint64_t count, u
     struct notice *notice = add_notice_last(position, batch, EVENT_LOST);
     notice->count = count;
     notice->stream = stream;
-    if (trace->image.header->dropped && trace->image.header->active_ns > notice->ns)
-        notice->ns = trace->image.header->active_ns;
     notice->from_ns = position->whole_ns ? position->whole_ns : trace->identity.start_ns;
 }
 
@@ -101,30 +99,57 @@ static void add_left_out(struct trace *trace, struct batch *batch)
     position->left_out = 0;
 }
 
-/* Streams whose last chunks are gone, and records that never had one. */
+/* Tells a loss that reaches to `last`, in the batch that covers that moment. False if not yet. */
+static bool add_loss_until(struct trace *trace, struct batch *batch, uint64_t count,
+                           struct wake_instant last, uint64_t cutoff)
+{
+    struct trace_position *position = &trace->position;
+    if (!count || (last.counter > cutoff && !position->finished))
+        return false;
+    struct notice *notice = last.ns
+                                ? add_notice_at(position, batch, EVENT_LOST, last.counter, last.ns)
+                                : add_notice_last(position, batch, EVENT_LOST);
+    notice->count = count;
+    notice->from_ns = position->whole_ns ? position->whole_ns : trace->identity.start_ns;
+    notice->from_ns = notice->from_ns < notice->ns ? notice->from_ns : notice->ns;
+    return true;
+}
+
+/* Records that never had a chunk. */
+static void add_dropped(struct trace *trace, struct batch *batch, uint64_t cutoff, bool is_whole)
+{
+    struct trace_position *position = &trace->position;
+    const struct wake_stored_instant *stored = &wake_extra(&trace->image)->last_dropped;
+    uint64_t dropped = trace->image.header->dropped;
+    struct wake_instant last = {stored->counter, stored->ns};
+    if (dropped <= position->dropped_told || (!last.ns && !is_whole))
+        return;
+    /* While drops go on, the last one is always beyond what has been read. */
+    if (is_whole && last.counter > cutoff)
+        last.counter = position->last_counter;
+    if (add_loss_until(trace, batch, dropped - position->dropped_told, last, cutoff))
+        position->dropped_told = dropped;
+}
+
+/* Streams whose last chunks are gone. */
 static void add_losses(struct trace *trace, struct batch *batch)
 {
     struct trace_position *position = &trace->position;
     uint64_t overwritten = 0;
     for (size_t i = 0; i < position->stream_capacity; i++) {
         struct stream *stream = &position->streams[i];
-        uint64_t lost = stream->lost;
-        stream->lost = 0;
         if (stream->written > stream->records) {
-            lost += stream->written - stream->records;
+            stream_add_loss(stream, stream->written - stream->records);
             stream->records = stream->written;
         }
+        uint64_t lost = stream->lost;
+        stream->lost = 0;
         if (position->reading.counts_streams)
             add_loss(trace, batch, lost, (uint32_t)i + 1);
         else
             overwritten += lost;
     }
     add_loss(trace, batch, overwritten, 0);
-    uint64_t dropped = trace->image.header->dropped;
-    if (dropped > position->dropped_told) {
-        add_loss(trace, batch, dropped - position->dropped_told, 0);
-        position->dropped_told = dropped;
-    }
     position->whole_ns = position->last_ns;
 }
 
@@ -167,6 +192,9 @@ void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff
     struct trace_position *position = &trace->position;
     add_stored_notices(trace, batch, cutoff);
     add_left_out(trace, batch);
+    if (add_loss_until(trace, batch, position->lost_by_ended, position->last_of_ended, cutoff))
+        position->lost_by_ended = 0;
+    add_dropped(trace, batch, cutoff, is_whole);
     if (is_whole)
         add_losses(trace, batch);
     /* A follower hears of limits once a second, or the notices would be a flood of their own. */

@@ -2,6 +2,7 @@
 #ifndef WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
 #define WAKE_TOOL_SOURCES_TRACE_PRIVATE_H
 
+#include "lib/format/clock.h"
 #include "lib/format/life.h"
 #include "lib/format/pool_parts.h"
 #include "lib/format/record_walk.h"
@@ -24,6 +25,9 @@ struct stream {
     uint64_t records;      /* read or counted as lost */
     uint64_t lost;         /* not yet put in a run */
     uint64_t written;      /* the writer's own count, from before this pass */
+    uint64_t foretold;     /* of its next losses, those that are told with other ended threads' */
+    bool has_ended;        /* no thread had it, when `written` was read */
+    bool is_tail;          /* older chunks are left out, since they are not wanted */
     struct wake_context context;
     uint64_t *fragments; /* a long record being put together */
     size_t fragment_words;
@@ -35,7 +39,7 @@ struct stream {
 struct pending_chunk {
     uint64_t state, first, records;
     uint64_t counter; /* of its first unread record, or earlier */
-    uint32_t index, units;
+    uint32_t index, units, edges;
     uint32_t bytes; /* in use; 0 once some have been read */
     bool is_kept;   /* see lib/format/keeping.h */
 };
@@ -59,6 +63,8 @@ struct trace_position {
     size_t flood_count, flood_capacity;
     uint64_t left_out; /* records from before those floods, not yet told */
     struct moment last_left_out;
+    uint64_t lost_by_ended; /* the streams' `foretold`, not yet told */
+    struct wake_instant last_of_ended;
     uint64_t until;                 /* a counter: where reading stops unless it follows */
     uint64_t last_counter, last_ns; /* of the latest record so far */
     uint64_t batch_start_ns;
@@ -117,6 +123,13 @@ static inline struct stream *trace_stream(struct trace *trace, uint32_t writer)
     return &position->streams[writer];
 }
 
+static inline void stream_add_loss(struct stream *stream, uint64_t count)
+{
+    uint64_t told = count < stream->foretold ? count : stream->foretold;
+    stream->foretold -= told;
+    stream->lost += count - told;
+}
+
 /* The pages of a large pool are let go after use, so that the reader's memory stays small. */
 static inline bool trace_is_large(const struct trace *trace)
 {
@@ -161,6 +174,11 @@ void trace_add_floods(struct trace *trace, const struct pending_chunk *chunk);
 void trace_sort_floods(struct trace_position *position);
 bool trace_is_before_flood(const struct trace_position *position,
                            const struct wake_context *context, const struct wake_record *record);
+
+/* ended_threads.c: for the first scan, with each chunk that it leaves out and then with the rest.
+ */
+void trace_pass_over_chunk(struct trace *trace, const struct pending_chunk *chunk);
+void trace_foretell_losses(struct trace *trace);
 
 /* scan.c: fills `pending`, by stream and number, and returns the counter up to which to read. */
 uint64_t trace_scan_pool(struct trace *trace, uint64_t until, size_t max_bytes);

@@ -97,11 +97,14 @@ static size_t choose_chunks(struct trace *trace, const struct pending_chunk *chu
     if (!trace->is_recorder && !trace->target.damaged && chunks[whole].first &&
         !chunks[whole].is_kept)
         trace_add_floods(trace, &chunks[whole]);
+    stream->is_tail = first > 0;
     stream->whole_from = wake_chunk_number(chunks[whole].state);
     stream->number = wake_chunk_number(chunks[first].state);
     for (size_t i = first; i < count; i++) {
         if (i >= whole || chunks[i].is_kept)
             to[chosen++] = chunks[i];
+        else
+            trace_pass_over_chunk(trace, &chunks[i]);
     }
     return chosen;
 }
@@ -119,6 +122,7 @@ static void choose_beginnings(struct trace *trace)
     }
     trace_sort_floods(position);
     position->chunks_at_start = position->pending_count = chosen;
+    trace_foretell_losses(trace);
 }
 
 static void sort_pending(struct trace_position *position,
