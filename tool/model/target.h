@@ -77,14 +77,25 @@ struct target {
     bool damaged;        /* set by report_damage */
 };
 
+enum { TARGET_HEAD_SIZE = 4096 };
+
 /* A job that a kind cannot do is NULL. Each reports its own errors. */
 struct target_kind {
     const char *noun; /* with its article: "an archive" */
-    /* `head` is the file's first 4,096 bytes, or all of it. */
+    /* `head` is the file's first TARGET_HEAD_SIZE bytes, or all of it. */
     bool (*recognise)(const unsigned char *head, size_t length);
     /* Owns `fd`, which is read-only, whether it succeeds or not. */
     enum status (*open)(const char *path, int fd, struct target **target);
+    /* The same for a pipe that is followed, from which `head` has been read. */
+    enum status (*open_pipe)(const char *path, int fd, const unsigned char *head, size_t length,
+                             struct target **target);
     void (*close)(struct target *target);
+
+    /* These bound the copy of a piped or packed file. 0 is 1 TiB, and any number of zeros in a row.
+     */
+    uint64_t size_max, zeros_max;
+    /* How long the file says that it is, or 0 if too little of it is there to tell. */
+    uint64_t (*stated_size)(int fd);
 
     /* As they are now. The list lasts until the next call; its sites as long as the target. */
     enum status (*sites)(struct target *target, struct site_list *list);

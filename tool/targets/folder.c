@@ -43,15 +43,16 @@ bool target_is_recording(const struct target_kind *kind)
     return kind == &trace_kind || kind == &archive_kind;
 }
 
+static void add_if_ranked(struct targets *targets, const char *path, enum kind_rank least)
+{
+    bool was_removed = access(path, F_OK) != 0 && errno == ENOENT;
+    if (!was_removed && targets_add_ranked(targets, path, least) > STATUS_NO_MATCH)
+        targets->incomplete = true;
+}
+
 void targets_add_if_recording(struct targets *targets, const char *path)
 {
-    const struct target_kind *kind = target_kind_of_file(path);
-    enum status status = STATUS_DONE;
-    if (target_is_recording(kind))
-        status = targets_add_file(targets, path);
-    else if (!kind && access(path, R_OK) != 0 && errno != ENOENT)
-        status = report(STATUS_REFUSED, "%s: %s", path, strerror(errno));
-    targets->incomplete |= status > STATUS_NO_MATCH;
+    add_if_ranked(targets, path, RANK_RECORDING);
 }
 
 uint64_t folder_entry_hash(const char *path, const struct stat *file)
@@ -77,6 +78,12 @@ static void add_entry(void *targets, const char *path, const struct stat *file)
     targets_add_if_recording(targets, path);
 }
 
+static void add_entry_with_events(void *targets, const char *path, const struct stat *file)
+{
+    (void)file;
+    add_if_ranked(targets, path, RANK_EVENTS);
+}
+
 /* An empty set that knows the files of `targets`, and so adds none of them again. */
 static struct targets empty_sequel(const struct targets *targets)
 {
@@ -100,6 +107,8 @@ enum status targets_add_files_in(struct targets *targets, const char *folder)
             break;
         targets_close(&found);
     }
+    if (!found.count && !found.incomplete)
+        folder_visit(folder, false, add_entry_with_events, &found);
     targets_move(targets, &found);
     targets->incomplete |= found.incomplete;
     free(targets->files);

@@ -6,6 +6,7 @@
 
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
+#include "tool/targets/ignored_input.h"
 #include "tool/targets/runs.h"
 
 void targets_close(struct targets *targets)
@@ -51,27 +52,22 @@ static bool joins_another(const struct targets *targets, struct target *target)
     return false;
 }
 
-static void append(struct targets *targets, struct target *target, const struct stat *file)
+void targets_append(struct targets *targets, struct target *target)
 {
     targets->items = (struct target **)must_grow((void *)targets->items, &targets->capacity,
                                                  targets->count + 1, sizeof(struct target *));
     if (!joins_another(targets, target))
         targets->items[targets->count++] = target;
-    if (!file)
-        return;
-    targets->files =
-        must_grow(targets->files, &targets->file_capacity, targets->file_count + 1, sizeof *file);
-    targets->files[targets->file_count++] = *file;
 }
 
 void targets_move(struct targets *targets, struct targets *from)
 {
     for (size_t i = 0; i < from->count; i++)
-        append(targets, from->items[i], NULL);
+        targets_append(targets, from->items[i]);
     from->count = 0;
 }
 
-enum status targets_add_file(struct targets *targets, const char *path)
+enum status targets_add_ranked(struct targets *targets, const char *path, enum kind_rank least)
 {
     struct stat file;
     bool known = (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(path, &file)) == 0;
@@ -79,11 +75,21 @@ enum status targets_add_file(struct targets *targets, const char *path)
         return targets_add_files_in(targets, path);
     if (known && has_file(targets, &file))
         return STATUS_DONE;
-    struct target *target = NULL;
-    enum status status = target_open_file(path, &target);
-    if (status == STATUS_DONE)
-        append(targets, target, known ? &file : NULL);
+    size_t before = targets->count;
+    enum status status = targets_unpack(targets, path, least);
+    if (status == STATUS_DONE && known &&
+        (least == RANK_NONE || targets->count > before ||
+         target_is_recording(target_kind_of_file(path)))) {
+        targets->files = must_grow(targets->files, &targets->file_capacity, targets->file_count + 1,
+                                   sizeof file);
+        targets->files[targets->file_count++] = file;
+    }
     return status;
+}
+
+enum status targets_add_file(struct targets *targets, const char *path)
+{
+    return targets_add_ranked(targets, path, RANK_NONE);
 }
 
 static enum status refuse_folder(const struct trace_folder *folder)
@@ -127,6 +133,7 @@ static enum status add_newest(struct targets *targets, bool running_first)
 
 enum status targets_add_liveliest(struct targets *targets)
 {
+    say_if_input_is_ignored();
     return add_newest(targets, true);
 }
 
@@ -213,7 +220,7 @@ static enum status add_kernel(struct targets *targets)
     struct target *target = NULL;
     enum status status = kernel_open(&target);
     if (status == STATUS_DONE)
-        append(targets, target, NULL);
+        targets_append(targets, target);
     return status;
 }
 
@@ -237,8 +244,10 @@ struct target_word target_word_read(const char *word)
 
 enum status targets_add(struct targets *targets, const char *word)
 {
-    if (!word)
+    if (!word) {
+        say_if_input_is_ignored();
         return add_newest(targets, false);
+    }
     struct target_word meant = target_word_read(word);
     if (meant.form == WORD_PID)
         return add_digits(targets, meant.text);

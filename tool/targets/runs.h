@@ -3,11 +3,13 @@
 #define WAKE_TOOL_TARGETS_RUNS_H
 
 #include "tool/system/trace_folder.h"
-#include "tool/targets/targets.h"
+#include "tool/targets/unpack.h"
 
 bool trace_is_named(const struct listed_trace *trace, const char *name);
 
-/* Appends that file alone. */
+/* Appends what that file holds, as targets_unpack does, unless it is there already. */
+enum status targets_add_ranked(struct targets *targets, const char *path, enum kind_rank least);
+/* The same for a file that was named. */
 enum status targets_add_file(struct targets *targets, const char *path);
 /* Appends the run's traces that lie in memory. */
 void targets_add_unnamed_parts(struct targets *targets, uint64_t run_id);
@@ -35,9 +37,9 @@ uint64_t folder_listing_hash(const char *path);
 
 /* Whether that is the kind of a trace or an archive. */
 bool target_is_recording(const struct target_kind *kind);
-/* Appends the file if it is a trace or an archive. One that cannot be read makes it incomplete. */
+/* Appends the traces and archives of a file. One that cannot be read makes it incomplete. */
 void targets_add_if_recording(struct targets *targets, const char *path);
-/* Does that for each file of the folder. */
+/* Does that for each file of the folder. If it finds none, it takes cores and kernel logs. */
 enum status targets_add_files_in(struct targets *targets, const char *folder);
 
 #endif

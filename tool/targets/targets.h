@@ -12,7 +12,8 @@ struct targets {
     size_t count, capacity;
     struct stat *files; /* those behind the items, so that none is added twice */
     size_t file_count, file_capacity;
-    bool incomplete; /* a trace in the folder could not be read */
+    bool incomplete;    /* a trace in the folder could not be read */
+    bool follows_pipes; /* set by the caller: a pipe is read as it comes, where its kind can */
 };
 
 #define SCOPED_TARGETS __attribute__((cleanup(targets_close))) struct targets
@@ -28,12 +29,19 @@ enum run_state targets_run_state(const struct targets *targets, size_t first);
 /* Closes the ended traces of runs that go on in others, and so leaves what can be switched. */
 void targets_drop_ended_parts(struct targets *targets);
 
+void targets_append(struct targets *targets, struct target *target);
 /* Appends the targets of `from`, which is left with none. */
 void targets_move(struct targets *targets, struct targets *from);
 /* STATUS_DAMAGED if `status` is STATUS_DONE and any of them is damaged; else `status`. */
 enum status targets_status(const struct targets *targets, enum status status);
 
-/* Opens a file as the kind that recognises it. "-" is standard input. */
+/* Opens a file or a pipe to read. "-" is standard input. */
+enum status target_open_input(const char *path, int *fd, struct stat *file);
+/* The kind of a file that begins with these bytes, or NULL. */
+const struct target_kind *target_kind_of_head(const unsigned char *head, size_t length);
+/* Says why no kind has recognised them. */
+enum status target_refuse_head(const char *path, const unsigned char *head, size_t length);
+/* Opens a plain file as the kind that recognises it. */
 enum status target_open_file(const char *path, struct target **target);
 /* The kind of a regular file, or NULL. Prints nothing. */
 const struct target_kind *target_kind_of_file(const char *path);

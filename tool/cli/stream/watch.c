@@ -268,6 +268,7 @@ static enum status start_word(struct watch *watch, struct targets *targets, cons
 enum status watch_start(struct watch *watch, struct targets *targets, char *const *words,
                         size_t count)
 {
+    targets->follows_pipes = watch->follows;
     if (!watch->follows && !watch->wants_every_run)
         return targets_add_all(targets, words, count);
     /* First, so that a trace which appears meanwhile counts as new. */

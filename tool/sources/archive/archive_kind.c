@@ -196,6 +196,7 @@ static void visit_crashes(struct target *target, void (*visit)(void *, const voi
 const struct target_kind archive_kind = {
     .noun = "an archive",
     .recognise = recognise,
+    .zeros_max = 64 << 20,
     .open = open_archive,
     .close = close_archive,
     .sites = list_sites,

@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tool/sources/core/unpack.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/unwind/fault.h"
 
@@ -43,7 +42,7 @@ bool core_has_trace(const struct target *target)
 static bool core_recognise(const unsigned char *head, size_t length)
 {
     struct byte_cursor bytes = {.next = head, .left = length};
-    return dump_has_magic(bytes) || unpack_has_magic(bytes);
+    return dump_has_magic(bytes);
 }
 
 static void core_close(struct target *target)
@@ -59,7 +58,7 @@ static void core_close(struct target *target)
     free(core);
 }
 
-static enum status map_plain(struct core *core, int fd)
+static enum status map_file(struct core *core, int fd)
 {
     struct stat status;
     void *bytes = fstat(fd, &status) == 0
@@ -68,26 +67,9 @@ static enum status map_plain(struct core *core, int fd)
     if (bytes == MAP_FAILED)
         return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
     core->file = (struct byte_cursor){.next = bytes, .left = (size_t)status.st_size};
-    return STATUS_DONE;
-}
-
-static enum status map_file(struct core *core, int fd)
-{
-    unsigned char magic[4] = {0};
-    struct stat status;
-    if (fstat(fd, &status) != 0 || pread(fd, magic, sizeof magic, 0) < 0)
-        return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
     core->written_ns =
         (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
-    if (!unpack_has_magic((struct byte_cursor){.next = magic, .left = sizeof magic}))
-        return map_plain(core, fd);
-
-    int plain = unpack_core(&core->target, fd);
-    if (plain < 0)
-        return STATUS_REFUSED;
-    enum status result = map_plain(core, plain);
-    close(plain);
-    return result;
+    return STATUS_DONE;
 }
 
 static void report_cut(struct core *core)
@@ -279,6 +261,7 @@ static void core_crashes(struct target *target, void (*visit)(void *, const void
 const struct target_kind core_kind = {
     .noun = "a core file",
     .recognise = core_recognise,
+    .stated_size = dump_stated_size,
     .open = core_open,
     .close = core_close,
     .sites = core_sites,

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "lib/format/image.h"
 #include "tool/base/allocate.h"
@@ -150,6 +151,23 @@ bool dump_has_magic(struct byte_cursor file)
     struct byte_cursor rest = cursor_part(file, EI_NIDENT, sizeof type);
     return take_copy(&rest, &type, sizeof type) && type == ET_CORE &&
            memcmp(file.next, ELFMAG, SELFMAG) == 0;
+}
+
+uint64_t dump_stated_size(int fd)
+{
+    Elf64_Ehdr head;
+    Elf64_Phdr segment;
+    struct dump dump = {0};
+    if (pread(fd, &head, sizeof head, 0) != sizeof head || head.e_ident[EI_CLASS] != ELFCLASS64 ||
+        head.e_phnum == PN_XNUM || head.e_phoff > INT32_MAX ||
+        lseek(fd, 0, SEEK_END) < (off_t)(head.e_phoff + head.e_phnum * sizeof segment))
+        return 0;
+    expect_bytes(&dump, 0, head.e_phoff + head.e_phnum * sizeof segment);
+    expect_bytes(&dump, head.e_shoff, head.e_shnum * sizeof(Elf64_Shdr));
+    for (size_t i = 0; i < head.e_phnum; i++)
+        if (pread(fd, &segment, sizeof segment, (off_t)(head.e_phoff + i * sizeof segment)) > 0)
+            expect_bytes(&dump, segment.p_offset, segment.p_filesz);
+    return dump.whole_size;
 }
 
 bool dump_read(struct dump *dump, struct byte_cursor file)

@@ -16,6 +16,8 @@ struct dump {
 };
 
 bool dump_has_magic(struct byte_cursor file);
+/* Where its last segment or table ends, or 0 if the file does not tell that yet. */
+uint64_t dump_stated_size(int fd);
 
 /* `file` is an untrusted mapping that outlives the dump. False for a core of another kind of
  * machine. */

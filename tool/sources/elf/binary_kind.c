@@ -185,6 +185,7 @@ static enum status list_sites(struct target *target, struct site_list *list)
 const struct target_kind binary_kind = {
     .noun = "an executable or library",
     .recognise = recognise,
+    .size_max = UINT64_C(8) << 30,
     .open = open_binary,
     .close = close_binary,
     .sites = list_sites,

@@ -1,17 +1,13 @@
 /* A saved copy of a kernel's control file, or of what `wakelog list` printed. */
-#include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tool/base/saved_text.h"
 #include "tool/model/control_line.h"
 #include "tool/model/site_table.h"
 #include "tool/sources/kernel/tag.h"
 
 extern const struct target_kind control_file_kind;
-
-enum { HEAD_MAX = 4096 };
 
 /* Rows are not joined as a program's are: a kernel lists each copy of an inline function. */
 struct control_file {
@@ -26,36 +22,20 @@ struct saved_row {
     char text[];
 };
 
-/* Cuts off what editors add. Returns the line, which is "" if it is blank. */
-static char *trim(char *line)
-{
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
-        line += strlen(byte_order_mark);
-    for (char *end = strchr(line, '\0'); end > line && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    return line + strspn(line, " \t");
-}
-
-static bool says_nothing(const char *line)
-{
-    return !*line || *line == '#';
-}
-
-/* The header may be missing, as after grep, or stand below a line such as a shell's prompt. */
+/* The header may be missing, as after grep, or stand below other lines. */
 static bool recognise(const unsigned char *head, size_t length)
 {
-    char text[HEAD_MAX + 1] = "";
-    if (length > HEAD_MAX || memchr(head, '\0', length))
+    char text[TARGET_HEAD_SIZE + 1] = "";
+    if (length > TARGET_HEAD_SIZE || memchr(head, '\0', length) || saved_text_flaw(head, length))
         return false;
     memcpy(text, head, length);
     bool is_first = true;
     for (char *rest = text; rest;) {
-        char *line = trim(strsep(&rest, "\n"));
+        char *line = saved_line_trim(strsep(&rest, "\n"));
         struct control_line parsed;
         if (strcmp(line, CONTROL_HEADER) == 0)
             return true;
-        if (says_nothing(line))
+        if (saved_line_is_aside(line))
             continue;
         if (is_first && control_line_parse(line, &parsed))
             return true;
@@ -82,24 +62,29 @@ static bool add_row(struct control_file *file, const char *text)
     return true;
 }
 
-static void read_rows(struct control_file *file, FILE *stream)
+static void read_rows(struct control_file *file, int fd)
 {
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = 0;
-    for (size_t number = 1; (length = getline(&text, &capacity, stream)) >= 0; number++) {
-        bool is_text = strlen(text) == (size_t)length;
-        const char *line = trim(text);
-        if (!is_text || (!says_nothing(line) && !add_row(file, line)))
-            report_damage(&file->target, "line %zu is not FILE:LINE [MODULE]FUNC =FLAGS \"FORMAT\"",
-                          number);
+    struct line_reader *reader = must_allocate(1, sizeof *reader);
+    char *text = must_allocate(SAVED_LINE_MAX + 1, 1);
+    const char *next = NULL;
+    for (reader->fd = fd; line_reader_peek(reader, &next);) {
+        size_t number = reader->lines_taken + 1;
+        const char *flaw = line_reader_copy(reader, text), *line = saved_line_trim(text);
+        if (!flaw && (*line == '#' || add_row(file, line) || saved_line_is_aside(line)))
+            continue;
+        report_damage(&file->target, "line %zu %s", number,
+                      flaw ? flaw : "is not FILE:LINE [MODULE]FUNC =FLAGS \"FORMAT\"");
     }
-    if (!feof(stream))
-        report_damage(&file->target, "cannot read to its end: %s", strerror(errno));
+    if (reader->error)
+        report_damage(&file->target, "cannot read to its end: %s", strerror(reader->error));
     free(text);
+    free(reader);
 }
 
-/* No kernel has the flag r. The difference is that a rule reaches a program's classes unnamed. */
+/*
+ * No kernel has the flag r. A rule reaches a program's classes unnamed, and its sites may have any
+ * level, which a listing does not tell.
+ */
 static void tell_whose_it_is(struct control_file *file)
 {
     unsigned flags = 0;
@@ -108,17 +93,15 @@ static void tell_whose_it_is(struct control_file *file)
     if (!(flags & WAKE_FLAG_RECORD))
         return;
     file->target.program.name = "";
-    for (size_t i = 0; i < file->sites.count; i++)
-        file->sites.items[i]->info.traits &= (uint8_t)~WAKE_TRAIT_KERNEL;
+    for (size_t i = 0; i < file->sites.count; i++) {
+        struct wake_site_info *info = &file->sites.items[i]->info;
+        info->traits &= (uint8_t)~WAKE_TRAIT_KERNEL;
+        info->level = 0;
+    }
 }
 
 static enum status open_control_file(const char *path, int fd, struct target **target)
 {
-    FILE *stream = fdopen(fd, "r");
-    if (!stream) {
-        close(fd);
-        return report(STATUS_REFUSED, "%s: %s", path, strerror(errno));
-    }
     struct control_file *file = must_allocate(1, sizeof *file);
     file->path = must_copy(path);
     file->target = (struct target){
@@ -126,8 +109,8 @@ static enum status open_control_file(const char *path, int fd, struct target **t
         .path = file->path,
         .program = {.name = "kernel", .host = "", .executable = "", .output = ""},
     };
-    read_rows(file, stream);
-    fclose(stream);
+    read_rows(file, fd);
+    close(fd);
     tell_whose_it_is(file);
     *target = &file->target;
     return STATUS_DONE;
@@ -162,6 +145,7 @@ static enum status list_sites(struct target *target, struct site_list *list)
 const struct target_kind control_file_kind = {
     .noun = "a saved control file",
     .recognise = recognise,
+    .size_max = SAVED_TEXT_MAX,
     .open = open_control_file,
     .close = close_control_file,
     .sites = list_sites,

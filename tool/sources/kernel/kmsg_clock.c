@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -161,8 +162,8 @@ void kmsg_clock_measure(struct kmsg_clock *clock)
         return;
     lseek(source.device, 0, SEEK_END);
     kmsg_clock_write_marker();
-    for (int left = READ_BACK_MAX; left && kmsg_source_read(&source); left--)
-        if (kmsg_record_parse(&record, source.text))
+    for (int left = READ_BACK_MAX; left && kmsg_source_read(&source, &record); left--)
+        if (!source.flaw)
             kmsg_clock_learn(clock, &record);
     kmsg_source_close(&source);
 }

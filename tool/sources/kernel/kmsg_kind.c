@@ -1,57 +1,70 @@
-/* A saved copy of /dev/kmsg. */
-#include <errno.h>
+/* A saved kernel log: a copy of /dev/kmsg, or what dmesg or journalctl -k printed. */
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "tool/base/clock.h"
+#include "tool/base/time_words.h"
 #include "tool/sources/kernel/kmsg_log.h"
 
 extern const struct target_kind kmsg_kind;
 
-struct saved_log {
+struct log_file {
     struct kmsg_log log;
     char *path;
 };
 
-static bool recognise(const unsigned char *head, size_t length)
+static struct saved_log *new_log(const char *path, int fd, struct target **target)
 {
-    char start[128] = "";
-    memcpy(start, head, length < sizeof start ? length : sizeof start - 1);
-    return kmsg_record_recognise(start);
-}
-
-static enum status open_saved_log(const char *path, int fd, struct target **target)
-{
-    FILE *copy = fdopen(fd, "r");
-    if (!copy) {
-        enum status status = report(STATUS_REFUSED, "%s: %s", path, strerror(errno));
-        close(fd);
-        return status;
-    }
-    struct saved_log *saved = must_allocate(1, sizeof *saved);
-    saved->path = must_copy(path);
-    saved->log.source.copy = copy;
-    saved->log.target = (struct target){
+    struct log_file *file = must_allocate(1, sizeof *file);
+    struct saved_log *copy = must_allocate(1, sizeof *copy);
+    copy->lines.fd = fd;
+    copy->style.saved_ns = wall_clock_ns();
+    file->path = must_copy(path);
+    file->log.source.copy = copy;
+    file->log.target = (struct target){
         .kind = &kmsg_kind,
-        .path = saved->path,
+        .path = file->path,
         .program = {.name = "kernel", .host = "", .executable = "", .output = ""},
     };
-    *target = &saved->log.target;
+    *target = &file->log.target;
+    return copy;
+}
+
+static enum status open_file(const char *path, int fd, struct target **target)
+{
+    struct stat file;
+    struct saved_log *copy = new_log(path, fd, target);
+    if (fstat(fd, &file) == 0 && file.st_mtime > 0)
+        copy->style.saved_ns = (uint64_t)file.st_mtime * SECOND_NS;
     return STATUS_DONE;
 }
 
-static void close_saved_log(struct target *target)
+static enum status open_pipe(const char *path, int fd, const unsigned char *head, size_t length,
+                             struct target **target)
 {
-    struct saved_log *saved = (struct saved_log *)target;
-    kmsg_log_free(&saved->log);
-    free(saved->path);
-    free(saved);
+    struct line_reader *lines = &new_log(path, fd, target)->lines;
+    lines->is_pipe = true;
+    lines->end = length;
+    memcpy(lines->bytes, head, length);
+    return STATUS_DONE;
+}
+
+static void close_file(struct target *target)
+{
+    struct log_file *file = (struct log_file *)target;
+    kmsg_log_free(&file->log);
+    free(file->path);
+    free(file);
 }
 
 const struct target_kind kmsg_kind = {
     .noun = "a saved kernel log",
-    .recognise = recognise,
-    .open = open_saved_log,
-    .close = close_saved_log,
+    .recognise = saved_log_recognise,
+    .size_max = SAVED_TEXT_MAX,
+    .open = open_file,
+    .open_pipe = open_pipe,
+    .close = close_file,
     .start = kmsg_log_start,
     .next = kmsg_log_next,
 };

@@ -1,6 +1,7 @@
 #include "tool/sources/kernel/kmsg_log.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/printf/capture.h"
@@ -14,6 +15,12 @@ static const uint64_t remeasure_ns = UINT64_C(3) * 1000 * 1000 * 1000;
 static bool is_live(const struct kmsg_log *log)
 {
     return !log->source.copy;
+}
+
+static bool pipe_is_open(const struct kmsg_log *log)
+{
+    const struct saved_log *copy = log->source.copy;
+    return copy && copy->lines.is_pipe && !copy->lines.has_ended;
 }
 
 void kmsg_log_free(struct kmsg_log *log)
@@ -48,11 +55,12 @@ static void say_how_rough_the_clock_is(struct kmsg_log *log)
 /* A first pass: a record's time may be known only from later ones. */
 static void loaded(struct kmsg_log *log)
 {
-    bool ends_in_marker = false;
+    bool ends_in_marker = false, all_are_dated = true;
     kmsg_source_rewind(&log->source);
-    for (size_t count = 0; kmsg_source_read(&log->source); count++) {
-        if (!kmsg_record_parse(&log->record, log->source.text))
+    for (size_t count = 0; kmsg_source_read(&log->source, &log->record); count++) {
+        if (log->source.flaw)
             continue;
+        all_are_dated &= log->record.dated_ns != 0;
         ends_in_marker = kmsg_clock_learn(&log->clock, &log->record);
         log->last_sequence = log->record.sequence;
         log->measured_stamp_ns = log->record.stamp_ns;
@@ -61,7 +69,9 @@ static void loaded(struct kmsg_log *log)
     }
     if (is_live(log) && !ends_in_marker)
         kmsg_clock_measure(&log->clock);
-    if (!log->clock.count)
+    if (!is_live(log) && log->source.copy->style.is_to_the_minute)
+        report(STATUS_DONE, "%s: tells its times only to the minute", log->target.path);
+    else if (!log->clock.count && (is_live(log) || !all_are_dated))
         say_how_rough_the_clock_is(log);
     log->surveyed = true;
 }
@@ -69,10 +79,10 @@ static void loaded(struct kmsg_log *log)
 enum status kmsg_log_start(struct target *target, const struct reading *reading)
 {
     struct kmsg_log *log = (struct kmsg_log *)target;
-    if (!log->surveyed)
+    if (!log->surveyed && !pipe_is_open(log))
         loaded(log);
     kmsg_source_rewind(&log->source);
-    log->follow = reading->follow && is_live(log);
+    log->follow = reading->follow && (is_live(log) || pipe_is_open(log));
     log->record_waits = false;
     log->next_sequence = log->last_ns = 0;
     return STATUS_DONE;
@@ -135,7 +145,9 @@ static struct site *site_of_record(struct kmsg_log *log)
 static uint64_t time_of_record(struct kmsg_log *log)
 {
     const struct kmsg_record *record = &log->record;
-    if (log->follow && !record->wall_ns &&
+    if (record->dated_ns)
+        return record->dated_ns;
+    if (log->follow && is_live(log) && !record->wall_ns &&
         record->stamp_ns > log->measured_stamp_ns + remeasure_ns) {
         log->measured_stamp_ns = record->stamp_ns;
         kmsg_clock_measure(&log->clock);
@@ -151,6 +163,10 @@ static void give_record(struct kmsg_log *log, struct event *event)
 {
     const struct kmsg_record *record = &log->record;
     struct site *site = site_of_record(log);
+    if (!site->info.level && !log->told_of_levels)
+        report(STATUS_DONE, "%s: tells no levels, so none selects its records; `dmesg -x` does",
+               log->target.path);
+    log->told_of_levels |= !site->info.level;
     enum event_kind kind = EVENT_LOG;
     log->payload.length = 0;
     if (site->info.kind == WAKE_KIND_LOG_)
@@ -172,12 +188,12 @@ static void give_record(struct kmsg_log *log, struct event *event)
 static bool read_record(struct kmsg_log *log)
 {
     struct kmsg_source *source = &log->source;
-    while (kmsg_source_read(source)) {
-        if (!source->malformed && kmsg_record_parse(&log->record, source->text))
+    while (kmsg_source_read(source, &log->record)) {
+        if (!source->flaw)
             return true;
-        if (strcmp(source->text, "\n") != 0)
-            report_damage(&log->target, "line %zu is no record of " KMSG_DEVICE, source->line);
+        report_damage(&log->target, "line %zu %s", source->line, source->flaw);
     }
+    log->follow &= is_live(log) || pipe_is_open(log);
     if (errno) {
         report_damage(&log->target, "cannot read on: %s", strerror(errno));
         log->follow = false;

@@ -39,6 +39,12 @@ static uint8_t level_of(uint64_t priority)
     return LOG_PRI(priority) == LOG_DEBUG ? WAKE_LEVEL_DEBUG : WAKE_LEVEL_INFO;
 }
 
+void kmsg_record_set_priority(struct kmsg_record *record, uint64_t priority)
+{
+    record->from_user = priority > LOG_PRIMASK;
+    record->site.level = level_of(priority);
+}
+
 /* Returns its length with the `;`, or 0 if there is none. */
 static size_t parse_header(struct kmsg_record *record, const char *text)
 {
@@ -56,14 +62,16 @@ static size_t parse_header(struct kmsg_record *record, const char *text)
 
     record->stamp_ns = microseconds * 1000;
     record->tid = (uint32_t)tid;
-    record->from_user = priority > LOG_PRIMASK;
-    record->site.level = level_of(priority);
+    kmsg_record_set_priority(record, priority);
     return (size_t)(end + 1 - text);
 }
 
-bool kmsg_record_recognise(const char *text)
+bool kmsg_record_recognise(const char *text, uint64_t *sequence)
 {
-    return parse_header(&(struct kmsg_record){0}, text) != 0;
+    struct kmsg_record record = {0};
+    bool is_record = parse_header(&record, text) != 0;
+    *sequence = record.sequence;
+    return is_record;
 }
 
 /* Undoes \xNN in place, and returns the new length. */
@@ -101,15 +109,22 @@ static void set_module(struct kmsg_record *record, const char *name, size_t leng
     snprintf(record->module, sizeof record->module, "%.*s", (int)length, name);
 }
 
+/* Dynamic debug puts "[TID] " first, and vendors' kernels "[c2] " or "[pid:7,cpu1,worker]". */
+static const char *after_brackets(const char *text)
+{
+    for (const char *close = NULL; *text == '[' && (close = strchr(text, ']'));) {
+        /* "[drm] failed: 3" has its module in the brackets, and what follows is none. */
+        if (strcspn(text, "0123456789") > (size_t)(close - text))
+            break;
+        text = close + 1 + (close[1] == ' ');
+    }
+    return text;
+}
+
 /* By custom a message opens with "module: ", or with "driver device: " if it is about a device. */
 static void guess_module(struct kmsg_record *record, bool about_device)
 {
-    const char *name = record->text;
-    if (name[0] == '[') {
-        size_t digits = strspn(name + 1, "0123456789");
-        if (digits && strncmp(name + 1 + digits, "] ", 2) == 0)
-            name += digits + 3;
-    }
+    const char *name = after_brackets(record->text);
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_");
     bool is_named = name[length] == ':' || (about_device && name[length] == ' ');
     if (islower((unsigned char)name[0]) && is_named)
@@ -168,11 +183,23 @@ static bool read_origin(struct kmsg_record *record, const struct kmsg_properties
     return true;
 }
 
-bool kmsg_record_parse(struct kmsg_record *record, char *text)
+void kmsg_record_clear(struct kmsg_record *record)
 {
     *record = (struct kmsg_record){
         .site = {.file = "kmsg", .func = "printk", .format = "%s", .class_name = "", .detail = 1}};
     record->site.module = record->module;
+}
+
+void kmsg_record_set_message(struct kmsg_record *record, char *text)
+{
+    record->text = text;
+    record->length = unescape(text);
+    guess_module(record, false);
+}
+
+bool kmsg_record_parse(struct kmsg_record *record, char *text)
+{
+    kmsg_record_clear(record);
     size_t header = parse_header(record, text);
     if (!header)
         return false;

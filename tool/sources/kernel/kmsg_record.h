@@ -8,6 +8,7 @@ struct kmsg_record {
     uint64_t sequence;
     uint64_t stamp_ns; /* on the kernel's own clock */
     uint64_t wall_ns;  /* where the record itself tells; else 0 */
+    uint64_t dated_ns; /* where the program that saved it tells; else 0 */
     uint32_t tid;
     bool from_user; /* written to /dev/kmsg by a program */
     const char *text;
@@ -19,8 +20,13 @@ struct kmsg_record {
 };
 
 /* Whether `text` opens as a record does. */
-bool kmsg_record_recognise(const char *text);
+bool kmsg_record_recognise(const char *text, uint64_t *sequence);
 /* Rewrites `text`, which the record then points into. False if it is no record. */
 bool kmsg_record_parse(struct kmsg_record *record, char *text);
+
+/* These fill in a record that comes in another form. The last rewrites `text`. */
+void kmsg_record_clear(struct kmsg_record *record);
+void kmsg_record_set_priority(struct kmsg_record *record, uint64_t priority);
+void kmsg_record_set_message(struct kmsg_record *record, char *text);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tool/sources/kernel/kmsg_source.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* EPIPE says that records were overwritten; the sequence numbers tell how many. */
@@ -17,43 +18,25 @@ static bool read_device(struct kmsg_source *source)
     return got > 0;
 }
 
-static bool dictionary_follows(FILE *copy)
+bool kmsg_source_read(struct kmsg_source *source, struct kmsg_record *record)
 {
-    int next = getc_unlocked(copy);
-    return next != EOF && ungetc(next, copy) == ' ';
-}
-
-static bool read_copy(struct kmsg_source *source)
-{
-    size_t length = 0;
-    source->line = source->lines_read + 1;
-    source->malformed = false;
-    for (int c = 0; (c = getc_unlocked(source->copy)) != EOF;) {
-        /* The kernel escapes a carriage return, so a bare one comes from a serial line. */
-        if (c == '\0' || length == sizeof source->text - 1)
-            source->malformed = true;
-        else if (c != '\r')
-            source->text[length++] = (char)c;
-        source->lines_read += c == '\n';
-        if (c == '\n' && !dictionary_follows(source->copy))
-            break;
+    if (!source->copy) {
+        if (!read_device(source))
+            return false;
+        source->flaw = kmsg_record_parse(record, source->text) ? NULL : "is no record";
+        return true;
     }
-    source->text[length] = '\0';
-    if (!ferror(source->copy))
-        errno = 0;
-    return length || source->malformed;
-}
-
-bool kmsg_source_read(struct kmsg_source *source)
-{
-    return source->copy ? read_copy(source) : read_device(source);
+    bool has_line = saved_log_read(source->copy, record);
+    source->line = source->copy->line;
+    source->flaw = source->copy->flaw;
+    errno = source->copy->lines.error;
+    return has_line;
 }
 
 void kmsg_source_rewind(struct kmsg_source *source)
 {
-    source->lines_read = 0;
     if (source->copy)
-        fseek(source->copy, 0, SEEK_SET);
+        saved_log_rewind(source->copy);
     else
         lseek(source->device, 0, SEEK_SET);
 }
@@ -61,9 +44,10 @@ void kmsg_source_rewind(struct kmsg_source *source)
 void kmsg_source_close(struct kmsg_source *source)
 {
     if (source->copy)
-        fclose(source->copy);
+        close(source->copy->lines.fd);
     else if (source->device >= 0)
         close(source->device);
+    free(source->copy);
     source->copy = NULL;
     source->device = -1;
 }

@@ -15,6 +15,16 @@ static bool recognise(const unsigned char *head, size_t length)
     return length >= WAKE_MAGIC_SIZE && wake_is_trace_magic(head);
 }
 
+static uint64_t stated_size(int fd)
+{
+    struct wake_head head;
+    if (lseek(fd, 0, SEEK_END) < (off_t)sizeof head || !wake_head_read(fd, &head) ||
+        wake_identity_check(&head.header.identity) != WAKE_IDENTITY_GOOD)
+        return 0;
+    uint64_t first = head.header.identity.geometry.file_size;
+    return head.extra.grown_size > first ? head.extra.grown_size : first;
+}
+
 /* A program checks a deadline only when a site that it bears on runs. */
 static void catch_up(struct trace *trace)
 {
@@ -129,6 +139,8 @@ static void crashes(struct target *target, void (*visit)(void *, const void *, s
 const struct target_kind trace_kind = {
     .noun = "a trace",
     .recognise = recognise,
+    .size_max = UINT64_C(64) << 30,
+    .stated_size = stated_size,
     .open = trace_open_file,
     .close = trace_close,
     .sites = sites,

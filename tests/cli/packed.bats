@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# Files as they travel: compressed, in tar files and folders, and through pipes.
+load helpers
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    compile app -x c - <<'C'
+#include <wakelog.h>
+int main(int count, char **words) { WAKE_INFO("hello %s", words[count - 1]); }
+C
+    local name
+    for name in one two; do
+        WAKELOG_SIZE=1M WAKELOG_DIR=$PWD/$name ./app $name
+        mv $name/*.wake $name.wake
+    done
+    WAKELOG_DIR=$PWD/one wakelog record -o run.wakez -- ./app three
+    echo '6,0,1,-;hello four' >kernel.log
+    wakelog list ./app >listing
+}
+
+setup() {
+    setup_sandbox
+    cp "$BATS_FILE_TMPDIR"/{app,one.wake,two.wake,run.wakez,kernel.log,listing} .
+}
+
+greetings() { wakelog show --bare "$@" 2>/dev/null | sed -n 's/^hello //p' | paste -sd' '; }
+
+@test "every kind of file reads the same under every compression, also from a pipe" {
+    local file packer command
+    for file in one.wake run.wakez kernel.log listing app; do
+        [[ $file == *.* ]] && command=show || command=list
+        wakelog $command ./$file >expected
+        for packer in 'gzip -1' bzip2 'xz -0 -T2' 'lzma -0' lz4 'lz4 -l' 'zstd --long' pzstd cat; do
+            $packer -c <$file >packed 2>/dev/null || $packer <$file >packed
+            wakelog $command ./packed | cmp - expected
+            wakelog $command - < <(cat packed) | cmp - expected
+        done
+    done
+}
+
+@test "a tar file means its recordings, else its logs, else its executables" {
+    gzip two.wake
+    echo notes >README
+    tar -cJf all.tar.xz README app kernel.log one.wake two.wake.gz run.wakez
+    [ "$(greetings ./all.tar.xz)" = 'one two three' ]
+    python3 -m zipfile -c all.zip README one.wake two.wake.gz
+    [ "$(greetings - < <(cat all.zip))" = 'one two' ]
+    tar -cSf logs.tar app kernel.log README
+    [ "$(greetings ./logs.tar)" = four ]
+    tar -cf programs.tar README app
+    wakelog list ./programs.tar | cmp - listing
+    tar -czf nothing.tgz README
+    run -2 wakelog show ./nothing.tgz
+    [[ $output == *'is packed, but holds no trace'* ]]
+}
+
+@test "a folder's packed recordings count, and its logs only if it has none" {
+    mkdir -p all/deep logs
+    cp one.wake kernel.log app all
+    xz -0 <run.wakez >all/deep/run.wakez.xz
+    echo notes | gzip >all/notes.gz
+    [ "$(greetings ./all)" = 'one three' ]
+    gzip <kernel.log >logs/kernel.log.1.gz
+    cp app logs
+    [ "$(greetings ./logs)" = four ]
+}
+
+@test "a pipe may hold several traces, and endless bytes after one are left unread" {
+    [ "$(cat two.wake one.wake | greetings -)" = 'one two' ]
+    [ "$(cat one.wake /dev/urandom | greetings -)" = one ]
+    run -2 wakelog show - < <(cat run.wakez /dev/zero)
+    [[ $output == *'begins as an archive'*'MiB of zeros'* ]]
+}
+
+@test "a file that is cut short gives what is left, and says so" {
+    seq 30000 | sed 's/.*/6,&,&,-;hello &/' | gzip | head -c -20 >cut.gz
+    run -3 --separate-stderr wakelog show --bare ./cut.gz
+    [[ ${lines[20000]} == 'hello 20001' && $stderr == *'cannot be read to its end'* ]]
+    gzip <one.wake | head -c 40 >stub.gz
+    run -2 wakelog show ./stub.gz
+    [[ $output == *'cannot be unpacked'* ]]
+    gzip <one.wake | xz -0 | gzip | xz -0 >nest
+    for _ in 1 2 3 4; do tar -cf outer nest && mv outer nest; done
+    run -2 wakelog show ./nest
+    [[ $output == *'packed more than 4 times'* ]]
+}
+
+@test "a copy leaves half of the temporary folder free" {
+    unshare -rm true || skip "needs a mount namespace"
+    mkdir small
+    run -2 unshare -rm sh -c 'mount -t tmpfs -o size=8M none small &&
+        yes "6,0,1,-;again" | TMPDIR=small wakelog show -'
+    [[ $output == *'over half of the free space'*TMPDIR* ]]
+}
+
+@test "a kernel log is followed through a pipe, and ends with it" {
+    mkfifo pipe
+    start sh -c 'exec wakelog show --bare -f - <pipe >shown'
+    exec 7>pipe
+    printf '6,0,1,-;first\n6,1,2,-;sec' >&7
+    eventually grep -x first shown
+    printf 'ond\n' >&7
+    eventually grep -x second shown
+    exec 7>&-
+    wait "$PID"
+    [ "$(paste -sd' ' shown)" = 'first second' ]
+}
+
+@test "input that is not read is pointed out, and a script's own input is left alone" {
+    ./app local
+    run -0 --separate-stderr sh -c 'cat one.wake | wakelog show --bare'
+    [[ $output == 'hello local'* && $stderr == *'not standard input'* ]]
+    run -0 --separate-stderr wakelog show <one.wake
+    [[ $stderr == *'not standard input'* ]]
+    run -0 --separate-stderr sh -c 'wakelog show >/dev/null; cat' <<<'for the script'
+    [[ $output == 'for the script' && -z $stderr ]]
+}
