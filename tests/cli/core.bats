@@ -136,7 +136,7 @@ pool_offset() {
     [[ $output == *TMPDIR* ]]
     zstd -q plain
     run -2 wakelog show ./plain.zst
-    [[ $output == *"holds no core"* ]]
+    [[ $output == *"is packed, but holds no"*"core file"* ]]
 }
 
 @test "a rebuilt binary is named and not used" {

@@ -86,6 +86,9 @@ shown() { wakelog show --json ./log 2>/dev/null | jq -r "$1" | paste -sd'|'; }
     { seq 300 | sed 's/.*/[ &.000000] fine/'; printf '[ 301.000000] \033[31mred\n'; } >log
     run -3 --separate-stderr wakelog show --bare ./log
     [[ ${#lines[@]} == 300 && $stderr == *'line 301 has colour codes'* ]]
+    sed '2s/ /\xc2\xa0/' raw >log
+    run -3 wakelog show ./log
+    [[ $output == *'line 2 is no line of'* ]]
 }
 
 @test "a program's listing gives its sites no level" {

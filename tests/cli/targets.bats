@@ -166,8 +166,7 @@ start_as_nobody() {
 @test "what is no target is refused by name" {
     echo 'plain words' >notes
     touch empty
-    mkdir folder
-    for file in notes empty folder /dev/zero; do
+    for file in notes empty /dev/zero; do
         run -2 wakelog show "$file"
         [[ $output == "wakelog: $file: "* ]]
     done
@@ -177,6 +176,8 @@ start_as_nobody() {
 }
 
 @test "no such target is status 1" {
+    mkdir folder
+    run -1 wakelog show ./folder
     run -1 wakelog show
     [[ $output == *"no trace in $WAKELOG_DIR"* ]]
     run -1 wakelog show ./missing

@@ -175,6 +175,13 @@ static void take_caller(char **at, struct kmsg_record *record)
     *at += length + ((*at)[length] == ' ');
 }
 
+/* With -t a message follows the priority at once. A stamp that cannot be read is not that. */
+static bool seems_stamped(const char *text)
+{
+    const char *point = text + strcspn(text, ".]");
+    return *text == '[' && *point == '.' && strspn(point + 1, digits) == 6;
+}
+
 bool dmesg_line_parse(struct dmesg_style *style, struct kmsg_record *record, char *text)
 {
     kmsg_record_clear(record);
@@ -183,7 +190,7 @@ bool dmesg_line_parse(struct dmesg_style *style, struct kmsg_record *record, cha
         char *sender = find_sender(text), *second_word = text + strcspn(text, " ") + 1;
         if ((!style->lines || style->names_senders) && (sender == text || sender == second_word))
             take_sender(style, &text, sender, record);
-    } else if (!take_iso_time(style, &text, record) && !has_priority &&
+    } else if (!take_iso_time(style, &text, record) && (!has_priority || seems_stamped(text)) &&
                !take_journal_start(style, &text, record)) {
         return false;
     }
