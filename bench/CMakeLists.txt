@@ -14,8 +14,14 @@ include_directories(probe)
 
 add_executable(count tools/count.c)
 add_executable(stopwatch tools/stopwatch.c)
-add_library(probe OBJECT probe/probe.c)
+add_library(probe OBJECT probe/probe.c probe/cores.c probe/floor.c probe/instructions.c
+                         probe/timing.c)
 target_link_libraries(probe PUBLIC pthread rt)
+
+foreach(name crowd growth)
+  add_executable(${name} programs/${name}.c)
+  target_link_libraries(${name} PRIVATE wakelog::wakelog pthread)
+endforeach()
 
 function(add_probe name source)
   add_executable(probe_${name} loggers/${source})
@@ -31,7 +37,7 @@ add_probe(fprintf fprintf.c)
 add_probe(fflush fprintf.c)
 target_compile_definitions(probe_fflush PRIVATE FLUSH_EACH)
 
-find_package(quill 7.3 QUIET HINTS ${PROJECT_BINARY_DIR}/peers)
+find_package(quill QUIET HINTS ${PROJECT_BINARY_DIR}/peers)
 if(quill_FOUND)
   add_probe(quill quill.cpp quill::quill)
 endif()

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 from .peers import Peer
 
 PANELS = [
-    ("A call, in bursts of 20", "median ns; less is better", "p50"),
+    ("A call, in bursts of 20, with two threads", "median ns; less is better", "p50"),
     ("To a file, with no loss", "million messages a second; more is better", "rate"),
     ("Size in the file", "bytes a message; less is better", "bytes"),
     ("Lost on SIGKILL", "messages, worst run; less is better", "worst_lost"),

@@ -20,7 +20,7 @@ LAP_CALLS = 600_000
 class TextLogger:
     """Writes lines to the file "log"."""
 
-    warm_up = 0
+    warm_up = 10_000
     within: Sequence[str] = ()
     variables: Variables = {}
     missing: str | None = None
@@ -39,8 +39,9 @@ class TextLogger:
         self.shop.clear()
         yield
 
-    def probe(self, mode: str, warm_up: int, samples: int, size: int) -> list[Word]:
-        return [self.shop.program(f"probe_{self.name}"), mode, "log", warm_up, samples, size]
+    def probe(self, mode: str, message: str, warm_up: int, samples: int, size: int) -> list[Word]:
+        program = self.shop.program(f"probe_{self.name}")
+        return [program, mode, message, "log", warm_up, samples, size]
 
     def read_back(self) -> tuple[int, int]:
         """The number of whole messages, and the number that the logger says it overwrote."""
@@ -60,15 +61,23 @@ class TextLogger:
                 f"and {overwritten} were counted as overwritten"
             )
 
-    def measure(self, mode: str, samples: int, size: int, warm_up: int | None = None) -> Result:
-        command = self.probe(mode, self.warm_up if warm_up is None else warm_up, samples, size)
+    def run_probe(self, *command: Word) -> Result:
         with self.session():
-            result = numbers(self.shop.run(*self.within, *command, variables=self.variables))
+            return numbers(self.shop.run(*self.within, *command, variables=self.variables))
+
+    def measure(
+        self, mode: str, samples: int, size: int, message: str = "integers", fresh: bool = False
+    ) -> Result:
+        warm_up = 0 if fresh else self.warm_up
+        result = self.run_probe(*self.probe(mode, message, warm_up, samples, size))
         self.require_all(result["calls"], *self.read_back())
         return result
 
+    def instructions(self, message: str) -> float:
+        return self.run_probe(*self.probe("instructions", message, 100, 1, 1))["instructions"]
+
     def lost_when_killed(self, microseconds: int) -> int:
-        command = self.probe("killed", 0, microseconds, 20)
+        command = self.probe("killed", "integers", 0, microseconds, 20)
         with self.session():
             self.shop.run(*self.within, *command, status=-signal.SIGKILL, variables=self.variables)
         completed: int = struct.unpack("i", (self.shop.files / "completed").read_bytes())[0]
@@ -82,7 +91,7 @@ class TextLogger:
         """Times a whole process that leaves every message in a file."""
         calls = calls or self.stream_calls
         with self.session():
-            result = self.write_stream(*self.probe("stream", 0, 1, calls))
+            result = self.write_stream(*self.probe("stream", "integers", 0, 1, calls))
         self.require_all(calls, self.count_stream())
         size = sum(path.stat().st_size for path in self.shop.files.rglob("*") if path.is_file())
         result.update(rate=calls / result["seconds"], bytes=size / calls)
@@ -104,7 +113,7 @@ class Wakelog(TextLogger):
 
     def read_back(self) -> tuple[int, int]:
         wakelog = self.shop.wakelog
-        notices = self.shop.shell('"$1" show --json | sed \'/"format":/d\'', wakelog)
+        notices = self.shop.shell('"$1" show --json | grep -vF \'"format":\'', wakelog)
         events = map(json.loads, notices.splitlines())
         overwritten = sum(event["count"] for event in events if event["kind"] == "lost")
         return self.count('"$2" show --bare', wakelog), overwritten
@@ -183,11 +192,11 @@ class Lttng(TextLogger):
 # The class, the probe, the title, and the calls that a run to a file makes.
 KINDS: dict[str, tuple[type[TextLogger], str, str, int]] = {
     "wakelog": (Wakelog, "wakelog", "wakelog", 10_000_000),
-    "quill": (TextLogger, "quill", "Quill", 1_000_000),
-    "lttng": (Lttng, "lttng", "LTTng-UST", 1_000_000),
+    "quill": (TextLogger, "quill", "Quill", 500_000),
+    "lttng": (Lttng, "lttng", "LTTng-UST", 500_000),
     "spdlog": (TextLogger, "spdlog", "spdlog", 1_000_000),
-    "fprintf": (TextLogger, "fprintf", "`fprintf`", 10_000_000),
-    "fflush": (TextLogger, "fflush", "`fprintf` and `fflush`", 1_000_000),
+    "fprintf": (TextLogger, "fprintf", "`fprintf`", 5_000_000),
+    "fflush": (TextLogger, "fflush", "`fprintf` and `fflush`", 300_000),
     "vlog": (Wakelog, "vlog", "`wake_vlog`", 1_000_000),
     "print": (PrintingWakelog, "wakelog", "wakelog with `p`", 1_000_000),
 }

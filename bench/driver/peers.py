@@ -4,11 +4,13 @@ import random
 from dataclasses import dataclass
 from statistics import median_high
 
-from .figures import burst_rounds, file_rounds, middle
+from .calls import burst_rounds
+from .figures import middle
 from .loggers import PEERS, find
+from .programs import file_rounds
 from .workshop import Workshop
 
-KILLS_EACH_ROUND = 4
+KILLS_EACH_ROUND = 2
 
 
 @dataclass
@@ -18,6 +20,7 @@ class Peer:
     off: float | None = None
     p50: float | None = None
     p99: float | None = None
+    mixed: float | None = None
     rate: float | None = None
     bytes: float | None = None
     decode: float | None = None
@@ -29,14 +32,15 @@ def measure_peer(shop: Workshop, key: str) -> Peer:
     logger = find(shop, key)
     if logger.missing:
         return Peer(logger.title, logger.missing)
-    bursts, files = burst_rounds(shop)[key], file_rounds(shop)[key]
+    bursts, files = burst_rounds(shop, "integers")[key], file_rounds(shop)[key]
     moments = random.Random(1).sample(range(30_000, 90_000), KILLS_EACH_ROUND * shop.rounds)
     losses = [logger.lost_when_killed(microseconds) for microseconds in moments]
     return Peer(
         logger.title,
-        off=logger.measure("off", 1, 100, warm_up=1)["instructions"],
-        p50=middle(bursts, "p50"),
+        off=logger.instructions("off"),
+        p50=middle(bursts, "call"),
         p99=middle(bursts, "p99"),
+        mixed=middle(burst_rounds(shop, "mixed")[key], "call"),
         rate=middle(files, "rate") / 1e6,
         bytes=middle(files, "bytes"),
         decode=middle(files, "decode") / 1e6 if "decode" in files[0] else None,

@@ -5,13 +5,13 @@ import os
 import signal
 from pathlib import Path
 
-from .workshop import ROOT, Workshop
+from .workshop import ROOT, Word, Workshop
 
 PART_SITES = 3000
 COMPILE = [os.environ.get("CC", "cc"), "-O2", f"-I{ROOT / 'include'}"]
 
-# What the folder of traces may hold before a start prunes it.
-FOLDER_FILES, FOLDER_BYTES = 64, 32 << 20
+# Deaths of this many records each, which together pass the room for ended traces.
+DEATHS, DEATH_RECORDS = 66, 4096
 
 MAIN = """
 #include <signal.h>
@@ -40,9 +40,7 @@ def part_source() -> str:
 
 
 def write(shop: Workshop, name: str, text: str) -> Path:
-    path = shop.private / name
-    path.write_text(text)
-    return path
+    return shop.write(name, [text])
 
 
 @functools.cache
@@ -59,15 +57,26 @@ def part_object(shop: Workshop, number: int, *flags: str) -> Path:
     return output
 
 
+def link(shop: Workshop, name: str, *sources: Word) -> Path:
+    folder = shop.program("wakelog/libwakelog.so").parent
+    output = shop.private / name
+    shop.run(*COMPILE, "-o", output, *sources, f"-L{folder}", f"-Wl,-rpath,{folder}", "-lwakelog")
+    return output
+
+
+@functools.cache
+def costs_program(shop: Workshop) -> Path:
+    """programs/costs.c, with one part of sites that never run"""
+    sources = ROOT / "bench/programs/costs.c", ROOT / "bench/probe/instructions.c"
+    flags = "-D_GNU_SOURCE", f"-I{ROOT / 'bench/probe'}"
+    return link(shop, "costs", *flags, *sources, part_object(shop, 0))
+
+
 @functools.cache
 def program(shop: Workshop, parts: int) -> Path:
     """With an argument it records that many messages and is killed; else one, and exits."""
-    folder = shop.program("wakelog/libwakelog.so").parent
-    output = shop.private / f"sites_{parts}"
-    sources = [write(shop, "main.c", MAIN + "int next_port(void) { return 0; }\n")]
-    sources += [part_object(shop, number) for number in range(parts)]
-    shop.run(*COMPILE, "-o", output, *sources, f"-L{folder}", f"-Wl,-rpath,{folder}", "-lwakelog")
-    return output
+    main = write(shop, "main.c", MAIN + "int next_port(void) { return 0; }")
+    return link(shop, f"sites_{parts}", main, *(part_object(shop, n) for n in range(parts)))
 
 
 @functools.cache
@@ -78,11 +87,10 @@ def empty_program(shop: Workshop) -> Path:
 
 
 def fill_trace_folder(shop: Workshop) -> None:
-    """Leaves more dead traces than the folder keeps, so that every start has to prune."""
+    """Leaves more dead traces than the folder has room for."""
     shop.clear()
-    records = FOLDER_BYTES // FOLDER_FILES // 128
-    for _ in range(FOLDER_FILES + 2):
-        shop.run(program(shop, 1), records, status=-signal.SIGKILL)
+    for _ in range(DEATHS):
+        shop.run(program(shop, 1), DEATH_RECORDS, status=-signal.SIGKILL)
 
 
 def section_bytes(shop: Workshop, path: Path) -> tuple[int, int]:

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -75,6 +75,28 @@ class Workshop(contextlib.ExitStack):
                 f"{' '.join(words)} ended with {result.returncode}\n{result.stdout}{result.stderr}"
             )
         return result.stdout
+
+    @contextlib.contextmanager
+    def running(
+        self, *command: Word, variables: Variables | None = None
+    ) -> Iterator[subprocess.Popen[str]]:
+        """A program that has printed its first line. Its input closes when the block ends."""
+        with subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.files,
+            env={**self.environment, **(variables or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as program:
+            if not program.stdout or not program.stdout.readline():
+                raise Failure(f"{command[0]} did not start")
+            yield program
+
+    def write(self, name: str, lines: Iterable[str]) -> Path:
+        path = self.private / name
+        path.write_text("".join(f"{line}\n" for line in lines))
+        return path
 
     def shell(self, script: str, *arguments: Word) -> str:
         return self.run("bash", "-o", "pipefail", "-c", script, "bash", *arguments)

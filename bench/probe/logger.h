@@ -11,11 +11,11 @@ extern "C" {
 #define LID(i) ((unsigned)(i) % 0x10000)
 
 #define MIXED_FORMAT "port %d name %s load %.2f"
-#define MIXED_NAME "mlx5_0-port1-rack17-leaf04-spine"
-#define LOAD(i) ((double)((i) % 4096) / 4)
+#define MIXED_NAME "mlx5_0-port1-rack17-leaf04-spine-02"
+#define LOAD(i) ((double)((unsigned)(i) % 4096) / 4)
 
-/* The second of two threads numbers its messages from here. */
-#define SECOND_THREAD_FIRST (1 << 30)
+/* The main thread numbers its messages from 0, and each other thread from a multiple of this. */
+#define THREAD_NUMBERS (1 << 29)
 
 /* The same for loggers in the style of {fmt}. */
 #define INTEGERS_BRACES "port {} state {} lid {:#x}"

@@ -29,7 +29,7 @@ int main(void)
     static char input[1 << 16];
     setvbuf(stdin, input, _IOFBF, sizeof input);
 
-    unsigned long whole = 0, wrong = 0, next[2] = {0, 0};
+    unsigned long whole = 0, wrong = 0, next[4] = {0};
     char *line = NULL;
     size_t capacity = 0;
     for (ssize_t length; (length = getline(&line, &capacity, stdin)) > 0;) {
@@ -37,7 +37,7 @@ int main(void)
         if (!rest || line[length - 1] != '\n')
             continue;
         unsigned long i = strtoul(rest + strlen("port "), &rest, 10);
-        unsigned long *thread_next = &next[i >= SECOND_THREAD_FIRST];
+        unsigned long *thread_next = &next[i / THREAD_NUMBERS % 4];
         if (i >= *thread_next && rest_is_right(rest, i))
             whole++;
         else
