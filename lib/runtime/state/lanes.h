@@ -14,7 +14,6 @@ struct wake_lane {
     uint64_t fill;
     struct wake_chunk *chunk;
     uint32_t room;
-    uint16_t prefetch; /* bytes ahead of the cursor, where the lines have left the cache */
     struct wake_context context;
 
     struct wake_writer *writer;

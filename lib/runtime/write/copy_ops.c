@@ -1,6 +1,7 @@
 #include "lib/runtime/write/copy_ops.h"
 
 #include "lib/runtime/write/quick.h"
+#include "lib/runtime/write/site_rate.h"
 #include "lib/runtime/write/slow_path.h"
 
 /* The head and each op may take a word unchecked, so only strings look at the room left. */
@@ -61,13 +62,25 @@ WAKE_HOT uint64_t next_in_list(va_list *list, unsigned op)
     return bits;
 }
 
+/* Every 20 ms a lane's context runs out. The whole slow path for that would make a burst's tail. */
+WAKE_HOT bool begin_or_renew(struct wake_quick *quick, const struct wake_site_cache *cache)
+{
+    uint64_t ns = 0;
+    if (wake_quick_begin(quick, cache, UNCHECKED_BYTES))
+        return true;
+    if (!wake_lane_renew_context(UNCHECKED_BYTES / sizeof(uint64_t), &ns))
+        return false;
+    wake_site_rates_review(wake_the_runtime, ns);
+    return wake_quick_begin(quick, cache, UNCHECKED_BYTES);
+}
+
 /* The arguments are in `list`, or if that is NULL in `words`. */
 WAKE_HOT bool record_by_ops(const struct wake_site_cache *cache, const struct wake_site *row,
                             va_list *list, const uint64_t *words, size_t count)
 {
     struct wake_quick quick;
     if (atomic_load_explicit(&cache->shape, memory_order_acquire) == WAKE_SHAPE_CLOSED ||
-        !wake_quick_begin(&quick, cache, UNCHECKED_BYTES))
+        !begin_or_renew(&quick, cache))
         return false;
     uint32_t id = atomic_load_explicit(&cache->id, memory_order_relaxed);
     const char *limit = wake_quick_limit(&quick) - UNCHECKED_BYTES;

@@ -47,6 +47,27 @@ static uint64_t renew_context(struct wake_runtime *runtime, const struct wake_th
     return segment.window;
 }
 
+bool wake_lane_renew_context(size_t words, uint64_t *ns)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_thread *thread = wake_this_thread;
+    struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
+    uint32_t serial = thread->tags_serial;
+    if (!wake_lane_enter(lane, wake_stack_pointer()))
+        return false;
+    bool renewable = lane->window && lane->chunk && wake_lane_fits(lane, WAKE_CONTEXT_WORDS + words);
+    if (renewable) {
+        renew_context(wake_the_runtime, thread, lane);
+        write_context(lane);
+        *ns = lane->context.ns;
+        /* As in make_room. */
+        if (thread->tags_serial != serial)
+            lane->window = 0;
+    }
+    wake_lane_leave(lane);
+    return renewable;
+}
+
 /* Gives the ticks for the head of `least` words, after a new chunk or context if they need one. */
 static bool make_room(const struct wake_append *append, size_t least, size_t most, uint64_t *ticks)
 {

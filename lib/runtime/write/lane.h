@@ -61,4 +61,10 @@ struct wake_new_record {
 bool wake_lane_append(struct wake_thread *thread, const struct wake_new_record *record,
                       uint64_t *ns);
 
+/*
+ * Gives the main lane a new context, and its time, if that is all that it lacks for a record of so
+ * many words. Keeps errno.
+ */
+bool wake_lane_renew_context(size_t words, uint64_t *ns);
+
 #endif

@@ -16,7 +16,6 @@ enum {
     BUSY_UNITS = 128,  /* taken by a lane that has shown that it is more than one burst */
     HISTORY_UNITS = 8, /* before a quiet thread's current chunk, which may hold a single record */
     SPREAD_SHARE = 16,
-    PREFETCH_BYTES = 256,
     CHUNK_RETRY_MS = 2, /* after which a lane that found no room looks again */
     PROBES_WHEN_FULL = 32,
 };
@@ -98,7 +97,6 @@ static void enter_new_chunk(struct wake_image *image, struct wake_lane *lane,
     lane->units = (uint8_t)run.count;
     lane->units_taken += lane->units_taken < BUSY_UNITS ? run.count : 0;
     lane->room = wake_chunk_room(&image->geometry, run.count);
-    lane->prefetch = PREFETCH_BYTES;
     lane->fill = sizeof(struct wake_chunk);
     lane->unsettled = true;
     lane->chunk = wake_chunk_at(image, run.first);

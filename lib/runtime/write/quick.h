@@ -16,6 +16,9 @@
 /* Longer records take the slow path, which knows the limits on strings. */
 enum { WAKE_QUICK_BYTES_MAX = 2000 };
 
+/* The lines ahead of the cursor left the cache a lap ago. */
+enum { WAKE_PREFETCH_BYTES = 256 };
+
 struct wake_quick {
     struct wake_lane *lane;
     char *head;
@@ -40,12 +43,14 @@ WAKE_HOT bool wake_quick_begin(struct wake_quick *quick, const struct wake_site_
     uint64_t ticks = 0;
     if (WAKE_UNLIKELY(!wake_lane_enter(lane, wake_stack_pointer())))
         return false;
+    /* Before the read of the counter, whose fence would make it load `fill` again. */
+    uintptr_t cursor = (uintptr_t)lane->chunk + (uint32_t)lane->fill;
     if (WAKE_UNLIKELY(!wake_lane_is_ready(lane, bytes, &ticks))) {
         wake_lane_leave(lane);
         return false;
     }
-    *quick = (struct wake_quick){lane, (char *)wake_lane_cursor(lane)};
-    __builtin_prefetch(quick->head + lane->prefetch, 1);
+    *quick = (struct wake_quick){lane, (char *)cursor};
+    __builtin_prefetch(quick->head + WAKE_PREFETCH_BYTES, 1);
     uint64_t head = atomic_load_explicit(&cache->head, memory_order_relaxed);
     head |= wake_head(0, 0, ticks);
     memcpy(quick->head, &head, sizeof head);

@@ -23,10 +23,10 @@ WAKE_HOT bool record_ints(const struct wake_site_cache *cache, const uint32_t *v
     /* Volatile, or the compiler spends more instructions on joining them. */
     volatile uint32_t *halves = (void *)(quick.head + sizeof(uint64_t));
     UNROLLED
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count / 2 * 2; i++)
         halves[i] = values[i];
     if (count % 2)
-        halves[count] = 0;
+        memcpy(quick.head + bytes - sizeof(uint64_t), &(uint64_t){values[count - 1]}, 8);
     wake_quick_end(&quick, bytes);
     return true;
 }
