@@ -29,11 +29,11 @@ greetings() { wakelog show --bare "$@" 2>/dev/null | sed -n 's/^hello //p' | pas
     local file packer command
     for file in one.wake run.wakez kernel.log listing app; do
         [[ $file == *.* ]] && command=show || command=list
-        wakelog $command ./$file >expected
+        wakelog "$command" ./$file >expected
         for packer in 'gzip -1' bzip2 'xz -0 -T2' 'lzma -0' lz4 'lz4 -l' 'zstd --long' pzstd cat; do
             $packer -c <$file >packed 2>/dev/null || $packer <$file >packed
-            wakelog $command ./packed | cmp - expected
-            wakelog $command - < <(cat packed) | cmp - expected
+            wakelog "$command" ./packed | cmp - expected
+            wakelog "$command" - < <(cat packed) | cmp - expected
         done
     done
 }

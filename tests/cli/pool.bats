@@ -120,12 +120,16 @@ read_messages() { wakelog show --bare crowds >messages; }
     [ "$(distinct error 2) $(distinct later 2)" = "4 50000" ]
 }
 
+start_told() {
+    coproc exec "$CROWDS" as-told 3>&-
+    STARTED+=("$COPROC_PID")
+}
+
 # tell COUNT: has the coprocess record that many.
 tell() { echo "$1" >&"${COPROC[1]}" && read -r -u "${COPROC[0]}"; }
 
 @test "set --size gives a running program a larger trace, and loses no record" {
-    coproc WAKELOG_SIZE=128K exec "$CROWDS" as-told 3>&-
-    STARTED+=("$COPROC_PID")
+    WAKELOG_SIZE=128K start_told
     tell 100000
     oldest=$(wakelog show --bare crowds | head -n 1)
     ((oldest > 90000))
@@ -142,8 +146,7 @@ tell() { echo "$1" >&"${COPROC[1]}" && read -r -u "${COPROC[0]}"; }
 }
 
 @test "set --size refuses a bad, smaller or absurd size, and changes nothing" {
-    coproc exec "$CROWDS" as-told 3>&-
-    STARTED+=("$COPROC_PID")
+    start_told
     tell 1
     length=$(stat -c %s "$WAKELOG_DIR"/*.wake)
     for size in 12x 1M 200G; do

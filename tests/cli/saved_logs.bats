@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Kernel logs and listings as people save them.
+# shellcheck disable=SC2154
 load helpers
 
 setup() {
@@ -60,12 +61,12 @@ shown() { wakelog show --json ./log 2>/dev/null | jq -r "$1" | paste -sd'|'; }
     local file command edit
     for file in raw kmsg listing; do
         [ $file = listing ] && command=list || command=show
-        wakelog $command ./$file >expected
+        wakelog "$command" ./$file >expected
         # shellcheck disable=SC2016
         for edit in 's/$/  /' 's/$/\r/' 's/^/    /' '1s/^/\xef\xbb\xbf/' '1i root@node3:~# cat it' \
             '1i $ cat it' '$a [me@node3 ~]$ ' '$G'; do
             sed "$edit" $file >edited
-            wakelog $command ./edited >got
+            wakelog "$command" ./edited >got
             cmp got expected
         done
     done

@@ -46,13 +46,13 @@ tags_are_right() {
 
 @test "every export has tags and the thread's name" {
     "$APP"
-    wakelog export --to journal >journal
+    wakelog export --to journal -o journal
     grep -ax 'WAKELOG_TAG_QUEUE=bulk mail' journal
     grep -ax 'WAKELOG_THREAD=tagged' journal
-    wakelog export --to otlp >otlp
+    wakelog export --to otlp -o otlp
     grep -qF '{"key":"wakelog.tag.conn","value":{"intValue":"813"}}' otlp
     grep -qF '{"key":"thread.name","value":{"stringValue":"tagged"}}' otlp
-    wakelog export --to perfetto >perfetto
+    wakelog export --to perfetto -o perfetto
     jq -e 'any(.traceEvents[]; .name == "outer" and .args.tags.conn == 813)' perfetto
     jq -e 'any(.traceEvents[]; .name == "thread_name" and .args.name == "tagged")' perfetto
 }
