@@ -118,6 +118,7 @@ END
     for compiler in g++ 'clang++ -DWAKE_DISABLE -ferror-limit=0'; do
         while IFS='|' read -r arguments reason; do
             printf '#include <wakelog.hpp>\nvoid f() { WAKE_INFO_FMT(%s); }\n' "$arguments" >bad.cc
+            # shellcheck disable=SC2086 # the compiler comes with options
             run -1 $compiler -std=c++17 -fsyntax-only -I"$ROOT/include" bad.cc
             grep -q "error.*wakelog: .*$reason" <<<"$output"
         done < <([ "$compiler" = g++ ] && cat cases || head -4 cases)

@@ -147,6 +147,6 @@ const char *typed_time_find(const struct typed_time *time, uint64_t now_ns, uint
 {
     time_t seconds = 0;
     const char *fault = find_time_in_zone(*time, (time_t)(now_ns / SECOND_NS), &seconds);
-    *ns = seconds < 0 ? 0 : scaled_sum((uint64_t)seconds, SECOND_NS, time->fraction);
+    *ns = seconds < 0 ? 0 : wake_scaled_sum((uint64_t)seconds, SECOND_NS, time->fraction);
     return fault;
 }

@@ -8,7 +8,7 @@
 bool duration_parse(const char *text, uint64_t *ns)
 {
     take_spaces(&text);
-    return take_span(&text, ns) && !*text;
+    return wake_take_duration(&text, ns) && !*text;
 }
 
 /* As "5m", "-5 min", "5 min ago", "+5m", "5m left", "last week" or "now - 1 hour". */
@@ -19,15 +19,15 @@ static bool parse_relative(const char *at, uint64_t now_ns, uint64_t *ns)
     bool ahead = take_exactly(&at, "+"), has_sign = ahead || take_exactly(&at, "-");
     take_spaces(&at);
     if (!has_sign && !is_now && ((ahead = take_word(&at, "next")) || take_word(&at, "last"))) {
-        if (!(span = take_unit(&at)))
+        if (!(span = wake_take_unit(&at)))
             return false;
-    } else if ((has_sign || !is_now) && !take_span(&at, &span)) {
+    } else if ((has_sign || !is_now) && !wake_take_duration(&at, &span)) {
         return false;
     } else if (!has_sign && !is_now && !take_word(&at, "ago")) {
         ahead = take_word(&at, "left");
     }
     if (ahead)
-        *ns = scaled_sum(1, span, now_ns);
+        *ns = wake_scaled_sum(1, span, now_ns);
     else
         *ns = span < now_ns ? now_ns - span : 0;
     return !*at;
@@ -36,9 +36,9 @@ static bool parse_relative(const char *at, uint64_t now_ns, uint64_t *ns)
 static const char *parse_epoch(const char *at, uint64_t *ns)
 {
     uint64_t seconds;
-    if (!take_whole(&at, &seconds))
+    if (!wake_take_whole(&at, &seconds))
         return time_form_unknown;
-    *ns = scaled_sum(seconds, SECOND_NS, take_fraction(&at));
+    *ns = wake_scaled_sum(seconds, SECOND_NS, wake_take_fraction(&at));
     take_spaces(&at);
     if (*at)
         return time_form_unknown;
@@ -53,7 +53,7 @@ const char *time_parse(const char *text, uint64_t now_ns, uint64_t *ns)
     if (*text == '@')
         return parse_epoch(text + 1, ns);
     const char *at = text;
-    bool is_number = take_whole(&at, ns);
+    bool is_number = wake_take_whole(&at, ns);
     ptrdiff_t digits = at - text;
     if (digits == DIGITS_OF_SECONDS && !parse_epoch(text, ns))
         return NULL;

@@ -103,7 +103,7 @@ static bool take_time_of_day(const char **at, struct typed_time *time)
     if (has_minute && take_exactly(at, ":")) {
         if (!take_digits(at, 2, 2, &time->second))
             return false;
-        time->fraction = take_fraction(at);
+        time->fraction = wake_take_fraction(at);
     }
     if (isdigit((unsigned char)**at))
         return false;
