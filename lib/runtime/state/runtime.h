@@ -35,9 +35,10 @@ struct wake_process {
     bool is_creator;             /* of the trace */
     _Atomic bool recorded, exited;
     _Atomic uint32_t claimed_writers[65536 / 32]; /* a bit for each, so that exit skips the rest */
-    uint32_t member_slot;                         /* from 1; 0 for none */
-    bool is_counted;                              /* in the trace's `unended` */
-    _Atomic bool has_joined, has_ended;           /* as a member of the run */
+    _Atomic uint32_t claimed_groups[65536 / 32 / 32]; /* a bit for each word of those */
+    uint32_t member_slot;                             /* from 1; 0 for none */
+    bool is_counted;                                  /* in the trace's `unended` */
+    _Atomic bool has_joined, has_ended;               /* as a member of the run */
 };
 
 /* What a child inherits, to find its place among the run's members. */

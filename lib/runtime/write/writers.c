@@ -255,6 +255,7 @@ bool wake_writer_claim(struct wake_runtime *runtime, struct wake_thread *thread,
     if (!atomic_exchange(&process->recorded, true))
         wake_extra(&runtime->image)->has_recorded = true;
     process->claimed_writers[index / 32] |= UINT32_C(1) << index % 32;
+    process->claimed_groups[index / 32 / 32] |= UINT32_C(1) << index / 32 % 32;
     if (index >= WAKE_RESERVE_WRITERS &&
         process->pid_namespace != runtime->image.header->identity.pid_namespace)
         watch_for_end(runtime, thread, writer);
