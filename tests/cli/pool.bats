@@ -79,6 +79,22 @@ read_messages() { wakelog show --bare crowds >messages; }
     [ "$(counted)" = 100000 ]
 }
 
+@test "a thread's lanes read in order, also if the clock moves only every 100 us" {
+    ! sanitized || skip "a sanitizer has a clock_gettime of its own"
+    WAKELOG_CLOCK=monotonic "$CROWDS" all-lanes 100000 100000
+    wakelog show --bare crowds | cmp - <(seq 0 99999)
+}
+
+@test "-n gives the last records of all lanes, though each reaches back to another time" {
+    WAKELOG_SIZE=256K "$CROWDS" all-lanes 300000 1
+    read_messages
+    sort -nc messages
+    [ "$(counted)" = 300000 ]
+    for count in 1 100 5000 12000 99999; do
+        wakelog show --bare -n "$count" crowds | cmp - <(tail -n "$count" messages)
+    done
+}
+
 @test "what ended threads lose has a time, though later threads take over their streams" {
     WAKELOG_SIZE=256K "$CROWDS" come-and-go
     [ "$(counted)" = 103030 ]

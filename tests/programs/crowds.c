@@ -15,8 +15,9 @@ enum { FLOOD = 1200000, FIBERS = 40, FIBER_STACK = 1 << 17, LONG_TEXT = 240 };
 static pthread_barrier_t barrier;
 static char text[3000];
 static atomic_long skipped_seconds;
+static long clock_step_ns = 1;
 
-/* Lets ten minutes pass at once. */
+/* Lets ten minutes pass at once, or makes the clock coarse. */
 int clock_gettime(clockid_t clock, struct timespec *now) // NOLINT(readability-inconsistent-*)
 {
     static int (*real)(clockid_t, struct timespec *);
@@ -24,6 +25,7 @@ int clock_gettime(clockid_t clock, struct timespec *now) // NOLINT(readability-i
         *(void **)&real = dlsym(RTLD_NEXT, "clock_gettime");
     int result = real(clock, now);
     now->tv_sec += skipped_seconds;
+    now->tv_nsec -= now->tv_nsec % clock_step_ns;
     return result;
 }
 
@@ -171,6 +173,22 @@ static void threads_come_and_go(void)
         pthread_join(start_thread(speak_briefly, -1), NULL);
 }
 
+/* Numbers through all of a thread's lanes. Arguments: how many, and the clock's step. */
+static void all_lanes(void)
+{
+    clock_step_ns = number_argument(1);
+    for (long i = 0, count = number_argument(0); i < count; i++) {
+        if (i % 97 == 0)
+            WAKE_WARN("%ld", i);
+        else if (i % 9001 == 1)
+            WAKE_INFO("%ld", i);
+        else if (i % 1009 == 2)
+            WAKE_INFO("%ld", i);
+        else
+            WAKE_DEBUG("%ld", i);
+    }
+}
+
 static int do_job(void *number)
 {
     WAKE_DEBUG("job %ld", (long)number);
@@ -265,6 +283,7 @@ int main(int argc, char **argv)
                                              {"rare-sites", rare_sites},
                                              {"scattered-sites", scattered_sites},
                                              {"bursts", bursts},
+                                             {"all-lanes", all_lanes},
                                              {"come-and-go", threads_come_and_go},
                                              {"ten-minutes", ten_minutes},
                                              {"sandboxed-jobs", sandboxed_jobs},

@@ -39,6 +39,9 @@ struct wake_thread {
     struct wake_lane *_Atomic spare_lanes; /* for calls that interrupt a record; mapped at need */
     _Atomic uint32_t spare_lanes_used;
     uint32_t name_count;
+    /* Its last record that the next must be put behind: see write/stamp_order.h. */
+    const struct wake_lane *ordered_lane;
+    uint64_t ordered_counter;
     struct wake_writer *marked_writer; /* the one that the system marks when this thread ends */
     uint32_t tid;
     bool crash_prepared;

@@ -6,6 +6,7 @@
 #include "lib/runtime/state/member.h"
 #include "lib/runtime/state/tags.h"
 #include "lib/runtime/write/next_chunk.h"
+#include "lib/runtime/write/stamp_order.h"
 
 enum {
     WHOLE_RECORD_WORDS = 42, /* a longer record may not fit the smallest chunk, so it is split */
@@ -95,6 +96,7 @@ static bool make_room(const struct wake_append *append, size_t least, size_t mos
         uint64_t window = renew_context(runtime, thread, lane);
         *ticks = wake_clock_ticks(lane->context.counter, window, wake_counter(counter_kind));
     }
+    *ticks = wake_stamp_in_order(thread, lane, *ticks);
     if (stale || moved)
         write_context(lane);
     if (lane->tags_number != lane->number || lane->tags_serial != serial)
@@ -197,6 +199,7 @@ bool wake_lane_append(struct wake_thread *thread, const struct wake_new_record *
     if (appended) {
         *ns = wake_context_ns(&lane->context, ticks);
         wake_lane_settle(&append);
+        wake_stamp_guard_order(thread, wake_the_runtime->image.counter_kind);
     }
     wake_lane_leave(lane);
     return appended;
