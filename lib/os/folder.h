@@ -17,8 +17,8 @@ int wake_folder_open(char path[WAKE_PATH_MAX], bool create);
 int wake_folder_open_named(char path[WAKE_PATH_MAX], const char *named, bool create);
 
 /*
- * A handle that outlasts chroot, with a number that the program will not miss. -EPERM unless it
- * is of no use to any other user, as which the process may go on.
+ * A handle that outlasts chroot, with a number that the program will not miss. It is of no use
+ * once the process has dropped its privileges. -EPERM if other users may search the folder.
  */
 int wake_folder_keep(int folder);
 

@@ -4,6 +4,7 @@
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
 #include "lib/runtime/prune/prune.h"
+#include "lib/runtime/start/descendants.h"
 #include "lib/runtime/start/settings.h"
 #include "lib/runtime/start/start.h"
 #include "lib/runtime/state/exit.h"
@@ -55,6 +56,7 @@ static int change_rules(struct wake_runtime *runtime, const struct wake_rules *b
     wake_objects_switch_private(runtime);
     if (runtime->recording)
         wake_notice_add(&runtime->image, WAKE_NOTICE_CONTROL, 0, "wake_control: ", text);
+    wake_descendants_apply_rules(runtime, batch);
     return (int)wake_count_matching_sites(&runtime->image, batch);
 }
 

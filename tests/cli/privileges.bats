@@ -96,3 +96,19 @@ end_family() {
     wait "$PID"
     [ "$(wakelog show --bare dropper | grep -c '^child')" = 100000 ]
 }
+
+@test "a child that stays user 0 in a chroot finds no way out through wakelog" {
+    ! sanitized || skip "a sanitizer needs /proc"
+    "$(program dropper)" jailed-child
+}
+
+@test "wake_control reaches the caller's descendants, also after chroot" {
+    for caller in first daemon; do
+        for place in none chroot; do
+            [ "$place" = none ] || ! sanitized || continue
+            rm -rf "$WAKELOG_DIR"
+            "$(program dropper)" control "$caller" "$place"
+            [ "$(wakelog show --bare | cut -d' ' -f1 | sort | xargs)" = "child grandchild master" ]
+        done
+    done
+}

@@ -1,7 +1,11 @@
 /* A root program whose children become other users. It prints what each process can still reach. */
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <stdbool.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <wakelog.h>
 
 #include "scenario.h"
@@ -134,6 +138,57 @@ static void flood_in_child(void)
     REQUIRE(child == 0 || status_of(child) == 0);
 }
 
+/* Stays user 0, in a chroot and with no capability. */
+static void jailed_child(void)
+{
+    enum { FCHMODAT2 = 452 };
+    uint32_t request[2] = {_LINUX_CAPABILITY_VERSION_3}, none[6] = {0};
+    pid_t child = fork();
+    if (child) {
+        REQUIRE(status_of(child) == 0);
+        return;
+    }
+    bool is_filtered = prctl(PR_GET_SECCOMP) != 0;
+    REQUIRE(chroot(".") == 0 && syscall(SYS_capset, request, none) == 0);
+    for (int fd = 100; fd < 1000; fd++) {
+        struct stat status;
+        if (fstat(fd, &status) != 0 || !S_ISDIR(status.st_mode))
+            continue;
+        REQUIRE(is_filtered || syscall(FCHMODAT2, fd, "", 0700, AT_EMPTY_PATH) != 0);
+        REQUIRE(fchdir(fd) != 0 && openat(fd, "..", O_PATH) < 0);
+    }
+}
+
+static void speak_when_released(const char *role)
+{
+    char byte = 0;
+    close(gate[1]);
+    REQUIRE(read(gate[0], &byte, 1) == 0);
+    WAKE_TRACE("%s speaks", role);
+    while (wait(NULL) > 0)
+        continue;
+    exit(0);
+}
+
+/* A daemon switches a site in its child and grandchild, and not in its own parent. */
+static void control(void)
+{
+    int ready[2];
+    char byte = 0;
+    REQUIRE(pipe(gate) == 0 && pipe(ready) == 0);
+    if (strcmp(scenario_arguments[0], "daemon") == 0 && fork())
+        speak_when_released("launcher");
+    hinder(scenario_arguments[1]);
+    if (fork() == 0) {
+        const char *role = fork() ? "child" : "grandchild";
+        REQUIRE(setuid(12345) == 0 && write(ready[1], "", 1) == 1);
+        speak_when_released(role);
+    }
+    REQUIRE(read(ready[0], &byte, 1) == 1 && read(ready[0], &byte, 1) == 1);
+    REQUIRE(wake_control("format speaks +r") == 1);
+    speak_when_released("master");
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -141,6 +196,8 @@ int main(int argc, char **argv)
         {"fork-and-exec", fork_and_exec},
         {"workers", workers},
         {"flood-in-child", flood_in_child},
+        {"jailed-child", jailed_child},
+        {"control", control},
         {0},
     };
     (void)argc;

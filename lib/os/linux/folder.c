@@ -1,10 +1,10 @@
-
 #include "lib/os/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,10 +13,12 @@
 #include "lib/os/file.h"
 
 #define FOLDER_PARENT "/dev/shm"
+#define FOLDER_KEPT_PREFIX ".wakelog-kept-"
 
 enum {
     FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC,
     FOLDER_KEPT_NUMBER_MIN = 200,
+    FOLDER_NOBODY = 65534,
     FOLDER_PLAIN_SUFFIXES = 8, /* programs that start together agree on these */
     FOLDER_ATTEMPTS = 16,      /* the rest are hard to squat on */
 };
@@ -70,16 +72,33 @@ int wake_folder_open_own_file(int folder, const char *name, uint64_t size, bool 
     return -EACCES;
 }
 
-/* Even ".." is out of reach for a user who may not search the folder. */
+/* Else its owner could make it searchable. A seccomp filter may kill a program for chown. */
+static void folder_give_away(int fd)
+{
+    uid_t other = geteuid() == FOLDER_NOBODY ? 0 : FOLDER_NOBODY;
+    if (prctl(PR_GET_SECCOMP) == 0)
+        syscall(SYS_fchownat, fd, "", other, -1, AT_EMPTY_PATH);
+}
+
+/*
+ * A handle of the folder itself would lead out of a chroot. This is one of an empty folder inside
+ * it, which is deleted and has mode 0: its ".." is only for a process that overrides permissions.
+ */
 int wake_folder_keep(int folder)
 {
+    char name[sizeof FOLDER_KEPT_PREFIX + 20];
     struct stat status;
     if (fstat(folder, &status) != 0 || status.st_uid != geteuid() ||
         status.st_mode & (S_IXGRP | S_IXOTH))
         return -EPERM;
-    int fd = openat(folder, ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
+    wake_name_add_number(stpcpy(name, FOLDER_KEPT_PREFIX), wake_monotonic_ns(), 16, 1);
+    if (mkdirat(folder, name, 0) != 0)
         return -errno;
+    int fd = openat(folder, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    unlinkat(folder, name, AT_REMOVEDIR);
+    if (fd < 0)
+        return -EPERM;
+    folder_give_away(fd);
     int kept = fcntl(fd, F_DUPFD_CLOEXEC, FOLDER_KEPT_NUMBER_MIN);
     int error = errno;
     close(fd);

@@ -100,7 +100,7 @@ int wake_new_file_begin_in(struct wake_new_file *file, int kept, const char *pat
     file->fd = -1;
     file->temporary[0] = '\0';
     memcpy(file->path, path, strlen(path) + 1);
-    file->folder = wake_folder_open_file(kept, ".", false);
+    file->folder = wake_folder_open_file(kept, "..", false);
     return file->folder < 0 ? file->folder : file_leave_standard_streams(&file->folder);
 }
 

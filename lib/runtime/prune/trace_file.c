@@ -81,15 +81,13 @@ bool wake_trace_file_read(int folder, const char *name, struct wake_trace_file *
     return is_trace;
 }
 
-static void prune_close_image(struct wake_image *image)
+void wake_trace_file_unmap(struct wake_image *image)
 {
     if (image->header)
         wake_unmap(image->header, image->size);
     if (image->fd > 0)
         wake_file_close(image->fd);
 }
-
-#define PRUNE_SCOPED_IMAGE __attribute__((cleanup(prune_close_image))) struct wake_image
 
 /* What will be touched is committed first, since a full file system would end this program. */
 static bool prune_commit(struct wake_image *image, uint64_t from, uint64_t to)
@@ -112,7 +110,7 @@ static bool prune_commit_units(struct wake_image *image)
     return true;
 }
 
-static bool prune_open_image(int folder, const char *name, struct wake_image *image)
+bool wake_trace_file_map(int folder, const char *name, struct wake_image *image)
 {
     struct wake_identity identity;
     struct wake_file_status status;
@@ -144,9 +142,9 @@ static bool prune_punch(struct wake_image *image, uint64_t from, uint64_t to)
 
 uint64_t wake_trace_file_thin(int folder, const char *name, uint64_t bytes_before)
 {
-    PRUNE_SCOPED_IMAGE image = {0};
+    WAKE_SCOPED_TRACE_FILE image = {0};
     struct wake_file_status status;
-    if (!prune_open_image(folder, name, &image) || !prune_commit_units(&image))
+    if (!wake_trace_file_map(folder, name, &image) || !prune_commit_units(&image))
         return bytes_before;
     /* Where no hole can be made, thinning would lose records and gain nothing. */
     if (!wake_file_status(image.fd, &status) ||
@@ -160,8 +158,8 @@ uint64_t wake_trace_file_thin(int folder, const char *name, uint64_t bytes_befor
 
 uint64_t wake_trace_file_last_words(int folder, const char *name)
 {
-    PRUNE_SCOPED_IMAGE image = {0};
-    if (!prune_open_image(folder, name, &image))
+    WAKE_SCOPED_TRACE_FILE image = {0};
+    if (!wake_trace_file_map(folder, name, &image))
         return 0;
     return wake_extra(&image)->last_words = wake_last_words(&image);
 }

@@ -1,4 +1,4 @@
-/* What a pruner does with one file of the folder. */
+/* What a program does with the trace of another process. */
 #ifndef WAKE_RUNTIME_PRUNE_TRACE_FILE_H
 #define WAKE_RUNTIME_PRUNE_TRACE_FILE_H
 
@@ -16,6 +16,11 @@ struct wake_trace_file {
 
 /* False unless it is a trace of this user's. Gives back the holes that a core dump has filled. */
 bool wake_trace_file_read(int folder, const char *name, struct wake_trace_file *file);
+
+#define WAKE_SCOPED_TRACE_FILE __attribute__((cleanup(wake_trace_file_unmap))) struct wake_image
+/* Maps all of it for writing, into an image that is all zero. */
+bool wake_trace_file_map(int folder, const char *name, struct wake_image *image);
+void wake_trace_file_unmap(struct wake_image *image);
 
 /* Each is for an ended trace. The first returns the room that it takes afterwards. */
 uint64_t wake_trace_file_thin(int folder, const char *name, uint64_t bytes_before);

@@ -22,7 +22,9 @@ static void before_fork(void)
         runtime->parts_at_fork = wake_process_is_privileged();
     if (!runtime->parts_at_fork && wake_room_is_ample(&runtime->room, &runtime->image))
         wake_core_view_add_all(&runtime->image);
-    wake_turn_before_fork(&runtime->image);
+    do
+        wake_turn_before_fork(&runtime->image);
+    while (runtime->process->holds_other_traces);
 }
 
 static void after_fork_in_parent(void)

@@ -13,6 +13,7 @@
 #include "lib/runtime/start/identity.h"
 #include "lib/runtime/start/mapping.h"
 #include "lib/runtime/start/objects.h"
+#include "lib/runtime/start/run_folder.h"
 #include "lib/runtime/start/settings.h"
 #include "lib/runtime/start/tell_recorder.h"
 #include "lib/runtime/state/member.h"
@@ -142,15 +143,6 @@ int wake_trace_create(struct wake_runtime *runtime, struct wake_new_trace *trace
     return result < 0 ? result : wake_trace_enter(runtime, trace, geometry);
 }
 
-static void remember_folder(struct wake_trace_folder *folder, const struct wake_new_file *file)
-{
-    struct wake_file_status status = {0};
-    wake_file_status(file->folder, &status);
-    folder->device = status.device;
-    folder->inode = status.inode;
-    memcpy(folder->path, file->path, strlen(file->path) + 1);
-}
-
 int wake_trace_make(struct wake_runtime *runtime, struct wake_new_trace *trace)
 {
     struct wake_geometry geometry;
@@ -166,9 +158,8 @@ int wake_trace_make(struct wake_runtime *runtime, struct wake_new_trace *trace)
         wake_new_file_close(file);
         return result;
     }
-    remember_folder(&runtime->folder, file);
-    if (runtime->parts_at_fork && trace->loaded->changes_root && runtime->folder.handle <= 0)
-        runtime->folder.handle = wake_folder_keep(file->folder);
+    wake_run_folder_remember(&runtime->folder, file,
+                             runtime->parts_at_fork && trace->loaded->changes_root);
     return 0;
 }
 

@@ -12,6 +12,7 @@
 #include "lib/runtime/start/mapping.h"
 #include "lib/runtime/start/new_trace.h"
 #include "lib/runtime/start/objects.h"
+#include "lib/runtime/start/run_folder.h"
 #include "lib/runtime/start/settings.h"
 #include "lib/runtime/start/tell_recorder.h"
 #include "lib/runtime/state/exit.h"
@@ -67,26 +68,6 @@ static void prune_if_due(struct wake_runtime *runtime, int folder)
     extra->prune_at_child = forks + files / PART_FILES_PER_FORK;
 }
 
-static bool is_same_folder(const struct wake_trace_folder *folder, const struct wake_new_file *file)
-{
-    struct wake_file_status status;
-    return wake_file_status(file->folder, &status) && status.device == folder->device &&
-           status.inode == folder->inode;
-}
-
-/* After chroot the path may name another folder, and the program may have reused the handle. */
-static int open_parents_folder(const struct wake_runtime *runtime, struct wake_new_file *file)
-{
-    const struct wake_trace_folder *folder = &runtime->folder;
-    if (wake_new_file_begin(file, folder->path, false) == 0 && is_same_folder(folder, file))
-        return 0;
-    wake_new_file_close(file);
-    bool is_kept = folder->handle > 0 &&
-                   wake_new_file_begin_in(file, folder->handle, folder->path) == 0 &&
-                   is_same_folder(folder, file);
-    return is_kept ? 0 : -ESTALE;
-}
-
 /* What `set --size` has added to the parent's pool, as empty parts at the same offsets. */
 static void inherit_size(struct wake_image *image, const struct wake_image *parent)
 {
@@ -104,7 +85,7 @@ static void inherit_size(struct wake_image *image, const struct wake_image *pare
 static int enter_named_trace(struct wake_runtime *runtime, struct wake_new_trace *trace,
                              const struct wake_image *parent)
 {
-    int result = open_parents_folder(runtime, &trace->file);
+    int result = wake_run_folder_open(&runtime->folder, &trace->file);
     if (result == 0) {
         prune_if_due(runtime, trace->file.folder);
         result = wake_trace_create(runtime, trace, &runtime->image.geometry);
