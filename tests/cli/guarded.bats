@@ -81,6 +81,27 @@ on_tmpfs() {
     done
 }
 
+@test "in a sandbox a warning to a pipe, a device or a socket needs only write" {
+    need_plain_build
+    run -0 "$GUARDED" warn
+    [[ $output == *": in the sandbox" ]]
+    run -0 "$GUARDED" warn-to-socket
+    [[ $output == *": in the sandbox" ]]
+    "$GUARDED" warn 2>/dev/null
+    "$PASSIVE" warn 2>/dev/null
+    WAKELOG_SIZE=0 "$GUARDED" warn 2>/dev/null
+}
+
+@test "a program that names no thread is not asked for names, whatever linked it" {
+    need_plain_build
+    for linker in bfd gold lld; do
+        command -v "ld.$linker" >/dev/null || continue
+        "${CC:-cc}" -D_GNU_SOURCE -pthread -fuse-ld=$linker -I"$ROOT/include" -o app \
+            "$ROOT/tests/programs/guarded.c" "$BUILD/libwakelog.a"
+        ./app warn 2>/dev/null
+    done
+}
+
 @test "in a sandbox a trace leaves a small file system its margin" {
     need_plain_build
     on_tmpfs 6M '"$GUARDED" sandbox; free_kib; wakelog show | grep -c "stops growing"'

@@ -87,6 +87,17 @@ serve() {
     grep -q ': two$' err
 }
 
+@test "nor is another user's link followed in a folder's name, or behind one's own link" {
+    mkdir real
+    ln -s real theirs
+    ln -s theirs/log own
+    WAKELOG_OUTPUT=own "$STEPS" one
+    chown -h 65534 theirs || skip "only root can make another user's link"
+    WAKELOG_OUTPUT=theirs/log "$STEPS" two 2>err
+    WAKELOG_OUTPUT=own "$STEPS" three 2>err
+    [ "$(messages real/log)" = one ]
+}
+
 @test "the program's rules can move the output" {
     "$STEPS" rules=file:a one rules=file:b two rules=file:missing/c three rules=file:a four \
         rules=file:- five >results 2>err

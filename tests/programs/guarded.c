@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <wakelog.h>
 
@@ -93,6 +95,28 @@ static void sandbox_child(void)
         REQUIRE(status_of(child) == 0);
 }
 
+static void warn_in_sandbox(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    enter_sandbox();
+    WAKE_WARN("in the sandbox");
+}
+
+/* As under systemd. Copies what its child prints to stdout. */
+static void warn_to_socket(void)
+{
+    int ends[2];
+    char line[512] = "";
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    pid_t child = fork();
+    if (child == 0 && dup2(ends[1], STDERR_FILENO) >= 0)
+        execl("/proc/self/exe", "guarded", "warn", NULL);
+    REQUIRE(child && status_of(child) == 0 && read(ends[0], line, sizeof line - 1) > 0);
+    fputs(line, stdout);
+}
+
 static void lock_memory(void)
 {
     WAKE_INFO("locking");
@@ -161,6 +185,8 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {
         {"sandbox", work_in_sandbox},
         {"sandbox-child", sandbox_child},
+        {"warn", warn_in_sandbox},
+        {"warn-to-socket", warn_to_socket},
         {"lock", lock_memory},
         {"sites", many_sites},
         {"outlive-a-child", outlive_a_child},

@@ -2,19 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "lib/base/hash.h"
 
 enum {
     PRIVATE_MODE = S_IRUSR | S_IWUSR,
-    LINKS_MAX = 40, /* as in the kernel */
     /* Numbers that no call on a file gives. */
     FOREIGN_LINK = EKEYREJECTED,
     FOREIGN_FILE = EKEYREVOKED,
@@ -35,113 +32,22 @@ static int fail_closing(int fd, int error)
     return -1;
 }
 
-/* In a user namespace root's files have another number, which / shows. */
-static bool is_trusted(uid_t owner)
+int file_place_find(struct wake_place *place, const char *path)
 {
-    struct stat root;
-    return owner == geteuid() || owner == 0 || (stat("/", &root) == 0 && owner == root.st_uid);
-}
-
-static int enter_folder(struct file_place *place, const char *name, int flags)
-{
-    int next = openat(place->folder, name, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
-    if (next < 0)
-        return errno;
-    if (place->folder >= 0)
-        close(place->folder);
-    place->folder = next;
-    return 0;
-}
-
-/* Moves the first name of `rest` to `place`. */
-static int take_name(struct file_place *place, char *rest)
-{
-    const char *name = rest + strspn(rest, "/");
-    size_t length = strcspn(name, "/");
-    if (length > NAME_MAX)
-        return ENAMETOOLONG;
-    snprintf(place->name, sizeof place->name, "%.*s", length ? (int)length : 1,
-             length ? name : ".");
-    memmove(rest, name + length, strlen(name + length) + 1);
-    return 0;
-}
-
-static int put_target_first(int link, struct file_place *place, char rest[PATH_MAX])
-{
-    char target[PATH_MAX];
-    ssize_t length = readlinkat(link, "", target, sizeof target);
-    if (length <= 0)
-        return length ? errno : ENOENT;
-    if ((size_t)length + strlen(rest) >= PATH_MAX)
-        return ENAMETOOLONG;
-    memmove(rest + length, rest, strlen(rest) + 1);
-    memcpy(rest, target, (size_t)length);
-    return *rest == '/' ? enter_folder(place, "/", 0) : 0;
-}
-
-enum name_kind { NAME_PLAIN, NAME_LINK, NAME_PROC_LINK };
-
-/* The link is held open, so the one that is read is the one that was judged. */
-static int examine_name(struct file_place *place, char rest[PATH_MAX], enum name_kind *kind)
-{
-    struct stat status;
-    struct statfs system;
-    int fd = openat(place->folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC), error = 0;
-    *kind = NAME_PLAIN;
-    if (fd < 0)
-        return errno == ENOENT ? 0 : errno;
-    if (fstat(fd, &status) == 0 && S_ISLNK(status.st_mode)) {
-        /* Only the kernel can follow those of /proc. */
-        bool in_proc = fstatfs(fd, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-        *kind = in_proc ? NAME_PROC_LINK : NAME_LINK;
-        if (!is_trusted(status.st_uid))
-            error = FOREIGN_LINK;
-        else if (!in_proc)
-            error = put_target_first(fd, place, rest);
-    }
-    close(fd);
-    return error;
-}
-
-static int walk_path(struct file_place *place, char rest[PATH_MAX])
-{
-    int error = enter_folder(place, *rest == '/' ? "/" : ".", 0);
-    for (int links = 0; !error;) {
-        enum name_kind kind = NAME_PLAIN;
-        error = take_name(place, rest);
-        if (!error)
-            error = examine_name(place, rest, &kind);
-        place->is_descriptor = kind == NAME_PROC_LINK;
-        if (error || (kind != NAME_LINK && !*rest))
-            break;
-        if (kind == NAME_LINK)
-            error = ++links > LINKS_MAX ? ELOOP : 0;
-        else
-            error = enter_folder(place, place->name, kind == NAME_PLAIN ? O_NOFOLLOW : 0);
-    }
-    return error;
-}
-
-int file_place_find(struct file_place *place, const char *path)
-{
-    char rest[PATH_MAX];
-    *place = (struct file_place){.folder = AT_FDCWD};
-    if (!*path || snprintf(rest, sizeof rest, "%s", path) >= PATH_MAX)
-        return fail_closing(-1, *path ? ENAMETOOLONG : ENOENT);
-    int error = walk_path(place, rest);
-    return error ? fail_closing(place->folder, error) : 0;
+    int error = wake_place_find(place, path);
+    return error ? fail_closing(-1, error == WAKE_PLACE_FOREIGN_LINK ? FOREIGN_LINK : -error) : 0;
 }
 
 /* Anyone can leave a pipe in a folder such as /tmp, and read from it. */
-static bool is_planted_pipe(const struct file_place *place)
+static bool is_planted_pipe(const struct wake_place *place)
 {
     struct stat folder, file;
     return fstatat(place->folder, place->name, &file, AT_SYMLINK_NOFOLLOW) == 0 &&
-           S_ISFIFO(file.st_mode) && !is_trusted(file.st_uid) &&
+           S_ISFIFO(file.st_mode) && !wake_owner_is_trusted(file.st_uid) &&
            fstat(place->folder, &folder) == 0 && folder.st_mode & S_IWOTH;
 }
 
-static int make_private(int fd, const struct file_place *place, int flags)
+static int make_private(int fd, const struct wake_place *place, int flags)
 {
     struct stat status;
     if (fstat(fd, &status) != 0)
@@ -159,7 +65,7 @@ static int make_private(int fd, const struct file_place *place, int flags)
 
 int private_open(const char *path, int flags)
 {
-    struct file_place place;
+    struct wake_place place;
     if (file_place_find(&place, path) != 0)
         return -1;
     if (is_planted_pipe(&place))
@@ -189,7 +95,7 @@ static void remove_stale_draft(const struct private_draft *draft)
 int private_draft_begin(struct private_draft *draft, const char *path)
 {
     *draft = (struct private_draft){.fd = -1};
-    struct file_place *place = &draft->place;
+    struct wake_place *place = &draft->place;
     if (file_place_find(place, path) != 0)
         return -1;
     snprintf(draft->temporary, sizeof draft->temporary, ".wakelog-%016llx",
@@ -216,7 +122,7 @@ static int link_draft(const struct private_draft *draft, const char *name)
 
 int private_draft_publish(struct private_draft *draft)
 {
-    const struct file_place *place = &draft->place;
+    const struct wake_place *place = &draft->place;
     /* NFS reports a failed write when a descriptor is closed. */
     if (close(dup(draft->fd)) != 0)
         return -1;

@@ -9,14 +9,9 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* Where a path leads. It stays there whatever is renamed later, so use it with renameat and kin. */
-struct file_place {
-    int folder;              /* O_PATH; the caller closes it */
-    char name[NAME_MAX + 1]; /* need not exist */
-    bool is_descriptor;      /* as /dev/fd/3: a file that the caller of the command has opened */
-};
+#include "lib/os/place.h"
 
-int file_place_find(struct file_place *place, const char *path);
+int file_place_find(struct wake_place *place, const char *path);
 
 /*
  * As open(2), always with O_CLOEXEC. A regular file that exists must be the user's own, and is made
@@ -27,7 +22,7 @@ int private_open(const char *path, int flags);
 /* A file that appears whole or not at all. Until then it has no name, so a kill leaves nothing. */
 struct private_draft {
     int fd; /* to read and write */
-    struct file_place place;
+    struct wake_place place;
     char temporary[32]; /* its name meanwhile, where the file system needs one */
     bool is_named;
 };

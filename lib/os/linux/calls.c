@@ -8,14 +8,22 @@
 #include <unistd.h>
 
 #include "lib/os/channel.h"
+#include "lib/os/place.h"
 #include "lib/os/system.h"
 
 enum { KERNEL_SIGSET_BYTES = 8 };
 
 int wake_call_open(const char *path, int flags)
 {
-    flags |= O_CLOEXEC | O_NONBLOCK | O_LARGEFILE;
-    return wake_result_or_errno(syscall(SYS_openat, AT_FDCWD, path, flags, S_IRUSR | S_IWUSR));
+    struct wake_place place;
+    int error = wake_place_find(&place, path);
+    if (error)
+        return error == WAKE_PLACE_FOREIGN_LINK ? -ELOOP : error;
+    flags |= O_CLOEXEC | O_NONBLOCK | O_LARGEFILE | (place.is_descriptor ? 0 : O_NOFOLLOW);
+    int opened = wake_result_or_errno(
+        syscall(SYS_openat, place.folder, place.name, flags, S_IRUSR | S_IWUSR));
+    wake_call_close(place.folder);
+    return opened;
 }
 
 int wake_call_connect(const struct sockaddr_un *address, int type)
@@ -84,10 +92,21 @@ int wake_call_await_room(int fd, long *ns)
     return ready;
 }
 
+/* A sandbox may kill for sigpending, and discarding looks at the sender instead. */
+void wake_call_note_pending(sigset_t *pending)
+{
+    sigemptyset(pending);
+}
+
+/* One that was sent to the thread, and that ours has merged with, is put back. */
 void wake_call_discard_signal(int number)
 {
     sigset_t set;
+    siginfo_t info;
     sigemptyset(&set);
     sigaddset(&set, number);
-    syscall(SYS_rt_sigtimedwait, &set, NULL, &(struct wake_linux_time){0}, KERNEL_SIGSET_BYTES);
+    long taken = syscall(SYS_rt_sigtimedwait, &set, &info, &(struct wake_linux_time){0},
+                         KERNEL_SIGSET_BYTES);
+    if (taken > 0 && (info.si_code != SI_USER || info.si_pid != getpid()))
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, &info);
 }

@@ -3,13 +3,17 @@
 #include <errno.h>
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 
 #include "lib/os/linux/dynamic_names.h"
 
-/* A static glibc has this second name for the function, and brings it only if that is used. */
-extern char wake_linked_setname __asm__("__pthread_setname_np")
-    __attribute__((weak, visibility("hidden")));
+/*
+ * A static glibc has this second name for the function, and brings it only if that is used. gcc
+ * would not hide it under an alias.
+ */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+extern char __pthread_setname_np __attribute__((weak, visibility("hidden")));
 
 /* The loader's lock guards these. Each object is searched once, until one is unloaded. */
 static size_t objects_searched_for_names;
@@ -19,6 +23,15 @@ static bool is_part_of_libc(const char *path)
 {
     return path && (strstr(path, "/libc.so") || strstr(path, "/libpthread.so") ||
                     strstr(path, "/ld-musl-") || strstr(path, "/libc-2."));
+}
+
+/* gold lists the second name although it is hidden. Other names may share their ends. */
+static bool names_include_setname(struct wake_dynamic_names names)
+{
+    static const char whole[] = "\0pthread_setname_np";
+    return wake_dynamic_names_include(names, "__pthread_setname_np")
+               ? memmem(names.start, names.size, whole, sizeof whole) != NULL
+               : wake_dynamic_names_include(names, whole + 1);
 }
 
 static int search_object_for_setname(struct dl_phdr_info *object, size_t size, void *context)
@@ -32,13 +45,15 @@ static int search_object_for_setname(struct dl_phdr_info *object, size_t size, v
         return 0;
     objects_searched_for_names = *passed;
     return !is_part_of_libc(object->dlpi_name) &&
-           wake_dynamic_names_include(wake_dynamic_names_of(object), "pthread_setname_np");
+           names_include_setname(wake_dynamic_names_of(object));
 }
 
 bool wake_program_can_name_threads(void)
 {
     size_t passed = 0;
-    return &wake_linked_setname || dl_iterate_phdr(search_object_for_setname, &passed);
+    /* In a program with a loader, gold gives the missing name an address. */
+    return (&__pthread_setname_np && !getauxval(AT_BASE)) ||
+           dl_iterate_phdr(search_object_for_setname, &passed);
 }
 
 void wake_own_thread_name(char name[WAKE_OS_THREAD_NAME_SIZE])

@@ -8,10 +8,15 @@
 
 #include "lib/os/channel.h"
 #include "lib/os/clock.h"
+#include "lib/os/streams.h"
 
 int wake_call_open(const char *path, int flags)
 {
     WAKE_HOLD_CANCELLATION;
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode) ||
+        (status.st_uid != 0 && status.st_uid != geteuid()))
+        flags |= O_NOFOLLOW;
     return wake_result_or_errno(open(path, flags | O_CLOEXEC | O_NONBLOCK, S_IRUSR | S_IWUSR));
 }
 
@@ -91,6 +96,21 @@ int wake_call_await_room(int fd, long *ns)
     uint64_t waited = wake_monotonic_ns() - start;
     *ns = waited < (uint64_t)*ns ? *ns - (long)waited : 0;
     return ready;
+}
+
+void wake_streams_prepare(void)
+{
+}
+
+bool wake_stream_may_be_file(int fd)
+{
+    (void)fd;
+    return true;
+}
+
+void wake_call_note_pending(sigset_t *pending)
+{
+    sigpending(pending);
 }
 
 /* Not every system has sigtimedwait. */

@@ -6,6 +6,7 @@
 #define WAKE_OS_UNIX_CALLS_H
 
 #include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/un.h>
@@ -15,7 +16,8 @@ static inline int wake_result_or_errno(long result)
     return result < 0 ? -errno : (int)result;
 }
 
-/* A file that it creates is this user's alone. */
+/* A file that it creates is this user's alone. It follows a link only if the user or root made it.
+ */
 int wake_call_open(const char *path, int flags);
 int wake_call_connect(const struct sockaddr_un *address, int type);
 void wake_call_close(int fd);
@@ -32,6 +34,8 @@ int wake_call_send(int fd, const char *bytes, size_t length);
 /* Positive if `fd` has room, 0 if not. Waits for up to `*ns`, under a second, and leaves the rest.
  */
 int wake_call_await_room(int fd, long *ns);
+/* Gives the pending signals that discarding could not tell from those of a failed write. */
+void wake_call_note_pending(sigset_t *pending);
 /* Takes a blocked signal, if it is pending. */
 void wake_call_discard_signal(int number);
 

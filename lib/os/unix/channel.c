@@ -7,6 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "lib/os/streams.h"
 #include "lib/os/unix/calls.h"
 #include "lib/os/unix/quiet_write.h"
 
@@ -57,15 +58,11 @@ void wake_channel_close(struct wake_channel *channel)
         wake_call_close(channel->fd);
 }
 
-/* A link is followed only if the user or root made it, as with /dev/stdout. */
 int wake_channel_open_file(struct wake_channel *channel, const char *path)
 {
-    int flags = O_WRONLY | O_APPEND | O_CREAT | O_NOCTTY;
     struct stat status;
     bool exists = lstat(path, &status) == 0;
-    if (!exists || !S_ISLNK(status.st_mode) || (status.st_uid != 0 && status.st_uid != geteuid()))
-        flags |= O_NOFOLLOW;
-    int opened = wake_call_open(path, flags);
+    int opened = wake_call_open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOCTTY);
     if (opened < 0)
         return opened;
     channel->made_file = !exists;
@@ -134,7 +131,7 @@ int wake_channel_append(struct wake_channel *channel, const char *path,
 static bool is_programs_own_file(int fd)
 {
     struct stat status;
-    int flags = fcntl(fd, F_GETFD);
+    int flags = wake_stream_may_be_file(fd) ? fcntl(fd, F_GETFD) : 0;
     return flags > 0 && flags & FD_CLOEXEC && fstat(fd, &status) == 0 &&
            (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode));
 }

@@ -62,7 +62,7 @@ int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *st
     /* One that the program had blocked and has yet to collect is its own, and must stay. */
     sigemptyset(&pending);
     if (sigismember(&previous, SIGPIPE) || sigismember(&previous, SIGXFSZ))
-        sigpending(&pending);
+        wake_call_note_pending(&pending);
 
     int error = write_patiently(fd, false, bytes, length, stalled);
     int raised = error == -EPIPE ? SIGPIPE : SIGXFSZ;

@@ -21,9 +21,11 @@ static void wait_for_turn(struct wake_write_turn *turn, uint32_t owner)
         turn->waiters--;
         if (turn->owner != owner || turn->turns_taken != taken)
             return;
-        if (write_would_wait(turn->fd))
+        uint64_t waited_ms = (wake_monotonic_ns() - since) / WAKE_NS_PER_MS;
+        /* Not at once, since a sandbox may forbid asking. */
+        if (waited_ms > TURN_ABANDONED_MS && write_would_wait(turn->fd))
             since = wake_monotonic_ns();
-        else if (wake_monotonic_ns() - since > TURN_ABANDONED_MS * WAKE_NS_PER_MS)
+        else if (waited_ms > 2 * TURN_ABANDONED_MS)
             wake_write_turn_end(turn, owner);
     }
 }

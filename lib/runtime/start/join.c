@@ -4,6 +4,7 @@
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "lib/os/shared_state.h"
+#include "lib/os/streams.h"
 #include "lib/os/thread_end.h"
 #include "lib/runtime/start/fork.h"
 
@@ -26,6 +27,7 @@ static void join_state(void)
 {
     wake_clocks_align();
     wake_end_marks_prepare();
+    wake_streams_prepare();
     joined_state = state_may_exist ? wake_shared_state_find() : NULL;
     if (!joined_state || !joined_state->process)
         joined_state = make_state();

@@ -34,7 +34,7 @@ struct wake_process {
     uint32_t pid, pid_namespace; /* 0 until it first records */
     bool is_creator;             /* of the trace */
     _Atomic bool recorded, exited;
-    _Atomic bool holds_other_traces; /* so a fork has to wait */
+    _Atomic bool holds_other_traces;              /* so a fork has to wait */
     _Atomic uint32_t claimed_writers[65536 / 32]; /* a bit for each, so that exit skips the rest */
     _Atomic uint32_t claimed_groups[65536 / 32 / 32]; /* a bit for each word of those */
     uint32_t member_slot;                             /* from 1; 0 for none */

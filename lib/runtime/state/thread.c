@@ -34,7 +34,7 @@ static uint32_t own_pid_namespace(const struct wake_runtime *runtime)
 void wake_process_identify(struct wake_runtime *runtime)
 {
     struct wake_process *process = runtime->process;
-    if (process->pid)
+    if (process->pid_namespace)
         return;
     runtime->ancestor_namespace = process->pid_namespace = own_pid_namespace(runtime);
     runtime->ancestor_session = wake_own_session();
@@ -144,7 +144,11 @@ struct wake_thread *wake_thread_join(void)
     struct wake_thread *thread = wake_this_thread;
     if (thread->tid)
         return thread;
-    wake_process_identify(runtime);
+    /* One that only prints needs no namespace, and a sandbox may forbid asking for it. */
+    if (runtime->recording)
+        wake_process_identify(runtime);
+    else if (!runtime->process->pid)
+        runtime->process->pid = wake_own_pid();
     /* A child of vfork must not leave its tid in the state that it shares with its parent. */
     if (runtime->process->pid != wake_own_pid())
         return NULL;
