@@ -34,6 +34,12 @@ on_tmpfs() {
     unprivileged "$PASSIVE" lock
 }
 
+@test "the stacks for catching crashes take nothing of that limit" {
+    need_plain_build
+    ulimit -l 8192 || skip "the limit cannot be set"
+    WAKELOG_SIZE=64K WAKELOG_CRASH=1 unprivileged "$GUARDED" lock-threads
+}
+
 @test "the smallest trace has room for 12 MiB of later sites" {
     run -0 --separate-stderr env WAKELOG_SIZE=64K "$GUARDED" sites 30000
     [[ -z $stderr && $(last_line) == "last site" ]]

@@ -125,6 +125,27 @@ static void lock_memory(void)
     say(WAKE_LEVEL_INFO, "locked");
 }
 
+static pthread_barrier_t all_at_work;
+
+static void *work_together(void *number)
+{
+    work(number);
+    pthread_barrier_wait(&all_at_work);
+    return NULL;
+}
+
+static void lock_memory_for_threads(void)
+{
+    enum { THREADS = 8 };
+    REQUIRE(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+    pthread_barrier_init(&all_at_work, NULL, THREADS + 1);
+    for (long i = 0; i < THREADS; i++) {
+        start_thread(work_together, i);
+        usleep(5000);
+    }
+    pthread_barrier_wait(&all_at_work);
+}
+
 static void many_sites(void)
 {
     make_sites(WAKE_LEVEL_TRACE, number_argument(0));
@@ -188,6 +209,7 @@ int main(int argc, char **argv)
         {"warn", warn_in_sandbox},
         {"warn-to-socket", warn_to_socket},
         {"lock", lock_memory},
+        {"lock-threads", lock_memory_for_threads},
         {"sites", many_sites},
         {"outlive-a-child", outlive_a_child},
         {"until-stopped", until_stopped},

@@ -15,6 +15,15 @@ enum {
     CRASH_STACK_LOW = 16 * 1024, /* the largest signal frame takes 11 KiB */
 };
 
+/* After mlockall it would use up the program's limit. Only locked pages refuse to be dropped. */
+static void signal_stack_unlock(void *pages, size_t size)
+{
+    if (madvise(pages, size, MADV_DONTNEED) == 0)
+        return;
+    munlock(pages, size);
+    madvise(pages, size, MADV_DONTNEED);
+}
+
 void wake_give_signal_stack(void **stack)
 {
     stack_t current;
@@ -24,6 +33,7 @@ void wake_give_signal_stack(void **stack)
         *stack = wake_map_sparse(CRASH_GUARD_SIZE + CRASH_STACK_SIZE);
         if (!*stack)
             return;
+        signal_stack_unlock(*stack, CRASH_GUARD_SIZE + CRASH_STACK_SIZE);
         mprotect(*stack, CRASH_GUARD_SIZE, PROT_NONE);
     }
     stack_t ours = {.ss_sp = (char *)*stack + CRASH_GUARD_SIZE, .ss_size = CRASH_STACK_SIZE};
