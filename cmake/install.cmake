@@ -13,6 +13,15 @@ if(WAKELOG_COMMAND)
   install(DIRECTORY share/ DESTINATION ${CMAKE_INSTALL_DATADIR}/wakelog)
 endif()
 
+# The source of wakelog.ko, where DKMS looks for it.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  install(CODE "execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/kernel/copy-source\"
+    \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/src/wakelog-${PROJECT_VERSION}\" RESULT_VARIABLE failed)
+    if(failed)
+      message(FATAL_ERROR \"cannot install the source of wakelog.ko\")
+    endif()")
+endif()
+
 install(EXPORT wakelog NAMESPACE wakelog:: FILE wakelog-config.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(${generated}/wakelog-config-version.cmake
                                  COMPATIBILITY SameMajorVersion)

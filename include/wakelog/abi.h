@@ -8,10 +8,6 @@
 #define WAKE_LEVEL_DEBUG 4
 #define WAKE_LEVEL_TRACE 5
 
-#ifndef __KERNEL__
-#include <stddef.h>
-#include <stdint.h>
-
 enum wake_kind_ {
     WAKE_KIND_LOG_,
     WAKE_KIND_ENTER_,   /* its format is "[" */
@@ -29,6 +25,10 @@ enum wake_kind_ {
  */
 #define WAKE_SWITCH_RECORD_ 1
 #define WAKE_SWITCH_OFF_ 4
+
+#ifndef __KERNEL__
+#include <stddef.h>
+#include <stdint.h>
 
 #define WAKE_CACHE_SIZE_ 32
 #define WAKE_TYPED_MAX_ 6 /* arguments that have entry points of their own */

@@ -6,12 +6,44 @@
  *     put %d <wake:T3L 04 RING demo>
  *
  * That tag is never printed. It gives the level, the detail and the kind of site, the class with
- * its bit, and the module, for none of which the kernel has a place.
+ * its bit, and the module, for none of which the kernel has a place. With WAKE_KERNEL_RECORD
+ * a "+" follows the kind, and wakelog.ko records or prints the calls.
  */
 #ifndef WAKELOG_KERNEL_H
 #define WAKELOG_KERNEL_H
 
+#ifdef WAKE_KERNEL_RECORD
+#include "kernel_record.h"
+#define WAKE_TAG_MARK_ '+'
+#define WAKE_PRINTED_LEVEL_ WAKE_LEVEL_WARN
+#define WAKE_SITE_CONST_
+#define WAKE_OPEN_(site) wake_kernel_open(site)
+#define WAKE_PUT_LOG_ wake_kernel_log
+#define WAKE_PUT_HEX_ wake_kernel_hex
+#define WAKE_PUT_MARK_ wake_kernel_mark
+#else
 #include "kernel_print.h"
+#define WAKE_TAG_MARK_ ' '
+#define WAKE_PRINTED_LEVEL_ WAKE_LEVEL_INFO
+#define WAKE_SITE_CONST_ const
+#define WAKE_OPEN_(site) (site)
+#define WAKE_PUT_LOG_(site, ...) wake_print_(site, 'L', __VA_ARGS__)
+#define WAKE_PUT_HEX_ wake_print_bytes_
+#define WAKE_PUT_MARK_ wake_print_mark_
+#endif
+
+/* `site` is NULL if it is off. Returns it. */
+static __always_inline const struct wake_site_ *wake_mark_(const struct wake_site_ *site, char kind)
+{
+    if (site)
+        WAKE_PUT_MARK_(site, kind);
+    return site;
+}
+
+static __always_inline void wake_leave_(const struct wake_site_ *const *scope)
+{
+    wake_mark_(*scope, 'X');
+}
 
 #ifndef WAKE_MODULE
 #define WAKE_MODULE KBUILD_MODNAME
@@ -39,10 +71,10 @@ enum { wake_class_NONE };
 
 #define WAKE_ENABLED(level) (!!WAKE_FIND_(level, 'G', "(enabled)"))
 
-#define WAKE_HEX(level, label, bytes, length)                                       \
-    ({                                                                              \
-        const struct wake_site_ *const wake_here_ = WAKE_FIND_(level, 'H', label);  \
-        wake_here_ ? wake_print_bytes_(wake_here_, label, bytes, length) : (void)0; \
+#define WAKE_HEX(level, label, bytes, length)                                      \
+    ({                                                                             \
+        const struct wake_site_ *const wake_here_ = WAKE_FIND_(level, 'H', label); \
+        wake_here_ ? WAKE_PUT_HEX_(wake_here_, label, bytes, length) : (void)0;    \
     })
 
 #define WAKE_ENTER() wake_mark_(WAKE_FIXED_(WAKE_LEVEL_TRACE, 1, "NONE", 0, 'E', "["), 'E')
@@ -99,7 +131,7 @@ static inline int wake_untag(const char *wake_key)
         char tail[sizeof(" " class_name " " WAKE_MODULE ">")];                                     \
     } name = {                                                                                     \
         WAKE_TEXT_(level, text " <wake:"),                                                         \
-        {WAKE_LETTER_(level), '0' + (detail), kind, ' ', '0' + (class_bit) / 10,                   \
+        {WAKE_LETTER_(level), '0' + (detail), kind, WAKE_TAG_MARK_, '0' + (class_bit) / 10,        \
          '0' + (class_bit) % 10},                                                                  \
         " " class_name " " WAKE_MODULE ">",                                                        \
     }
@@ -114,7 +146,11 @@ static inline int wake_untag(const char *wake_key)
     (defined(CONFIG_DYNAMIC_DEBUG_CORE) && defined(DYNAMIC_DEBUG_MODULE))
 #define WAKE_LISTED_ __section("__dyndbg")
 #define WAKE_KEY_ _DPRINTK_KEY_INIT
-#ifdef __clang__ /* it rejects a jump label beside the cleanup of WAKE_SCOPE */
+#if defined(WAKE_KERNEL_RECORD) && (defined(__clang__) || !defined(CONFIG_JUMP_LABEL))
+#define WAKE_IS_ON_(debug, level) 1
+#elif defined(WAKE_KERNEL_RECORD)
+#define WAKE_IS_ON_(debug, level) ((level) <= WAKE_LEVEL_INFO || DYNAMIC_DEBUG_BRANCH(debug))
+#elif defined(__clang__) /* it rejects a jump label beside the cleanup of WAKE_SCOPE */
 #define WAKE_IS_ON_(debug, level) unlikely(wake_flags_(&debug) & _DPRINTK_FLAGS_PRINT)
 #else
 /* The kernel's jump label suits only a site that starts as pr_debug does. */
@@ -129,7 +165,7 @@ static inline int wake_untag(const char *wake_key)
 #endif
 
 #define WAKE_START_FLAGS_(level) \
-    ((level) <= WAKE_LEVEL_INFO ? _DPRINTK_FLAGS_PRINT : _DPRINTK_FLAGS_DEFAULT)
+    ((level) <= WAKE_PRINTED_LEVEL_ ? _DPRINTK_FLAGS_PRINT : _DPRINTK_FLAGS_DEFAULT)
 
 #define WAKE_DESCRIPTOR_(name, file, func, tag, start_flags)                                       \
     static struct _ddebug __aligned(8) WAKE_LISTED_ name = {                                       \
@@ -143,9 +179,10 @@ static inline int wake_untag(const char *wake_key)
         enum { wake_at_ = level };                                                                 \
         WAKE_TAG_(wake_tag_, wake_at_, detail, class_name, class_bit, kind, text);                 \
         WAKE_DESCRIPTOR_(wake_debug_, __FILE__, __func__, wake_tag_, WAKE_START_FLAGS_(wake_at_)); \
-        static const struct wake_site_ wake_site_ = {                                              \
-            &wake_debug_, WAKE_MODULE, wake_at_, WAKE_LETTER_(wake_at_), detail};                  \
-        WAKE_KEPT_(wake_at_) && WAKE_IS_ON_(wake_debug_, wake_at_) ? &wake_site_ : NULL;           \
+        static WAKE_SITE_CONST_ struct wake_site_ wake_site_ = {                                   \
+            &wake_debug_, WAKE_MODULE, wake_at_, WAKE_LETTER_(wake_at_), detail, NULL};            \
+        WAKE_KEPT_(wake_at_) && WAKE_IS_ON_(wake_debug_, wake_at_) ? WAKE_OPEN_(&wake_site_)       \
+                                                                   : NULL;                         \
     })
 
 /* The same for a level that may be known only at run time. */
@@ -163,7 +200,7 @@ static inline int wake_untag(const char *wake_key)
 #define WAKE_CALL_(find, format, ...)                                                              \
     ({                                                                                             \
         const struct wake_site_ *const wake_here_ = find;                                          \
-        wake_here_ ? wake_print_(wake_here_, 'L', WAKE_ENDED_(format), ##__VA_ARGS__) : (void)0;   \
+        wake_here_ ? WAKE_PUT_LOG_(wake_here_, WAKE_ENDED_(format), ##__VA_ARGS__) : (void)0;      \
     })
 #define WAKE_ENDED_(format) ((" " format)[sizeof(format) - 1] == '\n' ? format : format "\n")
 

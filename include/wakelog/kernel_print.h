@@ -21,6 +21,7 @@ struct wake_site_ {
     const struct _ddebug *debug;
     const char *module;
     char level, level_letter, detail;
+    void *state; /* wakelog.ko's */
 };
 
 /* The compiler sees no write to the flags, and must not take them for constant. */
@@ -117,17 +118,9 @@ static inline __cold void wake_print_bytes_(const struct wake_site_ *site, const
         wake_print_(site, 'H', "...[cut]\n");
 }
 
-/* `site` is NULL if it is off. Returns it. */
-static __always_inline const struct wake_site_ *wake_mark_(const struct wake_site_ *site, char kind)
+static __always_inline void wake_print_mark_(const struct wake_site_ *site, char kind)
 {
-    if (site)
-        wake_print_(site, kind, "%s: %c\n", site->debug->function, kind == 'E' ? '[' : ']');
-    return site;
-}
-
-static __always_inline void wake_leave_(const struct wake_site_ *const *scope)
-{
-    wake_mark_(*scope, 'X');
+    wake_print_(site, kind, "%s: %c\n", site->debug->function, kind == 'E' ? '[' : ']');
 }
 
 #endif

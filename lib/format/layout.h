@@ -104,7 +104,7 @@ struct wake_header { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t clock_claims;
     /* Hints that spare `ps` and the pruner a walk through the records. */
     _Atomic uint64_t active_ns;  /* last sign of life, within a clock segment */
-    _Atomic uint32_t clean_exit; /* format 1: the last process to record has exited */
+    _Atomic uint32_t clean_exit; /* format 1: the last process has exited; or wakelog.ko has */
     _Alignas(64) _Atomic uint64_t clock[WAKE_CLOCK_SLOTS][8]; /* struct wake_clock_segment */
 
     /* The heap: see catalog.h. */
@@ -128,7 +128,7 @@ struct wake_crash_slot {
     _Atomic uint64_t state, offset, size, checksum;
 };
 
-enum wake_sign_kind { WAKE_SIGN_NONE, WAKE_SIGN_LOCK, WAKE_SIGN_TOKEN };
+enum wake_sign_kind { WAKE_SIGN_NONE, WAKE_SIGN_LOCK, WAKE_SIGN_TOKEN, WAKE_SIGN_KERNEL };
 
 /* How to tell whether a trace is running: see life.h. */
 struct wake_life_sign {
@@ -291,7 +291,7 @@ struct wake_block {
     uint64_t switches;                 /* offset of its switches */
     _Atomic uint64_t rate_limits;      /* offset of a struct wake_rate_limit for each site, or 0 */
     _Atomic uint32_t private_switches; /* a process could not map them, so cannot be switched */
-    uint32_t reserved;
+    uint32_t cannot_record;            /* in a kernel: see kernel/interface.h */
 };
 
 /*

@@ -11,7 +11,7 @@ const char *wake_level_name(unsigned level)
 unsigned wake_default_flags(const struct wake_site_info *site)
 {
     bool costly = site->kind == WAKE_KIND_GUARD_ || site->kind == WAKE_KIND_HEX_;
-    if (site->kind == WAKE_KIND_REMOVED_)
+    if (site->kind == WAKE_KIND_REMOVED_ || site->traits & WAKE_TRAIT_KERNEL)
         return 0;
     if (site->level <= WAKE_LEVEL_WARN)
         return WAKE_FLAGS_ON;

@@ -32,6 +32,8 @@ enum wake_trait {
     WAKE_TRAIT_PACKED = 1 << 2,
     /* A conversion that is not printf's is stored as text: the program may have registered it. */
     WAKE_TRAIT_CUSTOM_TEXT = 1 << 3,
+    /* A format of printk's: %p takes the letters after it and is stored as text; %#x has 0x0. */
+    WAKE_TRAIT_PRINTK = 1 << 7,
 };
 
 /* Only the last two strings may be NULL; `class_name` is "" for none. */
@@ -39,8 +41,9 @@ struct wake_site_info {
     const char *file, *func, *module, *format, *class_name;
     uint32_t line;
     uint8_t level, detail, class_bit;
-    uint8_t kind;   /* enum wake_kind_ */
-    uint8_t traits; /* enum wake_trait */
+    uint8_t kind;        /* enum wake_kind_ */
+    uint8_t traits;      /* enum wake_trait */
+    char other_flags[7]; /* letters in a kernel's control file that wakelog does not know */
     /* With its C++ class or namespace, as "Port::open"; NULL if it has none. */
     const char *full_func;
     /* If its format has braces, an enum wake_letter_ for each value; else NULL. */

@@ -181,6 +181,19 @@ static struct wake_conversion text_alone(const char *text, size_t length)
         .text = text, .text_length = length, .width = WAKE_ABSENT, .precision = WAKE_ABSENT};
 }
 
+/* `end` is that of the conversion as printf reads it. Returns its end for printk. */
+static const char *read_as_printk(struct wake_conversion *conversion, const char *end)
+{
+    if (conversion->flags & WAKE_ALTERNATE)
+        conversion->flags |= WAKE_PREFIX_ZERO;
+    if (conversion->letter != 'p')
+        return end;
+    conversion->type = WAKE_TYPE_POINTER_AS_TEXT;
+    while ((*end >= '0' && *end <= '9') || ((*end | 0x20) >= 'a' && (*end | 0x20) <= 'z'))
+        end++;
+    return end;
+}
+
 bool wake_conversion_next(const char **format, unsigned traits, struct wake_conversion *conversion)
 {
     const char *text = *format;
@@ -195,6 +208,8 @@ bool wake_conversion_next(const char **format, unsigned traits, struct wake_conv
         *format = text + conversion->text_length;
     }
     conversion->type = (uint8_t)type_of_conversion(conversion, traits);
+    if (traits & WAKE_TRAIT_PRINTK)
+        *format = read_as_printk(conversion, *format);
     return true;
 }
 

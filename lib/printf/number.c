@@ -115,7 +115,8 @@ void wake_add_integer(struct wake_buffer *out, uint64_t value, char letter,
     } else if (letter == 'u') {
         end = wake_put_decimal(digits, value);
     } else if (letter == 'x' || letter == 'X') {
-        digits = put_base_prefix(digits, letter, alternate && value);
+        digits =
+            put_base_prefix(digits, letter, alternate && (value || spec->flags & WAKE_PREFIX_ZERO));
         end = wake_put_hex(digits, value, 1, letter == 'x' ? 'a' : 'A');
     } else if (letter == 'p') {
         digits = put_base_prefix(put_sign(digits, false, spec->flags), 'x', true);

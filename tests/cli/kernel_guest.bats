@@ -2,18 +2,9 @@
 # A real kernel under QEMU. One boot runs all of tests/kernel/checks.sh, and each test here reports
 # one of its checks. WAKELOG_TEST_KERNEL=6.12 chooses that series.
 load helpers
+load guest
 
-DRIVER=$ROOT/examples/driver
 QUERIES=$ROOT/tests/kernel/queries.jsonl
-
-why_no_guest() {
-    local tool
-    [ "$(uname -m)" = x86_64 ] || echo "the guest is x86-64"
-    [ -z "${WAKELOG_TEST_CFLAGS:-}" ] || echo "a sanitized build is too slow under emulation"
-    for tool in qemu-system-x86_64 busybox apt-get make jq; do
-        command -v "$tool" >/dev/null || echo "$tool is not installed"
-    done
-}
 
 # write_queries FOLDER MODULES: gives each query a file. @DDTEST@ stands for that file's whole path.
 write_queries() {
@@ -44,16 +35,11 @@ setup_file() {
     find "$files/extra" -name '*.xz' -exec busybox unxz {} +
     write_queries "$files/queries" "$modules"
     cp "$ROOT/tests/kernel/checks.sh" "$files/main"
+    cp "$ROOT/tests/kernel/helpers.sh" "$files"
     "$DRIVER/boot-guest" "$kernel" "$files" "$BUILD/wakelog" >"$BATS_FILE_TMPDIR/results"
     export ANSWERS=$BATS_FILE_TMPDIR/answers
     mkdir "$ANSWERS"
     sed -n 's/^answers: //p' "$BATS_FILE_TMPDIR/results" | base64 -d | tar -xzm -C "$ANSWERS"
-}
-
-passed() {
-    [ -z "$NO_GUEST" ] || skip "$NO_GUEST"
-    sed -n "/^== $1\$/,/^== $1: /p" "$BATS_FILE_TMPDIR/results"
-    grep -q "^== $1: status 0 " "$BATS_FILE_TMPDIR/results"
 }
 
 # rows_changed_by NAME: the rows of the control file that the kernel changed for that query.

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/format/kernel_tag.h"
 #include "tool/model/target.h"
-#include "tool/sources/kernel/tag.h"
 
 extern const struct target_kind kmsg_kind;
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     char *format = must_allocate(size + 1, 1);
     memcpy(format, data, size);
-    kernel_tag_decode(format, &(struct wake_site_info){0});
+    wake_kernel_tag_decode(format, &(struct wake_site_info){0});
     free(format);
     return 0;
 }

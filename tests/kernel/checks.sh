@@ -6,45 +6,8 @@ if [ ! -f /demo.ko ] || [ ! -f /init ]; then
     exit 1
 fi
 CONTROL=/proc/dynamic_debug/control
-
-# has PATTERN [FILE], lacks PATTERN [FILE]: of the last output, unless a file is named.
-has() {
-    grep -q -e "$1" "${2:-out}" || { tail -n 30 "${2:-out}" && false; }
-}
-
-lacks() {
-    if grep -e "$1" "${2:-out}"; then false; fi
-}
-
-# exits STATUS COMMAND...: leaves its output in the file `out`.
-exits() {
-    wanted=$1 status=0
-    shift
-    "$@" >out 2>&1 || status=$?
-    [ "$status" = "$wanted" ] || { cat out && false; }
-}
-
-# in_order PATTERN...: each matches a later line of the last output than the one before.
-in_order() {
-    after=0
-    for pattern; do
-        skipped=$(tail -n "+$((after + 1))" out | grep -n -m 1 -e "$pattern" | cut -d: -f1)
-        [ -n "$skipped" ] || { tail -n 40 out && false; }
-        after=$((after + skipped))
-    done
-}
-
-eventually() {
-    for _ in $(seq 600); do
-        grep -q -F -e "$1" "$2" && return
-        usleep 100000
-    done
-    false
-}
-
-as_nobody() {
-    su -s /bin/sh nobody -c "$1"
-}
+# shellcheck source=helpers.sh
+. /helpers.sh
 
 line_of() {
     grep -e "$1" $CONTROL | sed 's/^[^:]*:\([0-9]*\) .*/\1/'
@@ -342,14 +305,5 @@ export WAKELOG_DIR=/tmp/traces
 for module in /extra/*.ko /ddtest.ko; do
     insmod "$module"
 done
-sed -n 's/^check_\([a-z_]*\)() {$/\1/p' /main | while read -r name; do
-    echo "== $name"
-    (
-        set -ex
-        "check_$name"
-    ) </dev/null 5>&1 >transcript 2>&1
-    status=$?
-    [ $status = 0 ] || tail -n 80 transcript
-    echo "== $name: status $status at $(cut -d' ' -f1 /proc/uptime) s"
-done
+run_checks check_
 tar -cz -C /answers . | base64 | sed 's/^/answers: /'

@@ -14,16 +14,16 @@
 
 /* Tests name a site by its letter: a for the first. */
 static const struct wake_site_info sites[] = {
-    {"src/core/mad.c", "_send", "ib_core", "sent; #%d\n", "", 10, WAKE_LEVEL_ERROR, 1, 0, 0, 0,
+    {"src/core/mad.c", "_send", "ib_core", "sent; #%d\n", "", 10, WAKE_LEVEL_ERROR, 1, 0, 0, 0, "",
      NULL, NULL},
     {"src/core/mad.c", "receive", "ib_core", "got \"%s\"", "IO", 20, WAKE_LEVEL_DEBUG, 2, 3, 0, 0,
+     "", NULL, NULL},
+    {"src/score/mad.c", "receive", "net", "back\\slash", "", 30, WAKE_LEVEL_TRACE, 3, 0, 0, 0, "",
      NULL, NULL},
-    {"src/score/mad.c", "receive", "net", "back\\slash", "", 30, WAKE_LEVEL_TRACE, 3, 0, 0, 0, NULL,
-     NULL},
-    {"port.c", "up", "net", "port up", "", 40, WAKE_LEVEL_INFO, 1, 0, 0, 0, NULL, NULL},
-    {"gpu.c", "flip", "drm", "flip", "IO", 50, WAKE_LEVEL_DEBUG, 1, 0, 0, WAKE_TRAIT_KERNEL, NULL,
-     NULL},
-    {"port.c", "", "net", "", "", 0, WAKE_LEVEL_INFO, 1, 0, WAKE_KIND_REMOVED_, 0, NULL, NULL},
+    {"port.c", "up", "net", "port up", "", 40, WAKE_LEVEL_INFO, 1, 0, 0, 0, "", NULL, NULL},
+    {"gpu.c", "flip", "drm", "flip", "IO", 50, WAKE_LEVEL_DEBUG, 1, 0, 0, WAKE_TRAIT_KERNEL, "",
+     NULL, NULL},
+    {"port.c", "", "net", "", "", 0, WAKE_LEVEL_INFO, 1, 0, WAKE_KIND_REMOVED_, 0, "", NULL, NULL},
 };
 
 static int parse_as(struct wake_rules *rules, const char *text, enum wake_origin origin)

@@ -8,6 +8,7 @@
 #include "tool/explain/no_match.h"
 #include "tool/explain/suggestions.h"
 #include "tool/sources/kernel/kernel.h"
+#include "tool/sources/trace/trace.h"
 #include "tool/targets/run_parts.h"
 
 enum { IDLE_RULES_SHOWN_MAX = 3, IDLE_RULES_SOUGHT_MAX = 200 };
@@ -34,6 +35,10 @@ static enum status check_target(struct target *target, const struct switching *s
     if (target_is_kernel(target))
         return kernel_check_change(target, &switching->change,
                                    switching->pending && switching->typed);
+    if (trace_is_kernels(target) && target_is_switchable(target))
+        return kernel_check_flags(switching->change.batch) == STATUS_DONE
+                   ? trace_check_kernel_change(target, switching->change.batch)
+                   : STATUS_REFUSED;
     if (switching->dry_run || target_is_switchable(target))
         return STATUS_DONE;
     if (target->kind->change)
@@ -76,6 +81,8 @@ static void foresee(struct plan *plan, const struct switching *switching)
             before = wake_rules_judge(&at_start, info, wake_default_flags(info));
         struct wake_verdict after = wake_rules_judge(batch, info, before.flags);
         unsigned flags = after.flags & WAKE_FLAGS_ALL;
+        if (site->cannot_record)
+            flags &= ~(unsigned)WAKE_FLAG_RECORD;
         bool is_matched = wake_rules_match(batch, info);
         bool may_lose_condition =
             site->is_conditional && (resets ? !before.is_conditional : is_matched);
@@ -145,7 +152,7 @@ static void tell_counts(const struct plan *plan, const struct switching *switchi
 static void tell_obstacles(const struct plan *plan)
 {
     const struct fix_context *fix = &plan->fix;
-    if (target_is_kernel(fix->target) || fix->target->program.state != STATE_RUNNING)
+    if (target_has_kernel_sites(fix->target) || fix->target->program.state != STATE_RUNNING)
         return;
     if (plan->out_of_reach)
         say(fix->out, "note: some of them cannot be switched from outside; see `wakelog why`");

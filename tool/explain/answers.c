@@ -5,6 +5,7 @@
 #include "tool/explain/conditions.h"
 #include "tool/explain/destination.h"
 #include "tool/sources/kernel/kernel.h"
+#include "tool/sources/trace/trace.h"
 
 enum { SITES_SHOWN_MAX = 5, SITES_NAMED_MAX = 3, ANSWERS_MAX = 20 };
 
@@ -131,6 +132,21 @@ static void answer_guarded(const struct answer *answer)
     suggest_printing(answer, "On, but not reached that way. To open the guard and print:");
 }
 
+static void suggest_recording_in_kernel(const struct answer *answer)
+{
+    WAKE_SCOPED_BUFFER rules = {0};
+    if (target_is_kernel(answer->fix->target)) {
+        say(answer->out, "  It cannot be recorded instead: %s.", kernel_why_no_module());
+    } else if (answer->first->site->cannot_record) {
+        say(answer->out, "  It cannot be recorded instead: %s.",
+            site_obstacle_text(answer->first->site));
+    } else if (trace_is_kernels(answer->fix->target)) {
+        add_rules_for_sites(&rules, answer, "+r");
+        say(answer->out, "  To record instead, with nothing in the kernel's log:");
+        suggest_rules(answer->fix, "", &rules);
+    }
+}
+
 static void answer_off(const struct answer *answer)
 {
     if (*answer->rule)
@@ -149,6 +165,7 @@ static void answer_off(const struct answer *answer)
             "  It may also be behind the WAKE_ENABLED guard at %s:%" PRIu32 ", which is off.",
             guard->info.file, guard->info.line);
     suggest_printing(answer, "To switch on:");
+    suggest_recording_in_kernel(answer);
 }
 
 static void answer_conditional(const struct answer *answer)
@@ -227,7 +244,7 @@ static void answer_kernel_prints(const struct answer *answer)
 {
     say(answer->out, "On: it prints to the kernel's log whenever it is reached.");
     list_sites(answer);
-    if (target_is_kernel(answer->fix->target)) {
+    if (target_is_switchable(answer->fix->target)) {
         kernel_why_printed(answer->out, answer->first->site);
         return;
     }

@@ -7,12 +7,13 @@
 #include "lib/printf/escape.h"
 #include "tool/model/control_line.h"
 #include "tool/sources/kernel/kernel.h"
+#include "tool/sources/trace/trace.h"
 
 extern const struct target_kind control_file_kind;
 
 bool target_has_kernel_sites(const struct target *target)
 {
-    return target_is_kernel(target) ||
+    return target_is_kernel(target) || trace_is_kernels(target) ||
            (target->kind == &control_file_kind && strcmp(target->program.name, "kernel") == 0);
 }
 

@@ -124,7 +124,7 @@ static bool tell_waiting_rule(const struct fix_context *fix, const struct wake_r
 static void suggest_pending(const struct fix_context *fix, const struct wake_rules *selector)
 {
     WAKE_SCOPED_BUFFER rules = {0};
-    if (target_has_kernel_sites(fix->target)) {
+    if (target_has_kernel_sites(fix->target) && !fix->target->kind->rules) {
         say(fix->out, "  To see which sites there are:");
         say(fix->out, "    wakelog list kernel");
         return;

@@ -61,16 +61,20 @@ static char *take_place(char *text, struct wake_site_info *site)
     return NULL;
 }
 
-/* Before Linux 3.4 there was no "=", and "-" stood for none. Letters of later kernels pass. */
-static bool read_flags(const char *text, unsigned *flags)
+/* Before Linux 3.4 there was no "=", and "-" stood for none. Letters of later kernels are kept. */
+static bool read_flags(const char *text, struct control_line *line)
 {
+    size_t others = 0;
     if (strcmp(text, "-") == 0)
         return true;
     for (text += *text == '='; *text; text++) {
         int flag = wake_flag_of_letter(*text);
         if (flag < 0 && !isalpha((unsigned char)*text))
             return false;
-        *flags |= flag < 0 ? 0 : (unsigned)flag;
+        if (flag >= 0)
+            line->flags |= (unsigned)flag;
+        else if (others < sizeof line->info.other_flags - 1)
+            line->info.other_flags[others++] = *text;
     }
     return true;
 }
@@ -107,7 +111,7 @@ bool control_line_parse(char *text, struct control_line *line)
     line->info.module = module;
     line->info.func = bracket + 1;
     line->info.format = line->format;
-    return read_flags(space + 1, &line->flags) && read_class(closing + 1, &line->info);
+    return read_flags(space + 1, line) && read_class(closing + 1, &line->info);
 }
 
 static void add_escape(struct wake_buffer *out, char c)
@@ -158,7 +162,9 @@ static void write_line(struct wake_buffer *out, const struct wake_site_info *sit
     wake_buffer_add_char(out, ']');
     control_text_write(out, site->func);
     wake_buffer_add_text(out, " =");
-    wake_buffer_add_text(out, wake_flags_text(flags, letters));
+    if (flags || !*site->other_flags)
+        wake_buffer_add_text(out, wake_flags_text(flags, letters));
+    wake_buffer_add_text(out, site->other_flags);
     wake_buffer_add_text(out, " \"");
     add_format(out, site->format);
     wake_buffer_add_char(out, '"');

@@ -11,7 +11,8 @@ struct site {
     const char *object; /* the ELF object that holds it; "" if unknown */
     unsigned flags;     /* WAKE_FLAGS_ALL at most */
     uint32_t limit, period_ms;
-    uint64_t held; /* calls that a limit held back */
+    uint32_t cannot_record; /* in the kernel: see kernel/interface.h */
+    uint64_t held;          /* calls that a limit held back */
     bool reached, unloaded, private_switch;
     bool is_conditional; /* `flags` are then those of a call that meets no condition */
     void *cache;         /* of event.c: one block from malloc, freed with the site */

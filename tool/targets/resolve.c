@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "kernel/interface.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
 #include "tool/targets/ignored_input.h"
@@ -212,11 +213,30 @@ static enum status add_digits(struct targets *targets, const char *digits)
     return targets_add_pid(targets, (uint32_t)pid);
 }
 
+static enum status add_previous_kernel(struct targets *targets)
+{
+    if (access(KERNEL_PREVIOUS_PATH, F_OK) == 0)
+        return targets_add_file(targets, KERNEL_PREVIOUS_PATH);
+    if (access(KERNEL_TRACE_PATH, F_OK) != 0)
+        return report(STATUS_NO_MATCH, "kernel:previous: %s", kernel_why_no_module());
+    return report(STATUS_NO_MATCH,
+                  "kernel:previous: the last boot left no trace; wakelog.ko must have the same "
+                  "address and size in both boots, and the power must stay on");
+}
+
+/* Two sources where this user can reach the trace of wakelog.ko: that, and then the log. */
 static enum status add_kernel(struct targets *targets)
 {
-    for (size_t i = 0; i < targets->count; i++)
+    size_t count = targets->count;
+    for (size_t i = 0; i < count; i++)
         if (target_is_kernel(targets->items[i]))
             return STATUS_DONE;
+    if (kernel_has_trace()) {
+        enum status status = targets_add_file(targets, KERNEL_TRACE_PATH);
+        if (targets->count > count)
+            targets_append(targets, kernel_open_log(targets->items[count]));
+        return status;
+    }
     struct target *target = NULL;
     enum status status = kernel_open(&target);
     if (status == STATUS_DONE)
@@ -236,7 +256,7 @@ struct target_word target_word_read(const char *word)
         return (struct target_word){WORD_PID, pid ? pid : word};
     if (name)
         return (struct target_word){WORD_NAME, name};
-    if (strcmp(word, "kernel") == 0)
+    if (strcmp(word, "kernel") == 0 || strcmp(word, "kernel:previous") == 0)
         return (struct target_word){WORD_KERNEL, word};
     bool is_file = strchr(word, '/') || strcmp(word, "-") == 0;
     return (struct target_word){is_file ? WORD_FILE : WORD_NAME_OR_FILE, word};
@@ -252,7 +272,7 @@ enum status targets_add(struct targets *targets, const char *word)
     if (meant.form == WORD_PID)
         return add_digits(targets, meant.text);
     if (meant.form == WORD_KERNEL)
-        return add_kernel(targets);
+        return strchr(word, ':') ? add_previous_kernel(targets) : add_kernel(targets);
     if (meant.form == WORD_FILE)
         return targets_add_file(targets, meant.text);
     return add_name(targets, meant.text, meant.form == WORD_NAME_OR_FILE);

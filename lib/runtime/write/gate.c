@@ -2,39 +2,17 @@
 
 #include "lib/format/clock.h"
 #include "lib/format/ending.h"
+#include "lib/format/rate_limit.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/tags.h"
 
-enum {
-    WINDOW_CALL_BITS = 26,
-    WINDOW_CALLS_MAX = (1 << WINDOW_CALL_BITS) - 1,
-    NAME_CHECK_CALLS_MAX = 4096,
-};
+enum { NAME_CHECK_CALLS_MAX = 4096 };
 
-/* A window opens with the first call after the last one has closed. */
 static bool rate_limit_admits(struct wake_rate_limit *rate_limit,
                               const struct wake_verdict *verdict)
 {
-    if (!verdict->limit || !rate_limit)
-        return true;
-    uint64_t now_ms = wake_boot_ns() / WAKE_NS_PER_MS;
-    uint64_t window = rate_limit->window;
-    uint64_t next = 0;
-    do {
-        uint64_t calls = window & WINDOW_CALLS_MAX;
-        int64_t age_ms =
-            (int64_t)((now_ms << WINDOW_CALL_BITS) - (window - calls)) >> WINDOW_CALL_BITS;
-        if (!window || age_ms >= verdict->period_ms) {
-            next = now_ms << WINDOW_CALL_BITS | 1;
-        } else if (calls < verdict->limit) {
-            next = window + (calls < WINDOW_CALLS_MAX);
-        } else {
-            rate_limit->held++;
-            return false;
-        }
-    } while (!atomic_compare_exchange_weak(&rate_limit->window, &window, next));
-    return true;
+    return wake_rate_limit_admits(rate_limit, verdict->limit, verdict->period_ms);
 }
 
 /* One pass through the gate. */

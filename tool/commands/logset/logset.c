@@ -84,9 +84,9 @@ static void print_kernel_modules(const struct site_list *list)
 static enum status find_targets(struct targets *targets, bool with_kernel)
 {
     enum status status = targets_add_folder(targets, true);
-    targets_drop_ended_parts(targets);
     if (status == STATUS_DONE && with_kernel)
         status = targets_add(targets, "kernel");
+    targets_drop_ended_parts(targets);
     if (status == STATUS_DONE && !targets->count)
         return report(STATUS_NO_MATCH, "none of your running programs has a trace; MTL_LOG takes "
                                        "a severity list at start");
@@ -101,7 +101,7 @@ static enum status print_settings(void)
         struct target *target = targets.items[i];
         struct site_list list;
         status = target_sites(target, &list);
-        if (target_is_kernel(target)) {
+        if (target_has_kernel_sites(target)) {
             print_kernel_modules(&list);
         } else {
             say(stdout, "%s[%" PRIu32 "]", target->program.name, target->program.pid);

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tool/sources/kernel/vmcore.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/unwind/fault.h"
 
@@ -41,6 +42,8 @@ bool core_has_trace(const struct target *target)
 
 static bool core_recognise(const unsigned char *head, size_t length)
 {
+    if (vmcore_recognise(head, length))
+        return false;
     struct byte_cursor bytes = {.next = head, .left = length};
     return dump_has_magic(bytes);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tool/sources/kernel/control_path.h"
+#include "tool/sources/kernel/kernel.h"
 #include "tool/sources/kernel/kmsg_clock.h"
 #include "tool/sources/kernel/plan.h"
 
@@ -18,39 +19,43 @@ static bool has_source_flag(void)
     return uname(&system) == 0 && strverscmp(system.release, "6.6") >= 0;
 }
 
-static const char *why_impossible(const struct wake_rule *rule)
+enum status kernel_check_flags(const struct wake_rules *batch)
 {
-    if (rule->conditions)
-        return "cannot test each call, as `if` asks; print them all, and choose among the lines";
-    if (rule->deadline)
-        return "cannot undo a rule by itself, as --for asks; switch the sites back with a second "
-               "`wakelog set`";
-    if (rule->limit)
-        return "cannot limit the rate of a site, as --limit asks; use pr_debug_ratelimited there";
-    if (rule->set & WAKE_FLAG_RECORD)
-        return "has no flag r: it records only what it prints; use p";
-    if ((rule->set & WAKE_FLAG_SOURCE) && !has_source_flag())
-        return "has the flag s from Linux 6.6 on, and this one is older; use f and l";
-    return NULL;
+    for (size_t i = 0; i < wake_rules_count(batch); i++)
+        if ((wake_rules_at(batch, i)->set & WAKE_FLAG_SOURCE) && !has_source_flag())
+            return report(STATUS_REFUSED, "the kernel has the flag s from Linux 6.6 on, and this "
+                                          "one is older; use f and l");
+    return STATUS_DONE;
 }
 
-static enum status check_abilities(const struct change *change)
+static const char *why_module_is_needed(const struct wake_rule *rule)
 {
-    if (change->batch->reset)
-        return report(STATUS_REFUSED, "the kernel does not remember its state at start, which "
-                                      "--reset needs; name the sites, as in 'module NAME -p'");
-    for (size_t i = 0; i < wake_rules_count(change->batch); i++) {
-        const char *reason = why_impossible(wake_rules_at(change->batch, i));
-        if (reason)
-            return report(STATUS_REFUSED, "the kernel %s", reason);
-    }
-    return STATUS_DONE;
+    if (rule->deadline)
+        return "cannot undo a rule by itself, as --for asks";
+    if (rule->limit)
+        return "cannot limit the rate of a site by itself, as --limit asks";
+    return rule->set & WAKE_FLAG_RECORD ? "has no flag r by itself: it records only what it prints"
+                                        : NULL;
+}
+
+static enum status check_abilities(const struct wake_rules *batch)
+{
+    const char *reason =
+        batch->reset ? "does not remember its state at start by itself, which --reset needs" : NULL;
+    if (wake_rules_have_conditions(batch))
+        return report(STATUS_REFUSED, "the kernel cannot test each call, as `if` asks; print them "
+                                      "all, and choose among the lines");
+    for (size_t i = 0; i < wake_rules_count(batch) && !reason; i++)
+        reason = why_module_is_needed(wake_rules_at(batch, i));
+    if (reason)
+        return report(STATUS_REFUSED, "the kernel %s. %s", reason, kernel_why_no_module());
+    return kernel_check_flags(batch);
 }
 
 enum status kernel_prepare_change(struct kernel_rows *rows, const struct change *change,
                                   struct wake_buffer *rules)
 {
-    enum status status = check_abilities(change);
+    enum status status = check_abilities(change->batch);
     if (status != STATUS_DONE)
         return status;
     int error = kernel_rows_read(rows);
@@ -60,6 +65,7 @@ enum status kernel_prepare_change(struct kernel_rows *rows, const struct change 
     for (size_t i = 0; i < rows->sites.count; i++) {
         struct kernel_row *row = kernel_rows_at(rows, i);
         row->original = row->site.flags;
+        row->was_there = true;
         row->wanted = wake_rules_judge(change->batch, &row->site.info, row->site.flags).flags;
     }
     const struct kernel_row *astray = kernel_plan(rows, rules);
@@ -82,12 +88,12 @@ static int send_rules(int control, struct wake_buffer *rules)
     return 0;
 }
 
-/* Rows that no rule reached are left out: someone else may be switching those. */
+/* Sites that were to stay as they were count too: a kernel may read a rule more broadly. */
 static const struct kernel_row *first_wrong(const struct kernel_rows *rows)
 {
     for (size_t i = 0; i < rows->sites.count; i++) {
         const struct kernel_row *row = kernel_rows_at(rows, i);
-        if (row->touched && row->site.flags != row->wanted)
+        if (row->was_there && row->site.flags != row->wanted)
             return row;
     }
     return NULL;
@@ -100,7 +106,7 @@ static bool undo(int control, struct kernel_rows *rows)
         return false;
     for (size_t i = 0; i < rows->sites.count; i++) {
         struct kernel_row *row = kernel_rows_at(rows, i);
-        row->wanted = row->touched ? row->original : row->site.flags;
+        row->wanted = row->was_there ? row->original : row->site.flags;
     }
     return !kernel_plan(rows, &rules) && !rules.failed && send_rules(control, &rules) == 0 &&
            kernel_rows_read(rows) == 0 && !first_wrong(rows);
@@ -120,8 +126,10 @@ static enum status send_and_verify(int control, struct kernel_rows *rows, struct
     if (error)
         return report(STATUS_REFUSED, "the kernel refused a rule (%s; dmesg may say more); %s",
                       strerror(error), outcome);
-    return report(STATUS_REFUSED, "the kernel did not switch the site at %s:%u as asked; %s",
-                  wrong->listed.file, wrong->listed.line, outcome);
+    return report(STATUS_REFUSED, "the kernel %s the site at %s:%u %s; %s",
+                  wrong->wanted == wrong->original ? "also switched" : "did not switch",
+                  wrong->listed.file, wrong->listed.line,
+                  wrong->wanted == wrong->original ? "unasked" : "as asked", outcome);
 }
 
 enum status kernel_apply_change(struct kernel_rows *rows, const struct change *change)

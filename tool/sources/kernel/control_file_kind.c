@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/format/kernel_tag.h"
 #include "tool/base/saved_text.h"
 #include "tool/model/control_line.h"
 #include "tool/model/site_table.h"
-#include "tool/sources/kernel/tag.h"
 
 extern const struct target_kind control_file_kind;
 
@@ -53,7 +53,7 @@ static bool add_row(struct control_file *file, const char *text)
         free(row);
         return false;
     }
-    kernel_tag_decode(line.format, &line.info);
+    wake_kernel_tag_decode(line.format, &line.info);
     row->site = (struct site){.info = line.info, .object = "", .flags = line.flags};
 
     struct site_array *array = line.info.kind == WAKE_KIND_REMOVED_ ? &file->removed : &file->sites;

@@ -1,4 +1,7 @@
-/* The running kernel as a target: dynamic debug for its sites, /dev/kmsg for its events. */
+/*
+ * The running kernel as a target: dynamic debug for its sites, /dev/kmsg for its events. With
+ * wakelog.ko, the module's trace has the sites, and the log is a second source of events.
+ */
 #ifndef WAKE_TOOL_SOURCES_KERNEL_KERNEL_H
 #define WAKE_TOOL_SOURCES_KERNEL_KERNEL_H
 
@@ -8,6 +11,9 @@
 
 /* Touches nothing: each job opens what it needs, and reports why it cannot. */
 enum status kernel_open(struct target **target);
+/* The log alone, to follow the module's trace in a set of targets. */
+struct target *kernel_open_log(const struct target *trace);
+/* Only of what kernel_open gives. */
 bool target_is_kernel(const struct target *target);
 
 /*
@@ -15,6 +21,14 @@ bool target_is_kernel(const struct target *target);
  * --pending, which a kernel cannot do.
  */
 enum status kernel_check_change(struct target *target, const struct change *change, bool pending);
+
+/* Refuses a flag that this kernel lacks. */
+enum status kernel_check_flags(const struct wake_rules *batch);
+
+/* Whether wakelog.ko is loaded, and this user may open its trace. */
+bool kernel_has_trace(void);
+/* Why the module's trace is not there for this user, and what to do about it. */
+const char *kernel_why_no_module(void);
 
 /* As far as this user can read the control file, or write it. Neither prints. */
 bool kernel_has_module(const char *module);

@@ -5,12 +5,15 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
+#include "kernel/interface.h"
 #include "tool/sources/kernel/change.h"
 #include "tool/sources/kernel/control_path.h"
 #include "tool/sources/kernel/kmsg_log.h"
 
 extern const struct target_kind kernel_kind;
+static const struct target_kind log_kind;
 
 struct kernel {
     struct kmsg_log log;
@@ -35,6 +38,34 @@ enum status kernel_open(struct target **target)
     };
     *target = &kernel->log.target;
     return STATUS_DONE;
+}
+
+struct target *kernel_open_log(const struct target *trace)
+{
+    struct target *target = NULL;
+    kernel_open(&target);
+    target->kind = &log_kind;
+    target->is_side_trace = true;
+    target->program.run_id = trace->program.run_id;
+    target->program.state = STATE_NONE;
+    ((struct kernel *)target)->log.trace_start_ns = trace->program.start_ns;
+    return target;
+}
+
+bool kernel_has_trace(void)
+{
+    int fd = open(KERNEL_TRACE_PATH, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
+const char *kernel_why_no_module(void)
+{
+    if (access(KERNEL_TRACE_PATH, F_OK) == 0)
+        return geteuid() ? "wakelog.ko is loaded, but only root can use it; try sudo"
+                         : "wakelog.ko is loaded, but it needs the capability CAP_SYS_ADMIN";
+    return "wakelog.ko is not loaded; install wakelog-dkms, then run `modprobe wakelog`";
 }
 
 static void close_kernel(struct target *target)
@@ -78,7 +109,8 @@ enum status kernel_check_change(struct target *target, const struct change *chan
     if (pending)
         return report(STATUS_REFUSED,
                       "the kernel keeps no rule for later, as --pending asks; give it as the "
-                      "module loads: modprobe NAME dyndbg=+p");
+                      "module loads: modprobe NAME dyndbg=+p. %s",
+                      kernel_why_no_module());
     enum status status = kernel_prepare_change(&kernel->rows, change, &rules);
     kernel->just_read = status == STATUS_DONE;
     return status;
@@ -100,6 +132,18 @@ bool kernel_is_writable(void)
     return kernel_control_try(O_WRONLY) == 0;
 }
 
+static const char *advice_on_refusal(int error)
+{
+    if (error == ENOENT)
+        return "; a container has it only if it is given that device";
+    if (error != EPERM && error != EACCES)
+        return "";
+    if (geteuid() != 0)
+        return "; try sudo";
+    return "; root needs the capability CAP_SYSLOG and access to that device, which a container "
+           "or a service's sandbox takes away";
+}
+
 static enum status start_reading(struct target *target, const struct reading *reading)
 {
     int *device = &((struct kernel *)target)->log.source.device;
@@ -107,7 +151,7 @@ static enum status start_reading(struct target *target, const struct reading *re
         *device = open(KMSG_DEVICE, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
     if (*device < 0)
         return report(STATUS_REFUSED, "cannot read the kernel's log, " KMSG_DEVICE ": %s%s",
-                      strerror(errno), errno == EPERM || errno == EACCES ? "; try sudo" : "");
+                      strerror(errno), advice_on_refusal(errno));
     return kmsg_log_start(target, reading);
 }
 
@@ -116,6 +160,13 @@ const struct target_kind kernel_kind = {
     .close = close_kernel,
     .sites = list_sites,
     .change = change_sites,
+    .start = start_reading,
+    .next = kmsg_log_next,
+};
+
+static const struct target_kind log_kind = {
+    .noun = "the kernel's log",
+    .close = close_kernel,
     .start = start_reading,
     .next = kmsg_log_next,
 };

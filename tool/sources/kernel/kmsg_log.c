@@ -212,6 +212,13 @@ static uint64_t count_lost(struct kmsg_log *log)
     return sequence > expected && (expected || is_live(log)) ? sequence - expected : 0;
 }
 
+static bool is_in_trace(const struct kmsg_log *log)
+{
+    const struct kmsg_record *record = &log->record;
+    return log->trace_start_ns && record->was_recorded &&
+           (!record->wall_ns || record->wall_ns >= log->trace_start_ns);
+}
+
 enum next kmsg_log_next(struct target *target, struct event *event)
 {
     struct kmsg_log *log = (struct kmsg_log *)target;
@@ -223,7 +230,7 @@ enum next kmsg_log_next(struct target *target, struct event *event)
             log->rows_are_fresh = false;
             return log->follow ? NEXT_IDLE : NEXT_END;
         }
-        log->record_waits = !kmsg_clock_learn(&log->clock, &log->record);
+        log->record_waits = !kmsg_clock_learn(&log->clock, &log->record) && !is_in_trace(log);
         uint64_t lost = count_lost(log);
         if (lost) {
             *event = (struct event){.kind = EVENT_LOST,

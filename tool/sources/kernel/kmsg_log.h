@@ -21,6 +21,7 @@ struct kmsg_log {
     bool record_waits;                     /* behind the notice of a loss */
     uint64_t next_sequence, last_sequence; /* the last that was there at the start */
     uint64_t last_ns, measured_stamp_ns;
+    uint64_t trace_start_ns; /* of the trace of wakelog.ko, if that is read beside it; else 0 */
 };
 
 enum status kmsg_log_start(struct target *target, const struct reading *reading);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <syslog.h>
 
-#include "tool/sources/kernel/tag.h"
+#include "lib/format/kernel_tag.h"
 
 enum { DEVICE_LENGTH_MAX = 47 }; /* the kernel keeps no more of that key */
 
@@ -161,8 +161,9 @@ static bool read_origin(struct kmsg_record *record, const struct kmsg_properties
     uint64_t prefix = 0;
     const char *next = dictionary->subsystem;
     if (!next || !dictionary->device || strncmp(next, "wakelog:", 8) != 0 ||
-        !kernel_tag_read_code(next + 8, &coded) || next[11] != ':')
+        !wake_kernel_tag_read_code(next + 8, &coded) || next[11] != ':')
         return false;
+    record->was_recorded = next[8] >= 'a';
     next += 12;
     if (!take_number(&next, 10, '\0', &prefix) || prefix > record->length)
         return false;

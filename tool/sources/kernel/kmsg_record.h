@@ -15,6 +15,7 @@ struct kmsg_record {
     size_t length;
     struct wake_site_info site; /* as far as the record tells */
     bool tagged;                /* it comes from <wakelog/kernel.h> */
+    bool was_recorded;          /* by wakelog.ko too */
     bool place_cut;             /* its function's name, or even its file's, may be cut short */
     char module[WAKE_MODULE_MAX];
 };

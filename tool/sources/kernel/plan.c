@@ -156,10 +156,8 @@ static void plan_step(struct step step, const struct group *group, struct wake_b
     }
     for (size_t i = 0; i < group->count; i++) {
         struct kernel_row *row = group->rows[i];
-        if (reaches(&step, &row->listed)) {
+        if (reaches(&step, &row->listed))
             row->planned = step.sets ? row->planned | step.flags : row->planned & ~step.flags;
-            row->touched = true;
-        }
     }
 }
 
@@ -198,7 +196,6 @@ const struct kernel_row *kernel_plan(const struct kernel_rows *rows, struct wake
     for (size_t i = 0; i < count; i++) {
         sorted[i] = kernel_rows_at(rows, i);
         sorted[i]->planned = sorted[i]->site.flags;
-        sorted[i]->touched = false;
     }
     qsort((void *)sorted, count, sizeof(void *), compare_modules);
 

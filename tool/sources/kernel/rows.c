@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/format/kernel_tag.h"
 #include "tool/model/control_line.h"
 #include "tool/sources/kernel/control_path.h"
-#include "tool/sources/kernel/tag.h"
 
 void kernel_rows_free(struct kernel_rows *rows)
 {
@@ -42,7 +42,8 @@ static struct kernel_row *parse_row(const char *text)
     row->listed = line.info;
     row->site = (struct site){.info = line.info, .object = line.info.module, .flags = line.flags};
     row->site.reached = true; /* the kernel does not tell, and nobody should say that it was not */
-    kernel_tag_decode(memcpy(row->text + size, line.format, strlen(line.format)), &row->site.info);
+    wake_kernel_tag_decode(memcpy(row->text + size, line.format, strlen(line.format)),
+                           &row->site.info);
     return row;
 }
 
@@ -55,6 +56,7 @@ static void add_row(struct kernel_rows *rows, struct kernel_row *row)
         array->count < array->capacity ? (struct kernel_row *)array->items[array->count] : NULL;
     if (old && wake_site_equal(&old->listed, &row->listed)) {
         old->site.flags = row->site.flags;
+        memcpy(old->site.info.other_flags, row->listed.other_flags, sizeof row->listed.other_flags);
         array->count++;
         free(row);
     } else {

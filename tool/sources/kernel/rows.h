@@ -10,7 +10,7 @@ struct kernel_row {
     unsigned wanted;              /* flags that a change is to leave */
     unsigned original;            /* flags before that change */
     unsigned planned;             /* flags after the rules planned so far */
-    bool touched;                 /* one of those rules reaches it */
+    bool was_there;               /* before that change */
     char text[];
 };
 

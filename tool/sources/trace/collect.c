@@ -81,7 +81,8 @@ static void read_pending(struct trace *trace, struct batch *batch, uint64_t cuto
                              wake_chunk_writer(chunk[1].state) == wake_chunk_writer(chunk->state);
         trace_read_chunk(trace, batch, chunk, has_successor ? UINT64_MAX : cutoff);
     }
-    if (trace_is_large(trace) && position->pending_count)
+    /* The kernel's pages would not be mapped again. */
+    if (trace_is_large(trace) && position->pending_count && !trace->is_kernels)
         advise_pool(trace, MADV_DONTNEED);
 }
 

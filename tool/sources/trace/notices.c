@@ -180,7 +180,10 @@ static void add_end(struct trace *trace, struct batch *batch)
     notice->pid = trace->main.member.pid;
     notice->signal = program->signal;
     notice->is_later = program->state == STATE_DIED && !trace->signal_notice;
-    if (program->signal)
+    if (trace->is_kernels)
+        snprintf(notice->text, sizeof notice->text, "%s",
+                 program->state == STATE_EXITED ? "wakelog.ko was unloaded" : "the kernel stopped");
+    else if (program->signal)
         notice_describe_death(notice, notice->pid, false);
     else
         snprintf(notice->text, sizeof notice->text, "process %u %s", notice->pid,

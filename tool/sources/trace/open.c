@@ -94,6 +94,7 @@ static enum status adopt_image(struct trace *trace, const void *bytes, size_t si
         return status;
     }
     fit_image(trace, bytes, size);
+    trace->is_kernels = wake_extra(&trace->image)->life_sign.kind == WAKE_SIGN_KERNEL;
     trace->mapped_size = trace->fd >= 0 ? size : 0;
     trace->target.program = (struct program){
         .name = identity->name,
@@ -131,6 +132,13 @@ enum status trace_open_memory(const char *path, const void *bytes, size_t size,
                               struct target **target)
 {
     return adopt_image(new_trace(path, -1), bytes, size, target);
+}
+
+enum status trace_open_allocated(const char *path, void *bytes, size_t size, struct target **target)
+{
+    struct trace *trace = new_trace(path, -1);
+    trace->allocated = bytes;
+    return adopt_image(trace, bytes, size, target);
 }
 
 static void reopen_for_writing(struct trace *trace)
@@ -175,7 +183,7 @@ int trace_reopen(const struct trace *trace, bool writable)
 static void spare_descriptor(struct trace *trace)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+    if (trace->is_kernels || getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
         (rlim_t)trace->fd + DESCRIPTORS_KEPT_FREE < limit.rlim_cur / 2)
         return;
     int again = trace_reopen(trace, false);
@@ -263,6 +271,7 @@ void trace_close(struct target *target)
     for (size_t i = 0; i < trace->block_count; i++)
         free(trace->blocks[i].held_told);
     free(trace->blocks);
+    free(trace->allocated);
     site_table_free(&trace->sites);
     wake_rule_cache_free(&trace->rules);
     trace_position_free(&trace->position);

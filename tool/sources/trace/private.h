@@ -107,6 +107,8 @@ struct trace {
     struct trace_position position;
     struct batch batch;
     struct batch_reader reader;
+    bool is_kernels;
+    void *allocated; /* the image's bytes, if it is to free them */
 };
 
 static inline struct trace *trace_of(struct target *target)
@@ -193,5 +195,10 @@ void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff
 /* collect.c */
 void trace_position_free(struct trace_position *position);
 void trace_rewind(struct trace *trace, struct reading reading);
+
+/* in_kernel.c */
+enum wake_life trace_life_in_kernel(int fd, const struct wake_header_extra *extra);
+/* Has wakelog.ko follow the rules, if the trace is its own. `batch` may be NULL. 0 or -errno. */
+int trace_tell_kernel(struct trace *trace, const struct wake_rules *batch);
 
 #endif

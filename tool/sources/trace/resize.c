@@ -24,6 +24,11 @@ static enum status plan_resize(struct trace *trace, const struct resize *resize,
     const char *path = trace->target.path;
     uint64_t unit = image->geometry.unit_size;
     struct statvfs system;
+    if (trace->is_kernels)
+        return report(
+            STATUS_REFUSED,
+            "--size %s: the kernel's trace cannot grow; load wakelog.ko again, with size=%s",
+            resize->typed, resize->typed);
     wake_pool_map_parts(image);
     uint64_t wanted = resize->bytes / unit;
     uint32_t has = wake_pool_units(image);

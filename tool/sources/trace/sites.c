@@ -97,6 +97,8 @@ static void merge_states(struct trace *trace, const struct wake_site_block *part
         site->flags = state & WAKE_FLAGS_ALL;
         site->reached |= parts->states[i].reached;
         site->unloaded &= unloaded;
+        site->cannot_record =
+            parts->block->unloaded_by ? site->cannot_record : parts->block->cannot_record;
         site->private_switch |= parts->block->private_switches != 0;
         site->limit = rate_limits ? rate_limits[i].limit : 0;
         site->period_ms = rate_limits ? rate_limits[i].period_ms : 0;

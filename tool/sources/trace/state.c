@@ -30,7 +30,8 @@ static enum run_state state_of(const struct trace *trace)
     const struct wake_member *member = &trace->main.member;
     if (trace->life == WAKE_LIFE_RUNNING)
         return STATE_RUNNING;
-    if (member->flags & WAKE_MEMBER_EXITED)
+    if (member->flags & WAKE_MEMBER_EXITED ||
+        (trace->is_kernels && trace->image.header->clean_exit))
         return STATE_EXITED;
     return member->signal || trace->life == WAKE_LIFE_ENDED ? STATE_DIED : STATE_NONE;
 }
@@ -71,6 +72,8 @@ static bool is_mapper(void *context, uint32_t pid)
 enum wake_life trace_life_of(struct trace *trace, int fd, const struct wake_identity *identity,
                              const struct wake_header_extra *extra)
 {
+    if (extra->life_sign.kind == WAKE_SIGN_KERNEL)
+        return trace_life_in_kernel(fd, extra);
     enum wake_life life = wake_life_of(fd, identity, extra);
     struct mapper_search search = {.trace = trace};
     if (life != WAKE_LIFE_UNKNOWN || fstat(fd, &search.file) != 0 ||

@@ -14,9 +14,20 @@ extern const struct target_kind trace_kind;
 enum status trace_open_memory(const char *path, const void *bytes, size_t size,
                               struct target **target);
 
+/* The same for bytes from malloc, which it owns whether it succeeds or not. */
+enum status trace_open_allocated(const char *path, void *bytes, size_t size,
+                                 struct target **target);
+
+/* Whether it is a trace, and that of wakelog.ko: running, or not. */
+bool trace_is_kernels(const struct target *target);
+/* Why a site that has `cannot_record` cannot. */
+const char *site_obstacle_text(const struct site *site);
+
 /* The rest take a target of trace_kind. */
 const struct wake_identity *trace_identity(struct target *target);
 struct wake_header_extra *trace_extra(struct target *target);
+/* Refuses, with the reason, what the running kernel's trace cannot do. */
+enum status trace_check_kernel_change(struct target *target, const struct wake_rules *batch);
 /* Looks again, and updates `program`. */
 bool trace_is_running(struct target *target);
 /* The room that it takes, given the status of its file. */

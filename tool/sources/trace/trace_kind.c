@@ -36,6 +36,8 @@ static enum status sites(struct target *target, struct site_list *list)
 {
     struct trace *trace = trace_of(target);
     catch_up(trace);
+    if (target->program.state == STATE_RUNNING)
+        trace_tell_kernel(trace, NULL);
     trace_load_sites(trace);
     trace_read_switches(trace);
     site_table_list(&trace->sites, list);
@@ -66,6 +68,8 @@ static enum status change(struct target *target, const struct change *wanted)
     int result = wake_apply_rules(&trace->image, wanted->batch, &trace->rules);
     if (result == 0 && wanted->text)
         wake_notice_add(&trace->image, WAKE_NOTICE_CONTROL, 0, "", wanted->text);
+    if (result == 0)
+        result = trace_tell_kernel(trace, wanted->batch);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (result == -ENOSPC)
         return report(STATUS_REFUSED,

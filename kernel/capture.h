@@ -1,0 +1,56 @@
+/* Turns the arguments of a printk format into a payload. Capturing is safe in any context. */
+#ifndef WAKE_KERNEL_CAPTURE_H
+#define WAKE_KERNEL_CAPTURE_H
+
+#include <linux/stdarg.h>
+
+#include "lib/format/record.h"
+
+enum {
+    CAPTURE_TEXT_MAX = 1024, /* of all text in a record, as in printk */
+    CAPTURE_TEXT_WORDS = 2 + CAPTURE_TEXT_MAX / 8,
+    CAPTURE_BYTES_WORDS = 3 + WAKE_STRING_MAX / 8,
+};
+
+/* One conversion. */
+struct capture_step {
+    uint64_t mask; /* of the bits that a number has */
+    uint8_t type;  /* enum wake_type */
+    bool has_width_star, has_precision_star;
+    int precision;
+    char text[16]; /* a %p with all its letters */
+};
+
+struct capture_plan {
+    uint32_t step_count;
+    uint32_t words; /* of the payload, at most */
+    bool has_only_numbers;
+    struct capture_step steps[];
+};
+
+/* For kfree. NULL if a reader might not give printk's text, so that the text must be stored. */
+struct capture_plan *capture_plan_make(const char *format);
+
+/* Each writes a payload at `to`, and returns its end. */
+uint64_t *capture_any(uint64_t *to, const struct capture_plan *plan, va_list *arguments);
+__printf(2, 3) uint64_t *capture_text(uint64_t *to, const char *format, ...);
+uint64_t *capture_bytes(uint64_t *to, const void *bytes, size_t length);
+
+static __always_inline uint64_t capture_number(const struct capture_step *step, va_list *arguments)
+{
+    return step->mask > U32_MAX ? va_arg(*arguments, uint64_t)
+                                : va_arg(*arguments, unsigned) & step->mask;
+}
+
+static __always_inline uint64_t *capture(uint64_t *to, const struct capture_plan *plan,
+                                         va_list *arguments)
+{
+    if (!plan->has_only_numbers)
+        return capture_any(to, plan, arguments);
+    const struct capture_step *end = plan->steps + plan->step_count;
+    for (const struct capture_step *step = plan->steps; step < end; step++)
+        *to++ = capture_number(step, arguments);
+    return to;
+}
+
+#endif

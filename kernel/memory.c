@@ -1,0 +1,199 @@
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
+#include "kernel/memory.h"
+
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/io.h>
+#include <linux/libnvdimm.h>
+#include <linux/mm.h>
+#include <linux/random.h>
+#include <linux/sizes.h>
+#include <linux/utsname.h>
+#include <linux/uuid.h>
+#include <linux/vmalloc.h>
+
+#include "kernel/interface.h"
+#include "lib/format/clock.h"
+
+enum { TRACE_SIZE_MIN = SZ_4M, TRACE_SIZE_MAX = SZ_1G, BACK_HEAP_MAX = 2400 * SZ_1K };
+
+struct trace_memory trace_memory;
+
+/* Leaves "" if the file cannot be read. */
+static void read_setting(const char *path, char *text, size_t size)
+{
+    struct file *file = filp_open(path, O_RDONLY, 0);
+    loff_t position = 0;
+    memset(text, 0, size);
+    if (IS_ERR(file))
+        return;
+    kernel_read(file, text, size - 1, &position);
+    fput(file);
+}
+
+static void read_boot_id(uint8_t id[WAKE_BOOT_ID_SIZE])
+{
+    char text[UUID_STRING_LEN + 2];
+    uuid_t parsed = {};
+    read_setting("/proc/sys/kernel/random/boot_id", text, sizeof text);
+    uuid_parse(text, &parsed);
+    export_uuid(id, &parsed);
+}
+
+/* As programs choose theirs, or the two could not be merged by it. */
+static uint32_t choose_counter(void)
+{
+    char source[32];
+    read_setting("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
+                 sizeof source);
+    return WAKE_HAS_CYCLES && sysfs_streq(source, WAKE_CYCLES_SOURCE) ? WAKE_COUNTER_CYCLES
+                                                                      : WAKE_COUNTER_MONOTONIC;
+}
+
+static struct wake_header_extra *extra_of(struct wake_header *header)
+{
+    return (void *)(header + 1);
+}
+
+static void keep_previous(struct wake_header *left, const uint8_t *boot_id)
+{
+    size_t size = left->identity.geometry.file_size;
+    if (wake_identity_check(&left->identity) != WAKE_IDENTITY_GOOD || size > trace_memory.size ||
+        size < WAKE_HEADERS_SIZE || !memcmp(extra_of(left)->boot_id, boot_id, WAKE_BOOT_ID_SIZE))
+        return;
+    trace_memory.previous = vmalloc_user(size);
+    if (!trace_memory.previous)
+        return;
+    memcpy(trace_memory.previous, left, size);
+    extra_of(trace_memory.previous)->unended = 0;
+    trace_memory.previous_size = size;
+}
+
+static void *map_reserved(phys_addr_t address, size_t size, const uint8_t *boot_id)
+{
+    /* Anything else is in use, by the kernel or by a device. */
+    if (!PAGE_ALIGNED(address) ||
+        region_intersects(address, size, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) !=
+            REGION_DISJOINT ||
+        region_intersects(address, size, IORESOURCE_MEM, IORES_DESC_RESERVED) !=
+            REGION_INTERSECTS) {
+        pr_err("%zu bytes at %pa are not reserved pages; boot with memmap=%zuK$%#llx\n", size,
+               &address, size / SZ_1K, (u64)address);
+        return ERR_PTR(-EINVAL);
+    }
+    void *memory = memremap(address, size, MEMREMAP_WB);
+    if (!memory)
+        return NULL;
+    keep_previous(memory, boot_id);
+    return memset(memory, 0, size);
+}
+
+static bool lay_out(struct wake_image *image, size_t size)
+{
+    uint64_t heap = min_t(uint64_t, size / 4, BACK_HEAP_MAX);
+    /* The tables take about a fifth of what is left beside the two heaps and the notices. */
+    uint64_t pool = (size - heap - SZ_1M - SZ_512K) / 5 * 4;
+    if (!wake_geometry_plan(&image->geometry, pool, heap, size))
+        return false;
+    image->size = image->first_size = image->geometry.file_size;
+    return true;
+}
+
+static void write_header(struct wake_image *image, const uint8_t *boot_id)
+{
+    struct wake_header *header = image->header;
+    struct wake_identity *identity = &header->identity;
+    struct wake_header_extra *extra = wake_extra(image);
+    identity->geometry = image->geometry;
+    identity->counter_kind = image->counter_kind = choose_counter();
+    identity->start_ns = header->active_ns = wake_clock_now(image).ns;
+    identity->id = extra->run_id = get_random_u64();
+    strscpy(identity->name, "kernel", sizeof identity->name);
+    strscpy(identity->host, init_utsname()->nodename, sizeof identity->host);
+    strscpy(header->output, "/dev/kmsg", sizeof header->output);
+    memcpy(extra->boot_id, boot_id, sizeof extra->boot_id);
+    extra->life_sign.kind = WAKE_SIGN_KERNEL;
+    extra->start_uptime = wake_boot_ns();
+    extra->unended = 1;
+    wake_identity_seal(identity);
+}
+
+static size_t page_lists_size(void)
+{
+    return DIV_ROUND_UP(trace_memory.image.first_size / PAGE_SIZE, KERNEL_PAGES_PER_LIST) *
+           sizeof(struct kernel_page_list);
+}
+
+static uint64_t address_of_page(size_t page)
+{
+    if (trace_memory.address)
+        return trace_memory.address + page * PAGE_SIZE;
+    return PFN_PHYS(vmalloc_to_pfn((char *)trace_memory.image.header + page * PAGE_SIZE));
+}
+
+static void fill_page_lists(const struct wake_image *image)
+{
+    size_t count = image->first_size / PAGE_SIZE;
+    struct kernel_page_list *list = trace_memory.page_lists;
+    for (size_t first = 0; first < count; first += KERNEL_PAGES_PER_LIST, list++) {
+        list->magic = KERNEL_PAGE_LIST_MAGIC;
+        list->trace_id = image->header->identity.id;
+        list->start_ns = image->header->identity.start_ns;
+        list->page_size = PAGE_SIZE;
+        list->page_count = count;
+        list->first = first;
+        for (size_t i = 0; i < KERNEL_PAGES_PER_LIST && first + i < count; i++)
+            list->addresses[i] = address_of_page(first + i);
+        list->checksum = kernel_page_list_checksum(list);
+    }
+}
+
+int trace_memory_start(phys_addr_t address, size_t size)
+{
+    struct wake_image *image = &trace_memory.image;
+    uint8_t boot_id[WAKE_BOOT_ID_SIZE];
+    if (size < TRACE_SIZE_MIN || size > TRACE_SIZE_MAX || !lay_out(image, size)) {
+        pr_err("size must be from 4M to 1G\n");
+        return -EINVAL;
+    }
+    read_boot_id(boot_id);
+    trace_memory.address = address;
+    trace_memory.size = size;
+    trace_memory.page_lists = vzalloc(page_lists_size());
+    if (!trace_memory.page_lists)
+        return -ENOMEM;
+    void *memory = address ? map_reserved(address, size, boot_id) : vmalloc_user(image->first_size);
+    if (IS_ERR_OR_NULL(memory)) {
+        vfree(trace_memory.page_lists);
+        return memory ? PTR_ERR(memory) : -ENOMEM;
+    }
+    image->header = memory;
+    write_header(image, boot_id);
+    fill_page_lists(image);
+    return 0;
+}
+
+void trace_memory_flush(void)
+{
+    if (trace_memory.address)
+        arch_wb_cache_pmem(trace_memory.image.header, trace_memory.image.first_size);
+}
+
+/* Pages that a command still maps last until it lets them go. */
+void trace_memory_stop(void)
+{
+    struct wake_header *header = trace_memory.image.header;
+    header->clean_exit = 1;
+    extra_of(header)->unended = 0;
+    memzero_explicit(trace_memory.page_lists, page_lists_size());
+    vfree(trace_memory.page_lists);
+    /* So that the next load in this boot finds it again. */
+    if (trace_memory.previous)
+        memcpy(header, trace_memory.previous, trace_memory.previous_size);
+    vfree(trace_memory.previous);
+    if (trace_memory.address)
+        memunmap(header);
+    else
+        vfree(header);
+}

@@ -1,0 +1,3 @@
+/* The part of <errno.h> that the shared code of lib/ uses. */
+#pragma once
+#include <linux/errno.h>

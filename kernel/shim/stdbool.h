@@ -1,0 +1,3 @@
+/* The part of <stdbool.h> that the shared code of lib/ uses. */
+#pragma once
+#include <linux/types.h>

@@ -1,0 +1,3 @@
+/* The part of <string.h> that the shared code of lib/ uses. */
+#pragma once
+#include <linux/string.h>
