@@ -8,7 +8,7 @@
 #include "lib/os/system.h"
 
 /* Where a path leads. It stays there whatever is renamed later, so use it with renameat and kin. */
-struct wake_place {
+struct wake_file_place {
     int folder;         /* only names the folder; the caller closes it */
     char name[256];     /* need not exist */
     bool is_descriptor; /* as /dev/fd/3: a file that is open already */
@@ -17,7 +17,7 @@ struct wake_place {
 enum { WAKE_PLACE_FOREIGN_LINK = 1 };
 
 /* Returns 0, WAKE_PLACE_FOREIGN_LINK or a negative errno. It is no cancellation point. */
-int wake_place_find(struct wake_place *place, const char *path);
+int wake_place_find(struct wake_file_place *place, const char *path);
 
 bool wake_owner_is_trusted(uint32_t owner);
 

@@ -17,7 +17,7 @@ enum {
 };
 
 /* Readers tell a growing archive from a cut one by its lock. It is as private as a trace. */
-int archive_file_create(struct archive_file *file, const struct wake_place *place,
+int archive_file_create(struct archive_file *file, const struct wake_file_place *place,
                         const struct archive_file *before)
 {
     int fd = openat(place->folder, place->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
@@ -125,7 +125,7 @@ static int reopen_file(struct archive_file *file, uint64_t id)
     return pwrite(file->fd, &header, sizeof header, 0) < 0 ? errno : cut_back(file);
 }
 
-static void remove_parts(const struct wake_place *place)
+static void remove_parts(const struct wake_file_place *place)
 {
     size_t count;
     struct listed_part *parts = parts_list(place, &count);

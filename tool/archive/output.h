@@ -29,7 +29,7 @@ struct archive_file {
 struct archive_output {
     struct archive_options options;
     struct archive_file file;
-    struct wake_place place;
+    struct wake_file_place place;
     struct retention retention;
     uint64_t id;
     bool resumed; /* it goes on from the files of an earlier recorder */
@@ -45,7 +45,7 @@ struct archive_output {
 enum status archive_output_open(struct archive_output *output,
                                 const struct archive_options *options, struct site_table *sites);
 /* Makes the file that comes after `before`, which is all zero for the first. 0 or an errno. */
-int archive_file_create(struct archive_file *file, const struct wake_place *place,
+int archive_file_create(struct archive_file *file, const struct wake_file_place *place,
                         const struct archive_file *before);
 /* Writes the header of a new file, so that a recorder that is killed now leaves an archive. */
 void archive_output_stake(struct archive_output *output);

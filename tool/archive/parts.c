@@ -16,7 +16,8 @@
 
 enum { NAME_SIZE = NAME_MAX + 24 };
 
-static const char *part_name(char name[NAME_SIZE], const struct wake_place *place, uint64_t part)
+static const char *part_name(char name[NAME_SIZE], const struct wake_file_place *place,
+                             uint64_t part)
 {
     snprintf(name, NAME_SIZE, "%s.%" PRIu64, place->name, part);
     return name;
@@ -65,7 +66,7 @@ static int by_number(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
-struct listed_part *parts_list(const struct wake_place *place, size_t *count)
+struct listed_part *parts_list(const struct wake_file_place *place, size_t *count)
 {
     WAKE_SCOPED_BUFFER names = {0};
     int folder = openat(place->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -99,20 +100,20 @@ static int move(int folder, const char *from, const char *to)
     return renameat(folder, from, folder, to) == 0 ? 0 : errno;
 }
 
-int parts_retire(const struct wake_place *place, uint64_t part)
+int parts_retire(const struct wake_file_place *place, uint64_t part)
 {
     char name[NAME_SIZE];
     int error = move(place->folder, place->name, part_name(name, place, part));
     return error == ENOENT ? 0 : error; /* its user has moved or deleted it */
 }
 
-void parts_restore(const struct wake_place *place, uint64_t part)
+void parts_restore(const struct wake_file_place *place, uint64_t part)
 {
     char name[NAME_SIZE];
     move(place->folder, part_name(name, place, part), place->name);
 }
 
-void parts_drop(const struct wake_place *place, uint64_t part)
+void parts_drop(const struct wake_file_place *place, uint64_t part)
 {
     char name[NAME_SIZE];
     unlinkat(place->folder, part_name(name, place, part), 0);
@@ -140,7 +141,8 @@ static void consider(struct successor *best, int folder, const char *name,
 }
 
 /* NAME comes first: a part that leaves that name meanwhile is then found under its number. */
-static struct successor find_next(const struct wake_place *place, const struct archive_header *last)
+static struct successor find_next(const struct wake_file_place *place,
+                                  const struct archive_header *last)
 {
     struct successor best = {.fd = -1};
     char name[NAME_SIZE];
@@ -161,7 +163,7 @@ int parts_open_next(const char *path, struct archive_header *header)
     const char *base = wake_base_name(path);
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s.", (int)(base - path), path);
-    struct wake_place place = {.folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC)};
+    struct wake_file_place place = {.folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC)};
     if (place.folder < 0)
         return -1;
     snprintf(place.name, sizeof place.name, "%s", base);

@@ -16,12 +16,12 @@ struct listed_part {
 };
 
 /* Lowest number first. The caller frees the list. */
-struct listed_part *parts_list(const struct wake_place *place, size_t *count);
+struct listed_part *parts_list(const struct wake_file_place *place, size_t *count);
 
 /* Gives NAME its number, never over another file. 0 or an errno. */
-int parts_retire(const struct wake_place *place, uint64_t part);
-void parts_restore(const struct wake_place *place, uint64_t part);
-void parts_drop(const struct wake_place *place, uint64_t part);
+int parts_retire(const struct wake_file_place *place, uint64_t part);
+void parts_restore(const struct wake_file_place *place, uint64_t part);
+void parts_drop(const struct wake_file_place *place, uint64_t part);
 
 /* Opens the file to read if it is an archive; or -1. */
 int archive_file_open(int folder, const char *name, struct archive_header *header);

@@ -31,7 +31,7 @@ static bool must_go(const struct retention *retention, size_t oldest,
 }
 
 void retention_apply(struct retention *retention, const struct keep_limits *limits,
-                     const struct wake_place *place, uint64_t current_size)
+                     const struct wake_file_place *place, uint64_t current_size)
 {
     size_t gone = 0;
     for (; gone < retention->count && must_go(retention, gone, limits, current_size); gone++) {

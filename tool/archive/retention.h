@@ -20,7 +20,7 @@ struct retention {
 void retention_add(struct retention *retention, uint64_t part, uint64_t size, uint64_t age_ns);
 /* Removes the oldest files until the limits hold, with a current file of `current_size`. */
 void retention_apply(struct retention *retention, const struct keep_limits *limits,
-                     const struct wake_place *place, uint64_t current_size);
+                     const struct wake_file_place *place, uint64_t current_size);
 void retention_free(struct retention *retention);
 
 #endif

@@ -34,7 +34,7 @@ static enum status open_over(struct output_file *output, const char *path, bool 
     if (!*path)
         return report(STATUS_REFUSED, "-o needs the name of a file");
 
-    struct wake_place place;
+    struct wake_file_place place;
     if (file_place_find(&place, path) != 0)
         return refuse_output(path, errno);
     close(place.folder);

@@ -32,14 +32,14 @@ static int fail_closing(int fd, int error)
     return -1;
 }
 
-int file_place_find(struct wake_place *place, const char *path)
+int file_place_find(struct wake_file_place *place, const char *path)
 {
     int error = wake_place_find(place, path);
     return error ? fail_closing(-1, error == WAKE_PLACE_FOREIGN_LINK ? FOREIGN_LINK : -error) : 0;
 }
 
 /* Anyone can leave a pipe in a folder such as /tmp, and read from it. */
-static bool is_planted_pipe(const struct wake_place *place)
+static bool is_planted_pipe(const struct wake_file_place *place)
 {
     struct stat folder, file;
     return fstatat(place->folder, place->name, &file, AT_SYMLINK_NOFOLLOW) == 0 &&
@@ -47,7 +47,7 @@ static bool is_planted_pipe(const struct wake_place *place)
            fstat(place->folder, &folder) == 0 && folder.st_mode & S_IWOTH;
 }
 
-static int make_private(int fd, const struct wake_place *place, int flags)
+static int make_private(int fd, const struct wake_file_place *place, int flags)
 {
     struct stat status;
     if (fstat(fd, &status) != 0)
@@ -65,7 +65,7 @@ static int make_private(int fd, const struct wake_place *place, int flags)
 
 int private_open(const char *path, int flags)
 {
-    struct wake_place place;
+    struct wake_file_place place;
     if (file_place_find(&place, path) != 0)
         return -1;
     if (is_planted_pipe(&place))
@@ -95,7 +95,7 @@ static void remove_stale_draft(const struct private_draft *draft)
 int private_draft_begin(struct private_draft *draft, const char *path)
 {
     *draft = (struct private_draft){.fd = -1};
-    struct wake_place *place = &draft->place;
+    struct wake_file_place *place = &draft->place;
     if (file_place_find(place, path) != 0)
         return -1;
     snprintf(draft->temporary, sizeof draft->temporary, ".wakelog-%016llx",
@@ -122,7 +122,7 @@ static int link_draft(const struct private_draft *draft, const char *name)
 
 int private_draft_publish(struct private_draft *draft)
 {
-    const struct wake_place *place = &draft->place;
+    const struct wake_file_place *place = &draft->place;
     /* NFS reports a failed write when a descriptor is closed. */
     if (close(dup(draft->fd)) != 0)
         return -1;

@@ -11,7 +11,7 @@
 
 #include "lib/os/place.h"
 
-int file_place_find(struct wake_place *place, const char *path);
+int file_place_find(struct wake_file_place *place, const char *path);
 
 /*
  * As open(2), always with O_CLOEXEC. A regular file that exists must be the user's own, and is made
@@ -22,7 +22,7 @@ int private_open(const char *path, int flags);
 /* A file that appears whole or not at all. Until then it has no name, so a kill leaves nothing. */
 struct private_draft {
     int fd; /* to read and write */
-    struct wake_place place;
+    struct wake_file_place place;
     char temporary[32]; /* its name meanwhile, where the file system needs one */
     bool is_named;
 };

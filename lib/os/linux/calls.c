@@ -15,7 +15,7 @@ enum { KERNEL_SIGSET_BYTES = 8 };
 
 int wake_call_open(const char *path, int flags)
 {
-    struct wake_place place;
+    struct wake_file_place place;
     int error = wake_place_find(&place, path);
     if (error)
         return error == WAKE_PLACE_FOREIGN_LINK ? -ELOOP : error;

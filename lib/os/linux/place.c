@@ -37,7 +37,7 @@ static void place_close(int fd)
         syscall(SYS_close, fd);
 }
 
-static int place_enter(struct wake_place *place, const char *name, int flags)
+static int place_enter(struct wake_file_place *place, const char *name, int flags)
 {
     int next = place_open(place->folder, name, O_DIRECTORY | flags);
     if (next < 0)
@@ -48,7 +48,7 @@ static int place_enter(struct wake_place *place, const char *name, int flags)
 }
 
 /* Moves the first name of `rest` to `place`. */
-static int place_take_name(struct wake_place *place, char *rest)
+static int place_take_name(struct wake_file_place *place, char *rest)
 {
     const char *name = rest + strspn(rest, "/");
     size_t length = strcspn(name, "/");
@@ -59,7 +59,8 @@ static int place_take_name(struct wake_place *place, char *rest)
     return 0;
 }
 
-static int place_put_target_first(int link, struct wake_place *place, struct place_texts *texts)
+static int place_put_target_first(int link, struct wake_file_place *place,
+                                  struct place_texts *texts)
 {
     ssize_t length = readlinkat(link, "", texts->target, sizeof texts->target);
     if (length <= 0)
@@ -72,7 +73,8 @@ static int place_put_target_first(int link, struct wake_place *place, struct pla
 }
 
 /* The link is held open, so the one that is read is the one that was judged. */
-static int place_examine(struct wake_place *place, struct place_texts *texts, enum place_kind *kind)
+static int place_examine(struct wake_file_place *place, struct place_texts *texts,
+                         enum place_kind *kind)
 {
     struct stat status;
     struct statfs system;
@@ -92,7 +94,7 @@ static int place_examine(struct wake_place *place, struct place_texts *texts, en
     return error;
 }
 
-static int place_walk(struct wake_place *place, struct place_texts *texts)
+static int place_walk(struct wake_file_place *place, struct place_texts *texts)
 {
     int error = place_enter(place, *texts->rest == '/' ? "/" : ".", 0);
     for (int links = 0; !error;) {
@@ -111,10 +113,10 @@ static int place_walk(struct wake_place *place, struct place_texts *texts)
     return error;
 }
 
-int wake_place_find(struct wake_place *place, const char *path)
+int wake_place_find(struct wake_file_place *place, const char *path)
 {
     size_t length = strlen(path);
-    *place = (struct wake_place){.folder = AT_FDCWD};
+    *place = (struct wake_file_place){.folder = AT_FDCWD};
     if (!length || length >= PATH_MAX)
         return length ? -ENAMETOOLONG : -ENOENT;
     struct place_texts *texts = wake_map_pages(sizeof *texts);
