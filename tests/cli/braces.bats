@@ -135,6 +135,11 @@ END
     done
 }
 
+@test "the plain tier prints them too" {
+    cxx plain -std=c++17 -DWAKE_PLAIN "$HERE/kinds.cc"
+    WAKELOG=+p WAKELOG_FORMAT='{msg}' ./plain 2>&1 | diff - <(messages)
+}
+
 @test "WAKE_DISABLE needs no library, and WAKE_MAX_LEVEL removes sites" {
     g++ -std=c++17 -Wall -Wextra -Werror -DWAKE_DISABLE -I"$ROOT/include" "$HERE/kinds.cc" -o disabled
     ./disabled

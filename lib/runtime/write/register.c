@@ -28,8 +28,9 @@ static struct registered_site *make_registered_site(struct wake_runtime *runtime
                                                     const struct wake_site_info *info,
                                                     uint32_t options)
 {
-    const char *texts[] = {info->format,     info->file, info->module,
-                           info->class_name, info->func, info->full_func};
+    const char *texts[] = {info->format, info->file,
+                           info->module, info->letters ? info->letters : info->class_name,
+                           info->func,   info->full_func};
     size_t count = info->full_func ? 6 : 5, size = 0;
     for (size_t i = 0; i < count; i++)
         size += strlen(texts[i]) + 1;
@@ -123,6 +124,7 @@ const uint8_t *wake_register(struct wake_slot_ *slot, const char *format, const 
         .kind = (uint8_t)(bytes >> 24),
         .traits = WAKE_OWN_TRAITS,
         .full_func = strcmp(signature, func) != 0 ? signature : NULL,
+        .letters = options & WAKE_ROW_BRACES_ ? class_name : NULL,
     };
     bool passive = options & WAKE_ROW_PASSIVE_;
     struct wake_runtime *runtime = wake_the_runtime;
