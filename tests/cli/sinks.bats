@@ -20,6 +20,25 @@ scenario() { timeout 60 "$BATS_FILE_TMPDIR/sinks" "$1"; }
 
 @test "a sink may throw" { scenario throws; }
 
+@test "a sink may throw through entry points that are linked with -flto" {
+    sanitized && skip "the static library needs the sanitizer's own runtime"
+    cat >app.cc <<'END'
+#include <wakelog.h>
+int main()
+{
+    wake_add_sink(WAKE_LEVEL_WARN, [](void *, const wake_event *) { throw 7; }, nullptr);
+    try { WAKE_HEX(WAKE_LEVEL_WARN, "bytes", "x", 1); } catch (int status) { return status; }
+}
+END
+    for tools in 'gcc g++ bfd' 'clang clang++ lld'; do
+        read -r cc cxx linker <<<"$tools"
+        command -v "ld.$linker" || continue
+        "$cc" -O2 -flto -D_GNU_SOURCE -I"$ROOT" -I"$ROOT/include" -c "$ROOT/lib/runtime/write/emit.c"
+        "$cxx" -O2 -flto -fuse-ld="$linker" -I"$ROOT/include" app.cc emit.o "$BUILD/libwakelog.a"
+        run -7 ./a.out
+    done
+}
+
 @test "a sink may jump" { scenario jumps; }
 
 @test "a thread may be cancelled in a sink" { scenario cancelled; }
