@@ -62,6 +62,14 @@ static bool is_time_pattern(const char *pattern, size_t length)
     return memchr(pattern, '%', length) && wake_add_time_as(&sample, pattern, length, 0, 0);
 }
 
+static bool names_each_level(const char *names, size_t length)
+{
+    size_t count = 1;
+    for (size_t i = 0; i < length; i++)
+        count += names[i] == ',';
+    return count == WAKE_LEVEL_TRACE;
+}
+
 /* From after its { to its }. */
 static bool parse_field_piece(struct wake_line_format *format, struct wake_line_piece *piece,
                               const char *start, const char *end, struct wake_buffer *complaint)
@@ -72,12 +80,18 @@ static bool parse_field_piece(struct wake_line_format *format, struct wake_line_
     format->has_local_time |= piece->field == PIECE_LOCAL_TIME;
     if (!colon)
         return true;
-    if (piece->field != PIECE_LOCAL_TIME && wake_field(piece->field)->type != WAKE_AS_TIME)
+    bool has_names = piece->field == WAKE_FIELD_LEVEL && memchr(colon, ',', (size_t)(end - colon));
+    if (!has_names && piece->field != PIECE_LOCAL_TIME &&
+        wake_field(piece->field)->type != WAKE_AS_TIME)
         return parse_piece_width(piece, colon + 1, end) ||
                refuse_format(complaint,
                              "after : comes a width up to 255, as {level:5} or {pid:>7}");
     piece->start = (uint16_t)(colon + 1 - format->text);
     piece->length = (uint16_t)(end - colon - 1);
+    if (has_names)
+        return names_each_level(colon + 1, piece->length) ||
+               refuse_format(complaint,
+                             "give five names, from error to trace, as {level:E,W,I,D,T}");
     return is_time_pattern(colon + 1, piece->length) ||
            refuse_format(complaint, "the pattern of a time is made of %Y %y %m %b %d %e %a %H %M "
                                     "%S %F %T %s %N %3N %6N %z %:z and %%");
@@ -178,6 +192,14 @@ static void pad_line_piece(struct wake_buffer *out, size_t start,
     }
 }
 
+/* `names` has five, and a } after them. */
+static void add_own_level_name(struct wake_buffer *out, const char *names, unsigned level)
+{
+    for (unsigned passed = 1; passed < level && passed < WAKE_LEVEL_TRACE; passed++)
+        names += strcspn(names, ",") + 1;
+    wake_buffer_add(out, names, strcspn(names, ",}"));
+}
+
 static bool add_line_piece(struct wake_buffer *out, const struct wake_line_piece *piece,
                            const char *text, const struct wake_field_source *source,
                            int32_t utc_offset)
@@ -186,6 +208,10 @@ static bool add_line_piece(struct wake_buffer *out, const struct wake_line_piece
     bool is_local = piece->field == PIECE_LOCAL_TIME;
     if (piece->field == PIECE_LITERAL) {
         wake_buffer_add(out, text, piece->length);
+        return true;
+    }
+    if (piece->length && piece->field == WAKE_FIELD_LEVEL) {
+        add_own_level_name(out, text, source->site->level);
         return true;
     }
     if (piece->length)

@@ -12,7 +12,8 @@ struct wake_line_piece {
     uint8_t field; /* enum wake_field_id, or one of two more in line_format.c */
     uint8_t width; /* in characters */
     bool is_right_aligned;
-    uint16_t start, length; /* in `text`: literal text, or the pattern of a time */
+    uint16_t start,
+        length; /* in `text`: literal text, the pattern of a time, or the levels' names */
 };
 
 /* Holds no pointer. All zero is the usual line. */

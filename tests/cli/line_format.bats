@@ -17,6 +17,21 @@ setup() {
     wakelog show --format json | cmp - <(wakelog show --json)
 }
 
+@test "a printed exit has the duration that show gives it" {
+    cat >calls.c <<'END'
+#include <wakelog.h>
+static void descend(int depth) { WAKE_SCOPE(); if (depth) descend(depth - 1); }
+static void never_exits(void) { WAKE_ENTER(); }
+static void never_enters(void) { WAKE_EXIT(); }
+static void marked(void) { WAKE_ENTER(); never_exits(); descend(300); never_enters(); WAKE_EXIT(); }
+int main(void) { marked(); never_exits(); WAKE_INFO("back"); never_enters(); }
+END
+    compile calls calls.c
+    WAKELOG=+pr WAKELOG_FORMAT=json ./calls 2>printed
+    [ "$(grep -c duration_ns printed)" = 302 ]
+    wakelog show --json | grep '"level"' | cmp - printed
+}
+
 @test "a thread that prints much still prints the lines of show" {
     WAKELOG=+p "$STEPS" "types=$ODD"{,}{,}{,}{,}{,} levels={1..20} flood=200 2>printed
     wakelog show | grep -v '^-- ' | sort | cmp - <(sort printed)
@@ -47,6 +62,11 @@ setup() {
     [ "$output" = '{warn  }  éé[]%s' ]
 }
 
+@test "levels can have the names of an older log" {
+    WAKELOG=+p WAKELOG_FORMAT='{level:ERR,warning,,.,é}|' "$STEPS" levels=x 2>printed
+    [ "$(tr -d '\n' <printed)" = 'ERR|warning||.|' ]
+}
+
 @test "times are as date gives them" {
     pattern='%Y %y %m %b %d %e %a %H %M %S %F %T %s %N %3N %6N %z %:z %%'
     for zone in UTC America/St_Johns Australia/Lord_Howe '<+0545>-5:45'; do
@@ -73,7 +93,7 @@ setup() {
 }
 
 @test "a bad format gets one line and the usual prefix" {
-    for format in '{mesg}' '{msg' 'msg}' '{}' jsno '{count}' '{level:x}' '{level:999}' '{time:%Q}' \
+    for format in '{mesg}' '{msg' 'msg}' '{}' jsno '{count}' '{level:x}' '{level:a,b}' '{level:999}' '{time:%Q}' \
         '{time:5}' $'{level}\n{msg}' "{msg}$(printf %1024s .)" "$(printf '{pid}%.0s' {1..129})"; do
         run -0 env WAKELOG_FORMAT="$format" "$STEPS" one
         [[ ${lines[0]} == "wakelog: WAKELOG_FORMAT is ignored: "* && ${lines[1]} == 20*": one" ]]

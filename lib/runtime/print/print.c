@@ -3,6 +3,7 @@
 #include "lib/os/clock.h"
 #include "lib/printf/tag_text.h"
 #include "lib/runtime/print/line_cache.h"
+#include "lib/runtime/print/printed_calls.h"
 #include "lib/runtime/print/sinks.h"
 
 /* Enough for most; signal handlers and small threads have little stack. */
@@ -16,6 +17,7 @@ struct print_job {
     uint32_t site_id;
     struct wake_buffer *payload;
     struct wake_buffer *text; /* the line, once somebody wants it; later the message */
+    struct wake_call_time time;
 };
 
 static const char *kind_of_entry(const struct wake_entry *entry)
@@ -41,7 +43,9 @@ __attribute__((noinline)) static void render_chosen_line(const struct print_job 
                                        .site = entry->site,
                                        .kind = kind_of_entry(entry),
                                        .host = host,
-                                       .program = program};
+                                       .program = program,
+                                       .has_duration = job->time.is_known,
+                                       .duration_ns = job->time.ns};
     int32_t offset = format->line.has_local_time
                          ? wake_zone_offset(&format->zone, (int64_t)(entry->ns / WAKE_NS_PER_S))
                          : 0;
@@ -152,7 +156,9 @@ void wake_print(struct wake_runtime *runtime, struct wake_thread *thread,
         return;
     char array[LINE_ARRAY_BYTES];
     WAKE_SCOPED_BUFFER text = WAKE_BUFFER_IN(array);
-    const struct print_job job = {runtime, thread, entry, flags, site_id, payload, &text};
+    struct print_job job = {runtime, thread, entry, flags, site_id, payload, &text, {0}};
+    if (runtime->output->live[WAKE_ROLE_FORMAT])
+        job.time = wake_time_printed_call(thread, entry);
     int line_sink = wake_receiver_hold_only(runtime, WAKE_ROLE_LINE_SINK);
     if (line_sink == WAKE_NO_RECEIVER) {
         print_to_destinations(&job);

@@ -50,6 +50,7 @@ struct wake_thread {
     uint8_t lines_printed; /* until it has a line cache */
     uintptr_t sink_stack;
     struct wake_line_cache *line_cache;
+    struct wake_printed_calls *printed_calls;
     void *crash_stack;
     size_t *_Atomic spare_pages; /* for long records; they start with their size */
     uint32_t scope_depth;        /* see scope.c */
