@@ -35,6 +35,10 @@ core file.
 *WAKE_LOG*(level, format, ...)
 	The same, with a level that may be known only at run time.
 
+*WAKE_ERROR_FMT* ... *WAKE_TRACE_FMT*(format, ...), *WAKE_LOG_FMT*(level, format, ...)
+	From <wakelog.hpp>, for C++17: the same with a format in the grammar of
+	std::format. One that does not suit its arguments does not compile.
+
 *WAKE_ONCE*(level, format, ...), *WAKE_EVERY*(level, n, format, ...)
 	The first call; the first and every n-th after it. The rest count as limited.
 

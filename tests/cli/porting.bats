@@ -36,8 +36,34 @@ build_example() {
     run -2 ./sink 'level loud +p'
 }
 
+@test "from spdlog, the lines and the option stay" {
+    CC=${CXX:-c++} compile service -std=c++17 "$ROOT/examples/porting/from_spdlog.cc"
+    stamp='^\[[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9:]{8}\.[0-9]{3}\] '
+    [ "$(./service | sed -E "s/$stamp//" | paste -sd '|')" = \
+        '[info] get /index took 2.5 ms|[warning] cache is  90% full' ]
+    [ "$(wakelog show --bare | head -1)" = 'looking up "/index"' ]
+    [ "$(SPDLOG_LEVEL=off,from_spdlog=debug ./service | wc -l)" = 3 ]
+    [ "$(SPDLOG_LEVEL=warning ./service | wc -l)" = 1 ]
+}
+
+@test "a logger's own conversions make sites that keep their format" {
+    build_example conversions
+    run -0 ./conversions
+    [[ $output =~ ^[0-9/]{10}\ [0-9:]{8}\ \[error\]\ [0-9]+#[0-9]+:\ /index\ gave\ 404$ ]]
+    WAKELOG='format "up %V" +p' run -0 ./conversions
+    [[ ${lines[0]} == *' [debug] '*': looking up /index' ]]
+}
+
+@test "-v prints what fprintf did, and the trace keeps the rest" {
+    build_example verbose
+    [ "$(./verbose -vv 2>&1 | paste -sd '|')" = 'copying 2 files|a has 5 bytes|cannot read b' ]
+    [ "$(./verbose -v 2>&1 | paste -sd '|')" = 'copying 2 files|cannot read b' ]
+    [ "$(./verbose 2>&1)" = 'cannot read b' ]
+    [ "$(wakelog show --bare | wc -l)" = 3 ]
+}
+
 @test "the guide's C is quoted from those examples" {
-    awk '/^```/ { inside = $0 == "```c"; next } inside && NF' "$ROOT/docs/porting.md" >quoted
+    awk '/^```/ { inside = /^```c(pp)?$/; next } inside && NF' "$ROOT/docs/porting.md" >quoted
     [ -s quoted ]
-    run -1 grep -vxFf <(cat "$ROOT"/examples/porting/*.[ch] | sed 'p; s/^    //') quoted
+    run -1 grep -vxFf <(cat "$ROOT"/examples/porting/* | sed 'p; s/^    //') quoted
 }
