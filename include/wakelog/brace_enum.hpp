@@ -51,7 +51,11 @@ template <class WakeU_> struct wake_tried_ {
     }
 };
 
-template <auto... WakeValues_> constexpr auto wake_spell_()
+/* A class holds the values. For those of a function template, clang would make the casts after all.
+ */
+template <auto...> struct wake_values_;
+
+template <class WakeList_> constexpr auto wake_spell_()
 {
     return __PRETTY_FUNCTION__;
 }
@@ -59,7 +63,8 @@ template <auto... WakeValues_> constexpr auto wake_spell_()
 template <class WakeE_, class WakeU_, unsigned... WakeAt_>
 constexpr const char *wake_spell_tried_(std::integer_sequence<unsigned, WakeAt_...>)
 {
-    return wake_spell_<WAKE_ENUM_FROM_(WakeE_, wake_tried_<WakeU_>::wake_value(WakeAt_))...>();
+    return wake_spell_<
+        wake_values_<WAKE_ENUM_FROM_(WakeE_, wake_tried_<WakeU_>::wake_value(WakeAt_))...>>();
 }
 
 constexpr bool wake_is_in_name_(char wake_c)
@@ -68,7 +73,7 @@ constexpr bool wake_is_in_name_(char wake_c)
            ((wake_c | 0x20) >= 'a' && (wake_c | 0x20) <= 'z');
 }
 
-/* Reads "... = {a, b}]" from gcc, or "... = <a, b>]" from clang. */
+/* Reads "... wake_values_<a, b>]". */
 struct wake_spelling_ {
     const char *wake_at;
     std::ptrdiff_t wake_cast_size = 0; /* of "(Color)", once one has been seen */
@@ -76,9 +81,8 @@ struct wake_spelling_ {
 
     constexpr explicit wake_spelling_(const char *wake_all) : wake_at(wake_all)
     {
-        while (*wake_at != '=')
-            wake_at++;
-        wake_at += 3;
+        constexpr std::string_view wake_label = "wake_values_<";
+        wake_at += std::string_view(wake_all).find(wake_label) + wake_label.size();
     }
 
     /* Most values have no name. Leaping over their casts saves most of the compiler's time. */
