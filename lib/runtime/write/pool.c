@@ -18,8 +18,10 @@
 
 enum {
     WINDOW_UNITS_MAX = 64,
-    WINDOW_SHARE = 16,        /* of the units in use, at most */
-    TAKE_ATTEMPTS = 64,       /* each failure means that another writer got a chunk */
+    WINDOW_SHARE = 16,  /* of the units in use, at most */
+    TAKE_ATTEMPTS = 64, /* each failure means that another writer got a chunk */
+    STRIDE_AFTER = 64,  /* units in a row that are not free, as idle threads leave them */
+    STRIDE_UNITS = 16,
     RECORDER_WAIT_MAX_S = 10, /* for one chunk, however busy the recorder claims to be */
 };
 
@@ -30,6 +32,7 @@ struct pool_search {
     struct wake_runtime *runtime;
     struct wake_sparing sparing;
     uint64_t overtaken_at; /* the cursor from which the run that was found is a lap old */
+    bool may_stride;       /* and so miss small gaps, which a busy thread has no use for */
 };
 
 static uint32_t left_after(uint32_t units, uint32_t taken)
@@ -70,6 +73,7 @@ static struct wake_unit_run first_free_run(const struct pool_search *search, uin
     struct wake_unit_run run = {from, 0};
     uint64_t judged = 0;
     bool is_free = true;
+    uint32_t taken_in_a_row = 0;
     for (uint32_t index = from; index < used && run.count < most; index++) {
         if (index == part_end && run.count >= least)
             break;
@@ -83,6 +87,9 @@ static struct wake_unit_run first_free_run(const struct pool_search *search, uin
             judged = wake_unit_chunk_state(state);
             is_free = wake_unit_is_free(image, index, state, &search->sparing);
         }
+        taken_in_a_row = is_free ? 0 : taken_in_a_row + 1;
+        if (taken_in_a_row > STRIDE_AFTER && search->may_stride && index + STRIDE_UNITS < part_end)
+            index += STRIDE_UNITS - 1;
         if (is_free && (index < window >> 32 || index >= (uint32_t)window))
             run.count++;
         else if (run.count >= least)
@@ -226,11 +233,12 @@ struct wake_unit_run wake_pool_take(struct wake_runtime *runtime,
     struct wake_image *image = &runtime->image;
     enum pool_pressure pressure = SPARE_ALL;
     for (int attempt = 0; attempt < TAKE_ATTEMPTS && pressure <= SPARE_NOTHING; attempt++) {
-        struct pool_search search = {runtime, sparing_under(image, pressure), 0};
+        struct pool_search search = {runtime, sparing_under(image, pressure), 0,
+                                     attempt == 0 && request->most >= STRIDE_UNITS};
         struct wake_unit_run run = request->is_kept
                                        ? cut_from_window(&search, request->least, request->most)
                                        : advance_cursor(&search, request->least, request->most);
-        pressure += !run.count;
+        pressure += !run.count && !search.may_stride;
         run.count = claim_run(&search, run, request->claim);
         if (run.count >= request->least)
             return run;
