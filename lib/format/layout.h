@@ -216,6 +216,8 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
 
     /* How far losses reach that no later record gives a time: see ending.h. */
     struct wake_stored_instant last_of_ended, last_dropped;
+    /* How far the last recorder got, for one that goes on from it. */
+    _Atomic uint64_t recorder_records, recorder_ns;
 };
 
 _Static_assert(sizeof(struct wake_header) + sizeof(struct wake_header_extra) <= WAKE_HEADERS_SIZE,

@@ -55,6 +55,29 @@ setup() {
     [ "$(<text)" = precious ]
 }
 
+@test "--append counts what a running program logged between two recorders" {
+    start "$APP" say up mark up wait first flood 1 10 mark one wait between flood 1 500 mark two \
+        wait second flood 1 20
+    local app=$PID
+    is_attached() { grep -qa listener "$WAKELOG_DIR"/*.wake && [ "$(stat -c %s run.wakez)" -gt "$1" ]; }
+    eventually test -e up
+    start wakelog record --append -o run.wakez "$app"
+    eventually is_attached 0
+    touch first
+    eventually test -e one
+    kill -TERM "$PID"
+    wait "$PID"
+    touch between
+    eventually test -e two
+    size=$(stat -c %s run.wakez)
+    start wakelog record --append -o run.wakez "$app" 2>told
+    eventually is_attached "$size"
+    touch second
+    wait "$PID"
+    [ "$(total run.wakez)" = 530 ]
+    grep -q '500 records' told
+}
+
 @test "--append goes on from a cut file, from rotated files alone, and from format 1" {
     wakelog record -o run.wakez --rotate 16K -- "$APP" say one flood 1 50000
     truncate -s -70 run.wakez

@@ -31,7 +31,8 @@ struct drain {
     uint32_t serial; /* traces so far */
     struct time_base time_base;
     struct batch spare;
-    bool failed; /* a trace could not be recorded */
+    bool appends; /* to the files of an earlier recorder */
+    bool failed;  /* a trace could not be recorded */
 };
 
 /* `summary` has yet to be begun, which may wait until sources have been added. */

@@ -31,6 +31,8 @@ static enum status attach(const struct drain *drain, struct target *trace, bool 
     if (status != STATUS_DONE || drain->mode == DRAIN_UNSEEN)
         return status;
     status = trace_attach_recorder(trace, drain->mode == DRAIN_WAITED_FOR, skip_past);
+    if (drain->appends)
+        trace_go_on_from_last_recorder(trace);
     if (trace_recorder_link(trace)) {
         trace_extra(trace)->announce_mark = trace_recorder_link(trace)->attached;
         trace_extra(trace)->announce_name = drain->announce_name;

@@ -240,6 +240,7 @@ int record_running(const struct record_options *options, const char *target)
     recorded_process_watch(&session.process, pid);
     descendants_open(&descendants, targets.items[0]->path);
     drain_open(&session.drain, &session.process, options->wait ? DRAIN_WAITED_FOR : DRAIN_WOKEN);
+    session.drain.appends = options->archive.append;
     if (announce_dir_open_beside(&announce_dir, descendants.folder)) {
         session.announce_dir = &announce_dir;
         session.drain.announce_name = announce_dir_name(&announce_dir);

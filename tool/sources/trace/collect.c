@@ -104,6 +104,21 @@ static uint64_t read_pool(struct trace *trace, struct batch *batch, bool running
     }
 }
 
+/* All that it has read or told as lost. */
+static uint64_t records_accounted(const struct trace_position *position)
+{
+    uint64_t records = position->dropped_told;
+    for (size_t i = 0; i < position->stream_capacity; i++)
+        records += position->streams[i].records - position->streams[i].lost;
+    return records;
+}
+
+static void note_recorder_position(struct trace *trace)
+{
+    wake_extra(&trace->image)->recorder_records = records_accounted(&trace->position);
+    wake_extra(&trace->image)->recorder_ns = trace->position.last_ns;
+}
+
 enum next trace_collect(struct target *target, struct batch *batch, size_t max_bytes)
 {
     struct trace *trace = trace_of(target);
@@ -127,7 +142,12 @@ enum next trace_collect(struct target *target, struct batch *batch, size_t max_b
         trace_load_sites(trace);
     position->begun = true;
     position->batch_start_ns = batch_start_ns;
+    if (position->tells_unrecorded)
+        *batch_add_notice(batch) = position->unrecorded;
+    position->tells_unrecorded = false;
     trace_add_notices(trace, batch, cutoff, is_whole);
+    if (trace->is_recorder)
+        note_recorder_position(trace);
     if (batch->run_count || batch->notice_count || !is_whole)
         return NEXT_EVENT;
     return position->finished ? NEXT_END : NEXT_IDLE;
@@ -138,12 +158,21 @@ static void skip_the_past(struct trace *trace)
     struct trace_position *position = &trace->position;
     bool follow = position->reading.follow;
     struct batch past = {0};
+    uint64_t recorded = wake_extra(&trace->image)->recorder_records;
+    uint64_t recorded_ns = wake_extra(&trace->image)->recorder_ns;
     position->reading.follow = false;
     while (trace_collect(&trace->target, &past, SKIP_BATCH_BYTES) == NEXT_EVENT)
         continue;
     batch_free(&past);
     position->reading.follow = follow;
     position->finished = false;
+    uint64_t records = records_accounted(position);
+    if (recorded_ns && records > recorded)
+        position->unrecorded = (struct notice){.kind = EVENT_LOST,
+                                               .counter = position->last_counter,
+                                               .ns = position->last_ns,
+                                               .from_ns = recorded_ns,
+                                               .count = records - recorded};
     position->last_counter = 0;
 }
 
@@ -165,6 +194,12 @@ enum status trace_attach_recorder(struct target *target, bool wait, bool skip_pa
     if (skip_past)
         skip_the_past(trace);
     return STATUS_DONE;
+}
+
+void trace_go_on_from_last_recorder(struct target *target)
+{
+    struct trace_position *position = &trace_of(target)->position;
+    position->tells_unrecorded = position->unrecorded.count != 0;
 }
 
 struct wake_recorder_link *trace_recorder_link(struct target *target)

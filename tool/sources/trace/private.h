@@ -63,6 +63,8 @@ struct trace_position {
     size_t flood_count, flood_capacity;
     uint64_t left_out; /* records from before those floods, not yet told */
     struct moment last_left_out;
+    struct notice unrecorded; /* what came between the last recorder and this one */
+    bool tells_unrecorded;
     uint64_t lost_by_ended; /* the streams' `foretold`, not yet told */
     struct wake_instant last_of_ended;
     uint64_t until;                 /* a counter: where reading stops unless it follows */

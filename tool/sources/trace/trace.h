@@ -59,6 +59,8 @@ enum next trace_collect(struct target *target, struct batch *batch, size_t max_b
  * Refused while another recorder is attached. Closing the target detaches.
  */
 enum status trace_attach_recorder(struct target *target, bool wait, bool skip_past);
+/* After that, with `skip_past`: counts as lost what came since the last recorder left. */
+void trace_go_on_from_last_recorder(struct target *target);
 /* NULL if it had ended before the recorder came. */
 struct wake_recorder_link *trace_recorder_link(struct target *target);
 
