@@ -89,6 +89,9 @@ template <class T> static T any()
         T value = any_real<T>();
         if (!is_current && std::is_same_v<T, float> && value >= T(1e7) && value <= T(1e16))
             value = 1 / value;
+        /* Under {:a}, {fmt} makes these 8 times too large. */
+        if (is_current && sizeof value > 8 && value < std::numeric_limits<T>::min())
+            value = 1;
         return dice() % 4 ? value : -value;
     } else if constexpr (std::is_same_v<T, Point>) {
         return {any<double>()};

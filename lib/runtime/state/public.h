@@ -5,20 +5,9 @@
 #define WAKE_RUNTIME_
 #include "wakelog.h"
 
-/*
- * These run sinks, which may throw. With -flto, a compiler that saw their C bodies would conclude
- * that they cannot, and drop the caller's handlers. gcc can be told not to look. To clang a name
- * after \001 is another function, though the linker gets the same symbol.
- */
-#if defined(__clang__) && defined(WAKE_TIER_LINUX_)
-#define WAKE_MAY_THROW(name) \
-    extern __typeof__(name) name __asm__("\001" #name) __attribute__((used))
-#elif __has_attribute(noipa)
-#define WAKE_MAY_THROW(name) extern __typeof__(name) name __attribute__((noipa))
-#else
-#define WAKE_MAY_THROW(name) extern __typeof__(name) name
-#endif
+#include "lib/os/may_throw.h"
 
+/* These run sinks. */
 /* NOLINTBEGIN(readability-redundant-declaration) */
 WAKE_MAY_THROW(wake_emit_0);
 WAKE_MAY_THROW(wake_emit_1);
