@@ -231,6 +231,12 @@ void archive_flush(struct archive_writer *writer)
     archive_output_prune(&writer->output);
 }
 
+struct archive_position archive_position(const struct archive_writer *writer)
+{
+    const struct archive_output *output = &writer->output;
+    return (struct archive_position){output->id, output->file.part, output->file.size};
+}
+
 uint64_t archive_lost(const struct archive_writer *writer)
 {
     return writer->lost;

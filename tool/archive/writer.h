@@ -34,6 +34,12 @@ void archive_hurry(struct archive_writer *writer, bool hurried);
 
 /* Puts all that was added into the file, and lets files go by their age. */
 void archive_flush(struct archive_writer *writer);
+/* Where the next block will go. */
+struct archive_position {
+    uint64_t id, part, size;
+};
+
+struct archive_position archive_position(const struct archive_writer *writer);
 /* The calls that this writer has stored as lost. */
 uint64_t archive_lost(const struct archive_writer *writer);
 /* Marks it as complete, after a last notice, which gets a counter beyond all others. */

@@ -97,7 +97,7 @@ static uint64_t stream_of(const struct event *event)
 {
     if (event->stream)
         return event->stream;
-    uint64_t hash = wake_hash_word(event->kind, event->entry.pid);
+    uint64_t hash = wake_hash_word(event->kind, event->entry.pid | (uint64_t)event->origin << 32);
     if (event->site)
         hash = wake_hash_word(hash + site_text(event->site)->function_hash, event->site->info.line);
     return hash | NOTICE_MARK;

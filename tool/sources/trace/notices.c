@@ -54,6 +54,7 @@ static void add_stored_notices(struct trace *trace, struct batch *batch, uint64_
         snprintf(notice->text, sizeof notice->text,
                  "%" PRIu64 " earlier changes are no longer kept",
                  count - kept - position->notices_told);
+        notice->count = count - kept - position->notices_told;
         position->notices_told = count - kept;
     }
     while (position->notices_told < count) {

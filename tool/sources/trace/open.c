@@ -194,13 +194,13 @@ static void spare_descriptor(struct trace *trace)
     trace->fd = -1;
 }
 
-enum status trace_open_file(const char *path, int fd, struct target **target)
+static enum status open_file(const char *path, int fd, bool may_write, struct target **target)
 {
     struct trace *trace = new_trace(path, fd);
     struct wake_head head;
     struct stat status;
     void *bytes = MAP_FAILED;
-    if (wake_head_read(fd, &head) &&
+    if (may_write && wake_head_read(fd, &head) &&
         trace_life_of(trace, fd, &head.header.identity, &head.extra) == WAKE_LIFE_RUNNING)
         reopen_for_writing(trace);
     signal(SIGBUS, on_lost_page);
@@ -218,6 +218,16 @@ enum status trace_open_file(const char *path, int fd, struct target **target)
     enum status refused = report(STATUS_REFUSED, "%s: %s", path, strerror(errno));
     trace_close(&trace->target);
     return refused;
+}
+
+enum status trace_open_file(const char *path, int fd, struct target **target)
+{
+    return open_file(path, fd, true, target);
+}
+
+enum status trace_open_to_look(const char *path, int fd, struct target **target)
+{
+    return open_file(path, fd, false, target);
 }
 
 enum status trace_check_writable(const struct trace *trace)

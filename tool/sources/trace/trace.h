@@ -22,6 +22,8 @@ enum status trace_open_allocated(const char *path, void *bytes, size_t size,
 bool trace_is_kernels(const struct target *target);
 /* Why a site that has `cannot_record` cannot. */
 const char *site_obstacle_text(const struct site *site);
+/* As its kind opens it, but never to write. */
+enum status trace_open_to_look(const char *path, int fd, struct target **target);
 
 /* The rest take a target of trace_kind. */
 const struct wake_identity *trace_identity(struct target *target);
@@ -63,5 +65,17 @@ enum status trace_attach_recorder(struct target *target, bool wait, bool skip_pa
 void trace_go_on_from_last_recorder(struct target *target);
 /* NULL if it had ended before the recorder came. */
 struct wake_recorder_link *trace_recorder_link(struct target *target);
+
+/* onlooker.c */
+/* Changes within a segment of the clock of any record. It reads one cache line. */
+uint64_t trace_activity(struct target *target);
+/* Whether the last trace_collect left some for the next. */
+bool trace_has_backlog(struct target *target);
+/* Its events have streams below this. */
+uint32_t trace_stream_count(struct target *target);
+/* Gives back the memory that reading took. */
+void trace_release_pages(struct target *target);
+/* Whether reading it would take far more memory than its file does. */
+bool trace_claims_too_much(struct target *target);
 
 #endif
