@@ -10,7 +10,12 @@ install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN *.h PATTERN *.hpp
 if(WAKELOG_COMMAND)
   install(TARGETS wakelog_command)
   install(FILES ${PROJECT_BINARY_DIR}/logset TYPE BIN)
-  install(DIRECTORY share/ DESTINATION ${CMAKE_INSTALL_DATADIR}/wakelog)
+  install(DIRECTORY share/ DESTINATION ${CMAKE_INSTALL_DATADIR}/wakelog PATTERN systemd EXCLUDE)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    install(CODE "set(wakelog_units \"${PROJECT_SOURCE_DIR}/share/systemd\")
+                  set(wakelog_bindir \"${CMAKE_INSTALL_BINDIR}\")")
+    install(SCRIPT cmake/units.cmake)
+  endif()
 endif()
 
 # The source of wakelog.ko, where DKMS looks for it.

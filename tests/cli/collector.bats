@@ -127,6 +127,7 @@ C
     collect --keep 64K
     for _ in 1 2 3 4; do WAKELOG=+r "$APP" mixed 10000; done
     "$APP" say last
+    eventually shows out last
     stop
     [ "$(cat out/all.wakez* | wc -c)" -le 65536 ]
     [ ! -e out/all.wakez.1 ]
@@ -165,7 +166,7 @@ C
     local user
     SHARED=$(mktemp -d)
     chmod 1777 "$SHARED"
-    build_crasher_from_sources "${CC:-cc}" "$SHARED/app" -O0
+    build_standalone_crasher "$SHARED/app"
     export WAKELOG_DIR=$SHARED
     collect --keep 1M
     for user in 61001 61002; do

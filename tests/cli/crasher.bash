@@ -52,3 +52,12 @@ same_with_catching() {
     run "-$expected" "$CRASHER" "$@"
     [ "$output" = "$plain" ]
 }
+
+# build_standalone_crasher OUTPUT: for another user, who may not reach the build's shared library.
+build_standalone_crasher() {
+    local extra
+    read -ra extra <<<"${WAKELOG_TEST_CFLAGS:-}"
+    ! sanitized || skip "a sanitizer takes fatal signals for itself"
+    "${CC:-cc}" -g -D_GNU_SOURCE -pthread "${extra[@]}" -I"$ROOT/include" -o "$1" \
+        "$ROOT/tests/programs/crasher.c" "$BUILD/libwakelog.a"
+}

@@ -10,7 +10,7 @@
 #include "tool/archive/parts.h"
 #include "tool/base/clock.h"
 #include "tool/base/tree.h"
-#include "tool/collector/places.h"
+#include "tool/collector/trace_places.h"
 
 #define CHECKPOINT_NAME ".places"
 #define CHECKPOINT_DRAFT ".places.new"
@@ -36,21 +36,21 @@ static void write_place(const struct trace_place *place, struct wake_buffer *out
     put_number(out, 0);
 }
 
-static void read_place(struct places *places, struct byte_cursor *in)
+static void read_place(struct trace_places *places, struct byte_cursor *in)
 {
     uint64_t id = take_number(in);
     uint32_t pid = (uint32_t)take_at_most(in, UINT32_MAX);
     const char *name = take_text(in);
-    in->failed |= places_find(places, id) != NULL;
+    in->failed |= trace_places_find(places, id) != NULL;
     if (in->failed)
         return;
-    struct trace_place *place = places_add(places, id, pid, name);
+    struct trace_place *place = trace_places_add(places, id, pid, name);
     place->is_done = take_number(in);
     for (uint64_t stored; (stored = take_number(in));)
         place_count(place, take_number(in), stored);
 }
 
-bool places_save(const struct places *places, struct archive_writer *writer)
+bool trace_places_save(const struct trace_places *places, struct archive_writer *writer)
 {
     WAKE_SCOPED_BUFFER out = {0};
     archive_flush(writer);
@@ -69,7 +69,7 @@ bool places_save(const struct places *places, struct archive_writer *writer)
     return close(fd) == 0 && is_whole && rename(CHECKPOINT_DRAFT, CHECKPOINT_NAME) == 0;
 }
 
-static bool read_checkpoint(struct places *places, struct archive_position *position)
+static bool read_checkpoint(struct trace_places *places, struct archive_position *position)
 {
     WAKE_SCOPED_BUFFER bytes = {0};
     char piece[4096];
@@ -99,7 +99,7 @@ static bool read_checkpoint(struct places *places, struct archive_position *posi
 }
 
 /* The unfinished trace whose streams begin nearest below this one; or NULL. */
-static struct trace_place *owner_of(const struct places *places, uint32_t stream)
+static struct trace_place *owner_of(const struct trace_places *places, uint32_t stream)
 {
     struct trace_place *owner = NULL;
     uint32_t nearest = STREAMS_OF_A_TRACE;
@@ -113,14 +113,14 @@ static struct trace_place *owner_of(const struct places *places, uint32_t stream
     return owner;
 }
 
-static void count_topic(const struct places *places, uint64_t topic, uint64_t count)
+static void count_topic(const struct trace_places *places, uint64_t topic, uint64_t count)
 {
     struct trace_place *owner = owner_of(places, (uint32_t)topic);
     if (owner)
         place_count(owner, topic, count);
 }
 
-static void replay_records(const struct places *places, struct byte_cursor body)
+static void replay_records(const struct trace_places *places, struct byte_cursor body)
 {
     struct decoder decoder = {0};
     struct batch batch = {0};
@@ -134,7 +134,7 @@ static void replay_records(const struct places *places, struct byte_cursor body)
 }
 
 /* A member is the last that is stored of a trace. */
-static void replay_member(const struct places *places, struct byte_cursor body)
+static void replay_member(const struct trace_places *places, struct byte_cursor body)
 {
     struct member member;
     struct trace_place *owner =
@@ -143,7 +143,7 @@ static void replay_member(const struct places *places, struct byte_cursor body)
         place_finish(owner);
 }
 
-static void replay_file(const struct places *places, const char *path,
+static void replay_file(const struct trace_places *places, const char *path,
                         const struct archive_position *from)
 {
     struct archive_header header;
@@ -165,7 +165,7 @@ static void replay_file(const struct places *places, const char *path,
     close(file.fd);
 }
 
-void places_load(struct places *places, const char *archive_path)
+void trace_places_load(struct trace_places *places, const char *archive_path)
 {
     struct archive_position from = {0};
     struct file_place place;

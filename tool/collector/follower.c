@@ -42,7 +42,7 @@ void follower_note(struct follower *follower, const char *format, ...)
 
 void follower_save(struct follower *follower)
 {
-    bool is_saved = places_save(&follower->places, follower->writer);
+    bool is_saved = trace_places_save(&follower->places, follower->writer);
     if (!is_saved && !follower->cannot_save)
         report(STATUS_REFUSED,
                "cannot keep the collector's place, so a restart may repeat records: %s",
@@ -142,9 +142,9 @@ int follow_user(const struct archive_options *options, struct suspicion *suspici
     int lock = private_open(".lock", O_RDWR | O_CREAT | O_NONBLOCK);
     if (lock >= 0)
         flock(lock, LOCK_EX);
-    places_load(&follower.places, options->path);
+    trace_places_load(&follower.places, options->path);
     if (archive_create(options, &follower.writer) != STATUS_DONE) {
-        places_free(&follower.places);
+        trace_places_free(&follower.places);
         return EXIT_RECORDER_FAILED;
     }
     follower.events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
@@ -159,7 +159,7 @@ int follow_user(const struct archive_options *options, struct suspicion *suspici
     follower_save(&follower);
     archive_end(follower.writer);
     follower_close_traces(&follower);
-    places_free(&follower.places);
+    trace_places_free(&follower.places);
     tdestroy(follower.files, free);
     return archive_close(follower.writer) == STATUS_DONE ? 0 : EXIT_RECORDER_FAILED;
 }

@@ -2,7 +2,7 @@
 #ifndef WAKE_TOOL_COLLECTOR_FOLLOWER_H
 #define WAKE_TOOL_COLLECTOR_FOLLOWER_H
 
-#include "tool/collector/places.h"
+#include "tool/collector/trace_places.h"
 #include "tool/recorder/rebase.h"
 
 #define COLLECTED_NAME "all.wakez"
@@ -26,7 +26,7 @@ struct followed {
 
 struct follower {
     struct archive_writer *writer;
-    struct places places;
+    struct trace_places places;
     struct suspicion *suspicion;
     struct followed *traces;
     size_t count, capacity;

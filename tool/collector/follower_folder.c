@@ -42,10 +42,10 @@ static struct trace_place *admit(struct follower *follower, const char *path, in
         close(fd);
         return NULL;
     }
-    struct trace_place *place = places_find(&follower->places, identity->id);
+    struct trace_place *place = trace_places_find(&follower->places, identity->id);
     follower->has_new_places |= !place;
     if (!place)
-        place = places_add(&follower->places, identity->id, identity->pid, identity->name);
+        place = trace_places_add(&follower->places, identity->id, identity->pid, identity->name);
     place->is_present = true;
     if (!place->is_done && place->id && place->id == follower->suspicion->culprit) {
         follower_note(follower,
@@ -90,7 +90,7 @@ static void look_at_file(struct follower *follower, DIR *folder, const struct di
         return;
     const struct known_file *known = tree_find(&follower->files, &key, by_first_number);
     struct trace_place *place =
-        known && known->is_trace ? places_find(&follower->places, known->trace_id) : NULL;
+        known && known->is_trace ? trace_places_find(&follower->places, known->trace_id) : NULL;
     if (!place || (!place->is_done && !place->is_open && has_room(follower)))
         place = admit_file(follower, dirfd(folder), entry->d_name, !known);
     if (place)
@@ -123,7 +123,7 @@ static void look_for_unnamed(struct follower *follower)
 
 static void forget_absent(struct follower *follower)
 {
-    struct places *places = &follower->places;
+    struct trace_places *places = &follower->places;
     for (size_t i = places->count; i-- > 0;) {
         const struct trace_place *place = places->items[i];
         if (place->is_present || place->is_open)
@@ -132,7 +132,7 @@ static void forget_absent(struct follower *follower)
             follower_note(follower,
                           "the trace of %s (pid %u) is gone, so its last records may be missing",
                           place->name, place->pid);
-        places_remove(places, i);
+        trace_places_remove(places, i);
         follower->has_moved = true;
     }
 }
@@ -170,7 +170,7 @@ void follower_look(struct follower *follower)
 static bool has_place_for(const struct follower *follower, const char *name)
 {
     const char *dash = strrchr(name, '-');
-    return !dash || places_find(&follower->places, strtoull(dash + 1, NULL, 16));
+    return !dash || trace_places_find(&follower->places, strtoull(dash + 1, NULL, 16));
 }
 
 static void take_event(struct follower *follower, const struct inotify_event *event)

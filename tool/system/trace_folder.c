@@ -13,6 +13,7 @@
 #include "lib/format/life.h"
 #include "lib/format/site.h"
 #include "tool/base/allocate.h"
+#include "tool/system/rescued_folders.h"
 
 bool has_trace_suffix(const char *name)
 {
@@ -120,6 +121,8 @@ bool trace_folder_older_run(const struct trace_folder *folder, struct listed_run
 
 static void put_in_order(struct trace_folder *folder)
 {
+    if (!folder->count)
+        return;
     qsort(folder->traces, folder->count, sizeof *folder->traces, by_run);
     for (struct listed_run run = {0}; trace_folder_newer_run(folder, &run);) {
         struct listed_trace *traces = &folder->traces[run.traces - folder->traces];
@@ -148,20 +151,51 @@ static void read_entries(struct trace_folder *folder, int fd)
     }
     free((void *)entries);
     close(fd);
-    if (folder->count)
-        put_in_order(folder);
+}
+
+void trace_folder_read_open(struct trace_folder *folder, int fd)
+{
+    read_entries(folder, fd);
+    put_in_order(folder);
+}
+
+static bool has_trace(const struct trace_folder *folder, uint64_t id)
+{
+    for (size_t i = 0; i < folder->count; i++)
+        if (folder->traces[i].has_magic && folder->traces[i].identity.id == id)
+            return true;
+    return false;
+}
+
+/* A copy counts only once its trace is gone. */
+static void add_rescued(void *context, const char *path)
+{
+    struct trace_folder *folder = context;
+    SCOPED_TRACE_FOLDER rescued = {0};
+    read_entries(&rescued, wake_folder_open_named(rescued.path, path, false));
+    for (struct listed_trace *copy = rescued.traces; copy < rescued.traces + rescued.count;
+         copy++) {
+        if (!copy->has_magic || has_trace(folder, copy->identity.id))
+            continue;
+        folder->traces =
+            must_grow(folder->traces, &folder->capacity, folder->count + 1, sizeof *copy);
+        folder->traces[folder->count++] = *copy;
+        copy->path = NULL;
+    }
 }
 
 void trace_folder_read(struct trace_folder *folder)
 {
     read_entries(folder, wake_folder_open(folder->path, false));
+    rescued_folders_each(add_rescued, folder);
+    put_in_order(folder);
 }
 
 void trace_folder_read_beside(struct trace_folder *folder, const char *path)
 {
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%.*s", (int)(wake_base_name(path) - path), path);
-    read_entries(folder, wake_folder_open_named(folder->path, *name ? name : ".", false));
+    trace_folder_read_open(folder, wake_folder_open_named(folder->path, *name ? name : ".", false));
 }
 
 void trace_folder_free(struct trace_folder *folder)

@@ -27,10 +27,12 @@ struct trace_folder {
 };
 
 #define SCOPED_TRACE_FOLDER __attribute__((cleanup(trace_folder_free))) struct trace_folder
-/* Lists the user's folder. Prints nothing. */
+/* Lists the user's folder, and the deaths that were rescued from it. Prints nothing. */
 void trace_folder_read(struct trace_folder *folder);
 /* The same for the folder that holds the file at `path`. */
 void trace_folder_read_beside(struct trace_folder *folder, const char *path);
+/* The same for this folder alone, which it closes. The caller sets `path`. `fd` may be -errno. */
+void trace_folder_read_open(struct trace_folder *folder, int fd);
 void trace_folder_free(struct trace_folder *folder);
 
 /* The traces of one run. */

@@ -66,6 +66,12 @@ void trace_go_on_from_last_recorder(struct target *target);
 /* NULL if it had ended before the recorder came. */
 struct wake_recorder_link *trace_recorder_link(struct target *target);
 
+/*
+ * Copies an ended one into the empty file `fd`. A copy above `whole_up_to` bytes is thinned, as in
+ * lib/format/thin.h. 0 or an errno.
+ */
+int trace_copy(struct target *target, int fd, uint64_t whole_up_to, uint64_t thin_to);
+
 /* onlooker.c */
 /* Changes within a segment of the clock of any record. It reads one cache line. */
 uint64_t trace_activity(struct target *target);

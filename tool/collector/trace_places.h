@@ -7,8 +7,8 @@
  * So it comes out right wherever a kill fell, provided that each trace is in a checkpoint before
  * any of its events is stored.
  */
-#ifndef WAKE_TOOL_COLLECTOR_PLACES_H
-#define WAKE_TOOL_COLLECTOR_PLACES_H
+#ifndef WAKE_TOOL_COLLECTOR_TRACE_PLACES_H
+#define WAKE_TOOL_COLLECTOR_TRACE_PLACES_H
 
 #include "tool/archive/writer.h"
 
@@ -28,7 +28,7 @@ struct trace_place {
 };
 
 /* All zero is an empty one. */
-struct places {
+struct trace_places {
     struct trace_place **items;
     size_t count, capacity;
     void *by_id;
@@ -41,11 +41,12 @@ static inline uint32_t first_stream_of(const struct trace_place *place)
     return (uint32_t)place->id & INT32_MAX;
 }
 
-struct trace_place *places_find(const struct places *places, uint64_t id);
-struct trace_place *places_add(struct places *places, uint64_t id, uint32_t pid, const char *name);
+struct trace_place *trace_places_find(const struct trace_places *places, uint64_t id);
+struct trace_place *trace_places_add(struct trace_places *places, uint64_t id, uint32_t pid,
+                                     const char *name);
 /* The last one takes its index. */
-void places_remove(struct places *places, size_t index);
-void places_free(struct places *places);
+void trace_places_remove(struct trace_places *places, size_t index);
+void trace_places_free(struct trace_places *places);
 
 void place_count(struct trace_place *place, uint64_t topic, uint64_t count);
 /* For a batch of the trace: counts it as stored, or takes out what an earlier collector stored. */
@@ -59,8 +60,8 @@ static inline uint64_t notice_weight(const struct notice *notice)
 }
 
 /* checkpoint.c: the files are in the working folder. */
-void places_load(struct places *places, const char *archive_path);
+void trace_places_load(struct trace_places *places, const char *archive_path);
 /* Flushes the archive first. False, with errno, if the checkpoint could not be written. */
-bool places_save(const struct places *places, struct archive_writer *writer);
+bool trace_places_save(const struct trace_places *places, struct archive_writer *writer);
 
 #endif

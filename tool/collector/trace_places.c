@@ -1,15 +1,16 @@
-#include "tool/collector/places.h"
+#include "tool/collector/trace_places.h"
 
 #include <stdio.h>
 
 #include "tool/base/tree.h"
 
-struct trace_place *places_find(const struct places *places, uint64_t id)
+struct trace_place *trace_places_find(const struct trace_places *places, uint64_t id)
 {
     return tree_find(&places->by_id, &id, by_first_number);
 }
 
-struct trace_place *places_add(struct places *places, uint64_t id, uint32_t pid, const char *name)
+struct trace_place *trace_places_add(struct trace_places *places, uint64_t id, uint32_t pid,
+                                     const char *name)
 {
     struct trace_place *place = must_allocate(1, sizeof *place);
     *place = (struct trace_place){.id = id, .pid = pid};
@@ -27,7 +28,7 @@ void place_finish(struct trace_place *place)
     place->is_done = true;
 }
 
-void places_remove(struct places *places, size_t index)
+void trace_places_remove(struct trace_places *places, size_t index)
 {
     struct trace_place *place = places->items[index];
     tdelete(place, &places->by_id, by_first_number);
@@ -36,10 +37,10 @@ void places_remove(struct places *places, size_t index)
     places->items[index] = places->items[--places->count];
 }
 
-void places_free(struct places *places)
+void trace_places_free(struct trace_places *places)
 {
     while (places->count)
-        places_remove(places, 0);
+        trace_places_remove(places, 0);
     free((void *)places->items);
 }
 
