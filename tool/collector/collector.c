@@ -19,6 +19,7 @@
 #include "tool/base/stopwatch.h"
 #include "tool/collector/follower.h"
 #include "tool/recorder/recorded_process.h"
+#include "tool/system/trace_folder.h"
 #include "tool/system/users.h"
 
 #define USERS_FOLDER "users"

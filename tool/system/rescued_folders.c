@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tool/base/count.h"
-#include "tool/system/users.h"
 
 /* The XDG specification says to ignore a relative path. */
 static const char *absolute_setting(const char *name)
@@ -45,13 +45,13 @@ static bool is_own(const char *path)
 }
 
 /* Only the default trace folders are rescued unasked, so WAKELOG_DIR otherwise stands alone. */
-void rescued_folders_each(void (*visit)(void *, const char *), void *context)
+void rescued_folders_each(bool is_named, void (*visit)(void *, const char *), void *context)
 {
     char path[PATH_MAX];
-    if ((!named_trace_folder() || absolute_setting("XDG_STATE_HOME")) && own_rescue_folder(path) &&
+    if ((!is_named || absolute_setting("XDG_STATE_HOME")) && own_rescue_folder(path) &&
         is_own(path))
         visit(context, path);
-    if (named_trace_folder())
+    if (is_named)
         return;
     snprintf(path, sizeof path, SYSTEM_RESCUE_FOLDER "/%u", geteuid());
     visit(context, path);

@@ -24,7 +24,8 @@ static inline bool is_service_user(uid_t user)
 
 /* $XDG_STATE_HOME/wakelog. False if the user has no home. */
 bool own_rescue_folder(char path[PATH_MAX]);
-/* Those that belong with the user's trace folder; for root, also those of services. */
-void rescued_folders_each(void (*visit)(void *context, const char *path), void *context);
+/* Those that go with a trace folder, default or `is_named`; for root, also those of services. */
+void rescued_folders_each(bool is_named, void (*visit)(void *context, const char *path),
+                          void *context);
 
 #endif

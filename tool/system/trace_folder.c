@@ -15,6 +15,12 @@
 #include "tool/base/allocate.h"
 #include "tool/system/rescued_folders.h"
 
+const char *named_trace_folder(void)
+{
+    const char *named = getenv("WAKELOG_DIR");
+    return named && *named ? named : NULL;
+}
+
 bool has_trace_suffix(const char *name)
 {
     const char *suffix = strrchr(name, '.');
@@ -187,7 +193,7 @@ static void add_rescued(void *context, const char *path)
 void trace_folder_read(struct trace_folder *folder)
 {
     read_entries(folder, wake_folder_open(folder->path, false));
-    rescued_folders_each(add_rescued, folder);
+    rescued_folders_each(named_trace_folder() != NULL, add_rescued, folder);
     put_in_order(folder);
 }
 

@@ -46,6 +46,8 @@ struct listed_run {
 bool trace_folder_newer_run(const struct trace_folder *folder, struct listed_run *run);
 bool trace_folder_older_run(const struct trace_folder *folder, struct listed_run *run);
 
+/* WAKELOG_DIR, or NULL if the users have their default folders. */
+const char *named_trace_folder(void);
 bool has_trace_suffix(const char *name);
 
 #endif

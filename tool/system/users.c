@@ -6,18 +6,11 @@
 #include <grp.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "tool/system/trace_folder.h"
-
-const char *named_trace_folder(void)
-{
-    const char *named = getenv("WAKELOG_DIR");
-    return named && *named ? named : NULL;
-}
 
 /* Anyone can make a folder with another user's number in its name. */
 static bool is_default_folder(const char *name, const struct stat *file)

@@ -8,8 +8,6 @@
 
 #define DEFAULT_FOLDERS_PARENT "/dev/shm"
 
-/* WAKELOG_DIR, or NULL if the users have their default folders. */
-const char *named_trace_folder(void);
 /*
  * Visits each user's default folder, or with WAKELOG_DIR each trace in that. It opens none of them,
  * and follows no link. A user may come several times.
