@@ -127,3 +127,11 @@ C
     wakelog save --force -o saved.wakez
     [ "$(said saved.wakez)" = two ]
 }
+
+@test "separate archives of one boot merge by their counter, whatever the wall clock said" {
+    command -v faketime >/dev/null && ! sanitized || skip "this needs faketime"
+    "$APP" say first
+    wakelog save -o first.wakez
+    DONT_FAKE_MONOTONIC=1 wakelog record -o second.wakez -- faketime -f -1h "$APP" say second
+    [ "$(said second.wakez first.wakez)" = 'first second' ]
+}

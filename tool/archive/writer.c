@@ -165,8 +165,11 @@ static void store_records(struct archive_writer *writer)
 
 void archive_set_program(struct archive_writer *writer, const struct program *program)
 {
+    /* The earlier recorder may have run before a reboot. */
+    struct program stored = *program;
+    stored.counter_id = writer->output.resumed ? 0 : program->counter_id;
     writer->program.length = 0;
-    program_write(program, &writer->program);
+    program_write(&stored, &writer->program);
     writer->program_is_stored = false;
 }
 

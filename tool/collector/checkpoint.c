@@ -168,7 +168,7 @@ static void replay_file(const struct trace_places *places, const char *path,
 void trace_places_load(struct trace_places *places, const char *archive_path)
 {
     struct archive_position from = {0};
-    struct file_place place;
+    struct wake_file_place place;
     if (!read_checkpoint(places, &from) || file_place_find(&place, archive_path) != 0)
         return;
     size_t count;

@@ -26,6 +26,8 @@
 
 enum {
     NAP_MS = 250,
+    LOOKS_AFTER_CHANGE = 2,
+    LOOK_ANYWAY = 40,
     RETRY_MS = 5000,
     TIDY_MS = 3600 * 1000, /* --keep holds for users who have left, too */
     STOP_MS = 4000,
@@ -46,7 +48,9 @@ struct collector {
     int folder;
     struct user *users; /* the first is this process's own */
     size_t count, capacity;
-    size_t shares; /* of the size to keep, as the followers were told */
+    size_t shares;           /* of the size to keep, as the followers were told */
+    struct timespec changed; /* the folder in which users appear */
+    unsigned quiet_looks;
     bool failed, must_stop;
 };
 
@@ -193,12 +197,26 @@ static void stop_followers(struct collector *collector)
         collector->users[i].not_before_ms = collector->users[i].tidied_ms = 0;
 }
 
-static void supervise(struct collector *collector)
+/* A folder's time is coarse, so it is believed only once it has stood for a while. */
+static void find_owners(struct collector *collector)
 {
+    const char *named = named_trace_folder();
+    struct stat folder = {0};
+    stat(named ? named : DEFAULT_FOLDERS_PARENT, &folder);
+    if (memcmp(&folder.st_ctim, &collector->changed, sizeof folder.st_ctim) != 0)
+        collector->quiet_looks = 0;
+    collector->changed = folder.st_ctim;
+    if (collector->quiet_looks++ % LOOK_ANYWAY >= LOOKS_AFTER_CHANGE)
+        return;
     for (size_t i = 1; i < collector->count; i++)
         collector->users[i].has_traces = false;
+    trace_owners_each(note_owner, collector);
+}
+
+static void supervise(struct collector *collector)
+{
     if (geteuid() == 0)
-        trace_owners_each(note_owner, collector);
+        find_owners(collector);
     reap(collector);
     if (collector->options.keep.bytes && collector->shares != collector->count)
         stop_followers(collector);
@@ -212,7 +230,7 @@ static void supervise(struct collector *collector)
 
 static enum status enter_folder(struct collector *collector, const char *path)
 {
-    struct file_place place;
+    struct wake_file_place place;
     if (file_place_find(&place, path) == 0) {
         mkdirat(place.folder, place.name, S_IRWXU);
         close(place.folder);

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/inotify.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "lib/format/clock.h"
@@ -24,6 +26,9 @@ enum {
     NAP_MIN_MS = 2,
     NAP_MAX_MS = 100,
     STOP_MS = 2000,
+    /* A forged trace that takes more than these ends the follower, and is then left out. */
+    STUCK_CPU_SECONDS = 20,
+    MEMORY_MAX = 1 << 30,
     BRISK_BYTES = 16 << 10, /* in one pass, from one trace */
 };
 
@@ -60,8 +65,29 @@ static void look(struct follower *follower)
         follower_save(follower);
 }
 
+static void renew_watchdog(void)
+{
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = STUCK_CPU_SECONDS}, NULL);
+}
+
+/* On top of what it has at the start, which under a sanitizer is terabytes. */
+static void limit_memory(void)
+{
+    struct rlimit limit;
+    char sizes[128] = "";
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (!file)
+        return;
+    rlim_t pages = fgets(sizes, sizeof sizes, file) ? strtoull(sizes, NULL, 10) : 0;
+    rlim_t wanted = pages * (rlim_t)getpagesize() + MEMORY_MAX;
+    fclose(file);
+    if (getrlimit(RLIMIT_DATA, &limit) == 0 && wanted < limit.rlim_cur)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){wanted, limit.rlim_max});
+}
+
 static void flush(struct follower *follower, uint64_t now)
 {
+    renew_watchdog();
     archive_flush(follower->writer);
     if ((follower->has_moved && now - follower->saved_ms >= SAVE_MS) ||
         archive_position(follower->writer).part != follower->saved_part)
@@ -150,6 +176,8 @@ int follow_user(const struct archive_options *options, struct suspicion *suspici
     follower.events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     follower.time_base = time_base_read(WAKE_COUNTER_MONOTONIC);
     describe_host(follower.writer);
+    limit_memory();
+    renew_watchdog();
     follower_look(&follower);
     tell_of_absence(&follower);
     follower_save(&follower);

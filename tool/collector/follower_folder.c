@@ -52,7 +52,7 @@ static struct trace_place *admit(struct follower *follower, const char *path, in
                       "the trace of %s (pid %u) could not be read, and the rest is left out",
                       place->name, place->pid);
         place_finish(place);
-        follower->has_new_places = true;
+        follower_save(follower);
     }
     if (place->is_done || place->is_open || !has_room(follower))
         close(fd);

@@ -12,7 +12,7 @@ enum {
     BUSY_MS = 300,
     CHECK_LIFE_MS = 3000,
     /* Calls that a limit holds back, and a writer that was held up, leave no sign of activity. */
-    COLLECT_ANYWAY_MS = 30000,
+    COLLECT_ANYWAY_MS = 60000,
     SHARES_MAX = 64,
 };
 
@@ -44,20 +44,25 @@ void follower_open_trace(struct follower *follower, struct trace_place *place, c
     follower->suspicion->reading = 0;
 }
 
+static void notice_children(struct follower *follower, const struct followed *followed)
+{
+    follower->must_look |=
+        trace_extra(followed->trace)->parted_children != followed->parted_children;
+}
+
 static bool may_have_news(struct follower *follower, struct followed *followed, uint64_t now)
 {
     uint64_t activity = trace_activity(followed->trace);
-    uint32_t parted = trace_extra(followed->trace)->parted_children;
     if (activity != followed->activity)
         followed->busy_until_ms = now + BUSY_MS;
     followed->activity = activity;
-    follower->must_look |= parted != followed->parted_children;
     if (now <= followed->busy_until_ms || followed->horizon != UINT64_MAX ||
         now - followed->collected_ms >= COLLECT_ANYWAY_MS)
         return true;
     if (now - followed->checked_ms < CHECK_LIFE_MS)
         return false;
     followed->checked_ms = now;
+    notice_children(follower, followed);
     return !trace_is_running(followed->trace);
 }
 
@@ -87,6 +92,7 @@ static size_t collect(struct follower *follower, struct followed *followed, size
     }
     followed->has_ended = trace_collect(followed->trace, batch, wanted) == NEXT_END;
     trace_release_pages(followed->trace);
+    notice_children(follower, followed);
     followed->collected_ms = followed->checked_ms = now;
     size_t bytes = batch->word_count * sizeof(uint64_t);
     if (!shares_counter(follower, followed->trace)) {

@@ -66,6 +66,8 @@ static bool is_heir(const struct drain *drain, const struct recorded_trace *sour
 static void describe(struct drain *drain, struct recorded_trace *source)
 {
     struct site_list list = {0};
+    if (trace_identity(source->trace)->counter_kind == drain->time_base.counter_kind)
+        drain->summary.counter_id = source->trace->counter_id;
     if (source->trace->kind->sites(source->trace, &list) == STATUS_DONE)
         archive_add_sites(drain->summary.writer, &list);
     if (!source->is_child)

@@ -16,6 +16,7 @@ static void publish(struct run_summary *summary)
     program->executable = summary->texts.executable;
     program->build_id = summary->texts.build_id;
     program->output = summary->output;
+    program->counter_id = summary->counter_id;
     archive_set_program(summary->writer, program);
 }
 

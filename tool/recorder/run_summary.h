@@ -22,6 +22,7 @@ struct run_summary {
     struct wake_identity texts; /* what `program` points at */
     char output[512];
     enum claim claim;
+    uint64_t counter_id;   /* of the archive; 0 until it is known */
     uint64_t trace_id;     /* of the trace that stands for the program */
     struct notice own_end; /* the end of the recorded process's trace, if `has_own_end` */
     bool has_own_end;

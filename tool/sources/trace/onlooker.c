@@ -11,8 +11,7 @@ enum { SMALL_POOL = 16 << 10, UNITS_BELIEVED = 1 << 16, WRITERS_BELIEVED = 1 << 
 uint64_t trace_activity(struct target *target)
 {
     const struct wake_header *header = trace_of(target)->image.header;
-    return header->clock_current + header->active_ns + header->notice_count + header->dropped +
-           trace_extra(target)->parted_children;
+    return header->clock_current + header->active_ns;
 }
 
 bool trace_has_backlog(struct target *target)
