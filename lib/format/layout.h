@@ -317,7 +317,7 @@ struct wake_stored_site {
 
 struct wake_site_state {
     _Atomic uint8_t flags;   /* with WAKE_FLAG_ASK, in format 2, only the rules say what they are */
-    _Atomic uint8_t reached; /* it ran while on, at least once */
+    _Atomic uint8_t reached; /* it ran while on, at least once; for a guard, it has been on */
 };
 
 struct wake_rate_limit {

@@ -50,6 +50,9 @@ static bool settle_block(struct wake_image *image, const struct wake_rule_cache 
         if (!wake_settle_switch(image, cache->version, &block->states[i].flags,
                                 wake_state_value(&verdict)))
             return false;
+        /* A guard that is on does not call the library, so nothing else would tell that it was. */
+        if (info.kind == WAKE_KIND_GUARD_ && verdict.flags & WAKE_FLAGS_ON)
+            block->states[i].reached = 1;
         if (verdict.limit || block->block->rate_limits)
             set_limit(image, block, i, &verdict);
     }

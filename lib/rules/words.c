@@ -48,6 +48,9 @@ static enum wake_token take_quoted_word(struct wake_span *rest, struct wake_span
     if (end == rest->end || *end != *quote) {
         *word = (struct wake_span){quote, end};
         rest->start = end;
+        for (; quote < end; quote++)
+            if (starts_with_curly_quote((struct wake_span){quote, end}))
+                return WAKE_TOKEN_CURLY_QUOTE;
         return WAKE_TOKEN_UNCLOSED_QUOTE;
     }
     *word = (struct wake_span){quote + 1, end};

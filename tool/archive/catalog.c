@@ -3,7 +3,13 @@
 #include <stdlib.h>
 
 enum { SITES_BODY_SIZE = 1 << 20, SITE_OVERHEAD = sizeof(struct site) + 64 };
-enum { SITE_REACHED = 1, SITE_UNLOADED = 2, SITE_PRIVATE = 4, SITE_HAS_FIELDS = 8 };
+enum {
+    SITE_REACHED = 1,
+    SITE_UNLOADED = 2,
+    SITE_PRIVATE = 4,
+    SITE_HAS_FIELDS = 8,
+    SITE_CONDITIONAL = 16,
+};
 
 /* It is the `cache` of its site. */
 struct catalog_entry {
@@ -56,7 +62,8 @@ void catalog_resume(struct catalog *catalog, const struct site_table *stored)
 static unsigned state_of(const struct site *site)
 {
     return (site->reached ? SITE_REACHED : 0U) | (site->unloaded ? SITE_UNLOADED : 0U) |
-           (site->private_switch ? SITE_PRIVATE : 0U);
+           (site->private_switch ? SITE_PRIVATE : 0U) |
+           (site->is_conditional ? SITE_CONDITIONAL : 0U);
 }
 
 /* Returns whether that changed anything. */
@@ -70,6 +77,7 @@ static bool take_state(struct site *site, const struct site *from)
     site->reached |= from->reached;
     site->unloaded = from->unloaded;
     site->private_switch = from->private_switch;
+    site->is_conditional = from->is_conditional;
     return site->flags != before.flags || site->limit != before.limit ||
            site->period_ms != before.period_ms || site->held != before.held ||
            state_of(site) != state_of(&before);
@@ -166,6 +174,7 @@ static void site_read(struct site *site, struct byte_cursor *in)
     site->reached = state & SITE_REACHED;
     site->unloaded = state & SITE_UNLOADED;
     site->private_switch = state & SITE_PRIVATE;
+    site->is_conditional = state & SITE_CONDITIONAL;
     site->limit = (uint32_t)take_at_most(in, UINT32_MAX);
     site->period_ms = (uint32_t)take_at_most(in, UINT32_MAX);
     site->held = take_number(in);

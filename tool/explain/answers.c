@@ -4,6 +4,7 @@
 
 #include "tool/explain/conditions.h"
 #include "tool/explain/destination.h"
+#include "tool/explain/knowledge.h"
 #include "tool/sources/kernel/kernel.h"
 #include "tool/sources/trace/trace.h"
 
@@ -34,6 +35,8 @@ static void describe_rule(struct answer *answer)
         snprintf(answer->rule, sizeof answer->rule, "the rule '%.400s' from %s%s",
                  wake_rules_string(&answer->diagnosis->rules, rule->text), origins[rule->origin],
                  rule->deadline ? ", until its time is up" : "");
+    else if (answer->first->has_unknown_rule)
+        snprintf(answer->rule, sizeof answer->rule, "a rule");
 }
 
 static void list_sites(const struct answer *answer)
@@ -42,6 +45,7 @@ static void list_sites(const struct answer *answer)
         print_site(answer->out, "  ", &answer->first[i].site->info, answer->first[i].site->flags);
     if (answer->count > SITES_SHOWN_MAX)
         say(answer->out, "  and %zu more", answer->count - SITES_SHOWN_MAX);
+    tell_blind_spot(answer->fix, answer->first->has_unknown_rule);
 }
 
 static bool all_have_print(const struct answer *answer)
@@ -153,7 +157,7 @@ static void answer_off(const struct answer *answer)
         say(answer->out, "Off, by %s.", answer->rule);
     else if (target_has_kernel_sites(answer->fix->target))
         say(answer->out, "Off: a kernel's debug sites stay so until a rule says otherwise.");
-    else if (answer->fix->target->kind->rules || !answer->fix->target->program.pid)
+    else if (target_knowledge(answer->fix->target) != KNOWS_FLAGS)
         say(answer->out, "Off by default: trace sites and costly ones start off, and no rule "
                          "says otherwise.");
     else
@@ -174,7 +178,8 @@ static void answer_conditional(const struct answer *answer)
     say(answer->out, "Under a condition, by %s.", answer->rule);
     list_sites(answer);
     add_site_conditions(&lines, &answer->diagnosis->rules, &answer->first->site->info);
-    say(answer->out, "  Those are the flags of a call that meets no condition. For other calls:");
+    say(answer->out, "  Those are the flags of a call that meets no condition.%s",
+        lines.length ? " For other calls:" : "");
     char *rest = *wake_buffer_text(&lines) ? lines.data : NULL;
     for (const char *one; (one = strsep(&rest, "\n")) && *one;)
         say(answer->out, "    %s", one);
@@ -216,8 +221,10 @@ static void answer_unreached(const struct answer *answer)
 
 static void answer_not_printed(const struct answer *answer)
 {
-    say(answer->out, "Recorded, but not printed: the flag r is set and p is not, by %s.",
-        *answer->rule ? answer->rule : "default");
+    bool is_known = target_knowledge(answer->fix->target) != KNOWS_FLAGS;
+    const char *cause = *answer->rule ? answer->rule : "default";
+    say(answer->out, "Recorded, but not printed: the flag r is set and p is not%s%s.",
+        is_known ? ", by " : "", is_known ? cause : "");
     list_sites(answer);
     suggest_printing(answer, "`wakelog show` reads the records. To print as well:");
 }
@@ -283,8 +290,9 @@ static void answer_prints(const struct answer *answer)
         answer_kernel_prints(answer);
         return;
     }
-    struct destination destination;
-    destination_find(&destination, program, least_severe_level(answer));
+    struct destination destination = {.description = "the program's outputs"};
+    if (target_knowledge(answer->fix->target) != KNOWS_FLAGS)
+        destination_find(&destination, program, least_severe_level(answer));
     say(answer->out, "%s: the lines go to %s.",
         destination.is_elsewhere ? "Printed somewhere else" : "Printed", destination.description);
     list_sites(answer);

@@ -4,12 +4,16 @@
 
 #include "tool/explain/destination.h"
 #include "tool/explain/guards.h"
+#include "tool/explain/knowledge.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* A block that was entered just before its guard closed may go on recording for this long. */
+enum { GUARDED_BLOCK_NS = 100 * 1000 * 1000 };
+
 struct examination {
     struct diagnosis *diagnosis;
-    bool has_run; /* it is a trace, which knows what was reached */
+    enum knowledge knowledge;
     unsigned printed_level;
 };
 
@@ -75,9 +79,12 @@ static enum cause find_cause(const struct examination *examination, const struct
         return CAUSE_UNLOADED;
     if (site->private_switch)
         return CAUSE_PRIVATE_SWITCH;
-    if (!finding->guard && conditional_rule(&examination->diagnosis->rules, site))
+    bool is_conditional = examination->knowledge == KNOWS_RULES
+                              ? conditional_rule(&examination->diagnosis->rules, site) != NULL
+                              : site->is_conditional;
+    if (!finding->guard && is_conditional)
         return CAUSE_CONDITIONAL;
-    if (!(site->flags & WAKE_FLAGS_ON) && !conditional_rule(&examination->diagnosis->rules, site))
+    if (!(site->flags & WAKE_FLAGS_ON) && !is_conditional)
         return CAUSE_OFF;
     if (finding->guard)
         return CAUSE_GUARDED;
@@ -87,9 +94,20 @@ static enum cause find_cause(const struct examination *examination, const struct
         return CAUSE_OPEN_GUARD;
     if (site->flags & WAKE_FLAG_PRINT && site->info.level > examination->printed_level)
         return CAUSE_FILTERED;
-    if (examination->has_run && !site->reached)
+    if (examination->knowledge >= KNOWS_RUN && !site->reached)
         return CAUSE_UNREACHED;
     return site->flags & WAKE_FLAG_PRINT ? CAUSE_PRINTS : CAUSE_NOT_PRINTED;
+}
+
+/* Whether it takes a rule to give the site this cause. */
+static bool is_changed(const struct finding *finding)
+{
+    unsigned changed = finding->site->flags ^ wake_default_flags(&finding->site->info);
+    if (finding->cause == CAUSE_OFF)
+        return changed & WAKE_FLAGS_ON;
+    if (finding->cause == CAUSE_NOT_PRINTED || finding->cause == CAUSE_PRINTS)
+        return changed & WAKE_FLAG_PRINT;
+    return finding->cause == CAUSE_CONDITIONAL || finding->cause == CAUSE_LIMITED;
 }
 
 static struct finding examine(const struct examination *examination, const struct site *site,
@@ -112,6 +130,7 @@ static struct finding examine(const struct examination *examination, const struc
         finding.guard = guess.in_caller;
     else if (finding.cause != CAUSE_GUARDED && finding.cause != CAUSE_OFF)
         finding.guard = NULL;
+    finding.has_unknown_rule = examination->knowledge == KNOWS_RUN && is_changed(&finding);
     return finding;
 }
 
@@ -127,6 +146,12 @@ static bool was_told_to_print(const struct finding *finding)
            finding->rule->origin > WAKE_ORIGIN_WAKELOG;
 }
 
+/* Its guard was on once, so it may have run inside the guard's block or after it. */
+static bool ran_near_guard(const struct finding *finding)
+{
+    return finding->cause == CAUSE_GUARDED && finding->site->reached;
+}
+
 /* Finds when each rule was first given, as far as the trace's notices reach back. */
 static void date_rules(const struct wake_rules *rules, const struct event *notice,
                        uint64_t *given_ns)
@@ -137,25 +162,38 @@ static void date_rules(const struct wake_rules *rules, const struct event *notic
             given_ns[i] = notice->entry.ns;
 }
 
-/* A site whose last record is older than its rule has had no chance to print. */
-static void consult_records(struct diagnosis *diagnosis, struct target *target)
+/*
+ * A site that has recorded since the last change of rules is not behind a guard that is off. One
+ * whose last record is older than its rule has had no chance to print.
+ */
+static void consult_records(const struct examination *examination, struct target *target)
 {
+    struct diagnosis *diagnosis = examination->diagnosis;
     const struct wake_rules *rules = &diagnosis->rules;
     if (!target->kind->start || target->kind->start(target, &(struct reading){0}) != STATUS_DONE)
         return;
     uint64_t *given_ns = must_allocate(wake_rules_count(rules), sizeof *given_ns);
+    uint64_t changed_ns = 0;
     qsort(diagnosis->findings, diagnosis->count, sizeof(struct finding), by_site);
     for (struct event event; target->kind->next(target, &event) == NEXT_EVENT;) {
         struct finding key = {.site = event.site}, *finding = NULL;
-        if (event.kind == EVENT_CONTROL)
+        if (event.kind == EVENT_CONTROL) {
             date_rules(rules, &event, given_ns);
-        else if (event_is_record(&event))
+            changed_ns = event.entry.ns;
+        } else if (event_is_record(&event)) {
             finding = bsearch(&key, diagnosis->findings, diagnosis->count, sizeof key, by_site);
+        }
         if (finding)
             finding->last_record_ns = event.entry.ns;
     }
     for (size_t i = 0; i < diagnosis->count; i++) {
         struct finding *finding = &diagnosis->findings[i];
+        if (ran_near_guard(finding) && changed_ns &&
+            finding->last_record_ns > changed_ns + GUARDED_BLOCK_NS) {
+            size_t order = finding->order;
+            *finding = examine(examination, finding->site, (struct guard_guess){0});
+            finding->order = order;
+        }
         if (was_told_to_print(finding) && finding->last_record_ns &&
             finding->last_record_ns < given_ns[finding->rule - wake_rules_at(rules, 0)])
             finding->cause = CAUSE_UNREACHED_SINCE;
@@ -167,6 +205,8 @@ static int compare_answers(const struct finding *a, const struct finding *b)
 {
     if (a->cause != b->cause)
         return COMPARE(a->cause, b->cause);
+    if (a->has_unknown_rule != b->has_unknown_rule)
+        return COMPARE(a->has_unknown_rule, b->has_unknown_rule);
     if (a->rule != b->rule)
         return COMPARE((uintptr_t)a->rule, (uintptr_t)b->rule);
     return COMPARE((uintptr_t)a->guard, (uintptr_t)b->guard);
@@ -188,7 +228,7 @@ void diagnose(struct diagnosis *diagnosis, struct target *target, const struct s
               const struct wake_rules *selector)
 {
     struct examination examination = {.diagnosis = diagnosis,
-                                      .has_run = target->kind->rules,
+                                      .knowledge = target_knowledge(target),
                                       .printed_level = destination_level(&target->program)};
     if (target->kind->rules)
         target->kind->rules(target, &diagnosis->rules);
@@ -201,7 +241,7 @@ void diagnose(struct diagnosis *diagnosis, struct target *target, const struct s
             continue;
         struct finding finding = examine(&examination, sites->sites[i], guess);
         finding.order = i;
-        needs_records |= was_told_to_print(&finding);
+        needs_records |= was_told_to_print(&finding) || ran_near_guard(&finding);
         diagnosis->findings = must_grow(diagnosis->findings, &diagnosis->capacity,
                                         diagnosis->count + 1, sizeof finding);
         diagnosis->findings[diagnosis->count++] = finding;
@@ -210,7 +250,7 @@ void diagnose(struct diagnosis *diagnosis, struct target *target, const struct s
         return;
 
     if (needs_records)
-        consult_records(diagnosis, target);
+        consult_records(&examination, target);
     for (size_t i = 0; i < diagnosis->count; i++)
         if (diagnosis->findings[i].cause == CAUSE_PRINTS)
             diagnosis->findings[i].rule = NULL;

@@ -26,6 +26,7 @@ struct finding {
     enum cause cause;
     const struct wake_rule *rule; /* the one that is to blame, or NULL for the defaults */
     const struct site *guard;     /* a WAKE_ENABLED that is off and may stand before it, or NULL */
+    bool has_unknown_rule;        /* a rule is to blame, but the target does not keep rules */
     uint64_t last_record_ns;
 };
 

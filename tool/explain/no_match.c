@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "tool/explain/knowledge.h"
 #include "tool/explain/suggestions.h"
 #include "tool/sources/kernel/kernel.h"
 
@@ -197,6 +198,10 @@ static void explain_unknown(const struct fix_context *fix, const struct suggesti
     say(fix->out, "No such site: nothing matches '%.400s'.",
         wake_rules_string(selector, suggestions->rule->text));
     suggestions_print(fix->out, suggestions);
+    if (target_knowledge(fix->target) == KNOWS_RUN)
+        say(fix->out, "  An archive cannot tell whether a rule was waiting for such code to load.");
+    else if (target_knowledge(fix->target) == KNOWS_DEFAULTS)
+        say(fix->out, "  An executable or library cannot tell which sites other libraries have.");
     bool is_kernel = target_has_kernel_sites(fix->target);
     if (!suggestions->is_plausible || (suggestions->lacks_a_name && !is_kernel))
         suggest_pending(fix, selector);

@@ -1,8 +1,10 @@
 #include "tool/explain/untraced.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "tool/explain/fix_commands.h"
@@ -64,12 +66,30 @@ static bool gives_rules(const struct process *process, char *variable)
     return variable == strstr(variable, "WAKELOG=");
 }
 
-static bool is_set_id(const struct process *process)
+/* The library asks the same of the kernel: a file's mode alone does not decide it. */
+static bool ignores_environment(const struct process *process)
+{
+    char path[PATH_MAX];
+    FILE *file = fopen(proc_path(process->pid, "auxv", path), "re");
+    if (!file)
+        return false;
+    bool is_secure = false;
+    for (Elf64_auxv_t entry; fread(&entry, sizeof entry, 1, file) == 1;)
+        is_secure |= entry.a_type == AT_SECURE && entry.a_un.a_val;
+    fclose(file);
+    return is_secure;
+}
+
+static const char *describe_privilege(const struct process *process)
 {
     char path[PATH_MAX];
     struct stat file;
-    return stat(proc_path(process->pid, "exe", path), &file) == 0 &&
-           (file.st_mode & (S_ISUID | S_ISGID));
+    if (stat(proc_path(process->pid, "exe", path), &file) == 0 &&
+        file.st_mode & (S_ISUID | S_ISGID))
+        return "is set-id";
+    if (getxattr(path, "security.capability", NULL, 0) > 0)
+        return "has file capabilities";
+    return "was started in the kernel's secure mode (AT_SECURE)";
 }
 
 static bool find_by_pid(struct process *process, uint32_t pid)
@@ -128,9 +148,11 @@ bool explain_untraced_process(const char *word, const struct wake_rules *selecto
         say(stdout, "No sites: neither %s nor its libraries have any.", process.executable);
         say(stdout, "  If its source uses wakelog, -DWAKE_DISABLE removed them. Rebuild with:");
         say(stdout, "    -UWAKE_DISABLE $(pkg-config --cflags --libs wakelog)");
-    } else if (is_set_id(&process)) {
-        say(stdout, "No trace: %s is set-id, so it ignores WAKELOG.", process.executable);
-        say(stdout, "  Start a plain copy of it, as the user whom it should run as:");
+    } else if (ignores_environment(&process)) {
+        say(stdout, "No trace: %s %s, so it ignores WAKELOG.", process.executable,
+            describe_privilege(&process));
+        say(stdout, "  Have it call wake_start, or start a plain copy of it as a user with the "
+                    "rights that it needs:");
         suggest_restart(stdout, "COPY", "", &rules);
     } else if (any_entry(&process, "environ", '\0', asks_for_no_file)) {
         say(stdout,

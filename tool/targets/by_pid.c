@@ -42,7 +42,7 @@ static enum status explain_untraced(uint32_t pid, int maps_error, const char *fo
                   "process %" PRIu32 " has no trace. Likely causes:\n"
                   "  it does not use wakelog, or it is a wrapper and its child does\n"
                   "  it was built with WAKE_DISABLE, or with WAKE_PASSIVE and WAKELOG is not set\n"
-                  "  it runs with WAKELOG_SIZE=0, or is set-id\n"
+                  "  it runs with WAKELOG_SIZE=0, is set-id, or has file capabilities\n"
                   "  it could not make a trace, and said why on its standard error",
                   pid);
 }

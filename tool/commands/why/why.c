@@ -3,6 +3,7 @@
 #include "tool/cli/selector.h"
 #include "tool/cli/switching.h"
 #include "tool/explain/answers.h"
+#include "tool/explain/knowledge.h"
 #include "tool/explain/no_match.h"
 #include "tool/explain/untraced.h"
 #include "tool/sources/kernel/kernel.h"
@@ -27,6 +28,8 @@ static enum status explain(struct target *target, const char *typed,
     if (status != STATUS_DONE)
         return status;
 
+    if (tell_unknown_levels(&fix, selector))
+        return STATUS_NO_MATCH;
     SCOPED_DIAGNOSIS diagnosis = {0};
     diagnose(&diagnosis, target, &fix.sites, selector);
     introduce(target, !typed);
@@ -92,6 +95,7 @@ const struct command why_command = {
                "  recorded, not printed   it has the flag r and lacks p\n"
                "  printed somewhere else  to a file, syslog, the journal, a sink or /dev/null\n"
                "\n"
+               "An executable, an archive or a saved list says what it cannot tell.\n"
                "For a process without a trace it looks at the executable and its libraries.\n"
                "The exit status is 1 if no site matched.\n"
                "\n"

@@ -57,7 +57,7 @@ static bool add_site(struct elf_target *binary, const struct loaded_view *view,
 #define STRING(field) \
     string_at(view, address + offsetof(struct wake_site, field) + (uint64_t)(int64_t)row->field)
     struct wake_site_info site = {
-        .file = STRING(file),
+        .file = row->kind == WAKE_KIND_REMOVED_ ? STRING(format) : STRING(file),
         .func = STRING(func),
         .module = STRING(module),
         .format = STRING(format),
