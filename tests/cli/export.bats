@@ -2,8 +2,8 @@
 # Each export, read by what it is meant for.
 load helpers
 load metronome
+load consumers
 
-PATH=$PATH:/usr/lib/systemd
 POSING='2026-12-25T11:30:42.123456789Z 1/1 error a b.c:1 f: no'
 WIDE='wide 18446744073709551615 -9223372036854775808 9223372036854775807 -7'
 
@@ -18,7 +18,7 @@ field() {
 
 read_journal() {
     systemd-journal-remote --output="$PWD/out.journal" - 2>remote.log
-    journalctl --file out.journal --all --output json >entries
+    journalctl --file 'out*.journal' --all --output json >entries
 }
 
 @test "perfetto: markers nest as slices, also those that do not pair" {
@@ -58,7 +58,7 @@ read_journal() {
     record_sample
     wakelog export --to journal | read_journal
     [ "$(wc -l <entries)" = "$(wakelog show --json | wc -l)" ]
-    journalctl --file out.journal --all --output cat WAKELOG_KIND=log WAKELOG_KIND=enter \
+    journalctl --file 'out*.journal' --all --output cat WAKELOG_KIND=log WAKELOG_KIND=enter \
         WAKELOG_KIND=exit | cmp - <(wakelog show --bare)
     [ "$(field entries '.WAKELOG_FORMAT == "lines %s"' .PRIORITY)" = 6 ]
     [ "$(field entries '.PRIORITY == "4"' .WAKELOG_ARGS)" = "[$(tr ' ' , <<<"${WIDE#wide }")]" ]
@@ -77,13 +77,10 @@ read_journal() {
 }
 
 @test "otlp: it parses against the official schema" {
-    local python=${WAKELOG_OTLP_PYTHON:-python3}
-    "$python" -c 'import opentelemetry.proto' 2>/dev/null ||
-        skip "set WAKELOG_OTLP_PYTHON to a Python that has opentelemetry-proto"
+    need_otlp
     record_sample
     metronome once word
-    wakelog export --to otlp export_sample metronome |
-        "$python" "$ROOT/tests/consumers/otlp.py" >records
+    wakelog export --to otlp export_sample metronome | decode_otlp >records
     diff <(jq .body records | grep -n .) <(wakelog show --json export_sample metronome | jq .msg | grep -n .)
     diff <(jq -r .ns records) <(wakelog show --json export_sample metronome | grep -oP '"ns":\K\d+')
     [ "$(field records '.severity == 13' '."wakelog.args"')" = \
@@ -96,7 +93,7 @@ read_journal() {
     metronome count 10000
     wakelog export --to otlp >requests
     [ "$(wc -l <requests)" -gt 1 ]
-    [ "$(wc -L <requests)" -lt $((4 << 20)) ]
+    [ "$(wc -L <requests)" -lt $((1 << 20)) ]
     jq -r '.resourceLogs[].scopeLogs[].logRecords[].body.stringValue' requests |
         grep ^number | cmp - <(wakelog show --bare)
 }

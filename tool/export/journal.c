@@ -5,6 +5,13 @@
 #include "tool/export/exporter.h"
 #include "tool/export/json.h"
 
+/*
+ * systemd drops an entry that has no boot, and orders those of one boot by their monotonic time.
+ * Records have no such time, so they get a boot of their own, whose clock is the wall clock. With
+ * the real boot's id they would sort wrongly among the system's entries. This is "wakelog export".
+ */
+#define EXPORT_BOOT_ID "77616b656c6f67206578706f72740000"
+
 static void add_arguments(struct wake_buffer *out, const char *name, const struct event *event)
 {
     char space[4096];
@@ -38,7 +45,10 @@ static void add_entry(void *state, struct wake_buffer *out, const struct export_
     const struct event *event = item->event;
     const struct wake_entry *entry = &event->entry;
     /* The journal refuses an entry of time zero. */
-    wake_journal_add_number(out, "__REALTIME_TIMESTAMP", entry->ns < 1000 ? 1 : entry->ns / 1000);
+    uint64_t us = entry->ns < 1000 ? 1 : entry->ns / 1000;
+    wake_journal_add_number(out, "__REALTIME_TIMESTAMP", us);
+    wake_journal_add_number(out, "__MONOTONIC_TIMESTAMP", us);
+    wake_journal_add_text(out, "_BOOT_ID", EXPORT_BOOT_ID);
     wake_journal_add(out, "MESSAGE", item->message, item->length);
     wake_journal_add_number(out, "PRIORITY", wake_syslog_severity(export_level(event)));
     wake_journal_add_text(out, "SYSLOG_IDENTIFIER", item->program);

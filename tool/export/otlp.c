@@ -4,8 +4,12 @@
 #include "tool/export/exporter.h"
 #include "tool/export/json.h"
 
-/* Half of the 4 MiB that receivers take by default. */
-enum { REQUEST_BYTES = 2 << 20 };
+enum {
+    /* A collector's file receiver splits a line at 1 MiB. This leaves room to close the request. */
+    REQUEST_BYTES = (1 << 20) - 64,
+    BODY_BYTES = 768 << 10, /* the rest is for the attributes */
+    ESCAPE_BYTES = 6,       /* that one byte of text can grow to */
+};
 
 struct otlp {
     size_t request_bytes; /* 0 while no request is open */
@@ -142,6 +146,19 @@ static unsigned severity_number(unsigned level)
     return level < sizeof numbers ? numbers[level] : 0;
 }
 
+/* Only a huge width makes a message this long, and the format and the arguments still tell it. */
+static void add_body(struct wake_buffer *out, const struct export_item *item)
+{
+    size_t start = out->length;
+    wake_json_add_string(out, item->message, item->length);
+    if (out->failed || out->length - start <= BODY_BYTES)
+        return;
+    out->length = start;
+    wake_json_add_string(out, item->message, BODY_BYTES / ESCAPE_BYTES - 1);
+    out->length--; /* its closing quote */
+    wake_buffer_add_text(out, "...[cut]\"");
+}
+
 static void add_log_record(struct wake_buffer *out, const struct export_item *item)
 {
     unsigned level = export_level(item->event);
@@ -151,7 +168,7 @@ static void add_log_record(struct wake_buffer *out, const struct export_item *it
     wake_json_add_number_member(out, "severityNumber", severity_number(level));
     wake_json_add_text_member(out, "severityText", wake_level_name(level));
     wake_buffer_add_text(out, ",\"body\":{\"stringValue\":");
-    wake_json_add_string(out, item->message, item->length);
+    add_body(out, item);
     wake_buffer_add_char(out, '}');
     add_attributes(out, item->event);
     wake_buffer_add_char(out, '}');
@@ -197,9 +214,9 @@ static void close_request(void *state, struct wake_buffer *out)
     otlp->request_bytes = 0;
 }
 
-static void add_item(void *state, struct wake_buffer *out, const struct export_item *item)
+static void add_to_request(struct otlp *otlp, struct wake_buffer *out,
+                           const struct export_item *item)
 {
-    struct otlp *otlp = state;
     size_t start = out->length;
     if (!otlp->request_bytes) {
         wake_buffer_add_text(out, "{\"resourceLogs\":[");
@@ -214,8 +231,19 @@ static void add_item(void *state, struct wake_buffer *out, const struct export_i
     add_log_record(out, item);
     otlp->any_request = true;
     otlp->request_bytes += out->length - start;
-    if (otlp->request_bytes >= REQUEST_BYTES)
-        close_request(otlp, out);
+}
+
+static void add_item(void *state, struct wake_buffer *out, const struct export_item *item)
+{
+    struct otlp *otlp = state;
+    size_t start = out->length;
+    bool is_first = !otlp->request_bytes;
+    add_to_request(otlp, out, item);
+    if (is_first || otlp->request_bytes <= REQUEST_BYTES)
+        return;
+    out->length = start;
+    close_request(otlp, out);
+    add_to_request(otlp, out, item);
 }
 
 static void end_logs(void *state, struct wake_buffer *out)

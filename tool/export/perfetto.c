@@ -1,10 +1,9 @@
 /*
  * The JSON trace event format, which Perfetto opens: markers as slices, the rest as instants.
  *
- * Its readers keep times and other numbers in doubles. So times count from the first event, which
- * keeps their nanoseconds, and an integer too wide for a double is written as text.
+ * Its readers keep times in doubles. So times count from the first event, which keeps their
+ * nanoseconds.
  */
-#include <inttypes.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +13,7 @@
 #include "tool/base/report.h"
 #include "tool/export/exporter.h"
 #include "tool/export/json.h"
+#include "tool/export/perfetto_details.h"
 #include "tool/model/calls.h"
 
 enum {
@@ -22,7 +22,8 @@ enum {
     KERNEL_OFFSET = 5000000, /* for a thread's kernel records, which belong to no process */
 };
 
-#define EXACT_IN_DOUBLE (UINT64_C(1) << 53)
+/* Perfetto drops what lies deeper than 255, in later versions 512. An instant takes a level too. */
+enum { SLICE_DEPTH_MAX = 250 };
 
 struct track {
     uint64_t pid, tid; /* with their host's offset; tid 0 stands for the process itself */
@@ -159,50 +160,6 @@ static struct track *thread_of(struct perfetto *trace, const struct export_item 
     return thread;
 }
 
-static void add_argument(void *buffer, const struct wake_value *argument)
-{
-    struct wake_buffer *out = buffer;
-    bool negative = argument->kind == WAKE_VALUE_SIGNED && (int64_t)argument->number < 0;
-    bool wide = (negative ? -argument->number : argument->number) >= EXACT_IN_DOUBLE;
-    struct wake_value plain = *argument;
-    char digits[24];
-    if (argument->kind <= WAKE_VALUE_POINTER && wide) {
-        int length = snprintf(digits, sizeof digits, "%s%" PRIu64, negative ? "-" : "",
-                              negative ? -argument->number : argument->number);
-        plain = (struct wake_value){
-            .kind = WAKE_VALUE_STRING, .text = digits, .length = (size_t)length};
-    }
-    wake_json_add_argument(out, &plain);
-}
-
-static void add_details(struct wake_buffer *out, const struct event *event)
-{
-    const struct wake_field_source source = event_fields(event);
-    wake_buffer_add_text(out, ",\"args\":{");
-    WAKE_UNROLL_FIELDS
-    for (enum wake_field_id id = 0; id < WAKE_FIELDS; id++) {
-        if (!(wake_field(id)->flags & WAKE_IN_PERFETTO))
-            continue;
-        struct wake_field_value value = export_field(id, &source);
-        if (value.is_present)
-            wake_json_add_field(out, wake_field(id), value);
-    }
-    if (wake_has_tags(event->entry.tags)) {
-        wake_json_add_key(out, "tags");
-        wake_json_add_tags(out, event->entry.tags, add_argument);
-    }
-    wake_json_add_text_member(out, "level", wake_level_name(export_level(event)));
-    if (event->kind == EVENT_LOG) {
-        wake_json_add_text_member(out, "format", event->site->info.format);
-        wake_buffer_add_text(out, ",\"values\":[");
-        event_arguments(event, add_argument, out);
-        wake_buffer_add_char(out, ']');
-    } else {
-        wake_json_add_text_member(out, "kind", source.kind);
-    }
-    wake_buffer_add_text(out, "}}");
-}
-
 static void add_instant(struct perfetto *trace, const struct track *thread,
                         const struct export_item *item)
 {
@@ -214,7 +171,7 @@ static void add_instant(struct perfetto *trace, const struct track *thread,
                               event->site ? event->site->info.module : "wakelog");
     wake_json_add_key(trace->out, "name");
     wake_json_add_string(trace->out, item->message, item->length);
-    add_details(trace->out, event);
+    perfetto_add_details(trace->out, event);
 }
 
 static void open_slice_event(struct perfetto *trace, const char *phase, const struct track *thread,
@@ -228,6 +185,8 @@ static void open_slice_event(struct perfetto *trace, const char *phase, const st
 static void end_slice(struct perfetto *trace, struct track *thread, bool exit_seen)
 {
     call_stack_unwind(&thread->stack, thread->stack.depth - 1);
+    if (thread->stack.depth >= SLICE_DEPTH_MAX)
+        return;
     open_slice_event(trace, "E", thread, thread->stack.calls[thread->stack.depth].site);
     wake_buffer_add_text(trace->out, exit_seen ? "}" : ",\"args\":{\"exit\":\"not seen\"}}");
 }
@@ -238,12 +197,19 @@ static void abandon_slices(struct perfetto *trace, struct track *thread, size_t 
         end_slice(trace, thread, false);
 }
 
-static void begin_slice(struct perfetto *trace, struct track *thread, const struct event *event)
+/* The markers of a call that is too deep for a slice become instants. */
+static void begin_slice(struct perfetto *trace, struct track *thread,
+                        const struct export_item *item)
 {
+    const struct event *event = item->event;
     abandon_slices(trace, thread, CALL_DEPTH_MAX - 1);
     call_stack_enter(&thread->stack, event);
+    if (thread->stack.depth > SLICE_DEPTH_MAX) {
+        add_instant(trace, thread, item);
+        return;
+    }
     open_slice_event(trace, "B", thread, &event->site->info);
-    add_details(trace->out, event);
+    perfetto_add_details(trace->out, event);
 }
 
 /* Ends the slices that the event shows to be over. True if it is the exit of one. */
@@ -258,7 +224,7 @@ static bool end_slices_at(struct perfetto *trace, struct track *thread, const st
     abandon_slices(trace, thread, standing.depth);
     if (standing.leaves)
         end_slice(trace, thread, true);
-    return standing.leaves;
+    return standing.leaves && thread->stack.depth < SLICE_DEPTH_MAX;
 }
 
 static void add_item(void *state, struct wake_buffer *out, const struct export_item *item)
@@ -272,7 +238,7 @@ static void add_item(void *state, struct wake_buffer *out, const struct export_i
 
     struct track *thread = thread_of(trace, item);
     if (event->kind == EVENT_ENTER)
-        begin_slice(trace, thread, event);
+        begin_slice(trace, thread, item);
     else if (!end_slices_at(trace, thread, event))
         add_instant(trace, thread, item);
 }

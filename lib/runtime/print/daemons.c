@@ -9,6 +9,8 @@
 enum {
     SYSLOG_USER_FACILITY = 1 << 3,
     DATAGRAM_TEXT_MAX = 96 * 1024, /* well within a socket's default buffer */
+    /* rsyslog cuts a message at 8,096 bytes. This leaves room for the tag, even if escaped. */
+    SYSLOG_TEXT_MAX = 7000,
 };
 
 static size_t fit_in_datagram(size_t length)
@@ -16,17 +18,30 @@ static size_t fit_in_datagram(size_t length)
     return length < DATAGRAM_TEXT_MAX ? length : DATAGRAM_TEXT_MAX;
 }
 
-void wake_compose_for_syslog(struct wake_buffer *out, const struct wake_entry *entry,
-                             const char *line, size_t length)
+/* It does not end inside a character. */
+static size_t syslog_part_length(const char *text, size_t length)
 {
+    if (length <= SYSLOG_TEXT_MAX)
+        return length;
+    size_t part = SYSLOG_TEXT_MAX;
+    while (part > SYSLOG_TEXT_MAX - 3 && (text[part] & 0xc0) == 0x80)
+        part--;
+    return part;
+}
+
+size_t wake_compose_for_syslog(struct wake_buffer *out, const struct wake_entry *entry,
+                               const char *line, size_t length, size_t done)
+{
+    size_t left = length ? length - 1 - done : 0, part = syslog_part_length(line + done, left);
     wake_buffer_add_char(out, '<');
     wake_add_decimal(out, SYSLOG_USER_FACILITY | wake_syslog_severity(entry->site->level));
     wake_buffer_add_char(out, '>');
     wake_add_escaped(out, wake_program_name(), strlen(wake_program_name()));
     wake_buffer_add_char(out, '[');
     wake_add_decimal(out, entry->pid);
-    wake_buffer_add_text(out, "]: ");
-    wake_buffer_add(out, line, fit_in_datagram(length ? length - 1 : 0));
+    wake_buffer_add_text(out, done ? "]: [continued]" : "]: ");
+    wake_buffer_add(out, line + done, part);
+    return part < left ? done + part : 0;
 }
 
 void wake_compose_for_journal(struct wake_buffer *out, const struct wake_entry *entry)

@@ -130,15 +130,21 @@ __attribute__((noinline)) static int send_to_daemon(struct wake_destination *des
 {
     char space[512];
     WAKE_SCOPED_BUFFER message = WAKE_BUFFER_IN(space);
-    if (destination->kind == WAKE_TO_SYSLOG)
-        wake_compose_for_syslog(&message, entry, line->data, line->length);
-    else
-        wake_compose_for_journal(&message, entry);
-    wake_buffer_text(&message);
-    if (message.failed)
-        return -ENOMEM;
-    return wake_channel_send(&destination->channel, destination->path, turn, entry->tid,
-                             message.data, message.length);
+    size_t next = 0;
+    int result;
+    do {
+        message.length = 0;
+        if (destination->kind == WAKE_TO_SYSLOG)
+            next = wake_compose_for_syslog(&message, entry, line->data, line->length, next);
+        else
+            wake_compose_for_journal(&message, entry);
+        wake_buffer_text(&message);
+        if (message.failed)
+            return -ENOMEM;
+        result = wake_channel_send(&destination->channel, destination->path, turn, entry->tid,
+                                   message.data, message.length);
+    } while (next && result == 0);
+    return result;
 }
 
 __attribute__((noinline)) static void warn_of_lost_lines(const struct wake_destination *destination,
