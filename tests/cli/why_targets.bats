@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # why on each kind of target, and on processes that keep it out.
-# shellcheck disable=SC2030,SC2031,SC2154
+# shellcheck disable=SC1112,SC2030,SC2031,SC2154
 load helpers
 load puppet
 load metronome
