@@ -31,6 +31,7 @@ endfunction()
 
 file(WRITE ${PROJECT_BINARY_DIR}/probes.txt "")
 add_probe(wakelog wakelog.c wakelog::wakelog)
+add_probe(braces braces.cpp wakelog::wakelog)
 add_probe(vlog wakelog.c wakelog::wakelog)
 target_compile_definitions(probe_vlog PRIVATE THROUGH_CALLBACK)
 add_probe(fprintf fprintf.c)

@@ -114,6 +114,16 @@ def beside_twin(what: str, ours: Rounds, twin: str, theirs: Rounds) -> Figure:
     return Figure(what, next(times), f"{twin} {next(times)}", ratio(ours, "call", theirs))
 
 
+def braces(shop: Workshop) -> Iterator[Figure]:
+    """a brace site, beside its printf twin"""
+    for message, words in MESSAGES.items():
+        rounds = compare(
+            shop, ["braces", "wakelog"], lambda it: it.measure("steady", 30, 50_000, message), 3
+        )
+        what = f"a brace site, steady loop, {words}"
+        yield beside_twin(what, rounds["braces"], "its printf twin", rounds["wakelog"])
+
+
 def printing(shop: Workshop) -> Iterator[Figure]:
     """a site with the flag p, beside fprintf and fflush"""
     rounds = compare(shop, ["print", "fflush"], lambda logger: logger.measure("steady", 20, 3000))
@@ -148,6 +158,7 @@ GROUPS = {
     "first-lap": first_lap,
     "threads": threads,
     "vlog": vlog,
+    "braces": braces,
     "print": printing,
     "instructions": instructions,
     "tags": tags,

@@ -197,6 +197,7 @@ KINDS: dict[str, tuple[type[TextLogger], str, str, int]] = {
     "spdlog": (TextLogger, "spdlog", "spdlog", 1_000_000),
     "fprintf": (TextLogger, "fprintf", "`fprintf`", 5_000_000),
     "fflush": (TextLogger, "fflush", "`fprintf` and `fflush`", 300_000),
+    "braces": (Wakelog, "braces", "a brace site", 1_000_000),
     "vlog": (Wakelog, "vlog", "`wake_vlog`", 1_000_000),
     "print": (PrintingWakelog, "wakelog", "wakelog with `p`", 1_000_000),
 }
