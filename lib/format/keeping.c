@@ -39,8 +39,6 @@ void wake_keeping_renew(struct wake_image *image, uint32_t index)
 void wake_keeping_clear(struct wake_image *image, uint32_t index)
 {
     struct wake_unit *unit = wake_unit_at(image, index);
-    if (!atomic_load_explicit(&unit->keeping, memory_order_relaxed))
-        return;
     struct wake_keeping keeping = wake_keeping_unpack(atomic_exchange(&unit->keeping, 0));
     if (keeping.holds)
         wake_extra(image)->held_units -= keeping.units;

@@ -74,15 +74,17 @@ static struct wake_unit_run first_free_run(const struct pool_search *search, uin
     uint64_t judged = 0;
     bool is_free = true;
     uint32_t taken_in_a_row = 0;
+    const struct wake_unit *units = from < used ? wake_unit_at(image, from) : NULL;
     for (uint32_t index = from; index < used && run.count < most; index++) {
-        if (index == part_end && run.count >= least)
-            break;
         if (index == part_end) {
+            if (run.count >= least)
+                break;
             run = (struct wake_unit_run){index, 0};
             part_end = wake_part_of(image, index).end;
+            from = index;
+            units = wake_unit_at(image, from);
         }
-        uint64_t state =
-            atomic_load_explicit(&wake_unit_at(image, index)->state, memory_order_relaxed);
+        uint64_t state = atomic_load_explicit(&units[index - from].state, memory_order_relaxed);
         if (wake_unit_chunk_state(state) != judged) {
             judged = wake_unit_chunk_state(state);
             is_free = wake_unit_is_free(image, index, state, &search->sparing);
@@ -204,19 +206,21 @@ static uint32_t claim_run(const struct pool_search *search, struct wake_unit_run
 {
     struct wake_image *image = &search->runtime->image;
     uint32_t part_end = wake_part_of(image, run.first).end;
+    if (!run.count || run.first >= part_end)
+        return 0;
+    run.count = run.count < part_end - run.first ? run.count : part_end - run.first;
+    struct wake_unit *unit = wake_unit_at(image, run.first);
     uint64_t judged = 0;
-    for (uint32_t position = 0; position < run.count; position++) {
+    for (uint32_t position = 0; position < run.count; position++, unit++) {
         uint32_t index = run.first + position;
-        if (index >= part_end)
-            return position;
-        struct wake_unit *unit = wake_unit_at(image, index);
         uint64_t state = unit->state;
         if (wake_unit_chunk_state(state) != judged && !may_still_take(search, index, state))
             return position;
         judged = wake_unit_chunk_state(state);
         if (!atomic_compare_exchange_strong(&unit->state, &state, wake_unit_state(claim, position)))
             return position;
-        wake_keeping_clear(image, index);
+        if (atomic_load_explicit(&unit->keeping, memory_order_relaxed))
+            wake_keeping_clear(image, index);
     }
     return run.count;
 }
