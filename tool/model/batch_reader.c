@@ -129,20 +129,32 @@ static bool cursor_event(const struct batch_reader *reader, struct run_cursor *c
                          struct event *event)
 {
     uint64_t ticks = (cursor->counter - cursor->walk.context.counter) & WAKE_TICKS_MAX;
+    /* It names every field, or the compiler would first clear them all, which takes longer. */
     *event = (struct event){
         .kind = EVENT_LOST,
-        .entry = {.ns = wake_context_ns(&cursor->walk.context, ticks),
-                  .pid = cursor->walk.context.pid,
-                  .tid = cursor->walk.context.tid},
-        .host = reader->target->program.host,
-        .count = cursor->lost,
         .stream = cursor->run->stream + 1,
         .origin = cursor->run->stream,
         .ticks = (uint32_t)ticks,
+        .entry = {NULL,
+                  NULL,
+                  0,
+                  wake_context_ns(&cursor->walk.context, ticks),
+                  cursor->walk.context.pid,
+                  cursor->walk.context.tid,
+                  {NULL, 0}},
+        .site = NULL,
+        .host = reader->target->program.host,
         .counter = cursor->counter,
         /* A record that the recorder has moved to another counter has no ticks, and a false scale.
          */
         .scale = ticks ? cursor->walk.context.scale : 0,
+        .count = cursor->lost,
+        .from_ns = 0,
+        .duration_ns = 0,
+        .text = NULL,
+        .signal = 0,
+        .is_later = false,
+        .has_duration = false,
     };
     if (cursor->lost) {
         event->from_ns = cursor->last_ns ? cursor->last_ns : reader->target->program.start_ns;
