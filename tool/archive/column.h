@@ -49,6 +49,7 @@ struct column_writer {
     struct wake_buffer outliers;
     uint64_t *residuals;
     size_t capacity;
+    bool hurried;
     uint64_t table[TABLE_MAX];
     uint16_t slots[4 * TABLE_MAX];
 };

@@ -40,11 +40,12 @@ static bool take_planes(struct column_reader *reader, enum column_role role, uin
     return !heads->failed;
 }
 
-static bool take_table(struct column_reader *reader, uint64_t *numbers, size_t count)
+static bool take_table(struct column_reader *reader, enum column_role role, uint64_t *numbers,
+                       size_t count)
 {
     size_t size = take_at_most(&reader->sections[SECTION_HEADS], TABLE_MAX);
     if (size > count || !take_planes(reader, COLUMN_CELLS, reader->table, size) ||
-        !take_planes(reader, COLUMN_CELLS, numbers, count))
+        !take_planes(reader, role, numbers, count))
         return false;
     for (size_t i = 0; i < count; i++) {
         if (numbers[i] >= size)
@@ -63,7 +64,7 @@ bool column_read(struct column_reader *reader, enum column_role role, uint64_t *
     if (!method || predictor > PREDICT_BACK_REFERENCE + BACK_REFERENCE_MAX)
         return false;
     uint64_t above = predictor == PREDICT_ABOVE ? take_signed(heads) : 0;
-    if (!(*method & PACKING_TABLE ? take_table(reader, numbers, count)
+    if (!(*method & PACKING_TABLE ? take_table(reader, role, numbers, count)
                                   : take_planes(reader, role, numbers, count)))
         return false;
     for (size_t i = 0; predictor == PREDICT_ABOVE && i < count; i++)

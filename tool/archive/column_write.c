@@ -6,6 +6,8 @@
 enum {
     WORTH_A_TABLE = 7 * PREDICTION_SAMPLES, /* bits in all samples */
     ROWS_FOR_A_TABLE = 32,
+    ROWS_FOR_A_VALUE = 3, /* of a table */
+    ROWS_FOR_A_GAP = 4,
     ROWS_FOR_A_WINDOW = 128,
     ROWS_FOR_AN_OUTLIER = 24,
     /* Groups of a fixed length let the compiler use vector instructions at -O2. */
@@ -106,10 +108,9 @@ static void put_planes(struct column_writer *writer, enum column_role role, cons
 }
 
 /* Replaces residuals by their places in the table and returns its size; or 0, with none changed. */
-static size_t tabulate(struct column_writer *writer, size_t count, unsigned bits)
+static size_t tabulate(struct column_writer *writer, size_t count, size_t limit)
 {
-    size_t saves_a_plane = bits > 16 ? TABLE_MAX : 256;
-    size_t limit = count / 3 < saves_a_plane ? count / 3 : saves_a_plane, size = 0;
+    size_t size = 0;
     size_t mask = ((size_t)2 << bit_length(limit)) - 1;
     memset(writer->slots, 0, (mask + 1) * sizeof *writer->slots);
     for (size_t row = 0; row < count; row++) {
@@ -131,11 +132,29 @@ static size_t tabulate(struct column_writer *writer, size_t count, unsigned bits
     return size;
 }
 
-static void put_table(struct column_writer *writer, size_t size, size_t count)
+/*
+ * The most values that a table may have and still pay, or 0. Many counters advance in steps, such
+ * as 24.5 ticks. So gaps take few values, which byte planes would hide.
+ */
+static size_t table_limit(const struct column_writer *writer, const struct column *column,
+                          const struct prediction *prediction, unsigned bits)
+{
+    if (column->count < ROWS_FOR_A_TABLE || bits <= 8)
+        return 0;
+    bool is_ticks = column->role == COLUMN_TICKS;
+    if (is_ticks ? writer->hurried : prediction->cost <= WORTH_A_TABLE)
+        return 0;
+    size_t limit = column->count / (is_ticks ? ROWS_FOR_A_GAP : ROWS_FOR_A_VALUE);
+    size_t saves_a_plane = is_ticks || bits > 16 ? TABLE_MAX : 256;
+    return limit < saves_a_plane ? limit : saves_a_plane;
+}
+
+static void put_table(struct column_writer *writer, enum column_role role, size_t size,
+                      size_t count)
 {
     put_number(&writer->sections[SECTION_HEADS], size);
     put_planes(writer, COLUMN_CELLS, writer->table, size, measure_spread(writer->table, size));
-    put_planes(writer, COLUMN_CELLS, writer->residuals, count,
+    put_planes(writer, role, writer->residuals, count,
                (struct spread){.high = (int64_t)size - 1, .differing = 1});
 }
 
@@ -153,12 +172,11 @@ static void write_any(struct column_writer *writer, const struct column *column,
 {
     uint64_t differing = find_residuals(writer->residuals, *column, prediction->predictor);
     struct spread spread = spread_of(writer->residuals, column->count, differing);
-    bool wide = column->role == COLUMN_CELLS && column->count >= ROWS_FOR_A_TABLE &&
-                prediction->cost > WORTH_A_TABLE && bits_of(&spread) > 8;
-    size_t table_size = wide ? tabulate(writer, column->count, bits_of(&spread)) : 0;
+    size_t limit = table_limit(writer, column, prediction, bits_of(&spread));
+    size_t table_size = limit ? tabulate(writer, column->count, limit) : 0;
     put_method(writer, column, prediction->predictor, table_size ? PACKING_TABLE : 0);
     if (table_size)
-        put_table(writer, table_size, column->count);
+        put_table(writer, column->role, table_size, column->count);
     else
         put_planes(writer, column->role, writer->residuals, column->count, spread);
 }

@@ -76,7 +76,7 @@ void encoder_add_notice(struct encoder *encoder, struct source_trace *source,
 
 /*
  * Packs the rows into `block`, and starts an empty one. When `hurried`,
- * time is worth more than the last byte of each record.
+ * time is worth more than size.
  */
 struct block_totals encoder_seal(struct encoder *encoder, struct packed_block *block, bool hurried);
 

@@ -51,6 +51,8 @@ static enum compression_hint compression_hint_of(size_t section, bool hurried)
 {
     if (section == SECTION_TICKS_LOW && hurried)
         return HINT_AS_IT_IS;
+    if (!hurried && section != SECTION_TICKS_LOW)
+        return HINT_WORTH_TIME;
     return section <= SECTION_DICTIONARY ? HINT_TEXT : HINT_NUMBERS;
 }
 
@@ -58,6 +60,7 @@ struct block_totals encoder_seal(struct encoder *encoder, struct packed_block *b
 {
     struct body_part parts[2 + SECTION_COUNT] = {{&encoder->lengths, HINT_TEXT}};
     encoder->lengths.length = encoder->names.length = 0;
+    encoder->columns.hurried = hurried;
     fill_sections(encoder);
     for (size_t i = 0; i < SECTION_COUNT; i++) {
         const struct wake_buffer *section = &encoder->columns.sections[i];

@@ -6,9 +6,9 @@ enum { OWN_FRAME_SIZE = 1024 };
 static void tune(ZSTD_CCtx *zstd, enum compression_hint hint)
 {
     ZSTD_CCtx_reset(zstd, ZSTD_reset_session_and_parameters);
-    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, hint == HINT_WORTH_TIME ? 7 : 1);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_contentSizeFlag, 0);
-    if (hint != HINT_TEXT)
+    if (hint == HINT_NUMBERS)
         ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
 }
 

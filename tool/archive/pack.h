@@ -17,7 +17,7 @@ struct packed_block {
 };
 
 /* What a part of a body is like, which decides how hard zstd looks for repeats in it. */
-enum compression_hint { HINT_TEXT, HINT_NUMBERS, HINT_AS_IT_IS };
+enum compression_hint { HINT_TEXT, HINT_NUMBERS, HINT_AS_IT_IS, HINT_WORTH_TIME };
 
 struct body_part {
     const struct wake_buffer *bytes;

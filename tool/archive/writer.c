@@ -192,7 +192,7 @@ void archive_add_block(struct archive_writer *writer, enum block_kind kind, cons
     store_other(writer);
 }
 
-/* A block is stored when it is half full, so a batch may take twice the room that it seems to. */
+/* A batch may take twice the room that it seems to, and must fit a block that is half full. */
 size_t archive_batch_size(const struct archive_writer *writer)
 {
     size_t size = writer->encoder.word_limit / 4 * sizeof(uint64_t);
@@ -202,6 +202,13 @@ size_t archive_batch_size(const struct archive_writer *writer)
 void archive_hurry(struct archive_writer *writer, bool hurried)
 {
     writer->hurried = hurried;
+}
+
+/* A fuller block packs tighter; a smaller one stays in the cache. */
+static size_t words_worth_storing(const struct archive_writer *writer)
+{
+    size_t limit = writer->encoder.word_limit;
+    return writer->hurried ? limit / 2 : limit - 2 * archive_batch_size(writer) / sizeof(uint64_t);
 }
 
 static struct encoder *encoder_with_room(struct archive_writer *writer)
@@ -219,7 +226,7 @@ void archive_add_batch(struct archive_writer *writer, struct source_trace *sourc
             encoder_add_run(encoder_with_room(writer), source, batch, &run);
     for (size_t i = 0; i < batch->notice_count; i++)
         encoder_add_notice(encoder_with_room(writer), source, &batch->notices[i]);
-    if (writer->encoder.words >= writer->encoder.word_limit / 2)
+    if (writer->encoder.words >= words_worth_storing(writer))
         store_records(writer);
 }
 
