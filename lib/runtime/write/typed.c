@@ -132,14 +132,10 @@ WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
     {                                                                                              \
         emit_by_shape_##n(handle, TYPED_##n());                                                    \
     }                                                                                              \
-    __attribute__((noinline)) static void emit_widened_##n(wake_handle_ handle, TYPED_##n(uint32_t))\
-    {                                                                                              \
-        emit_by_shape_##n(handle, TYPED_##n());                                                    \
-    }                                                                                              \
     WAKE_UNWATCHED void wake_emit_ints_##n(wake_handle_ handle, TYPED_##n(uint32_t))               \
     {                                                                                              \
         if (WAKE_UNLIKELY(!record_ints(wake_cache_of(handle), (const uint32_t[]){TYPED_##n()}, n)))\
-            emit_widened_##n(handle, TYPED_##n());                                                 \
+            emit_by_shape_##n(handle, TYPED_##n());                                                \
     }
 
 ENTRY_POINTS(1)
