@@ -2,7 +2,7 @@
 
 #include "lib/runtime/write/quick.h"
 #include "lib/runtime/write/site_rate.h"
-#include "lib/runtime/write/slow_path.h"
+#include "lib/runtime/write/recent_name.h"
 
 /* The head and each op may take a word unchecked, so only strings look at the room left. */
 enum { UNCHECKED_BYTES = (1 + WAKE_COPY_OPS_MAX) * sizeof(uint64_t) + WAKE_TEXT_SPARE };
@@ -74,17 +74,13 @@ WAKE_HOT bool begin_or_renew(struct wake_quick *quick, const struct wake_site_ca
     return wake_quick_begin(quick, cache, UNCHECKED_BYTES);
 }
 
-/* The arguments are in `list`, or if that is NULL in `words`. */
-WAKE_HOT bool record_by_ops(const struct wake_site_cache *cache, const struct wake_site *row,
-                            va_list *list, const uint64_t *words, size_t count)
+/* The arguments are in `list`, or if that is NULL in `words`. Returns the payload's end, or NULL.
+ */
+WAKE_HOT char *copy_by_ops(char *next, const char *limit, const struct wake_site_cache *cache,
+                           const struct wake_site *row, va_list *list, const uint64_t *words,
+                           size_t count)
 {
-    struct wake_quick quick;
-    if (atomic_load_explicit(&cache->shape, memory_order_acquire) == WAKE_SHAPE_CLOSED ||
-        !begin_or_renew(&quick, cache))
-        return false;
     uint32_t id = atomic_load_explicit(&cache->id, memory_order_relaxed);
-    const char *limit = wake_quick_limit(&quick) - UNCHECKED_BYTES;
-    char *next = quick.head + sizeof(uint64_t);
     uint64_t value = 0;
     for (unsigned i = 0, op; next && (op = op_at(cache, i)); i++) {
         /* A negative precision becomes huge, which is as good as none. */
@@ -103,7 +99,23 @@ WAKE_HOT bool record_by_ops(const struct wake_site_cache *cache, const struct wa
             next = copy_any_string(next, limit, (const char *)(uintptr_t)value, most,
                                    id & WAKE_CACHE_NAMED ? row : NULL);
     }
-    return wake_quick_end_at(&quick, next);
+    return next;
+}
+
+WAKE_HOT bool has_ops(const struct wake_site_cache *cache)
+{
+    return atomic_load_explicit(&cache->shape, memory_order_acquire) != WAKE_SHAPE_CLOSED;
+}
+
+WAKE_HOT bool record_by_ops(const struct wake_site_cache *cache, const struct wake_site *row,
+                            va_list *list, const uint64_t *words, size_t count)
+{
+    struct wake_quick quick;
+    if (!has_ops(cache) || !begin_or_renew(&quick, cache))
+        return false;
+    const char *limit = wake_quick_limit(&quick) - UNCHECKED_BYTES;
+    char *payload = quick.head + sizeof(uint64_t);
+    return wake_quick_end_at(&quick, copy_by_ops(payload, limit, cache, row, list, words, count));
 }
 
 WAKE_UNWATCHED bool wake_record_words(const struct wake_site_cache *cache,
@@ -121,4 +133,18 @@ WAKE_UNWATCHED bool wake_record_list(const struct wake_site_cache *cache,
     bool recorded = record_by_ops(cache, row, &copy, NULL, 0);
     va_end(copy);
     return recorded;
+}
+
+bool wake_capture_by_ops(struct wake_buffer *payload, const struct wake_site_cache *cache,
+                         const struct wake_site *row, const uint64_t *words, size_t count)
+{
+    size_t room =
+        payload->capacity < WAKE_QUICK_BYTES_MAX ? payload->capacity : WAKE_QUICK_BYTES_MAX;
+    if (!has_ops(cache) || room < UNCHECKED_BYTES)
+        return false;
+    const char *limit = payload->data + room - UNCHECKED_BYTES;
+    const char *end = copy_by_ops(payload->data, limit, cache, row, NULL, words, count);
+    if (end)
+        payload->length = (size_t)(end - payload->data);
+    return end;
 }

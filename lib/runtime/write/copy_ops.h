@@ -14,4 +14,8 @@ bool wake_record_words(const struct wake_site_cache *cache, const struct wake_si
 bool wake_record_list(const struct wake_site_cache *cache, const struct wake_site *row,
                       va_list list);
 
+/* Fills an empty payload for the slow path, without parsing the format. False if it cannot. */
+bool wake_capture_by_ops(struct wake_buffer *payload, const struct wake_site_cache *cache,
+                         const struct wake_site *row, const uint64_t *words, size_t count);
+
 #endif

@@ -5,7 +5,9 @@
 #include "lib/runtime/print/print.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/state/tags.h"
+#include "lib/runtime/write/copy_ops.h"
 #include "lib/runtime/write/gate.h"
+#include "lib/runtime/write/recent_name.h"
 #include "lib/runtime/write/site_rate.h"
 
 /* Enough for most; signal handlers and small threads have little stack. */
@@ -123,19 +125,27 @@ __attribute__((noinline)) static void capture_with_names(struct wake_buffer *pay
     wake_capture(payload, &request, arguments);
 }
 
+static void capture_by_format(struct wake_buffer *payload, const struct wake_site_call *call,
+                              const char *format, const struct wake_arguments *arguments)
+{
+    struct wake_capture_request request = {
+        .format = format, .traits = WAKE_OWN_TRAITS, .error = errno};
+    if (call->row)
+        request.letters = wake_row_letters(call->row);
+    if (call->slot->id & WAKE_CACHE_NAMED)
+        capture_with_names(payload, request, call->row, arguments);
+    else
+        wake_capture(payload, &request, arguments);
+}
+
 void wake_slow_path_call(const struct wake_site_call *call, const char *format,
                          const struct wake_arguments *arguments)
 {
     WAKE_KEEP_ERRNO;
     uint64_t array[PAYLOAD_ARRAY_WORDS];
     WAKE_SCOPED_PAYLOAD payload = wake_payload_begin(WAKE_BUFFER_IN(array));
-    struct wake_capture_request request = {
-        .format = format, .traits = WAKE_OWN_TRAITS, .error = errno};
-    if (call->row)
-        request.letters = wake_row_letters(call->row);
-    if (call->slot->id & WAKE_CACHE_NAMED)
-        capture_with_names(&payload, request, call->row, arguments);
-    else
-        wake_capture(&payload, &request, arguments);
+    if (arguments->list ||
+        !wake_capture_by_ops(&payload, call->slot, call->row, arguments->words, arguments->count))
+        capture_by_format(&payload, call, format, arguments);
     wake_slow_path_payload(call, &payload);
 }

@@ -30,17 +30,4 @@ void wake_slow_path_payload(const struct wake_site_call *call, struct wake_buffe
 void wake_slow_path_call(const struct wake_site_call *call, const char *format,
                          const struct wake_arguments *arguments);
 
-/* The WAKE_NAME that made `text` for this site, or NULL. */
-static inline const struct wake_named *
-wake_recent_name(const struct wake_thread *thread, const struct wake_site *site, const char *text)
-{
-    for (uint32_t age = 1; age <= WAKE_NAME_SLOTS; age++) {
-        const struct wake_recent_name *recent =
-            &thread->names[(thread->name_count - age) % WAKE_NAME_SLOTS];
-        if (recent->name.text == text && recent->site == site)
-            return &recent->name;
-    }
-    return NULL;
-}
-
 #endif
