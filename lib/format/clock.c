@@ -10,9 +10,11 @@
 enum {
     SEGMENT_WORDS = sizeof(struct wake_clock_segment) / sizeof(uint64_t),
     TIGHT_READING_NS = 1000,
-    EXTRAPOLATION = 8,  /* a young scale is trusted for this many times its baseline */
-    JITTER_NS = 20000,  /* a smaller step back is measuring noise, and is smoothed over */
-    SKEW_TICKS = 16384, /* between processors, or around an unfenced read */
+    EXTRAPOLATION = 8,       /* a young scale is trusted for this many times its baseline */
+    JITTER_NS = 20000,       /* a smaller step back is measuring noise, and is smoothed over */
+    DRIFT_NS = 2000,         /* from the wall clock, beyond which the rate is measured again */
+    SEGMENTS_ON_A_LINE = 50, /* after which it is measured anyway */
+    SKEW_TICKS = 16384,      /* between processors, or around an unfenced read */
 };
 
 union segment_words {
@@ -100,6 +102,27 @@ static void measure_segment(struct wake_clock_segment *segment, uint32_t kind)
     segment->window = ticks_in(span_ns, segment->scale);
 }
 
+/*
+ * Starts the next segment on the same line, if one look at the wall clock finds that still true.
+ * `before` is a recent counter. It costs half as much as measuring.
+ */
+static bool continue_segment(struct wake_clock_segment *segment, uint32_t kind, uint64_t before)
+{
+    if (segment->window < ticks_in(SEGMENT_NS, segment->scale) ||
+        before - segment->base_counter > SEGMENTS_ON_A_LINE * segment->window)
+        return false;
+    uint64_t wall_ns = wake_wall_ns();
+    uint64_t counter = wake_counter(kind);
+    uint64_t ticks = counter - segment->counter;
+    uint64_t ns = segment->ns + (ticks * segment->scale >> 32);
+    /* A delay between the two readings shows as drift too. */
+    if (ticks > SEGMENTS_ON_A_LINE * segment->window || ns - wall_ns + DRIFT_NS > 2 * DRIFT_NS)
+        return false;
+    segment->counter = counter;
+    segment->ns = ns;
+    return true;
+}
+
 static uint64_t segment_check(const union segment_words *stored)
 {
     return wake_hash_bytes(0, stored->words, offsetof(struct wake_clock_segment, check));
@@ -131,15 +154,17 @@ void wake_clock_current(struct wake_image *image, struct wake_clock_segment *seg
     union segment_words stored;
     for (int attempt = 0; attempt < 4; attempt++) {
         uint64_t current = image->header->clock_current;
-        if (!load_segment(image->header, current, &stored)) {
+        bool is_whole = load_segment(image->header, current, &stored);
+        uint64_t now = wake_counter(image->counter_kind);
+        if (!is_whole) {
             struct clock_reading first = read_clocks(image->counter_kind);
             stored = (union segment_words){.words = {0}};
             rebase(&stored.segment, &first);
-        } else if (wake_counter(image->counter_kind) - stored.segment.counter + SKEW_TICKS <
-                   stored.segment.window + SKEW_TICKS) {
+        } else if (now - stored.segment.counter + SKEW_TICKS < stored.segment.window + SKEW_TICKS) {
             break;
         }
-        measure_segment(&stored.segment, image->counter_kind);
+        if (!is_whole || !continue_segment(&stored.segment, image->counter_kind, now))
+            measure_segment(&stored.segment, image->counter_kind);
         if (publish_segment(image->header, current, &stored))
             break;
     }

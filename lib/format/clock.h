@@ -4,7 +4,7 @@
  * worked out, stamps of different threads agree with their order, and nobody waits to calibrate.
  *
  * Whoever finds that the current segment is over
- *   1. measures the next one;
+ *   1. works out the next one, on the same line if that still holds;
  *   2. takes a number from `clock_claims`, which names a slot in a ring;
  *   3. stores the segment there, with a checksum;
  *   4. swaps `clock_current` to that number. If another thread came first, it uses that one's.

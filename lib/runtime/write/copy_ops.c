@@ -1,8 +1,8 @@
 #include "lib/runtime/write/copy_ops.h"
 
 #include "lib/runtime/write/quick.h"
-#include "lib/runtime/write/site_rate.h"
 #include "lib/runtime/write/recent_name.h"
+#include "lib/runtime/write/site_rate.h"
 
 /* The head and each op may take a word unchecked, so only strings look at the room left. */
 enum { UNCHECKED_BYTES = (1 + WAKE_COPY_OPS_MAX) * sizeof(uint64_t) + WAKE_TEXT_SPARE };
