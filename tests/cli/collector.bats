@@ -153,6 +153,7 @@ C
     file=$(echo spoilt/*.wake)
     chmod u+w "$file" "$WAKELOG_DIR"/victim-*
     head -c 6000 /dev/zero | tr '\0' '\177' | dd of="$file" bs=1 seek=1400 conv=notrunc status=none
+    truncate -s 1T "$file"
     mv "$file" "$WAKELOG_DIR"
     : >"$(echo "$WAKELOG_DIR"/victim-*)"
     touch go

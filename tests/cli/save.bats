@@ -135,3 +135,11 @@ C
     DONT_FAKE_MONOTONIC=1 wakelog record -o second.wakez -- faketime -f -1h "$APP" say second
     [ "$(said second.wakez first.wakez)" = 'first second' ]
 }
+
+@test "a kernel log is saved beside a program" {
+    printf '%s\n' '6,1,1000000,-;hello' '3,2,2000000,-;oops %s' >kernel.log
+    "$APP" say here
+    wakelog save ./kernel.log recorded -o saved.wakez
+    same_events saved.wakez ./kernel.log recorded
+    [ "$(wakelog postmortem --json saved.wakez | jq -r .program)" = recorded ]
+}

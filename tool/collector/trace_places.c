@@ -81,7 +81,7 @@ static uint64_t skip(struct trace_place *place, uint64_t topic, uint64_t count)
 static void drop_records(struct batch *batch, struct run *run, uint64_t count)
 {
     struct wake_record_walk walk = batch_walk(batch, run);
-    struct wake_record record, tags = {.words = walk.next};
+    struct wake_record record, tags = {0};
     run->records -= count;
     while (count && wake_walk_next(&walk, &record)) {
         count -= record.kind == WAKE_RECORD_SITE;
@@ -92,7 +92,8 @@ static void drop_records(struct batch *batch, struct run *run, uint64_t count)
     run->words = (size_t)(walk.end - walk.next) + tags.length;
     run->first = end - run->words;
     run->context = walk.context;
-    memmove(batch->words + run->first, tags.words, tags.length * sizeof *tags.words);
+    if (tags.length)
+        memmove(batch->words + run->first, tags.words, tags.length * sizeof *tags.words);
 }
 
 static bool trim_run(struct trace_place *place, struct batch *batch, struct run *run)

@@ -35,10 +35,11 @@ static enum status examine(struct target *const *run, size_t count, enum run_sta
     return status;
 }
 
-/* One with no process stands for events alone, such as the kernel's. */
+/* One with no process or state stands for events alone, such as the kernel's. */
 static bool is_worth_examining(struct target *archive, size_t index)
 {
-    return archive_member_at(archive, index)->program.pid || archive_member_count(archive) == 1;
+    const struct program *program = &archive_member_at(archive, index)->program;
+    return program->pid || program->state != STATE_NONE || archive_member_count(archive) == 1;
 }
 
 static enum status examine_members(struct target *archive,

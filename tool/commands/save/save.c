@@ -41,7 +41,8 @@ static void add_sites(struct archive_writer *writer, const struct targets *targe
         struct target *target = targets->items[i];
         struct site_list list = {0};
         bool is_bare_core = target->kind == &core_kind && !core_has_trace(target);
-        if (!is_bare_core && target->kind->sites(target, &list) == STATUS_DONE)
+        if (target->kind->sites && !is_bare_core &&
+            target->kind->sites(target, &list) == STATUS_DONE)
             archive_add_sites(writer, &list);
     }
 }
