@@ -6,6 +6,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
                     -Wstrict-prototypes -Wmissing-prototypes)
 # clang objects to returning an enum as an int. gcc checks the rest.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-sign-conversion>)
+# The format's lengths have 64 bits. Those of mapped ranges are checked once, as they are mapped.
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  add_compile_options(-Wno-conversion -Wno-psabi)
+endif()
 if(WAKELOG_WERROR)
   add_compile_options(-Werror)
 endif()

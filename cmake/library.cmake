@@ -1,5 +1,5 @@
 # libwakelog, shared and static. It links libc alone.
-wakelog_sources(common_sources lib/os/unix lib/os/${system} lib/base lib/format lib/printf lib/rules)
+wakelog_sources(common_sources lib/arch lib/os/unix lib/os/${system} lib/base lib/format lib/printf lib/rules)
 wakelog_sources(runtime_sources lib/runtime)
 
 add_library(wakelog_common OBJECT ${common_sources})

@@ -22,7 +22,7 @@ foreach(name ${suites})
   add_test(NAME cli/${name} COMMAND bats --tap --print-output-on-failure
                                     ${PROJECT_SOURCE_DIR}/tests/cli/${name}.bats)
   set_tests_properties(cli/${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${suite_environment}")
-  if(name MATCHES "guest|toolchain")
+  if(name MATCHES "guest|toolchain|platforms")
     set_tests_properties(cli/${name} PROPERTIES COST 100) # the longest start first
   endif()
 endforeach()

@@ -14,11 +14,11 @@
 /*
  * Fences the switches into pages of their own, and makes the sections exist even with no sites.
  * wake_sw itself is not aligned: lld with thin LTO keeps every unit's copy of this group, and each
- * would pad it by a page. @nobits keeps the fences out of the file. LTO joins units, hence .ifndef.
+ * would pad it by a page. "nobits" keeps the fences out of the file. LTO joins units, hence .ifndef.
  * The linker defines the bounds. They are hidden, or a library would bind to the program's.
  */
 #define WAKE_FENCE_(name, align, size)                                                             \
-    ".pushsection " name ",\"awGR\",@nobits,wake_fence,comdat\n"                                   \
+    ".pushsection " name ",\"awGR\",\"nobits\",wake_fence,comdat\n"                                \
     ".balign " align "\n.zero " size "\n.popsection\n"
 #define WAKE_BOUND_(name) ".hidden " name "\n.long " name "-.\n"
 #define WAKE_FENCES_                                                                               \
@@ -26,8 +26,8 @@
     WAKE_FENCE_("wake_head", WAKE_PAGE_, WAKE_PAGE_)                                               \
     WAKE_FENCE_("wake_sw", "1", "1")                                                               \
     WAKE_FENCE_("wake_guard", WAKE_PAGE_, "1")                                                     \
-    ".pushsection wake_rows,\"aR\",@progbits\n.balign 8\n.popsection\n"                            \
-    ".pushsection .rodata.wake,\"aG\",@progbits,wake_bounds_,comdat\n.balign 4\n"                  \
+    ".pushsection wake_rows,\"aR\",\"progbits\"\n.balign 8\n.popsection\n"                         \
+    ".pushsection .rodata.wake,\"aG\",\"progbits\",wake_bounds_,comdat\n.balign 4\n"               \
     ".weak wake_bounds_\n.hidden wake_bounds_\nwake_bounds_:\n"                                    \
     WAKE_BOUND_("__start_wake_sw") WAKE_BOUND_("__stop_wake_sw")                                   \
     WAKE_BOUND_("__start_wake_guard")                                                              \
@@ -41,6 +41,7 @@
 #define WAKE_SITE_FENCES_
 #endif
 
+#define WAKE_INT_OF_(name) WAKE_PRINT_INT_ "[" #name "]"
 #define WAKE_OFFSET_(name) WAKE_PRINT_ "[" #name "]-.,"
 
 /*
@@ -54,15 +55,18 @@
  */
 #define WAKE_ROWS_(instructions, cache, rows, level, detail, class_name, class_bit, kind, format)  \
     __asm__ __volatile__ __inline__(WAKE_SITE_FENCES_                                              \
-        ".pushsection wake_sw,\"aw?R\",@nobits\n8: .zero %c[wake_rows]\n.popsection\n"             \
-        ".pushsection .bss.wake,\"aw?\",@nobits\n.balign 32\n"                                     \
-        "7: .if " #cache "\n.zero " #cache "*%c[wake_rows]\n.endif\n.popsection\n"                   \
-        ".pushsection wake_rows,\"a?R\",@progbits\n.balign 8\n9: .set .Lwake_i,0\n"                \
-        ".rept %c[wake_rows]\n"                                                                    \
+        ".pushsection wake_sw,\"aw?R\",\"nobits\"\n"                                               \
+        "8: .zero " WAKE_INT_OF_(wake_rows) "\n.popsection\n"                                      \
+        ".pushsection .bss.wake,\"aw?\",\"nobits\"\n.balign 32\n"                                  \
+        "7: .if " #cache "\n.zero " #cache "*" WAKE_INT_OF_(wake_rows) "\n"                        \
+        ".endif\n.popsection\n"                                                                    \
+        ".pushsection wake_rows,\"a?R\",\"progbits\"\n.balign 8\n9: .set .Lwake_i,0\n"             \
+        ".rept " WAKE_INT_OF_(wake_rows) "\n"                                                      \
         ".long 7b+" #cache "*.Lwake_i-.,0,8b+.Lwake_i-.,wake_bounds_-.,"                           \
         WAKE_OFFSET_(wake_format) WAKE_OFFSET_(wake_file) WAKE_OFFSET_(wake_func)                  \
         WAKE_OFFSET_(wake_module) WAKE_OFFSET_(wake_class) WAKE_OFFSET_(wake_signature)            \
-        "0,%c[wake_line],%c[wake_bytes]+.Lwake_i,%c[wake_options]\n"                               \
+        "0," WAKE_INT_OF_(wake_line) "," WAKE_INT_OF_(wake_bytes) "+.Lwake_i,"                     \
+        WAKE_INT_OF_(wake_options) "\n"                                                            \
         ".set .Lwake_i,.Lwake_i+1\n"                                                               \
         ".endr\n.popsection\n" instructions                                                        \
         : [wake_rows] "i"(rows), [wake_format] WAKE_SYMBOL_("" format),                            \

@@ -47,4 +47,10 @@ static inline int wake_register_word(int dwarf_number)
     return 1 + dwarf_number; /* the fault's address comes first */
 }
 
+static inline unsigned wake_system_call_bytes(const uintptr_t *words)
+{
+    (void)words;
+    return 4;
+}
+
 #endif

@@ -9,12 +9,26 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#if defined WAKE_GENERIC_CPU || !(defined __x86_64__ || defined __aarch64__)
+#include "wakelog/tier.h"
+
+#if defined WAKE_GENERIC_CPU || defined WAKE_TIER_PLAIN_
 #include "lib/arch/generic.h"
 #elif defined __x86_64__
 #include "lib/arch/x86_64.h"
-#else
+#elif defined __aarch64__
 #include "lib/arch/aarch64.h"
+#elif defined __i386__
+#include "lib/arch/i386.h"
+#elif defined __arm__
+#include "lib/arch/arm.h"
+#elif defined __powerpc64__
+#include "lib/arch/ppc64.h"
+#elif defined __riscv
+#include "lib/arch/riscv64.h"
+#endif
+
+#ifndef WAKE_CYCLES_SOURCE
+#include "lib/arch/no_cycles.h"
 #endif
 
 static inline uint64_t wake_little_endian(uint64_t word)

@@ -1,53 +1,28 @@
-/* Any 64-bit CPU, in plain C: records use the system's clock, and a crash has no registers. */
+/* Any CPU: a crash has no registers. This and no_cycles.h describe what each CPU defines. */
 #ifndef WAKE_ARCH_GENERIC_H
 #define WAKE_ARCH_GENERIC_H
 
-#include <stdatomic.h>
 #include <stdint.h>
 
-/* Linux's name for the counter as a clock source. */
-#define WAKE_CYCLES_SOURCE ""
-
 enum {
-    WAKE_HAS_CYCLES = 0,
-    WAKE_CYCLES_RUN_AHEAD = 0, /* whether wake_cycles may be read before earlier code has run */
-    WAKE_ELF_MACHINE = 0,      /* 0 if the registers are not known */
+    WAKE_ELF_MACHINE = 0, /* 0 if the registers are not known */
     /* A crash saves the registers with DWARF numbers below the count. */
     WAKE_REGISTER_COUNT = 0,
     WAKE_REGISTER_SP = 0,
     WAKE_REGISTER_PC = 0,
 };
 
-/* The CPU's counter, as cheaply as it can be read. */
-static inline uint64_t wake_cycles(void)
-{
-    return 0;
-}
-
-/* No later instruction starts until every earlier one has finished. */
-static inline void wake_instruction_fence(void)
-{
-    atomic_thread_fence(memory_order_seq_cst);
-}
-
-/* Swaps `value` for 0, in one step as this thread's signal handlers see it. False if it is not 0.
- */
-static inline bool wake_claim_in_thread(_Atomic uintptr_t *word, uintptr_t value)
-{
-    uintptr_t none = 0;
-    return atomic_compare_exchange_strong_explicit(word, &none, value, memory_order_relaxed,
-                                                   memory_order_relaxed);
-}
-
-static inline uintptr_t wake_stack_pointer(void)
-{
-    return (uintptr_t)__builtin_frame_address(0);
-}
-
-/* Which word of the machine context in a Linux signal frame holds this register. */
+/* Which word of the machine context in a Linux signal frame holds this register; -1 for none. */
 static inline int wake_register_word(int dwarf_number)
 {
     return dwarf_number;
+}
+
+/* The length of the instruction that has just made a system call, given those words. */
+static inline unsigned wake_system_call_bytes(const uintptr_t *words)
+{
+    (void)words;
+    return 0;
 }
 
 #endif

@@ -50,4 +50,10 @@ static inline int wake_register_word(int dwarf_number)
     return words[dwarf_number];
 }
 
+static inline unsigned wake_system_call_bytes(const uintptr_t *words)
+{
+    (void)words;
+    return 2;
+}
+
 #endif

@@ -14,8 +14,7 @@
 
 enum {
     WAKE_CRASH_REGISTERS = 32,
-    WAKE_CRASH_X86_64_SP = 7,
-    WAKE_CRASH_AARCH64_SP = 31,
+    WAKE_CRASH_PPC64_LINK = 13, /* that CPU saves its link register in place of r13 */
     WAKE_CRASH_STACK_MAX = 64 * 1024,
     WAKE_CRASH_BODY_MAX = 192 * 1024,
 };
@@ -38,7 +37,7 @@ struct wake_crash {
     uint64_t ns;
     uint64_t address; /* of the fault if `code` is positive, else the pid of the sender */
     uint32_t flags;
-    uint32_t machine; /* EM_X86_64 or EM_AARCH64; 0 if the registers are not known */
+    uint32_t machine; /* as in ELF; 0 if the registers are not known */
     uint64_t pc;
     uint64_t registers[WAKE_CRASH_REGISTERS]; /* by DWARF number */
     uint64_t stack_address;

@@ -32,6 +32,10 @@ enum wake_trait {
     WAKE_TRAIT_PACKED = 1 << 2,
     /* A conversion that is not printf's is stored as text: the program may have registered it. */
     WAKE_TRAIT_CUSTOM_TEXT = 1 << 3,
+    /* Its errors have other numbers than on Linux for x86-64, so %m is stored as text. */
+    WAKE_TRAIT_OTHER_ERRNO = 1 << 4,
+    WAKE_TRAIT_LONG_32 = 1 << 5, /* a long has 32 bits */
+    WAKE_TRAIT_SIZE_32 = 1 << 6, /* size_t and ptrdiff_t have */
     /* A format of printk's: %p takes the letters after it and is stored as text; %#x has 0x0. */
     WAKE_TRAIT_PRINTK = 1 << 7,
 };

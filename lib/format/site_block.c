@@ -48,9 +48,7 @@ void wake_site_body_info(const struct wake_site_body *body, uint32_t index,
         .detail = site->detail & 15,
         .class_bit = site->class_bit & 31,
         .kind = site->kind % WAKE_STORED_BRACES,
-        .traits =
-            body->head->traits & (WAKE_TRAIT_KERNEL | WAKE_TRAIT_PRINTK | WAKE_TRAIT_OTHER_LIBC |
-                                  WAKE_TRAIT_PACKED | WAKE_TRAIT_CUSTOM_TEXT),
+        .traits = (uint8_t)body->head->traits,
         .full_func = stored_full_func(body, site->func),
     };
     if (site->kind & WAKE_STORED_BRACES)

@@ -2,6 +2,7 @@
 #ifndef WAKE_OS_TEXT_H
 #define WAKE_OS_TEXT_H
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stddef.h>
 
@@ -12,6 +13,14 @@
  *   wake_find_or_end(text, wanted)         the first such character, or else the terminator
  *   wake_find_last(bytes, wanted, length)  the last such byte, or NULL
  */
+
+/* Whether errors have the numbers of Linux for x86-64. Every other numbering differs in this one.
+ */
+#if defined __linux__ && defined EDEADLOCK && EDEADLOCK == 35
+#define WAKE_LIBC_HAS_USUAL_ERRNO 1
+#else
+#define WAKE_LIBC_HAS_USUAL_ERRNO 0
+#endif
 
 /* vsnprintf in the C locale, with `error` for %m. Keeps errno. */
 int wake_print_in_c_locale(char *to, size_t room, int error, const char *format, va_list value);

@@ -57,7 +57,9 @@ static enum wake_size take_size_in_bits(const char **at)
     *at = end;
     if (bits == 8)
         return WAKE_SIZE_CHAR;
-    if (fast || bits == 64)
+    if (bits == 64)
+        return WAKE_SIZE_64;
+    if (fast)
         return WAKE_SIZE_LONG;
     return bits == 16 ? WAKE_SIZE_SHORT : WAKE_SIZE_PLAIN;
 }
@@ -78,11 +80,13 @@ static enum wake_size take_size(const char **at)
         ++*at;
         return WAKE_SIZE_LONGEST;
     case 'j':
+        ++*at;
+        return WAKE_SIZE_64;
     case 'z':
     case 'Z':
     case 't':
         ++*at;
-        return WAKE_SIZE_LONG;
+        return WAKE_SIZE_POINTER;
     case 'w':
         return take_size_in_bits(at);
     default:
@@ -90,7 +94,7 @@ static enum wake_size take_size(const char **at)
     }
 }
 
-static enum wake_type integer_type(enum wake_size size, bool is_signed)
+static enum wake_type integer_type(enum wake_size size, unsigned traits, bool is_signed)
 {
     static const uint8_t types[][2] = {
         [WAKE_SIZE_PLAIN] = {WAKE_TYPE_UINT32, WAKE_TYPE_INT32},
@@ -98,7 +102,12 @@ static enum wake_type integer_type(enum wake_size size, bool is_signed)
         [WAKE_SIZE_SHORT] = {WAKE_TYPE_UINT16, WAKE_TYPE_INT16},
         [WAKE_SIZE_LONG] = {WAKE_TYPE_UINT64, WAKE_TYPE_INT64},
         [WAKE_SIZE_LONGEST] = {WAKE_TYPE_UINT64, WAKE_TYPE_INT64},
+        [WAKE_SIZE_POINTER] = {WAKE_TYPE_UINT64, WAKE_TYPE_INT64},
+        [WAKE_SIZE_64] = {WAKE_TYPE_UINT64, WAKE_TYPE_INT64},
     };
+    if ((size == WAKE_SIZE_LONG && traits & WAKE_TRAIT_LONG_32) ||
+        (size == WAKE_SIZE_POINTER && traits & WAKE_TRAIT_SIZE_32))
+        size = WAKE_SIZE_PLAIN;
     return types[size][is_signed];
 }
 
@@ -117,14 +126,14 @@ static enum wake_type type_of_conversion(const struct wake_conversion *conversio
     switch (conversion->letter) {
     case 'd':
     case 'i':
-        return integer_type(conversion->size, true);
+        return integer_type(conversion->size, traits, true);
     case 'u':
     case 'o':
     case 'x':
     case 'X':
     case 'b':
     case 'B':
-        return integer_type(conversion->size, false);
+        return integer_type(conversion->size, traits, false);
     case 'c':
         return wide ? WAKE_TYPE_INT_AS_TEXT : WAKE_TYPE_CHAR;
     case 's':
@@ -132,7 +141,8 @@ static enum wake_type type_of_conversion(const struct wake_conversion *conversio
     case 'p':
         return other_libc ? WAKE_TYPE_POINTER_AS_TEXT : WAKE_TYPE_POINTER;
     case 'm':
-        return other_libc || alternate ? WAKE_TYPE_ERRNO_AS_TEXT : WAKE_TYPE_ERRNO;
+        return other_libc || alternate || traits & WAKE_TRAIT_OTHER_ERRNO ? WAKE_TYPE_ERRNO_AS_TEXT
+                                                                          : WAKE_TYPE_ERRNO;
     case 'e':
     case 'E':
     case 'f':

@@ -25,8 +25,10 @@ enum wake_size {
     WAKE_SIZE_PLAIN,
     WAKE_SIZE_CHAR,
     WAKE_SIZE_SHORT,
-    WAKE_SIZE_LONG,    /* l, j, z, t; also what %C and %S imply */
+    WAKE_SIZE_LONG,    /* l; also what %C and %S imply */
     WAKE_SIZE_LONGEST, /* ll, L, q */
+    WAKE_SIZE_POINTER, /* z, t */
+    WAKE_SIZE_64,      /* j */
 };
 
 /* Plain text, and the conversion after it. */

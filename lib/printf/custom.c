@@ -22,7 +22,7 @@ static uint8_t passing_of_letter(char letter)
 
 void wake_custom_describe(struct wake_custom *custom, const struct wake_conversion *conversion)
 {
-    static const char sizes[][3] = {"", "hh", "h", "l", "ll"};
+    static const char sizes[][3] = {"", "hh", "h", "l", "ll", "z", "j"};
     char alone[sizeof custom->letters + 1] = "%", takes[WAKE_CUSTOM_ARGUMENTS_MAX + 1];
     size_t size_length = strlen(sizes[conversion->size]);
     *custom = (struct wake_custom){0};

@@ -5,6 +5,7 @@
 
 #include "lib/format/site.h"
 #include "lib/os/text.h"
+#include "lib/printf/error_text.h"
 #include "lib/printf/number.h"
 
 void wake_add_specification(struct wake_buffer *out, const struct wake_format_spec *spec)
@@ -49,17 +50,34 @@ void wake_add_by_libc(struct wake_buffer *out, const struct wake_format_spec *sp
     }
 }
 
+static void add_error_text(struct wake_buffer *out, const char *text,
+                           const struct wake_format_spec *spec)
+{
+    size_t start = out->length;
+    wake_buffer_add(out, text, strnlen(text, (size_t)spec->precision));
+    wake_pad_text(out, start, spec);
+}
+
 void wake_add_error(struct wake_buffer *out, int error, const struct wake_format_spec *spec)
 {
     /* Unlike printf's %m, this does not take the lock of the message catalogues. */
     const char *text = wake_error_text(error);
-    if (text) {
-        size_t start = out->length;
-        wake_buffer_add(out, text, strnlen(text, (size_t)spec->precision));
-        wake_pad_text(out, start, spec);
-        return;
+    if (text)
+        add_error_text(out, text, spec);
+    else
+        wake_add_by_libc(out, spec, "m", error);
+}
+
+void wake_add_stored_error(struct wake_buffer *out, int error, const struct wake_format_spec *spec)
+{
+    char space[32];
+    WAKE_SCOPED_BUFFER unknown = WAKE_BUFFER_IN(space);
+    const char *text = wake_usual_error_text(error);
+    if (!text) {
+        wake_buffer_add_text(&unknown, error < 0 ? "Unknown error -" : "Unknown error ");
+        wake_add_decimal(&unknown, (uint64_t)(error < 0 ? -(int64_t)error : error));
     }
-    wake_add_by_libc(out, spec, "m", error);
+    add_error_text(out, text ? text : wake_buffer_text(&unknown), spec);
 }
 
 void wake_add_null(struct wake_buffer *out, const struct wake_format_spec *spec, unsigned traits)

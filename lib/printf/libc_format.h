@@ -21,6 +21,8 @@ void wake_add_libc_format(struct wake_buffer *out, const struct wake_conversion 
 
 /* Appends what %m gives for `error`. */
 void wake_add_error(struct wake_buffer *out, int error, const struct wake_format_spec *spec);
+/* The same for a number from a record, which any platform may have written. */
+void wake_add_stored_error(struct wake_buffer *out, int error, const struct wake_format_spec *spec);
 /* Appends what %s gives for NULL, less its padding. */
 void wake_add_null(struct wake_buffer *out, const struct wake_format_spec *spec, unsigned traits);
 /* Appends '%', flags, width and precision, in the order in which glibc repeats them. */

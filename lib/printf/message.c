@@ -43,7 +43,7 @@ static void render_value(struct wake_buffer *out, const struct wake_conversion *
         wake_add_double(out, wake_value_double(value), conversion->letter, spec);
         return;
     case WAKE_TYPE_ERRNO:
-        wake_add_error(out, (int)value->number, spec);
+        wake_add_stored_error(out, (int)value->number, spec);
         return;
     case WAKE_TYPE_NONE:
         if (conversion->letter != '%')

@@ -1,8 +1,35 @@
 #include "tool/unwind/loaded_image.h"
 
-#include <elf.h>
-
 #include "lib/format/image.h"
+
+bool elf_take_header(struct byte_cursor *in, Elf64_Ehdr *head)
+{
+    Elf32_Ehdr narrow;
+    if (in->left <= EI_CLASS || in->next[EI_CLASS] != ELFCLASS32)
+        return take_copy(in, head, sizeof *head);
+    if (!take_copy(in, &narrow, sizeof narrow))
+        return false;
+    *head = (Elf64_Ehdr){.e_type = narrow.e_type,
+                         .e_machine = narrow.e_machine,
+                         .e_phoff = narrow.e_phoff,
+                         .e_shoff = narrow.e_shoff,
+                         .e_phnum = narrow.e_phnum,
+                         .e_shnum = narrow.e_shnum};
+    memcpy(head->e_ident, narrow.e_ident, EI_NIDENT);
+    return true;
+}
+
+bool elf_take_segment(struct byte_cursor *in, const Elf64_Ehdr *head, Elf64_Phdr *segment)
+{
+    Elf32_Phdr narrow;
+    if (head->e_ident[EI_CLASS] != ELFCLASS32)
+        return take_copy(in, segment, sizeof *segment);
+    if (!take_copy(in, &narrow, sizeof narrow))
+        return false;
+    *segment = (Elf64_Phdr){narrow.p_type,  narrow.p_flags,  narrow.p_offset, narrow.p_vaddr,
+                            narrow.p_paddr, narrow.p_filesz, narrow.p_memsz,  narrow.p_align};
+    return true;
+}
 
 bool elf_note_next(struct byte_cursor *notes, uint64_t alignment, struct elf_note *note)
 {
@@ -42,12 +69,13 @@ struct loaded_image loaded_image_at(const struct process_snapshot *snapshot, uin
     struct byte_cursor page = cursor_part(whole, 0, IMAGE_HEAD_SIZE);
     Elf64_Ehdr head;
     Elf64_Phdr segment;
-    if (!take_copy(&whole, &head, sizeof head) || memcmp(head.e_ident, ELFMAG, SELFMAG) != 0)
+    if (!elf_take_header(&whole, &head) || memcmp(head.e_ident, ELFMAG, SELFMAG) != 0)
         return (struct loaded_image){0};
     struct loaded_image image = {.is_elf = true};
     uint64_t bias = head.e_type == ET_EXEC ? 0 : start;
-    struct byte_cursor table = cursor_part(page, head.e_phoff, head.e_phnum * sizeof segment);
-    while (take_copy(&table, &segment, sizeof segment)) {
+    struct byte_cursor table =
+        cursor_part(page, head.e_phoff, head.e_phnum * elf_segment_size(&head));
+    while (elf_take_segment(&table, &head, &segment)) {
         if (segment.p_type == PT_LOAD)
             image.end = bias + segment.p_vaddr + segment.p_memsz;
         if (segment.p_type == PT_NOTE && !image.build_id.length)

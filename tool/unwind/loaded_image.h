@@ -2,11 +2,22 @@
 #ifndef WAKE_TOOL_UNWIND_LOADED_IMAGE_H
 #define WAKE_TOOL_UNWIND_LOADED_IMAGE_H
 
+#include <elf.h>
+
 #include "tool/base/bytes.h"
 #include "tool/unwind/process_snapshot.h"
 
 /* A core keeps this much of each ELF file, and linkers put the build id there. */
 enum { IMAGE_HEAD_SIZE = 4096 };
+
+/* Each takes either class, and gives the wider form. */
+bool elf_take_header(struct byte_cursor *in, Elf64_Ehdr *head);
+bool elf_take_segment(struct byte_cursor *in, const Elf64_Ehdr *head, Elf64_Phdr *segment);
+
+static inline size_t elf_segment_size(const Elf64_Ehdr *head)
+{
+    return head->e_ident[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Phdr) : sizeof(Elf64_Phdr);
+}
 
 struct elf_note {
     uint32_t type;

@@ -1,16 +1,11 @@
 #include "tool/unwind/mutex.h"
 
-#include <elf.h>
 #include <linux/futex.h>
 #include <string.h>
 
 #include "tool/unwind/registers.h"
 
 enum {
-    X86_64_FUTEX = 202,
-    X86_64_RESTART = 219, /* a timed wait goes on as this call, once it has been stopped */
-    AARCH64_FUTEX = 98,
-    AARCH64_RESTART = 128,
     OPERATION_MASK = FUTEX_PRIVATE_FLAG - 1,
     OPERATION_LOCK_PI2 = 13,
     LOCKED_WITH_WAITERS = 2,
@@ -26,6 +21,17 @@ struct mutex_head {
     uint32_t lock, count, owner, users, kind;
 };
 
+static bool read_mutex(uint32_t machine, struct memory_reader memory, uint64_t address,
+                       struct mutex_head *mutex)
+{
+    if (!memory.read(memory.context, address, mutex, sizeof *mutex))
+        return false;
+    if (cpu_of(machine)->word_size == 4) /* there the last two change places */
+        *mutex =
+            (struct mutex_head){mutex->lock, mutex->count, mutex->owner, mutex->kind, mutex->users};
+    return true;
+}
+
 struct futex_call {
     uint64_t address, timeout;
     uint32_t operation, value;
@@ -35,13 +41,12 @@ static struct futex_call futex_call_of(uint32_t machine, const struct snapshot_t
 {
     const uint64_t *in = thread->registers;
     uint64_t call = thread->system_call;
-    if (machine == EM_X86_64 && (call == X86_64_FUTEX || call == X86_64_RESTART))
-        return (struct futex_call){in[5], in[10], (uint32_t)(in[4] & OPERATION_MASK),
-                                   (uint32_t)in[1]};
-    if (machine == EM_AARCH64 && (call == AARCH64_FUTEX || call == AARCH64_RESTART))
-        return (struct futex_call){in[0], in[3], (uint32_t)(in[1] & OPERATION_MASK),
-                                   (uint32_t)in[2]};
-    return (struct futex_call){0};
+    const struct cpu *cpu = cpu_of(machine);
+    const uint8_t *at = cpu->futex.arguments;
+    if (call != cpu->futex.call && call != cpu->futex.other_call)
+        return (struct futex_call){0};
+    return (struct futex_call){in[at[0]], in[at[3]], (uint32_t)(in[at[1]] & OPERATION_MASK),
+                               (uint32_t)in[at[2]]};
 }
 
 static bool is_plain_wait(const struct futex_call *call)
@@ -87,13 +92,13 @@ static uint32_t holder_of(const struct futex_call *call, const struct mutex_head
 }
 
 /* 0 unless a mutex with priority inheritance is there, which a thread has asked for in vain. */
-static uint32_t inheriting_holder_at(struct memory_reader memory, uint64_t address)
+static uint32_t inheriting_holder_at(uint32_t machine, struct memory_reader memory,
+                                     uint64_t address)
 {
     struct mutex_head mutex;
-    bool fits = address % sizeof(uint64_t) == 0 &&
-                memory.read(memory.context, address, &mutex, sizeof mutex) &&
-                mutex.kind <= KIND_MAX && mutex.kind & KIND_INHERITS &&
-                mutex.lock == (mutex.owner | FUTEX_WAITERS);
+    bool fits = address % cpu_of(machine)->word_size == 0 &&
+                read_mutex(machine, memory, address, &mutex) && mutex.kind <= KIND_MAX &&
+                mutex.kind & KIND_INHERITS && mutex.lock == (mutex.owner | FUTEX_WAITERS);
     return fits ? mutex.owner : 0;
 }
 
@@ -108,7 +113,7 @@ static struct awaited_mutex find_refused(uint32_t machine, const struct snapshot
                 words + WAKE_CRASH_REGISTERS, LOCK_STACK_WORDS * sizeof *words);
     for (size_t i = 0; i < 2 * sizeof words / sizeof *words; i++) {
         uint64_t address = words[i / 2] - i % 2 * offsetof(struct mutex_head, kind);
-        uint32_t holder = words[i / 2] ? inheriting_holder_at(memory, address) : 0;
+        uint32_t holder = words[i / 2] ? inheriting_holder_at(machine, memory, address) : 0;
         if (!holder || holder == thread->tid)
             continue;
         if (found.address && found.address != address)
@@ -128,7 +133,7 @@ struct awaited_mutex mutex_awaited_by(uint32_t machine, const struct snapshot_th
         return awaited;
     if (is_refused_lock(machine, thread, &call))
         awaited = find_refused(machine, thread, memory);
-    else if (memory.read(memory.context, call.address, &mutex, sizeof mutex))
+    else if (read_mutex(machine, memory, call.address, &mutex))
         awaited =
             (struct awaited_mutex){.address = call.address, .holder = holder_of(&call, &mutex)};
     awaited.is_timed = call.timeout != 0;

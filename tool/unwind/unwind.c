@@ -9,6 +9,8 @@
 /* More than 8 MiB of stack can hold; damaged frames may form a loop. */
 enum { DEPTH_MAX = 1 << 20 };
 
+enum { PPC64_DWARF_LINK = 65 };
+
 struct unwinder {
     struct modules *modules;
     Elf64_Ehdr machine_header; /* tells libdw the machine, even if no binary is found */
@@ -57,7 +59,7 @@ static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *co
 {
     (void)dwfl;
     struct unwinder *unwinder = context;
-    unwinder->ran_out = !snapshot_peek(unwinder->snapshot, address, word, sizeof *word);
+    unwinder->ran_out = !snapshot_peek_words(unwinder->snapshot, address, word, 1);
     if (!unwinder->ran_out)
         *word = without_signature(unwinder, *word);
     return !unwinder->ran_out;
@@ -66,10 +68,14 @@ static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *co
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
     const struct unwinder *unwinder = context;
-    unsigned count =
-        unwinder->snapshot->machine == EM_X86_64 ? X86_64_PC + 1 : WAKE_CRASH_REGISTERS;
-    dwfl_thread_state_register_pc(thread, unwinder->thread.pc);
-    return dwfl_thread_state_registers(thread, 0, count, unwinder->thread.registers);
+    const struct snapshot_thread *saved = &unwinder->thread;
+    const struct cpu *cpu = cpu_of(unwinder->snapshot->machine);
+    dwfl_thread_state_register_pc(thread, saved->pc);
+    return dwfl_thread_state_registers(thread, 0, cpu->count, saved->registers) &&
+           (cpu->pc == NO_REGISTER ||
+            dwfl_thread_state_registers(thread, cpu->pc, 1, &saved->pc)) &&
+           (cpu->machine != EM_PPC64 ||
+            dwfl_thread_state_registers(thread, PPC64_DWARF_LINK, 1, &saved->registers[cpu->link]));
 }
 
 static bool attach(struct unwinder *unwinder, uint32_t machine)
@@ -82,8 +88,10 @@ static bool attach(struct unwinder *unwinder, uint32_t machine)
     };
     if (!register_count(machine) || !unwinder->modules->dwfl)
         return false;
+    /* The two classes agree in the fields that are set here. */
+    unsigned char elf_class = cpu_of(machine)->word_size == 4 ? ELFCLASS32 : ELFCLASS64;
     unwinder->machine_header = (Elf64_Ehdr){
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, elf_class, ELFDATA2LSB, EV_CURRENT},
         .e_type = ET_CORE,
         .e_machine = (Elf64_Half)machine,
         .e_version = EV_CURRENT,
@@ -139,21 +147,22 @@ static void undo_wild_call(struct unwinder *unwinder)
 {
     struct snapshot_thread *thread = &unwinder->thread;
     const struct process_snapshot *snapshot = unwinder->snapshot;
-    uint64_t caller = thread->registers[AARCH64_LINK];
+    const struct cpu *cpu = cpu_of(snapshot->machine);
+    uint64_t caller = 0;
     if (snapshot->fault.signal != SIGSEGV || snapshot->fault.address != thread->pc ||
         modules_at(unwinder->modules, thread->pc))
         return;
-    if (snapshot->machine == EM_X86_64 &&
-        !read_word(NULL, thread->registers[WAKE_CRASH_X86_64_SP], &caller, unwinder))
+    if (cpu->link != NO_REGISTER)
+        caller = thread->registers[cpu->link];
+    else if (!read_word(NULL, thread->registers[cpu->stack], &caller, unwinder))
         return;
     if (!modules_at(unwinder->modules, caller))
         return;
     add_frame(unwinder->stack, thread->pc, true);
-    thread->pc = caller - 1;
-    if (snapshot->machine == EM_X86_64) {
-        thread->registers[WAKE_CRASH_X86_64_SP] += sizeof caller;
-        thread->registers[X86_64_PC] = thread->pc;
-    }
+    /* The low bit of a return to Thumb code is no part of its address. */
+    thread->pc = (cpu->machine == EM_ARM ? caller & ~UINT64_C(1) : caller) - 1;
+    if (cpu->link == NO_REGISTER)
+        thread->registers[cpu->stack] += cpu->word_size;
 }
 
 static bool has_tables(const struct unwinder *unwinder, const struct frame *frame)
@@ -171,8 +180,9 @@ struct stack unwinder_stack(struct unwinder *unwinder, const struct process_snap
         return stack;
     unwinder->snapshot = snapshot;
     unwinder->thread = *thread;
-    unwinder->thread.registers[AARCH64_LINK] =
-        without_signature(unwinder, thread->registers[AARCH64_LINK]);
+    unsigned link = cpu_of(snapshot->machine)->link;
+    if (link != NO_REGISTER)
+        unwinder->thread.registers[link] = without_signature(unwinder, thread->registers[link]);
     unwinder->stack = &stack;
     unwinder->depth = 0;
     unwinder->ran_out = false;

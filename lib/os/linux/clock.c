@@ -29,7 +29,7 @@ bool wake_system_trusts_cycles(void)
     char source[32];
     read_clock_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
                     sizeof source);
-    return strcmp(source, WAKE_CYCLES_SOURCE "\n") == 0;
+    return WAKE_HAS_CYCLES && strcmp(source, WAKE_CYCLES_SOURCE "\n") == 0;
 }
 
 void wake_boot_id(uint8_t id[WAKE_BOOT_ID_SIZE])

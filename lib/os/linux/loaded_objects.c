@@ -8,7 +8,7 @@
 
 /* Each copy of the library carries this note, so that a lone one need not search for others. */
 #define COPY_NOTE_NAME "wakelog"
-__asm__(".pushsection .note.wakelog,\"aR\",@note\n.balign 4\n"
+__asm__(".pushsection .note.wakelog,\"aR\",\"note\"\n.balign 4\n"
         ".long 8,0,1\n.asciz \"" COPY_NOTE_NAME "\"\n.popsection");
 
 enum { IMPORTS_SEARCHED_MAX = 256 << 10 };

@@ -13,6 +13,10 @@ enum { READ_WRITE = PROT_READ | PROT_WRITE, WAKE_FUTEX_PRIVATE_COMPARE_REQUEUE =
 /* After mlockall an accessible mapping would be filled at once. */
 static void *map_unlocked(uint64_t size, int access, int flags, int fd, uint64_t offset)
 {
+    if (size > SIZE_MAX / 2) {
+        errno = ENOMEM;
+        return NULL;
+    }
     void *start = mmap(NULL, size, PROT_NONE, flags | MAP_NORESERVE, fd, (off_t)offset);
     if (start == MAP_FAILED)
         return NULL;

@@ -19,31 +19,37 @@
 enum {
     SNAPSHOT_PAGE = 4096, /* the smallest there is */
     SNAPSHOT_SIGNAL_FRAME = 2048,
-    SNAPSHOT_RED_ZONE = 128,
+    SNAPSHOT_RED_ZONE = WAKE_ELF_MACHINE == (int)EM_PPC64 ? 288 : 128,
     SNAPSHOT_LINKS_MAX = 4096,     /* a damaged list may be a loop */
     SNAPSHOT_FRAME_MAX = 16 << 20, /* how far one frame may have stepped past the stack's end */
 };
 
+static uintptr_t *snapshot_words(const void *context)
+{
+    return (uintptr_t *)((uintptr_t)context + offsetof(ucontext_t, uc_mcontext));
+}
+
 uint64_t wake_snapshot_register(const void *context, int dwarf_number)
 {
-    const char *saved = (const char *)context + offsetof(ucontext_t, uc_mcontext);
-    uint64_t value = 0;
-    memcpy(&value, saved + (size_t)wake_register_word(dwarf_number) * sizeof value, sizeof value);
-    return value;
+    int word = wake_register_word(dwarf_number);
+    return word < 0 ? 0 : snapshot_words(context)[word];
+}
+
+static uintptr_t snapshot_top(const void *context)
+{
+    return (uintptr_t)wake_snapshot_register(context, WAKE_REGISTER_SP);
 }
 
 void wake_snapshot_step_back(void *context, int signal, int code)
 {
     if (WAKE_ELF_MACHINE == 0)
         return;
-    bool is_x86 = WAKE_ELF_MACHINE == (int)EM_X86_64;
-    uint64_t pc = wake_snapshot_register(context, WAKE_REGISTER_PC);
+    bool is_x86 = WAKE_ELF_MACHINE == (int)EM_X86_64 || WAKE_ELF_MACHINE == (int)EM_386;
+    uintptr_t *pc = snapshot_words(context) + wake_register_word(WAKE_REGISTER_PC);
     if (signal == SIGSYS)
-        pc -= is_x86 ? 2 : 4;
-    else if (signal == SIGTRAP && code == SI_KERNEL && is_x86 && wake_can_read(pc - 1, 1))
-        pc -= *(const uint8_t *)(pc - 1) == 0xcc ? 1 : 2; /* the two forms of int3 */
-    char *saved = (char *)context + offsetof(ucontext_t, uc_mcontext);
-    memcpy(saved + (size_t)wake_register_word(WAKE_REGISTER_PC) * sizeof pc, &pc, sizeof pc);
+        *pc -= wake_system_call_bytes(snapshot_words(context));
+    else if (signal == SIGTRAP && code == SI_KERNEL && is_x86 && wake_can_read(*pc - 1, 1))
+        *pc -= *(const uint8_t *)(*pc - 1) == 0xcc ? 1 : 2; /* the two forms of int3 */
 }
 
 /* The kernel reads the new mask before it finds that there is no such operation. */
@@ -89,7 +95,7 @@ bool wake_is_stack_overflow(int signal, const void *context)
 {
     if (signal != SIGSEGV || !context || WAKE_ELF_MACHINE == 0)
         return false;
-    uintptr_t top = wake_snapshot_register(context, WAKE_REGISTER_SP);
+    uintptr_t top = snapshot_top(context);
     return !wake_can_read(top - SNAPSHOT_SIGNAL_FRAME, SNAPSHOT_SIGNAL_FRAME);
 }
 
@@ -105,10 +111,10 @@ static size_t snapshot_stack_limit(uintptr_t start, size_t limit)
 
 size_t wake_snapshot_stack(const void *context, void *to, size_t most, uint64_t *address)
 {
-    uintptr_t top =
-        wake_snapshot_register(context, WAKE_REGISTER_SP) / sizeof(uint64_t) * sizeof(uint64_t);
+    uintptr_t top = snapshot_top(context) / sizeof(uint64_t) * sizeof(uint64_t);
     uintptr_t start = top - SNAPSHOT_RED_ZONE;
-    while (!snapshot_page_is_readable(start) && start < top + SNAPSHOT_FRAME_MAX)
+    while (!snapshot_page_is_readable(start) &&
+           start + SNAPSHOT_RED_ZONE - top < SNAPSHOT_FRAME_MAX)
         start += SNAPSHOT_PAGE - start % SNAPSHOT_PAGE;
     size_t size = snapshot_readable(start, snapshot_stack_limit(start, most));
     snapshot_copy(to, start, size);
@@ -121,12 +127,12 @@ static uint64_t snapshot_align(uint64_t offset, uint64_t alignment)
     return (offset + alignment - 1) / alignment * alignment;
 }
 
-static void snapshot_build_id(struct wake_snapshot_object *object, const Elf64_Phdr *notes)
+static void snapshot_build_id(struct wake_snapshot_object *object, const ElfW(Phdr) * notes)
 {
     uint64_t alignment = notes->p_align == 8 ? 8 : 4;
     uintptr_t first = object->base + notes->p_vaddr;
     struct {
-        Elf64_Nhdr head;
+        ElfW(Nhdr) head;
         char owner[4];
     } note;
     for (uint64_t at = 0;
@@ -147,7 +153,7 @@ struct snapshot_segments {
 };
 
 static bool snapshot_segment(const struct snapshot_segments *segments, size_t index,
-                             Elf64_Phdr *segment)
+                             ElfW(Phdr) * segment)
 {
     return index < segments->count &&
            snapshot_read(segment, segments->table + index * sizeof *segment, sizeof *segment);
@@ -184,7 +190,7 @@ snapshot_describe(struct wake_snapshot_object *object, const struct snapshot_seg
                   uintptr_t name)
 {
     *object = (struct wake_snapshot_object){.base = segments->base, .name = name};
-    Elf64_Phdr segment;
+    ElfW(Phdr) segment;
     for (size_t i = 0; snapshot_segment(segments, i, &segment); i++) {
         if (segment.p_type == PT_NOTE)
             snapshot_build_id(object, &segment);
@@ -198,7 +204,7 @@ snapshot_describe(struct wake_snapshot_object *object, const struct snapshot_seg
 }
 
 static bool snapshot_find_segment(const struct snapshot_segments *segments, uint32_t type,
-                                  Elf64_Phdr *segment)
+                                  ElfW(Phdr) * segment)
 {
     for (size_t i = 0; snapshot_segment(segments, i, segment); i++)
         if (segment->p_type == type)
@@ -209,7 +215,7 @@ static bool snapshot_find_segment(const struct snapshot_segments *segments, uint
 static struct snapshot_segments snapshot_executable(void)
 {
     struct snapshot_segments segments = {0, getauxval(AT_PHDR), getauxval(AT_PHNUM)};
-    Elf64_Phdr segment;
+    ElfW(Phdr) segment;
     if (snapshot_find_segment(&segments, PT_PHDR, &segment))
         segments.base = segments.table - segment.p_vaddr;
     else if (snapshot_find_segment(&segments, PT_LOAD, &segment))
@@ -220,8 +226,8 @@ static struct snapshot_segments snapshot_executable(void)
 /* The list that the loader keeps for debuggers. dl_iterate_phdr could wait for its lock forever. */
 static uintptr_t snapshot_first_link(const struct snapshot_segments *executable)
 {
-    Elf64_Phdr segment;
-    Elf64_Dyn entry;
+    ElfW(Phdr) segment;
+    ElfW(Dyn) entry;
     struct r_debug debug;
     if (!snapshot_find_segment(executable, PT_DYNAMIC, &segment))
         return 0;
@@ -244,7 +250,7 @@ void wake_snapshot_objects(bool (*visit)(void *context, const struct wake_snapsh
     uintptr_t next = snapshot_first_link(&executable);
     for (int left = SNAPSHOT_LINKS_MAX; left && snapshot_read(&link, next, sizeof link);
          left--, next = (uintptr_t)link.l_next) {
-        Elf64_Ehdr head;
+        ElfW(Ehdr) head;
         if (link.l_addr == executable.base || !snapshot_read(&head, link.l_addr, sizeof head) ||
             memcmp(head.e_ident, ELFMAG, SELFMAG) != 0)
             continue;

@@ -5,15 +5,22 @@
 #include <errno.h>
 
 #include "lib/format/image.h"
+#include "lib/format/site.h"
 #include "lib/os/system.h"
+#include "lib/os/text.h"
 #include "lib/os/write_turn.h"
 #include "lib/rules/rule_cache.h"
 #include "lib/runtime/state/room.h"
 
 enum { WAKE_THREAD_SLABS = 18 };
 
-#define WAKE_OWN_TRAITS \
-    (WAKE_TRAIT_PACKED | WAKE_TRAIT_CUSTOM_TEXT | (WAKE_LIBC_IS_GLIBC ? 0 : WAKE_TRAIT_OTHER_LIBC))
+enum {
+    WAKE_OWN_TRAITS = WAKE_TRAIT_PACKED | WAKE_TRAIT_CUSTOM_TEXT |
+                      (WAKE_LIBC_IS_GLIBC ? 0 : WAKE_TRAIT_OTHER_LIBC) |
+                      (WAKE_LIBC_HAS_USUAL_ERRNO ? 0 : WAKE_TRAIT_OTHER_ERRNO) |
+                      (sizeof(long) == 4 ? WAKE_TRAIT_LONG_32 : 0) |
+                      (sizeof(size_t) == 4 ? WAKE_TRAIT_SIZE_32 : 0),
+};
 
 enum { WAKE_RECEIVERS = 32 };
 

@@ -11,7 +11,7 @@ enum {
     FIRST_SLAB = 16,
     REUSE_PROBES = 2,
     /* More than the frames of our entry points differ by, and less than any signal frame. */
-    SAME_DEPTH_BYTES = 768,
+    SAME_DEPTH_BYTES = 96 * sizeof(void *),
 };
 
 static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX};

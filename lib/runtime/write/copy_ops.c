@@ -63,15 +63,16 @@ WAKE_HOT uint64_t next_in_list(va_list *list, unsigned op)
 }
 
 /* Every 20 ms a lane's context runs out. The whole slow path for that would make a burst's tail. */
-WAKE_HOT bool begin_or_renew(struct wake_quick *quick, const struct wake_site_cache *cache)
+WAKE_HOT bool begin_or_renew(struct wake_quick *quick, const struct wake_site_cache *cache,
+                             bool by_cycles)
 {
     uint64_t ns = 0;
-    if (wake_quick_begin(quick, cache, UNCHECKED_BYTES))
+    if (wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles))
         return true;
     if (!wake_lane_renew_context(UNCHECKED_BYTES / sizeof(uint64_t), &ns))
         return false;
     wake_site_rates_review(wake_the_runtime, ns);
-    return wake_quick_begin(quick, cache, UNCHECKED_BYTES);
+    return wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles);
 }
 
 /* The arguments are in `list`, or if that is NULL in `words`. Returns the payload's end, or NULL.
@@ -108,21 +109,37 @@ WAKE_HOT bool has_ops(const struct wake_site_cache *cache)
 }
 
 WAKE_HOT bool record_by_ops(const struct wake_site_cache *cache, const struct wake_site *row,
-                            va_list *list, const uint64_t *words, size_t count)
+                            va_list *list, const uint64_t *words, size_t count, bool by_cycles)
 {
     struct wake_quick quick;
-    if (!has_ops(cache) || !begin_or_renew(&quick, cache))
+    if (!begin_or_renew(&quick, cache, by_cycles))
         return false;
     const char *limit = wake_quick_limit(&quick) - UNCHECKED_BYTES;
     char *payload = quick.head + sizeof(uint64_t);
     return wake_quick_end_at(&quick, copy_by_ops(payload, limit, cache, row, list, words, count));
 }
 
+__attribute__((noinline)) WAKE_UNWATCHED static bool
+record_by_system_clock(const struct wake_site_cache *cache, const struct wake_site *row,
+                       va_list *list, const uint64_t *words, size_t count)
+{
+    return cache->shape == WAKE_SHAPE_SYSTEM_CLOCK &&
+           record_by_ops(cache, row, list, words, count, false);
+}
+
+WAKE_HOT bool record_if_open(const struct wake_site_cache *cache, const struct wake_site *row,
+                             va_list *list, const uint64_t *words, size_t count)
+{
+    if (WAKE_UNLIKELY(atomic_load_explicit(&cache->shape, memory_order_acquire) < WAKE_SHAPE_ANY))
+        return WAKE_HAS_CYCLES && record_by_system_clock(cache, row, list, words, count);
+    return record_by_ops(cache, row, list, words, count, WAKE_HAS_CYCLES);
+}
+
 WAKE_UNWATCHED bool wake_record_words(const struct wake_site_cache *cache,
                                       const struct wake_site *row, const uint64_t *words,
                                       size_t count)
 {
-    return record_by_ops(cache, row, NULL, words, count);
+    return record_if_open(cache, row, NULL, words, count);
 }
 
 WAKE_UNWATCHED bool wake_record_list(const struct wake_site_cache *cache,
@@ -130,7 +147,7 @@ WAKE_UNWATCHED bool wake_record_list(const struct wake_site_cache *cache,
 {
     va_list copy;
     va_copy(copy, list);
-    bool recorded = record_by_ops(cache, row, &copy, NULL, 0);
+    bool recorded = record_if_open(cache, row, &copy, NULL, 0);
     va_end(copy);
     return recorded;
 }

@@ -26,18 +26,19 @@ struct wake_quick {
 
 /* Whether the lane has room for so many bytes, and a context that holds now. The dear test is last.
  */
-WAKE_HOT bool wake_lane_is_ready(const struct wake_lane *lane, size_t bytes, uint64_t *ticks)
+WAKE_HOT bool wake_lane_is_ready(const struct wake_lane *lane, size_t bytes, bool by_cycles,
+                                 uint64_t *ticks)
 {
     if (WAKE_UNLIKELY((uint32_t)lane->fill + (uint32_t)bytes > lane->room))
         return false;
     /* In order, or the read could run ahead of the load that saw this record's cause. */
-    *ticks = wake_cycles_in_order() - lane->context.counter;
+    *ticks = (by_cycles ? wake_cycles_in_order() : wake_monotonic_ns()) - lane->context.counter;
     return *ticks < lane->window;
 }
 
 /* Enters the main lane and stores the head, if that lane is free and has room for so many bytes. */
-WAKE_HOT bool wake_quick_begin(struct wake_quick *quick, const struct wake_site_cache *cache,
-                               size_t bytes)
+WAKE_HOT bool wake_quick_begin_by(struct wake_quick *quick, const struct wake_site_cache *cache,
+                                  size_t bytes, bool by_cycles)
 {
     struct wake_lane *lane = &wake_this_thread->lanes[WAKE_LANE_MAIN];
     uint64_t ticks = 0;
@@ -45,7 +46,7 @@ WAKE_HOT bool wake_quick_begin(struct wake_quick *quick, const struct wake_site_
         return false;
     /* Before the read of the counter, whose fence would make it load `fill` again. */
     uintptr_t cursor = (uintptr_t)lane->chunk + (uint32_t)lane->fill;
-    if (WAKE_UNLIKELY(!wake_lane_is_ready(lane, bytes, &ticks))) {
+    if (WAKE_UNLIKELY(!wake_lane_is_ready(lane, bytes, by_cycles, &ticks))) {
         wake_lane_leave(lane);
         return false;
     }
@@ -55,6 +56,13 @@ WAKE_HOT bool wake_quick_begin(struct wake_quick *quick, const struct wake_site_
     head |= wake_head(0, 0, ticks);
     memcpy(quick->head, &head, sizeof head);
     return true;
+}
+
+/* For any shape from WAKE_SHAPE_ANY on. */
+WAKE_HOT bool wake_quick_begin(struct wake_quick *quick, const struct wake_site_cache *cache,
+                               size_t bytes)
+{
+    return wake_quick_begin_by(quick, cache, bytes, WAKE_HAS_CYCLES);
 }
 
 /* How far a record of any length may reach. */

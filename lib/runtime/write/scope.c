@@ -28,7 +28,7 @@ WAKE_UNWATCHED uint64_t wake_emit_enter(wake_handle_ handle)
     const struct wake_site_cache *cache = wake_cache_of(handle);
     struct wake_quick quick;
     uint64_t counter = 0;
-    if (cache->shape != WAKE_SHAPE_CLOSED && wake_quick_begin(&quick, cache, sizeof counter)) {
+    if (cache->shape >= WAKE_SHAPE_ANY && wake_quick_begin(&quick, cache, sizeof counter)) {
         memcpy(&counter, quick.head, sizeof counter);
         counter = quick.lane->context.counter + wake_head_ticks(counter);
         wake_quick_end(&quick, sizeof counter);
@@ -66,9 +66,22 @@ static uint64_t exit_word(uint64_t mark)
     return is_in_turn ? 0 : ns_since_mark(mark);
 }
 
-__attribute__((noinline)) static void leave_slowly(wake_handle_ handle, uint64_t word)
+WAKE_HOT bool leave_quickly(wake_handle_ handle, uint64_t word, bool by_cycles)
+{
+    struct wake_quick quick;
+    return !(wake_row_flags(handle) & WAKE_FLAG_PRINT) &&
+           wake_quick_begin_by(&quick, wake_cache_of(handle), 2 * sizeof word, by_cycles) &&
+           wake_quick_end_at(&quick,
+                             wake_copy_number(quick.head + sizeof word, WAKE_COPY_WORD, word));
+}
+
+__attribute__((noinline)) WAKE_UNWATCHED static void leave_slowly(wake_handle_ handle,
+                                                                  uint64_t word)
 {
     struct wake_site_call call;
+    if (wake_cache_of(handle)->shape == WAKE_SHAPE_SYSTEM_CLOCK &&
+        leave_quickly(handle, word, false))
+        return;
     if (wake_begin_call(&call, handle, wake_stack_pointer()))
         wake_slow_path_payload(&call,
                                &(struct wake_buffer){.data = (char *)&word, .length = sizeof word});
@@ -79,12 +92,8 @@ WAKE_UNWATCHED void wake_emit_leave(wake_handle_ handle, uint64_t mark)
 {
     const struct wake_site_cache *cache = wake_cache_of(handle);
     uint64_t word = exit_word(mark);
-    struct wake_quick quick;
-    if (cache->shape == WAKE_SHAPE_CLOSED || wake_row_flags(handle) & WAKE_FLAG_PRINT ||
-        !wake_quick_begin(&quick, cache, 2 * sizeof word))
+    if (cache->shape < WAKE_SHAPE_ANY || !leave_quickly(handle, word, WAKE_HAS_CYCLES))
         leave_slowly(handle, word);
-    else
-        wake_quick_end_at(&quick, wake_copy_number(quick.head + sizeof word, WAKE_COPY_WORD, word));
 }
 
 void wake_leave_(struct wake_scope_ *scope)

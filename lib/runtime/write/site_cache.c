@@ -1,5 +1,6 @@
 #include "lib/runtime/write/site_cache.h"
 
+#include "lib/arch/arch.h"
 #include "lib/format/record.h"
 #include "lib/printf/type_list.h"
 #include "lib/runtime/start/objects.h"
@@ -100,15 +101,17 @@ void wake_site_cache_open(struct wake_site_cache *cache, const struct wake_site 
     }
     uint32_t id = cache->id & WAKE_SITE_ID_MAX;
     struct copy_op_list list = {0};
-    if (wake_the_runtime->image.counter_kind != WAKE_COUNTER_CYCLES || !plan_copy_ops(&list, info))
+    if (!plan_copy_ops(&list, info))
         return;
-    uint8_t shape = shape_of_ops(&list);
+    bool counter_is_unused =
+        WAKE_HAS_CYCLES && wake_the_runtime->image.counter_kind != WAKE_COUNTER_CYCLES;
+    uint8_t shape = counter_is_unused ? WAKE_SHAPE_SYSTEM_CLOCK : shape_of_ops(&list);
     bool is_fixed = shape >= WAKE_SHAPE_INTS && shape < WAKE_SHAPE_STRINGS;
     for (unsigned i = 0; i < list.count; i++)
         atomic_store_explicit(&cache->ops[i], list.ops[i], memory_order_relaxed);
     cache->head = (uint32_t)wake_head(id, is_fixed ? 1 + list.words : 0, 0);
     cache->shape = shape;
-    if (cache->id & WAKE_CACHE_NAMED)
+    if (shape > WAKE_SHAPE_ANY && cache->id & WAKE_CACHE_NAMED)
         cache->shape = WAKE_SHAPE_ANY;
 }
 
@@ -121,7 +124,7 @@ void wake_site_cache_expect_names(struct wake_site_cache *cache)
 {
     atomic_fetch_or(&cache->id, WAKE_CACHE_NAMED);
     uint8_t shape = cache->shape;
-    if (shape != WAKE_SHAPE_CLOSED)
+    if (shape > WAKE_SHAPE_ANY)
         atomic_compare_exchange_strong(&cache->shape, &shape, WAKE_SHAPE_ANY);
 }
 

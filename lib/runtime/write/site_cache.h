@@ -29,11 +29,12 @@ enum wake_copy_op {
 };
 
 /*
- * Which quick way a site's records can take. All but the first two have their count of arguments
+ * Which quick way a site's records can take. All but the first three have their count of arguments
  * added, so that one compare tells an entry point that the format agrees with its call.
  */
 enum wake_shape {
     WAKE_SHAPE_CLOSED,       /* the slow path alone */
+    WAKE_SHAPE_SYSTEM_CLOCK, /* as the next, where the CPU has a counter that is not in use */
     WAKE_SHAPE_ANY,          /* a loop over the ops */
     WAKE_SHAPE_INTS = 8,     /* integers of 32 bits */
     WAKE_SHAPE_NUMBERS = 16, /* integers, pointers and doubles */

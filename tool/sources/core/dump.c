@@ -12,58 +12,64 @@
 #include "tool/unwind/loaded_image.h"
 #include "tool/unwind/registers.h"
 
-/* The notes as Linux writes them on both machines, whichever this one is. */
-struct status_note {
-    int32_t signal_info[3];
-    int16_t signal;
-    uint64_t pending, held;
-    uint32_t tid, parent, group, session;
-    uint64_t times[8];
+/* Where the notes of a core have their fields. Only the size of a word makes machines differ. */
+struct note_layout {
+    uint8_t status_signal, status_tid, status_registers;
+    uint8_t process_pid, process_name;
+    uint8_t signal_address; /* or the sender's pid */
 };
 
-struct process_note {
-    uint64_t state, flags;
-    uint32_t user, user_group, pid, parent, group, session;
-    char name[16], command_line[80];
-};
-
-struct signal_notice {
-    int32_t signal, error, code;
-    uint64_t address; /* or the sender's pid, in the low half */
-};
+static struct note_layout note_layout_of(const struct dump *dump)
+{
+    return cpu_of(dump->snapshot.machine)->word_size == 4
+               ? (struct note_layout){12, 24, 72, 12, 28, 12}
+               : (struct note_layout){12, 32, 112, 24, 40, 16};
+}
 
 static void read_thread(struct dump *dump, struct byte_cursor body)
 {
-    struct status_note status;
-    if (!take_copy(&body, &status, sizeof status))
+    struct note_layout at = note_layout_of(dump);
+    int16_t signal = 0;
+    const uint8_t *status = take_bytes(&body, at.status_registers);
+    if (!status)
         return;
+    memcpy(&signal, status + at.status_signal, sizeof signal);
     if (dump->snapshot.thread_count == 0)
-        dump->snapshot.fault.signal = status.signal;
+        dump->snapshot.fault.signal = signal;
     struct snapshot_thread *thread = snapshot_add_thread(&dump->snapshot);
-    thread->tid = status.tid;
+    memcpy(&thread->tid, status + at.status_tid, sizeof(uint32_t));
     registers_read(thread, dump->snapshot.machine, body);
 }
 
 static void read_process(struct dump *dump, struct byte_cursor body)
 {
-    struct process_note process;
-    if (!take_copy(&body, &process, sizeof process))
+    enum { NAME_BYTES = 16, COMMAND_LINE_BYTES = 80 };
+    struct note_layout at = note_layout_of(dump);
+    const uint8_t *process =
+        take_bytes(&body, (uint64_t)at.process_name + NAME_BYTES + COMMAND_LINE_BYTES);
+    if (!process)
         return;
-    dump->snapshot.pid = process.pid;
-    memcpy(dump->name, process.name, sizeof process.name);
-    memcpy(dump->command_line, process.command_line, sizeof process.command_line);
+    memcpy(&dump->snapshot.pid, process + at.process_pid, sizeof(uint32_t));
+    memcpy(dump->name, process + at.process_name, NAME_BYTES);
+    memcpy(dump->command_line, process + at.process_name + NAME_BYTES, COMMAND_LINE_BYTES);
     for (size_t end = strlen(dump->command_line); end && dump->command_line[end - 1] == ' '; end--)
         dump->command_line[end - 1] = '\0';
 }
 
-static void read_signal(struct fault *fault, struct byte_cursor body)
+static void read_signal(struct dump *dump, struct byte_cursor body)
 {
-    struct signal_notice info;
-    if (fault->has_code || !take_copy(&body, &info, sizeof info) || info.signal != fault->signal)
+    struct fault *fault = &dump->snapshot.fault;
+    struct byte_cursor rest = cursor_part(body, note_layout_of(dump).signal_address, UINT64_MAX);
+    struct {
+        int32_t signal, error, code;
+    } info;
+    uint64_t address = 0;
+    if (fault->has_code || !take_copy(&body, &info, sizeof info) || info.signal != fault->signal ||
+        !take_machine_words(&rest, dump->snapshot.machine, &address, 1))
         return;
     fault->has_code = true;
     fault->code = info.code;
-    fault->address = info.code > 0 ? info.address : (uint32_t)info.address;
+    fault->address = info.code > 0 ? address : (uint32_t)address;
 }
 
 static void read_notes(struct dump *dump, struct byte_cursor notes, struct object_notes *objects)
@@ -77,7 +83,7 @@ static void read_notes(struct dump *dump, struct byte_cursor notes, struct objec
         else if (note.type == NT_PRPSINFO)
             read_process(dump, note.body);
         else if (note.type == NT_SIGINFO)
-            read_signal(&dump->snapshot.fault, note.body);
+            read_signal(dump, note.body);
         else if (note.type == NT_AUXV)
             objects->auxiliary = note.body;
         else if (note.type == NT_FILE)
@@ -95,10 +101,12 @@ static void expect_bytes(struct dump *dump, uint64_t offset, uint64_t size)
 
 static uint64_t count_segments(struct byte_cursor file, const Elf64_Ehdr *head)
 {
-    Elf64_Shdr first;
-    struct byte_cursor sections = cursor_part(file, head->e_shoff, sizeof first);
-    if (head->e_phnum == PN_XNUM && take_copy(&sections, &first, sizeof first))
-        return first.sh_info;
+    uint32_t count = 0;
+    size_t info = head->e_ident[EI_CLASS] == ELFCLASS32 ? offsetof(Elf32_Shdr, sh_info)
+                                                        : offsetof(Elf64_Shdr, sh_info);
+    struct byte_cursor first = cursor_part(file, head->e_shoff + info, sizeof count);
+    if (head->e_phnum == PN_XNUM && take_copy(&first, &count, sizeof count))
+        return count;
     return head->e_phnum;
 }
 
@@ -107,12 +115,13 @@ static void read_segments(struct dump *dump, struct byte_cursor file, const Elf6
     struct object_notes objects = {0};
     Elf64_Phdr segment;
     bool seen_notes = false;
-    uint64_t table_size = count_segments(file, head) * sizeof segment;
+    uint64_t table_size = count_segments(file, head) * elf_segment_size(head);
     struct byte_cursor table = cursor_part(file, head->e_phoff, table_size);
-    struct core_segment *loads = must_allocate(table.left / sizeof segment + 1, sizeof *loads);
+    struct core_segment *loads =
+        must_allocate(table.left / elf_segment_size(head) + 1, sizeof *loads);
     size_t load_count = 0;
     expect_bytes(dump, head->e_phoff, table_size);
-    while (take_copy(&table, &segment, sizeof segment)) {
+    while (elf_take_segment(&table, head, &segment)) {
         struct byte_cursor bytes = cursor_part(file, segment.p_offset, segment.p_filesz);
         expect_bytes(dump, segment.p_offset, segment.p_filesz);
         if (segment.p_type == PT_NOTE && !seen_notes) {
@@ -175,10 +184,11 @@ bool dump_read(struct dump *dump, struct byte_cursor file)
     Elf64_Ehdr head;
     struct byte_cursor rest = file;
     *dump = (struct dump){.whole_size = sizeof head};
-    if (!take_copy(&rest, &head, sizeof head))
+    if (!elf_take_header(&rest, &head))
         return true;
-    if (head.e_ident[EI_CLASS] != ELFCLASS64 ||
-        (head.e_machine != EM_X86_64 && head.e_machine != EM_AARCH64))
+    if (!register_count(head.e_machine) ||
+        head.e_ident[EI_CLASS] !=
+            (cpu_of(head.e_machine)->word_size == 4 ? ELFCLASS32 : ELFCLASS64))
         return false;
     dump->snapshot.machine = head.e_machine;
     dump->snapshot.file = file.next;

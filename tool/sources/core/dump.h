@@ -1,4 +1,4 @@
-/* An ELF core of Linux on x86-64 or arm64. Parsed here, since libelf refuses what is cut short. */
+/* An ELF core of Linux, for a CPU of registers.h. Not libelf, which refuses what is cut short. */
 #ifndef WAKE_TOOL_SOURCES_CORE_DUMP_H
 #define WAKE_TOOL_SOURCES_CORE_DUMP_H
 

@@ -10,6 +10,7 @@
 #include "tool/base/allocate.h"
 #include "tool/base/tree.h"
 #include "tool/unwind/loaded_image.h"
+#include "tool/unwind/registers.h"
 
 enum {
     LINKS_MAX = 4096, /* a damaged list may be a loop */
@@ -27,17 +28,27 @@ struct loader_link {
     uint64_t bias, name, dynamic, next;
 };
 
-static struct landmarks read_landmarks(struct byte_cursor body)
+static bool read_link(const struct process_snapshot *snapshot, uint64_t address,
+                      struct loader_link *link)
+{
+    uint64_t words[4];
+    if (!snapshot_peek_words(snapshot, address, words, 4))
+        return false;
+    *link = (struct loader_link){words[0], words[1], words[2], words[3]};
+    return true;
+}
+
+static struct landmarks read_landmarks(uint32_t machine, struct byte_cursor body)
 {
     struct landmarks landmarks = {0};
-    Elf64_auxv_t entry;
-    while (take_copy(&body, &entry, sizeof entry)) {
-        if (entry.a_type == AT_PHDR)
-            landmarks.program_headers = entry.a_un.a_val;
-        if (entry.a_type == AT_SYSINFO_EHDR)
-            landmarks.vdso = entry.a_un.a_val;
-        if (entry.a_type == AT_EXECFN)
-            landmarks.path = entry.a_un.a_val;
+    uint64_t entry[2]; /* a type and its value */
+    while (take_machine_words(&body, machine, entry, 2)) {
+        if (entry[0] == AT_PHDR)
+            landmarks.program_headers = entry[1];
+        if (entry[0] == AT_SYSINFO_EHDR)
+            landmarks.vdso = entry[1];
+        if (entry[0] == AT_EXECFN)
+            landmarks.path = entry[1];
     }
     return landmarks;
 }
@@ -47,13 +58,14 @@ static void add_mapped_files(struct process_snapshot *snapshot, struct byte_curs
     uint64_t count_and_page_size[2];
     uint64_t range[3]; /* start, end, and the page of the file */
     struct byte_cursor ranges;
-    if (!take_copy(&body, count_and_page_size, sizeof count_and_page_size) ||
+    if (!take_machine_words(&body, snapshot->machine, count_and_page_size, 2) ||
         count_and_page_size[0] > body.left ||
-        !take_part(&body, count_and_page_size[0] * sizeof range, &ranges))
+        !take_part(&body, count_and_page_size[0] * 3 * cpu_of(snapshot->machine)->word_size,
+                   &ranges))
         return;
     struct file_mapping *mappings = must_allocate(count_and_page_size[0] + 1, sizeof *mappings);
     size_t count = 0;
-    while (take_copy(&ranges, range, sizeof range) && !body.failed) {
+    while (take_machine_words(&ranges, snapshot->machine, range, 3) && !body.failed) {
         mappings[count] =
             (struct file_mapping){range[0], range[1], range[2] == 0, take_text(&body)};
         count += !body.failed;
@@ -78,10 +90,10 @@ static uint64_t find_first_link(const struct process_snapshot *snapshot, uint64_
     uint64_t debug[2]; /* as struct r_debug begins: a version, and the list */
     struct loader_link link;
     size = size < SCAN_BYTES ? size : SCAN_BYTES;
-    for (uint64_t at = 0; at < size && snapshot_peek(snapshot, start + at, entry, sizeof entry);
-         at += sizeof *entry)
-        if (entry[0] == DT_DEBUG && snapshot_peek(snapshot, entry[1], debug, sizeof debug) &&
-            snapshot_peek(snapshot, debug[1], &link, sizeof link) && link.dynamic - start <= at)
+    for (uint64_t at = 0; at < size && snapshot_peek_words(snapshot, start + at, entry, 2);
+         at += cpu_of(snapshot->machine)->word_size)
+        if (entry[0] == DT_DEBUG && snapshot_peek_words(snapshot, entry[1], debug, 2) &&
+            read_link(snapshot, debug[1], &link) && link.dynamic - start <= at)
             return debug[1];
     return 0;
 }
@@ -128,10 +140,9 @@ static void add_linked_objects(struct process_snapshot *snapshot, const struct l
     uint64_t start = landmarks->program_headers / IMAGE_HEAD_SIZE * IMAGE_HEAD_SIZE;
     struct loader_link link = {.next = search_first_link(snapshot, &start)};
     const char *path = text_at(snapshot, landmarks->path);
-    snapshot_peek(snapshot, link.next, &link, sizeof link);
+    read_link(snapshot, link.next, &link);
     add_range(snapshot, path, start, link.dynamic)->is_executable = true;
-    for (int left = LINKS_MAX; left && snapshot_peek(snapshot, link.next, &link, sizeof link);
-         left--)
+    for (int left = LINKS_MAX; left && read_link(snapshot, link.next, &link); left--)
         if (link.bias != landmarks->vdso)
             add_range(snapshot, text_at(snapshot, link.name), link.bias, link.dynamic);
 }
@@ -155,7 +166,7 @@ static void mark_executable(struct process_snapshot *snapshot, const struct land
 
 void core_find_objects(struct process_snapshot *snapshot, const struct object_notes *notes)
 {
-    struct landmarks landmarks = read_landmarks(notes->auxiliary);
+    struct landmarks landmarks = read_landmarks(snapshot->machine, notes->auxiliary);
     struct snapshot_region vdso = snapshot_memory(snapshot, landmarks.vdso);
     add_mapped_files(snapshot, notes->files);
     if (snapshot->object_count)

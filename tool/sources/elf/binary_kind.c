@@ -17,7 +17,7 @@ struct elf_target {
 struct loaded_view {
     const char *bytes;
     size_t size;
-    const Elf64_Phdr *segments;
+    Elf *elf;
     size_t segment_count;
 };
 
@@ -39,7 +39,10 @@ static bool recognise(const unsigned char *head, size_t length)
 static const char *string_at(const struct loaded_view *view, uint64_t address)
 {
     for (size_t i = 0; i < view->segment_count; i++) {
-        const Elf64_Phdr *segment = &view->segments[i];
+        GElf_Phdr copy;
+        const GElf_Phdr *segment = gelf_getphdr(view->elf, (int)i, &copy);
+        if (!segment)
+            return NULL;
         uint64_t within = address - segment->p_vaddr;
         if (segment->p_type != PT_LOAD || within >= segment->p_filesz ||
             segment->p_offset > view->size || within >= view->size - segment->p_offset)
@@ -107,8 +110,8 @@ static const char *check_header(Elf *elf)
         return "is not linked yet; name a program or shared library that was built from it";
     if (!gelf_getehdr(elf, &header))
         return "its ELF header is damaged";
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
-        return "is not for a 64-bit little-endian machine, so it has no sites";
+    if (header.e_ident[EI_DATA] != ELFDATA2LSB)
+        return "is not for a little-endian machine, so it lists no sites";
     if (elf_getshdrnum(elf, &sections) != 0 || sections == 0)
         return header.e_shoff ? "is cut short: its section table is missing"
                               : "has no section table; run it, and name its pid";
@@ -120,11 +123,11 @@ static const char *read_sites(struct elf_target *binary, Elf *elf)
     const char *problem = check_header(elf);
     if (problem)
         return problem;
-    struct loaded_view view = {.segments = elf64_getphdr(elf)};
+    struct loaded_view view = {.elf = elf};
     size_t names = 0;
     view.bytes = elf_rawfile(elf, &view.size);
-    if (!view.bytes || !view.segments || elf_getphdrnum(elf, &view.segment_count) != 0 ||
-        elf_getshdrstrndx(elf, &names) != 0)
+    if (!view.bytes || !gelf_getphdr(elf, 0, &(GElf_Phdr){0}) ||
+        elf_getphdrnum(elf, &view.segment_count) != 0 || elf_getshdrstrndx(elf, &names) != 0)
         return "its ELF headers are damaged";
 
     for (Elf_Scn *next = NULL; (next = elf_nextscn(elf, next));) {
