@@ -27,9 +27,9 @@ check_crash() {
     [[ $output == *" $1 "* ]]
 }
 
-# check_full_tier TRIPLET EMULATOR REGISTER
+# check_full_tier TRIPLET EMULATOR REGISTER [LIBRARY_FLAGS]
 check_full_tier() {
-    cross_build_for "$1" "$2"
+    cross_build_for "$1" "$2" "${4:-}"
     check_printing
     check_tracing
     check_sink
@@ -49,8 +49,8 @@ check_plain_tier() {
 @test "arm64" { check_full_tier aarch64-linux-gnu qemu-aarch64 x30; }
 @test "ppc64le" { check_full_tier powerpc64le-linux-gnu qemu-ppc64le lr; }
 @test "riscv64" { check_full_tier riscv64-linux-gnu qemu-riscv64 a7; }
-@test "i386" { check_full_tier i686-linux-gnu qemu-i386 edi; }
-@test "armhf" { check_full_tier arm-linux-gnueabihf qemu-arm r12; }
+@test "i386" { check_full_tier i686-linux-gnu qemu-i386 edi -O1; }
+@test "armhf" { check_full_tier arm-linux-gnueabihf qemu-arm r12 -O1; }
 
 @test "s390x, which is big-endian, gets the plain tier by itself" {
     cross_build_for s390x-linux-gnu qemu-s390x
@@ -59,7 +59,7 @@ check_plain_tier() {
 
 @test "-DWAKE_PLAIN needs only what POSIX declares" {
     build_for posix-alone -DCMAKE_C_EXTENSIONS=OFF \
-        -DCMAKE_C_FLAGS='-DWAKE_PLAIN -D_POSIX_C_SOURCE=200809L -U__linux__'
+        -DCMAKE_C_FLAGS='-O1 -DWAKE_PLAIN -D_POSIX_C_SOURCE=200809L -U__linux__'
     check_plain_tier
 }
 

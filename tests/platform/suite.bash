@@ -13,10 +13,11 @@ build_for() {
     mapfile -t EMULATOR <"$PROGRAMS/emulator"
 }
 
-# cross_build_for TRIPLET EMULATOR
+# cross_build_for TRIPLET EMULATOR [LIBRARY_FLAGS]
 cross_build_for() {
     command -v "$1-gcc" >/dev/null && command -v "$2" >/dev/null || skip "needs $1-gcc and $2"
-    CC='' build_for "$1" -DCMAKE_TOOLCHAIN_FILE="$ROOT/cmake/toolchains/$1.cmake"
+    CC='' build_for "$1" -DCMAKE_TOOLCHAIN_FILE="$ROOT/cmake/toolchains/$1.cmake" \
+        -DCMAKE_C_FLAGS="${3:-}"
 }
 
 # Each takes a program's name and its arguments. The second leaves its pid in PID.
