@@ -96,8 +96,8 @@ check_switching_and_kill() {
     kill_program
     exec 4>&-
     eventually has_died "$trace"
-    [ "$(wakelog show --json "$trace" | jq -r 'select(.level).msg' | paste -sd,)" = \
-        "step 1,odd step 1,step 2,detail 1,step 5,detail 2,odd step 5" ]
+    wakelog show --json "$trace" | jq -r 'select(.kind == "log").msg' | paste -sd, |
+        diff - <(echo "step 1,odd step 1,step 2,detail 1,step 5,detail 2,odd step 5")
 }
 
 check_control_and_outputs() {
