@@ -64,7 +64,7 @@ check_plain_tier() {
 }
 
 @test "the full library takes plain sites too" {
-    PROGRAMS=$PWD EMULATOR=()
+    PROGRAMS=$PWD
     compile steps -DWAKE_PLAIN "$ROOT/tests/platform/steps.c"
     check_control_and_outputs
     [ ! -e "$WAKELOG_DIR" ]

@@ -15,7 +15,7 @@ build_for() {
 
 # cross_build_for TRIPLET EMULATOR [LIBRARY_FLAGS]
 cross_build_for() {
-    command -v "$1-gcc" >/dev/null && command -v "$2" >/dev/null || skip "needs $1-gcc and $2"
+    hash "$1-gcc" "$2" 2>/dev/null || skip "needs $1-gcc and $2"
     CC='' build_for "$1" -DCMAKE_TOOLCHAIN_FILE="$ROOT/cmake/toolchains/$1.cmake" \
         -DCMAKE_C_FLAGS="${3:-}"
 }
