@@ -60,11 +60,17 @@ template <class WakeList_> constexpr auto wake_spell_()
     return __PRETTY_FUNCTION__;
 }
 
-template <class WakeE_, class WakeU_, unsigned... WakeAt_>
-constexpr const char *wake_spell_tried_(std::integer_sequence<unsigned, WakeAt_...>)
+/* The values as a type, which enums share. */
+template <class WakeU_, unsigned... WakeAt_>
+constexpr auto wake_list_tried_(std::integer_sequence<unsigned, WakeAt_...>)
 {
-    return wake_spell_<
-        wake_values_<WAKE_ENUM_FROM_(WakeE_, wake_tried_<WakeU_>::wake_value(WakeAt_))...>>();
+    return static_cast<wake_values_<wake_tried_<WakeU_>::wake_value(WakeAt_)...> *>(nullptr);
+}
+
+template <class WakeE_, auto... WakeNumbers_>
+constexpr const char *wake_spell_tried_(wake_values_<WakeNumbers_...> *)
+{
+    return wake_spell_<wake_values_<WAKE_ENUM_FROM_(WakeE_, WakeNumbers_)...>>();
 }
 
 constexpr bool wake_is_in_name_(char wake_c)
@@ -85,16 +91,23 @@ struct wake_spelling_ {
         wake_at += std::string_view(wake_all).find(wake_label) + wake_label.size();
     }
 
-    /* Most values have no name. Leaping over their casts saves most of the compiler's time. */
-    constexpr bool wake_skip_unnamed()
+    /* Returns how many it passed. Most values have no name, so this is where the time goes. */
+    constexpr unsigned wake_skip_unnamed()
     {
-        if (!wake_cast_size || wake_end - wake_at <= wake_cast_size ||
-            wake_at[wake_cast_size - 1] != ')' || !wake_is_digit_(wake_at[wake_cast_size]))
-            return false;
-        for (wake_at += wake_cast_size; wake_at < wake_end - 2 && *wake_at != ',';)
-            wake_at++;
-        wake_at += 2;
-        return true;
+        const std::ptrdiff_t wake_leap = wake_cast_size - 1;
+        const char *const wake_text = wake_at;
+        const std::ptrdiff_t wake_last = wake_leap > 0 ? wake_end - wake_at - 32 : 0;
+        std::ptrdiff_t wake_i = wake_leap;
+        unsigned wake_count = 0;
+        for (; wake_i > 0 && wake_i < wake_last && wake_text[wake_i] == ')' &&
+               wake_text[wake_i + 1] <= '9' && wake_text[wake_i + 1] >= '-';
+             wake_count++) {
+            for (wake_i += 2; wake_text[wake_i] != ',';)
+                wake_i++;
+            wake_i += wake_leap + 2;
+        }
+        wake_at += wake_i - wake_leap;
+        return wake_count;
     }
 
     constexpr void wake_skip_character()
@@ -118,8 +131,6 @@ struct wake_spelling_ {
     constexpr std::string_view wake_next_name()
     {
         const char *const wake_start = wake_at;
-        if (wake_skip_unnamed())
-            return {};
         wake_skip_value();
         const char *wake_name = wake_at;
         while (wake_is_in_name_(wake_name[-1]))
@@ -133,41 +144,37 @@ struct wake_spelling_ {
     }
 };
 
-/* Name n runs from wake_starts[n] to wake_starts[n + 1]. */
 template <unsigned WakeCount_> struct wake_found_names_ {
-    const char *wake_names[WakeCount_] = {};
-    unsigned wake_starts[WakeCount_ + 1] = {};
-    unsigned wake_first = WakeCount_, wake_end = 0; /* the places that have names lie between */
+    std::string_view wake_names[WakeCount_] = {};
+    unsigned wake_first = 0, wake_end = 0; /* the places that have names lie between */
+    size_t wake_bytes = 0;
 
     constexpr explicit wake_found_names_(wake_spelling_ wake_in)
     {
-        for (unsigned wake_i = 0; wake_i < WakeCount_; wake_i++) {
+        for (unsigned wake_i = 0; wake_i < WakeCount_; wake_i += 1 + wake_in.wake_skip_unnamed()) {
             const std::string_view wake_name = wake_in.wake_next_name();
-            wake_starts[wake_i + 1] = wake_starts[wake_i] + static_cast<unsigned>(wake_name.size());
             if (wake_name.empty())
                 continue;
-            wake_names[wake_i] = wake_name.data();
+            wake_names[wake_i] = wake_name;
+            wake_bytes += wake_name.size();
             wake_first = wake_end ? wake_first : wake_i;
             wake_end = wake_i + 1;
         }
-        wake_first = wake_end ? wake_first : 0;
     }
 };
 
-/* What is left of them in the binary. */
-template <unsigned WakeCount_, unsigned WakeBytes_> struct wake_kept_names_ {
+/* What is left of them in the binary. Name n runs from wake_starts[n] to wake_starts[n + 1]. */
+template <unsigned WakeCount_, size_t WakeBytes_> struct wake_kept_names_ {
     std::conditional_t<(WakeBytes_ > 0xffff), unsigned, unsigned short>
         wake_starts[WakeCount_ + 1] = {};
     char wake_text[WakeBytes_ + 1] = {};
 
     template <class WakeFound_> constexpr explicit wake_kept_names_(const WakeFound_ &wake_found)
     {
-        for (unsigned wake_i = 0; wake_i < WakeCount_; wake_i++) {
-            const unsigned wake_at = wake_found.wake_first + wake_i;
+        for (unsigned wake_i = 0; wake_i != WakeCount_; wake_i++) {
             auto wake_to = wake_starts[wake_i];
-            for (const char *wake_from = wake_found.wake_names[wake_at];
-                 wake_to < wake_found.wake_starts[wake_at + 1];)
-                wake_text[wake_to++] = *wake_from++;
+            for (const char wake_c : wake_found.wake_names[wake_found.wake_first + wake_i])
+                wake_text[wake_to++] = wake_c;
             wake_starts[wake_i + 1] = wake_to;
         }
     }
@@ -181,12 +188,11 @@ template <class WakeE_> struct WAKE_ATTRIBUTE_(__visibility__("hidden")) wake_en
     static std::string_view wake_name(WakeE_ wake_value)
     {
         constexpr wake_found_names_<wake_tried::wake_count> wake_found(
-            wake_spelling_(wake_spell_tried_<WakeE_, wake_number>(
-                std::make_integer_sequence<unsigned, wake_tried::wake_count>())));
+            wake_spelling_(wake_spell_tried_<WakeE_>(wake_list_tried_<wake_number>(
+                std::make_integer_sequence<unsigned, wake_tried::wake_count>()))));
         constexpr unsigned wake_first = wake_found.wake_first;
         constexpr unsigned wake_count = wake_found.wake_end - wake_first;
-        static constexpr wake_kept_names_<wake_count, wake_found.wake_starts[wake_found.wake_end]>
-            wake_kept(wake_found);
+        static constexpr wake_kept_names_<wake_count, wake_found.wake_bytes> wake_kept(wake_found);
         const unsigned wake_at =
             wake_tried::wake_place(static_cast<wake_number>(wake_value)) - wake_first;
         if (wake_at + 1ULL > wake_count)
