@@ -9,11 +9,11 @@
 
 #if defined(__clang__) && defined(__ELF__)
 #define WAKE_MAY_THROW(name) \
-    extern __typeof__(name) name __asm__("\001" #name) __attribute__((used))
+    extern __typeof__(name)(name) __asm__("\001" #name) __attribute__((used))
 #elif __has_attribute(noipa)
-#define WAKE_MAY_THROW(name) extern __typeof__(name) name __attribute__((noipa))
+#define WAKE_MAY_THROW(name) extern __typeof__(name)(name) __attribute__((noipa))
 #else
-#define WAKE_MAY_THROW(name) extern __typeof__(name) name
+#define WAKE_MAY_THROW(name) extern __typeof__(name)(name)
 #endif
 
 #endif

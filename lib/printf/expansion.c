@@ -70,7 +70,8 @@ void wake_expand(struct wake_expansion *number, struct wake_binary binary, uint3
     int zeros = binary.high ? 0 : __builtin_ctzll(binary.low);
     int exponent = binary.exponent + zeros;
 
-    struct big_integer big = {limbs, 0};
+    struct big_integer big = {0};
+    big.limbs = limbs;
     big_add(&big, binary.high);
     big_multiply_by_power(&big, 2, binary.high ? 64 : 0);
     big_add(&big, binary.low >> zeros);

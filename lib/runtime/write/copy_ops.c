@@ -36,7 +36,7 @@ WAKE_HOT char *copy_any_string(char *next, const char *limit, const char *text, 
 WAKE_HOT char *copy_any_view(char *next, const char *limit, unsigned op, const void *view)
 {
     char *end = op == WAKE_COPY_VIEW ? next : next + sizeof(uint64_t);
-    if (!wake_copy_view(&end, limit, view))
+    if (!view || !wake_copy_view(&end, limit, view))
         return NULL;
     if (op != WAKE_COPY_VIEW) {
         const struct wake_named_view_ *named = view;
