@@ -15,6 +15,8 @@
 #define WAKE_TIER_LINUX_
 #elif defined(__LP64__) && (defined(__powerpc64__) || defined(__riscv))
 #define WAKE_TIER_LINUX_
+#elif defined(__i386__) && !defined(__clang__) && __GNUC__ < 11 /* it misaligns 64-bit atomics */
+#define WAKE_TIER_PLAIN_
 #elif defined(__i386__) && defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8)
 #define WAKE_TIER_LINUX_
 #elif defined(__ARM_ARCH_7A__) || (defined(__arm__) && __ARM_ARCH >= 8 && __ARM_ARCH_PROFILE == 'A')

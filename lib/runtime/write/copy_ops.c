@@ -127,27 +127,40 @@ record_by_system_clock(const struct wake_site_cache *cache, const struct wake_si
            record_by_ops(cache, row, list, words, count, false);
 }
 
-WAKE_HOT bool record_if_open(const struct wake_site_cache *cache, const struct wake_site *row,
-                             va_list *list, const uint64_t *words, size_t count)
+/* With a copy of its own, since one that a call could see would slow the usual way. */
+__attribute__((noinline)) static bool
+record_list_by_system_clock(const struct wake_site_cache *cache, const struct wake_site *row,
+                            va_list list)
 {
-    if (WAKE_UNLIKELY(atomic_load_explicit(&cache->shape, memory_order_acquire) < WAKE_SHAPE_ANY))
-        return WAKE_HAS_CYCLES && record_by_system_clock(cache, row, list, words, count);
-    return record_by_ops(cache, row, list, words, count, WAKE_HAS_CYCLES);
+    va_list copy;
+    va_copy(copy, list);
+    bool recorded = record_by_system_clock(cache, row, &copy, NULL, 0);
+    va_end(copy);
+    return recorded;
+}
+
+WAKE_HOT bool is_open_on_usual_clock(const struct wake_site_cache *cache)
+{
+    return atomic_load_explicit(&cache->shape, memory_order_acquire) >= WAKE_SHAPE_ANY;
 }
 
 WAKE_UNWATCHED bool wake_record_words(const struct wake_site_cache *cache,
                                       const struct wake_site *row, const uint64_t *words,
                                       size_t count)
 {
-    return record_if_open(cache, row, NULL, words, count);
+    if (WAKE_UNLIKELY(!is_open_on_usual_clock(cache)))
+        return WAKE_HAS_CYCLES && record_by_system_clock(cache, row, NULL, words, count);
+    return record_by_ops(cache, row, NULL, words, count, WAKE_HAS_CYCLES);
 }
 
 WAKE_UNWATCHED bool wake_record_list(const struct wake_site_cache *cache,
                                      const struct wake_site *row, va_list list)
 {
+    if (WAKE_UNLIKELY(!is_open_on_usual_clock(cache)))
+        return WAKE_HAS_CYCLES && record_list_by_system_clock(cache, row, list);
     va_list copy;
     va_copy(copy, list);
-    bool recorded = record_if_open(cache, row, &copy, NULL, 0);
+    bool recorded = record_by_ops(cache, row, &copy, NULL, 0, WAKE_HAS_CYCLES);
     va_end(copy);
     return recorded;
 }
