@@ -41,9 +41,10 @@ END
     cxx compare -std=c++17 -O0 -g0 -I. "${FMT[@]}" "$HERE/compare.cc"
     WAKELOG='level info +p' WAKELOG_OUTPUT=/dev/null ./compare 20
     wakelog record -o all.wake -- ./compare 200
-    # Each text of {fmt} is followed by the site's own.
+    # Each text of {fmt} is followed by the site's own. Being one string, the first may be cut.
     [ "$(wakelog show all.wake --json | jq -n '[inputs | select(.level) | .msg] as $all |
-        [range(0; $all | length; 2) | select($all[.] == $all[. + 1])] | length')" = $((200 * $(wc -l <sites.inc))) ]
+        [range(0; $all | length; 2) | select($all[.] as $text | $all[. + 1] |
+            . == $text or ($text | endswith("...[cut]")))] | length')" = $((200 * $(wc -l <sites.inc))) ]
 }
 
 @test "each kind of argument has its text, on the slow path and the quick one" {
