@@ -3,7 +3,11 @@
 load helpers
 load ../platform/suite
 
-check_sink() { [ "$(on_platform posix sink)" = "sunk use_sink peer=north link 3 is down" ]; }
+check_sink() {
+    [ "$(WAKELOG_OUTPUT=$PWD/sink.log on_platform posix sink)" = \
+        "sunk use_sink peer=north link 3 is down" ]
+    grep -q 'link 3 is down' sink.log
+}
 
 # has_every_call: reads what `posix threads` logs.
 has_every_call() {

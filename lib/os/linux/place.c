@@ -47,6 +47,13 @@ static int place_enter(struct wake_file_place *place, const char *name, int flag
     return 0;
 }
 
+/* Under qemu-user "/" is the folder of the guest's libraries. The true root is its own parent. */
+static int place_enter_root(struct wake_file_place *place)
+{
+    int error = place_enter(place, "/", 0);
+    return error ? error : place_enter(place, "../../../../../../../../../../../..", 0);
+}
+
 /* Moves the first name of `rest` to `place`. */
 static int place_take_name(struct wake_file_place *place, char *rest)
 {
@@ -69,7 +76,7 @@ static int place_put_target_first(int link, struct wake_file_place *place,
         return -ENAMETOOLONG;
     memmove(texts->rest + length, texts->rest, strlen(texts->rest) + 1);
     memcpy(texts->rest, texts->target, (size_t)length);
-    return *texts->rest == '/' ? place_enter(place, "/", 0) : 0;
+    return *texts->rest == '/' ? place_enter_root(place) : 0;
 }
 
 /* The link is held open, so the one that is read is the one that was judged. */
@@ -96,7 +103,7 @@ static int place_examine(struct wake_file_place *place, struct place_texts *text
 
 static int place_walk(struct wake_file_place *place, struct place_texts *texts)
 {
-    int error = place_enter(place, *texts->rest == '/' ? "/" : ".", 0);
+    int error = *texts->rest == '/' ? place_enter_root(place) : place_enter(place, ".", 0);
     for (int links = 0; !error;) {
         enum place_kind kind = PLACE_PLAIN;
         error = place_take_name(place, texts->rest);
