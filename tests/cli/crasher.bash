@@ -15,7 +15,7 @@ build_crasher() {
 build_crasher_from_sources() {
     "$1" -o "$2" "${@:3}" -g -D_GNU_SOURCE -DWAKELOG_VERSION='"test"' -pthread \
         -I"$ROOT/include" -I"$ROOT" \
-        "$ROOT/tests/programs/crasher.c" "$ROOT"/lib/*/*.c "$ROOT"/lib/*/*/*.c
+        "$ROOT/tests/programs/crasher.c" "$ROOT"/lib/*/*.c "$ROOT"/lib/{runtime/*,os/linux,os/unix}/*.c
 }
 
 need_cores() {

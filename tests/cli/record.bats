@@ -340,3 +340,8 @@ ends() { wakelog show --json "$1" | jq -c 'select(.kind == "end") | [.msg, .sign
     run -0 wakelog postmortem run.wakez
     [[ $output == *SIGABRT*recorded.c*last-words* ]]
 }
+
+@test "a child that the shell gave the recorder is not waited for" {
+    timeout 30 bash -c 'exec wakelog record -o run.wakez -- sh -c "exit 7" 2> >(cat >said)' 3>&- || echo $? >status
+    [ "$(<status)" = 7 ]
+}

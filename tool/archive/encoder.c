@@ -333,7 +333,8 @@ static void add_records(struct encoder *encoder, struct source_trace *source,
 void encoder_add_run(struct encoder *encoder, struct source_trace *source,
                      const struct batch *batch, struct run *run)
 {
-    struct run_position at = {batch_walk(batch, run), 0, run->stream};
+    struct run_position at = {.stream = run->stream};
+    at.walk = batch_walk(batch, run);
     uint64_t records_before = encoder->totals.records;
     open_run(encoder, source, run, &at);
     for (struct wake_record record;

@@ -50,8 +50,28 @@ static int cannot_start(void)
     return EXIT_RECORDER_FAILED;
 }
 
+static bool is_new_child(void *context, uint32_t pid)
+{
+    const struct recorded_process *process = context;
+    for (size_t i = 0; i < process->inherited_count; i++)
+        if (process->inherited[i] == (pid_t)pid)
+            return false;
+    return proc_parent(pid) == (uint32_t)getpid();
+}
+
+static bool note_inherited(void *context, uint32_t pid)
+{
+    struct recorded_process *process = context;
+    if (is_new_child(process, pid))
+        process->inherited[process->inherited_count++] = (pid_t)pid;
+    return process->inherited_count == INHERITED_MAX;
+}
+
 int recorded_process_start(struct recorded_process *process, char *const *words)
 {
+    *process = (struct recorded_process){.pidfd = -1, .is_child = true, .has_descendants = true};
+    if (waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0)
+        proc_find(note_inherited, process);
     int errors[2];
     if (pipe2(errors, O_CLOEXEC) != 0)
         return cannot_start();
@@ -67,8 +87,7 @@ int recorded_process_start(struct recorded_process *process, char *const *words)
     if (!status)
         status = await_exec(errors[0], words[0]);
     close(errors[0]);
-    *process = (struct recorded_process){
-        .pid = pid, .pidfd = -1, .is_child = true, .has_descendants = true};
+    process->pid = pid;
     return status;
 }
 
@@ -112,7 +131,8 @@ static void reap(struct recorded_process *process)
             process->ended = process->has_status = true;
         }
     }
-    process->has_descendants = pid == 0;
+    process->has_descendants = pid == 0 && (!process->ended || !process->inherited_count ||
+                                            proc_find(is_new_child, process));
 }
 
 void recorded_process_poll(struct recorded_process *process)

@@ -7,12 +7,17 @@
 
 enum { EXIT_RECORDER_FAILED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
+enum { INHERITED_MAX = 64 };
+
 struct recorded_process {
     pid_t pid;
     int pidfd; /* of one that is no child, where the kernel gives it; else -1 */
     bool is_child, ended;
     bool has_descendants; /* only known for a child */
     bool has_status;
+    /* The recorder's children from before, as the `cat` of `2> >(cat)`. They wait for its end. */
+    pid_t inherited[INHERITED_MAX];
+    size_t inherited_count;
     int status; /* as from wait */
 };
 

@@ -35,8 +35,6 @@ uint64_t folder_entry_hash(const char *path, const struct stat *file);
 /* The sum of that for all its files. */
 uint64_t folder_listing_hash(const char *path);
 
-/* Whether that is the kind of a trace or an archive. */
-bool target_is_recording(const struct target_kind *kind);
 /* Appends the traces and archives of a file. One that cannot be read makes it incomplete. */
 void targets_add_if_recording(struct targets *targets, const char *path);
 /* Does that for each file of the folder. If it finds none, it takes cores and kernel logs. */

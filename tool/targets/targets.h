@@ -43,6 +43,8 @@ const struct target_kind *target_kind_of_head(const unsigned char *head, size_t 
 enum status target_refuse_head(const char *path, const unsigned char *head, size_t length);
 /* Opens a plain file as the kind that recognises it. */
 enum status target_open_file(const char *path, struct target **target);
+/* Whether that is the kind of a trace or an archive. */
+bool target_is_recording(const struct target_kind *kind);
 /* The kind of a regular file, or NULL. Prints nothing. */
 const struct target_kind *target_kind_of_file(const char *path);
 

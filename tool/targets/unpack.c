@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "tool/targets/inflow.h"
-#include "tool/targets/runs.h"
 
 enum { DEPTH_MAX = 4, PACK_BLOCK = 64 * 1024 };
 

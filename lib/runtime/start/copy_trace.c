@@ -59,14 +59,19 @@ bool wake_copy_sites(struct wake_image *to, struct wake_image *from, uint64_t sh
     return !walk.bytes.failed && to->header->heap_top <= wake_heap_end(&to->geometry);
 }
 
+static bool copy_rules_once(struct wake_image *to, struct wake_image *from)
+{
+    WAKE_SCOPED_RULES rules = {0};
+    wake_stored_rules(from, &rules);
+    rules.reset = true;
+    return wake_apply_rules(to, &rules, NULL) == 0;
+}
+
 bool wake_copy_rules(struct wake_image *to, struct wake_image *from)
 {
     for (int attempt = 0; attempt < COPY_RULES_ATTEMPTS; attempt++) {
-        WAKE_SCOPED_RULES rules = {0};
         uint64_t version = from->header->rules_current;
-        wake_stored_rules(from, &rules);
-        rules.reset = true;
-        if (wake_apply_rules(to, &rules, NULL) != 0)
+        if (!copy_rules_once(to, from))
             return false;
         if (from->header->rules_current == version)
             break;

@@ -56,7 +56,8 @@ bool wake_lane_renew_context(size_t words, uint64_t *ns)
     uint32_t serial = thread->tags_serial;
     if (!wake_lane_enter(lane, wake_stack_pointer()))
         return false;
-    bool renewable = lane->window && lane->chunk && wake_lane_fits(lane, WAKE_CONTEXT_WORDS + words);
+    bool renewable =
+        lane->window && lane->chunk && wake_lane_fits(lane, WAKE_CONTEXT_WORDS + words);
     if (renewable) {
         renew_context(wake_the_runtime, thread, lane);
         write_context(lane);

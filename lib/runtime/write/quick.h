@@ -53,8 +53,7 @@ WAKE_HOT bool wake_quick_begin_by(struct wake_quick *quick, const struct wake_si
     *quick = (struct wake_quick){lane, (char *)cursor};
     __builtin_prefetch(quick->head + WAKE_PREFETCH_BYTES, 1);
     uint64_t head = atomic_load_explicit(&cache->head, memory_order_relaxed);
-    head |= wake_head(0, 0, ticks);
-    memcpy(quick->head, &head, sizeof head);
+    memcpy(quick->head, &(uint64_t){head | wake_head(0, 0, ticks)}, sizeof head);
     return true;
 }
 
@@ -104,8 +103,7 @@ WAKE_HOT char *wake_copy_number(char *next, size_t op, uint64_t value)
          UINT32_MAX, UINT32_MAX},
         {0, 8, 8, 8, 8, 4, 4, 4, 8, 8, 8, 4},
     };
-    value &= table.masks[op];
-    memcpy(next, &value, sizeof value);
+    memcpy(next, &(uint64_t){value & table.masks[op]}, sizeof value);
     return next + table.steps[op];
 }
 

@@ -6,7 +6,9 @@
 #ifndef WAKE_RUNTIME_WRITE_STAMP_ORDER_H
 #define WAKE_RUNTIME_WRITE_STAMP_ORDER_H
 
-#include "lib/runtime/write/lane.h"
+#include "lib/format/clock.h"
+#include "lib/format/record.h"
+#include "lib/runtime/state/thread.h"
 
 enum { WAKE_STAMP_LEAD_MAX_NS = 20000 };
 
