@@ -10,6 +10,7 @@
 #define WAKE_KERNEL_LANES_H
 
 #include <linux/percpu.h>
+#include <linux/pid.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
 
