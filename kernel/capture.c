@@ -59,6 +59,8 @@ static bool plan_steps(struct capture_plan *plan, const char *format)
         struct capture_step *step = &plan->steps[plan->step_count++];
         if (!plan_step(step, &conversion, format))
             return false;
+        if (plan->step_count <= ARRAY_SIZE(plan->masks))
+            plan->masks[plan->step_count - 1] = step->mask;
         plan->has_only_numbers &= is_plain_number(step);
     }
     plan->words = plan->has_only_numbers ? plan->step_count
@@ -111,7 +113,7 @@ static uint64_t *put_pointer(uint64_t *to, const struct capture_step *step, cons
     return finish_string(to, (size_t)length, room);
 }
 
-uint64_t *capture_any(uint64_t *to, const struct capture_plan *plan, va_list *arguments)
+uint64_t *capture_arguments(uint64_t *to, const struct capture_plan *plan, va_list *arguments)
 {
     size_t room = CAPTURE_TEXT_MAX;
     for (uint32_t i = 0; i < plan->step_count; i++) {
@@ -128,8 +130,10 @@ uint64_t *capture_any(uint64_t *to, const struct capture_plan *plan, va_list *ar
             to = put_string(to, va_arg(*arguments, const char *), precision, &room);
         else if (step->type == WAKE_TYPE_POINTER_AS_TEXT)
             to = put_pointer(to, step, stars, va_arg(*arguments, const void *), &room);
+        else if (step->mask > U32_MAX)
+            *to++ = va_arg(*arguments, uint64_t);
         else
-            *to++ = capture_number(step, arguments);
+            *to++ = va_arg(*arguments, unsigned) & step->mask;
     }
     return to;
 }

@@ -25,6 +25,7 @@ struct capture_plan {
     uint32_t step_count;
     uint32_t words; /* of the payload, at most */
     bool has_only_numbers;
+    uint64_t masks[4]; /* of the first steps; 0 where there is none */
     struct capture_step steps[];
 };
 
@@ -32,25 +33,8 @@ struct capture_plan {
 struct capture_plan *capture_plan_make(const char *format);
 
 /* Each writes a payload at `to`, and returns its end. */
-uint64_t *capture_any(uint64_t *to, const struct capture_plan *plan, va_list *arguments);
+uint64_t *capture_arguments(uint64_t *to, const struct capture_plan *plan, va_list *arguments);
 __printf(2, 3) uint64_t *capture_text(uint64_t *to, const char *format, ...);
 uint64_t *capture_bytes(uint64_t *to, const void *bytes, size_t length);
-
-static __always_inline uint64_t capture_number(const struct capture_step *step, va_list *arguments)
-{
-    return step->mask > U32_MAX ? va_arg(*arguments, uint64_t)
-                                : va_arg(*arguments, unsigned) & step->mask;
-}
-
-static __always_inline uint64_t *capture(uint64_t *to, const struct capture_plan *plan,
-                                         va_list *arguments)
-{
-    if (!plan->has_only_numbers)
-        return capture_any(to, plan, arguments);
-    const struct capture_step *end = plan->steps + plan->step_count;
-    for (const struct capture_step *step = plan->steps; step < end; step++)
-        *to++ = capture_number(step, arguments);
-    return to;
-}
 
 #endif

@@ -25,10 +25,10 @@ static struct wake_site_ for_printing(const struct wake_site_ *here, bool was_re
     return copy;
 }
 
-notrace const struct wake_site_ *wake_kernel_open(struct wake_site_ *here)
+static noinline const struct wake_site_ *open_slowly(struct wake_site_ *here)
 {
     struct kernel_site *site = READ_ONCE(here->state);
-    if (unlikely(!site)) {
+    if (!site) {
         site = site_find(here->debug);
         if (!site)
             return is_printed(here) ? here : NULL;
@@ -36,6 +36,12 @@ notrace const struct wake_site_ *wake_kernel_open(struct wake_site_ *here)
     }
     unsigned flags = READ_ONCE(site->flags);
     return (flags & WAKE_FLAG_RECORD || is_printed(here)) && site_admits(site, flags) ? here : NULL;
+}
+
+notrace const struct wake_site_ *wake_kernel_open(struct wake_site_ *here)
+{
+    const struct kernel_site *site = READ_ONCE(here->state);
+    return likely(site && READ_ONCE(site->flags) == WAKE_FLAG_RECORD) ? here : open_slowly(here);
 }
 EXPORT_SYMBOL(wake_kernel_open);
 
@@ -48,8 +54,8 @@ static __always_inline bool record_message(struct kernel_site *site, const char 
         return false;
     uint64_t *to = lane_payload(lane);
     lane_close(lane, site->id,
-               likely(plan) ? capture(to, plan, arguments)
-                            : capture_text(to, "%pV", &(struct va_format){format, arguments}));
+               plan ? capture_arguments(to, plan, arguments)
+                    : capture_text(to, "%pV", &(struct va_format){format, arguments}));
     return true;
 }
 
@@ -73,6 +79,27 @@ notrace void wake_kernel_log(const struct wake_site_ *here, const char *format, 
     }
 }
 EXPORT_SYMBOL(wake_kernel_log);
+
+notrace void wake_kernel_log_words(const struct wake_site_ *here, const char *format, u64 a, u64 b,
+                                   u64 c, u64 d)
+{
+    struct kernel_site *site = here->state;
+    const struct capture_plan *plan = is_recorded(here) ? site->plan : NULL;
+    if (unlikely(!plan || !plan->has_only_numbers || plan->step_count > 4 || is_printed(here))) {
+        wake_kernel_log(here, format, a, b, c, d);
+        return;
+    }
+    struct lane *lane = lane_open(site_next_worth(site), 4);
+    if (unlikely(!lane))
+        return;
+    uint64_t *to = lane_payload(lane);
+    to[0] = a & plan->masks[0];
+    to[1] = b & plan->masks[1];
+    to[2] = c & plan->masks[2];
+    to[3] = d & plan->masks[3];
+    lane_close(lane, site->id, to + plan->step_count);
+}
+EXPORT_SYMBOL(wake_kernel_log_words);
 
 notrace void wake_kernel_hex(const struct wake_site_ *here, const char *label, const void *bytes,
                              size_t length)

@@ -57,6 +57,7 @@ static __always_inline struct lane *lane_open(enum wake_worth worth, size_t word
     preempt_disable_notrace();
     unsigned level = interrupt_context_level();
     struct lane *lane = &this_cpu_ptr(&cpu_lanes)->lanes[level][worth];
+    OPTIMIZER_HIDE_VAR(lane); /* or gcc works the address out again at each use */
     uint32_t tid = level ? 0 : (uint32_t)task_pid_nr(current);
     /* It is busy only if an exception, or the formatting of an argument, has logged. */
     if (likely(!lane->is_busy)) {

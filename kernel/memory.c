@@ -41,14 +41,15 @@ static void read_boot_id(uint8_t id[WAKE_BOOT_ID_SIZE])
     export_uuid(id, &parsed);
 }
 
-/* As programs choose theirs, or the two could not be merged by it. */
+/* As programs choose theirs, or the two could not be merged by it. "tsc-early" will become "tsc".
+ */
 static uint32_t choose_counter(void)
 {
     char source[32];
     read_setting("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
                  sizeof source);
-    return WAKE_HAS_CYCLES && sysfs_streq(source, WAKE_CYCLES_SOURCE) ? WAKE_COUNTER_CYCLES
-                                                                      : WAKE_COUNTER_MONOTONIC;
+    return WAKE_HAS_CYCLES && strstarts(source, WAKE_CYCLES_SOURCE) ? WAKE_COUNTER_CYCLES
+                                                                    : WAKE_COUNTER_MONOTONIC;
 }
 
 static struct wake_header_extra *extra_of(struct wake_header *header)

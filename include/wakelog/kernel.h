@@ -18,7 +18,6 @@
 #define WAKE_PRINTED_LEVEL_ WAKE_LEVEL_WARN
 #define WAKE_SITE_CONST_
 #define WAKE_OPEN_(site) wake_kernel_open(site)
-#define WAKE_PUT_LOG_ wake_kernel_log
 #define WAKE_PUT_HEX_ wake_kernel_hex
 #define WAKE_PUT_MARK_ wake_kernel_mark
 #else

@@ -91,14 +91,14 @@ static void merge_states(struct trace *trace, const struct wake_site_block *part
     bool unloaded = parts->block->unloaded_by && trace->target.program.state == STATE_RUNNING;
     for (uint32_t i = 0; i < parts->site_count; i++) {
         struct site *site = site_table_find(&trace->sites, parts->first_id + i);
-        if (!site)
+        /* The kernel leaves the flags of a module's earlier build as they were. */
+        if (!site || (trace->is_kernels && unloaded && !site->unloaded))
             continue;
         unsigned state = parts->states[i].flags;
         site->flags = state & WAKE_FLAGS_ALL;
         site->reached |= parts->states[i].reached;
         site->unloaded &= unloaded;
-        site->cannot_record =
-            parts->block->unloaded_by ? site->cannot_record : parts->block->cannot_record;
+        site->cannot_record = parts->block->cannot_record;
         site->private_switch |= parts->block->private_switches != 0;
         site->limit = rate_limits ? rate_limits[i].limit : 0;
         site->period_ms = rate_limits ? rate_limits[i].period_ms : 0;
