@@ -1,4 +1,4 @@
-/* A driver that takes packets on /dev/demo. */
+/* A driver that takes packets on /dev/demo. The packet "boom" panics the kernel. */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -19,6 +19,8 @@ static ssize_t demo_write(struct file *file, const char __user *bytes, size_t si
     if (packet_check(&packet))
         return -EBADMSG;
     WAKE_DEBUG("accepted \"%.*s\"", packet.length, packet.body);
+    if (packet.length == strlen("boom") && memcmp(packet.body, "boom", packet.length) == 0)
+        panic("demo: asked to crash");
     return size;
 }
 

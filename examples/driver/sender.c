@@ -14,6 +14,9 @@ static int send_text(int device, const char *text, int is_last)
     if (packet_check(&packet) != 0)
         return -1;
 
+    /* A trace in persistent memory outlives a panic, once the file system has stored its file. */
+    if (is_last)
+        sync();
     WAKE_INFO("sending \"%s\"", text);
     if (write(device, &packet, sizeof packet) < 0) {
         WAKE_ERROR("the driver refused \"%s\": %m", text);

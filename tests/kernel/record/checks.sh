@@ -18,7 +18,7 @@ act() {
 # Starts with an empty trace and an empty log.
 reload() {
     rmmod recorded wakelog 2>/dev/null || rmmod wakelog 2>/dev/null || true
-    echo =_ >$CONTROL
+    echo '=_' >$CONTROL
     insmod /wakelog.ko "$@"
     insmod /recorded.ko
     dmesg -c >/dev/null
@@ -101,7 +101,7 @@ check_stock_text() {
     real_work >/dev/null 2>&1
     wakelog set kernel -rp
     dmesg -r -s 8000000 | sed -n 's/^<7>\[[^]]*] //p' | grep -v '^wakelog: wall' |
-        sed "s/$(printf '\033')/\\\\x1b/g" | sort >printed
+        sed "s/$(printf '\033')/\\\\x1b/g; s/$(printf '\t')/\\\\t/g" | sort >printed
     wakelog show $TRACE --format '{msg}' | tail -n "+$((since + 1))" | grep -v '^-- ' | sort >recorded
     echo "compared $(wc -l <printed) lines" >&5
     [ "$(wc -l <printed)" -gt 2000 ]
@@ -218,6 +218,11 @@ check_record() {
     act burst 5000
     messages $TRACE --match 'module recorded'
     mv out wanted
+    wakelog save kernel -o saved.wakez
+    messages saved.wakez --match 'module recorded'
+    diff wanted out
+    exits 0 wakelog export kernel --to perfetto
+    has 'burst 4999'
     rmmod recorded wakelog
     wait $!
     messages kernel.wakez --match 'module recorded'
