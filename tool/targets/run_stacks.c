@@ -45,7 +45,8 @@ static void add_crashes(struct resolver *resolver, struct target *const *targets
     struct caught_crashes crashes = {0};
     for (size_t i = 0; i < count; i++) {
         crashes.target = targets[i];
-        targets[i]->kind->crashes(targets[i], keep_crash, &crashes);
+        if (targets[i]->kind->crashes)
+            targets[i]->kind->crashes(targets[i], keep_crash, &crashes);
     }
     if (crashes.count)
         qsort(crashes.items, crashes.count, sizeof *crashes.items, by_first_number);
