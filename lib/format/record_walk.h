@@ -89,7 +89,7 @@ static inline void wake_walk_pass(struct wake_record_walk *walk, const struct wa
         union {
             uint64_t words[WAKE_CONTEXT_WORDS - 1];
             struct wake_context context;
-        } payload;
+        } payload = {.context = walk->context};
         for (size_t i = 1; i < WAKE_CONTEXT_WORDS; i++)
             payload.words[i - 1] = wake_walk_load(record->words + i);
         walk->context = payload.context;
