@@ -157,7 +157,8 @@ static enum status core_open(const char *path, int fd, struct target **target)
     enum status status = map_file(core, fd);
     close(fd);
     if (status == STATUS_DONE && !dump_read(&core->dump, core->file))
-        status = report(STATUS_REFUSED, "%s: is a core file, but of a CPU that has no traces", path);
+        status =
+            report(STATUS_REFUSED, "%s: is a core file, but of a CPU that has no traces", path);
     if (status != STATUS_DONE) {
         core_close(&core->target);
         return status;
