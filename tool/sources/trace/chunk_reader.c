@@ -89,6 +89,27 @@ static struct wake_record last_record(const uint64_t *words, size_t count)
     return record;
 }
 
+/* Passes whole site records up to the cutoff, and counts them. A recorder's pace rests on this. */
+__attribute__((noinline)) static uint64_t pass_site_records(struct wake_record_walk *walk,
+                                                            uint32_t site_ids, uint64_t cutoff,
+                                                            uint64_t *last_ticks)
+{
+    const uint64_t *next = walk->next, *end = walk->end;
+    uint64_t counter = walk->context.counter, ticks = *last_ticks, records = 0;
+    for (; next < end; records++) {
+        uint64_t head = *next;
+        if (wake_head_id(head) - WAKE_ID_FIRST_SITE >= site_ids ||
+            wake_head_words(head) - 1 >= (size_t)(end - next) ||
+            counter + wake_head_ticks(head) > cutoff)
+            break;
+        ticks = wake_head_ticks(head);
+        next += wake_head_words(head);
+    }
+    walk->next = next;
+    *last_ticks = ticks;
+    return records;
+}
+
 /* Takes records from the `count` words that have been copied to the end of the batch. */
 static enum stop take_records(struct chunk_reading *reading, const uint64_t *words, size_t count)
 {
@@ -102,8 +123,7 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
     enum stop stop = AT_END;
     const struct trace_position *position = &reading->trace->position;
     const bool may_leave_out = reading->pending->is_kept && position->flood_count;
-    for (struct wake_record record; wake_walk_peek(&walk, &record);
-         wake_walk_pass(&walk, &record)) {
+    for (struct wake_record record; wake_walk_peek(&walk, &record);) {
         if (record.kind == WAKE_RECORD_CONTEXT) {
             ticks = 0;
         } else if (record.kind != WAKE_RECORD_TORN && record.counter > cutoff) {
@@ -124,6 +144,9 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
             stop = record.kind == WAKE_RECORD_FRAGMENT ? AT_FRAGMENT : AT_DAMAGE;
             break;
         }
+        wake_walk_pass(&walk, &record);
+        if (!may_leave_out)
+            records += pass_site_records(&walk, site_ids, cutoff, &ticks);
     }
     struct wake_context before = stream->context;
     stream->context = walk.context;
