@@ -11,7 +11,9 @@ static bool block_at(struct wake_image *image, uint64_t offset, struct wake_bloc
     *found = (struct wake_block_ref){block, offset, block->checksum, block->kind, block->size};
     /* The compiler must not load the size again after this check. */
     atomic_signal_fence(memory_order_seq_cst);
-    return found->kind && wake_image_at(image, offset, sizeof *block + found->size);
+    /* The whole may lie in another mapping than its start alone. */
+    found->block = wake_image_at(image, offset, sizeof *block + (uint64_t)found->size);
+    return found->kind && found->block;
 }
 
 static void start_bucket(struct wake_image *image, struct wake_catalog_walk *walk, uint32_t bucket)
