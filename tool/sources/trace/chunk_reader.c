@@ -110,6 +110,11 @@ __attribute__((noinline)) static uint64_t pass_site_records(struct wake_record_w
     return records;
 }
 
+static enum stop stop_at_odd_record(const struct wake_record *record)
+{
+    return record->kind == WAKE_RECORD_FRAGMENT ? AT_FRAGMENT : AT_DAMAGE;
+}
+
 /* Takes records from the `count` words that have been copied to the end of the batch. */
 static enum stop take_records(struct chunk_reading *reading, const uint64_t *words, size_t count)
 {
@@ -123,6 +128,7 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
     enum stop stop = AT_END;
     const struct trace_position *position = &reading->trace->position;
     const bool may_leave_out = reading->pending->is_kept && position->flood_count;
+    const uint32_t plain_ids = may_leave_out ? 0 : site_ids;
     for (struct wake_record record; wake_walk_peek(&walk, &record);) {
         if (record.kind == WAKE_RECORD_CONTEXT) {
             ticks = 0;
@@ -141,12 +147,11 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
         } else if (record.kind == WAKE_RECORD_RESERVED && !reading->trace->image.is_format_1) {
             tags_at = record.id == WAKE_ID_TAGS ? (size_t)(record.words - words) : tags_at;
         } else {
-            stop = record.kind == WAKE_RECORD_FRAGMENT ? AT_FRAGMENT : AT_DAMAGE;
+            stop = stop_at_odd_record(&record);
             break;
         }
         wake_walk_pass(&walk, &record);
-        if (!may_leave_out)
-            records += pass_site_records(&walk, site_ids, cutoff, &ticks);
+        records += pass_site_records(&walk, plain_ids, cutoff, &ticks);
     }
     struct wake_context before = stream->context;
     stream->context = walk.context;
