@@ -33,7 +33,7 @@ until_done hotplug
 for round in $(seq 8); do
     insmod /wakelog.ko size=4M
     insmod /recorded.ko
-    wakelog set kernel +r >/dev/null 2>&1
+    wakelog set kernel 'module recorded +r; module kobject +r; file fs/kernfs/* +r' >/dev/null 2>&1
     wakelog record kernel -o "$round.wakez" 2>/dev/null &
     recorder=$!
     until [ -f "$round.wakez" ]; do usleep 100000; done
