@@ -109,7 +109,7 @@ static void random_values_at_sites(void)
 
 int main(int count, char **words)
 {
-    for (int round = count > 1 ? atoi(words[1]) : 0; round > 0; round--) {
+    for (long round = count > 1 ? strtol(words[1], NULL, 10) : 0; round > 0; round--) {
         random_conversion();
         if (round % 4 == 0)
             random_values_at_sites();
