@@ -13,7 +13,7 @@ printf '\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\4\0\76\0\1%043d' 0 | tr 0 '\0' >"$seeds/
 # From the sources, since the build's library may need a sanitizer, and that would spoil the core.
 cc -o crasher -D_GNU_SOURCE -DWAKELOG_VERSION='"test"' -pthread -I"$root/include" -I"$root" \
     "$root/tests/programs/crasher.c" "$root"/lib/*/*.c \
-    "$root"/lib/{runtime/*,os/linux,os/unix}/*.c
+    "$root"/lib/runtime/*/*.c "$root"/lib/os/linux/*.c "$root"/lib/os/unix/*.c
 env -i WAKELOG_DIR="$work/traces" WAKELOG_SIZE=64K prlimit --core=unlimited ./crasher catch fault \
     2>/dev/null || true
 for core in core*; do
