@@ -22,6 +22,7 @@ int wake_ignore_(int, ...);
 #define WAKE_EVERY_(level, n, ...) WAKE_IGNORE_(level, n, "" __VA_ARGS__)
 #define WAKE_LOG_WITH_(level, formatter, ...) WAKE_IGNORE_(level, formatter, "" __VA_ARGS__)
 #define WAKE_HEX_(level, label, bytes, length) WAKE_IGNORE_(level, "" label, bytes, length)
+#define WAKE_BLOCK_TAG_(n, key, value) WAKE_IGNORE_("" key, value)
 #define WAKE_ASK_IF_KEPT_(level) (!sizeof(wake_ignore_(0, level)))
 #define WAKE_MARK_(kind, format) ((void)0)
 

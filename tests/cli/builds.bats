@@ -86,7 +86,7 @@ C
 WAKE_ENUM(table, 1);
 __host__ __device__ int square(int n) { WAKE_SCOPE(); WAKE_INFO("%s", WAKE_NAME(table, n)); return n * n; }
 __global__ void kernel(int *p) { *p = square(*p); }
-int main(int c, char **) { return square(c) != 1; }
+int main(int c, char **) { WAKE_TAG("count", c); return square(c) != 1; }
 C
     records 1 nvcc app.cu
 }
@@ -206,11 +206,17 @@ WAKE_CLASS(KIND, 1);
 int main(int c, char **v) {
     char text[8];
     WAKE_SCOPE();
+    WAKE_TAG("count", c++);
+    WAKE_TAG("name", *v);
     WAKE_ENTER();
     WAKE_INFO("none");
+    WAKE_ONCE(1, "%d", c++);
+    WAKE_LOG(c, "%d", c++);
+    WAKE_LOG_WITH(1, (wake_formatter_fn *)0, "%V", c++);
     WAKE_AT(1, 1, KIND, "%s %d", WAKE_NAME(table, c), c++);
     WAKE_EVERY(1, 2, "%d", c++);
     WAKE_HEX(1, "", *v, 1);
+    WAKE_EXIT();
     wake_log(1, "m", "%d", c);
     return WAKE_ENABLED(1) || wake_control("+p") || strcmp(WAKE_NAME_TO(text, 8, table, c), "ONE");
 }
