@@ -108,7 +108,8 @@ static void write_header(struct wake_image *image, const uint8_t *boot_id)
     struct wake_header_extra *extra = wake_extra(image);
     identity->geometry = image->geometry;
     identity->counter_kind = image->counter_kind = choose_counter();
-    identity->start_ns = header->active_ns = wake_clock_now(image).ns;
+    identity->start_ns = wake_clock_now(image).ns;
+    header->active_ns = identity->start_ns;
     identity->id = extra->run_id = get_random_u64();
     strscpy(identity->name, "kernel", sizeof identity->name);
     strscpy(identity->host, init_utsname()->nodename, sizeof identity->host);

@@ -9,15 +9,15 @@
 #endif
 
 /* The site if this call is to be recorded or printed, else NULL. */
-const struct wake_site_ *wake_kernel_open(struct wake_site_ *site);
+const struct wake_site_ *wake_kernel_open(struct wake_site_ *here);
 
 /* Each records, prints, or does both. */
-__printf(2, 3) void wake_kernel_log(const struct wake_site_ *site, const char *format, ...);
-void wake_kernel_log_words(const struct wake_site_ *site, const char *format, u64 a, u64 b, u64 c,
+__printf(2, 3) void wake_kernel_log(const struct wake_site_ *here, const char *format, ...);
+void wake_kernel_log_words(const struct wake_site_ *here, const char *format, u64 a, u64 b, u64 c,
                            u64 d);
-void wake_kernel_hex(const struct wake_site_ *site, const char *label, const void *bytes,
+void wake_kernel_hex(const struct wake_site_ *here, const char *label, const void *bytes,
                      size_t length);
-void wake_kernel_mark(const struct wake_site_ *site, char kind);
+void wake_kernel_mark(const struct wake_site_ *here, char kind);
 
 /* Up to four arguments travel as words, with no va_list. The other call checks the format. */
 /* clang-format off */

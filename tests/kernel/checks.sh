@@ -110,7 +110,7 @@ check_awkward_sites() {
 check_undo() {
     cat $CONTROL >before
     exits 2 wakelog set kernel 'module ddtest format hello +p; module ddtest format one +p'
-    has 'did not switch the site at .*ddtest.c.*nothing changed'
+    has 'also switched the site at .*ddtest.c.*nothing changed'
     cmp before $CONTROL
 }
 
