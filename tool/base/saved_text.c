@@ -26,13 +26,28 @@ static bool has_bare_return(const char *text, size_t length)
     return false;
 }
 
+/* Some formats in a kernel's control file have colours of their own. Those of grep end in "[K". */
+static bool has_added_escape(const char *text, size_t length)
+{
+    const char *end = text + length;
+    for (const char *at = text; (at = memmem(at, (size_t)(end - at), "\033[", 2)); at++) {
+        const char *line = memrchr(text, '\n', (size_t)(at - text));
+        line = line ? line : text;
+        const char *flags = memmem(line, (size_t)(at - line), " =", 2);
+        if (!flags || !memmem(flags, (size_t)(at - flags), " \"", 2) ||
+            (end - at > 2 && at[2] == 'K'))
+            return true;
+    }
+    return false;
+}
+
 const char *saved_text_flaw(const void *text, size_t length)
 {
     if (is_utf16(text, length))
         return "is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`";
     if (memchr(text, '\0', length))
         return NULL;
-    if (memmem(text, length, "\033[", 2))
+    if (has_added_escape(text, length))
         return "has colour codes or other escape sequences; save it without them, as with "
                "--color=never";
     if (has_bare_return(text, length))

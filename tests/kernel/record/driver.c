@@ -43,7 +43,7 @@ ACTION(crash)
     do {                                                                             \
         u64 start = ktime_get_ns();                                                  \
         for (int i = 0; i < number; i++)                                             \
-            statement;                                                               \
+            statement; /* NOLINT(bugprone-macro-parentheses) */                      \
         pr_info("instructions: %llu " name "\n", (ktime_get_ns() - start) / number); \
     } while (0)
 

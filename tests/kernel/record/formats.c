@@ -9,6 +9,7 @@ static noinline void numbers(long long value)
     WAKE_DEBUG("%d %i %u %x %X %o", n, n, n, n, n, n);
     WAKE_DEBUG("%#x %#X %#010x %#-8x| %#8x %#.4x", n, n, n, n, n, n);
     WAKE_DEBUG("%5d|%-5d|%05d|%.3d|%8.3d|%08x", n, n, n, n, n, n);
+    /* NOLINTNEXTLINE(clang-diagnostic-format): the conversion is to cut the value. */
     WAKE_DEBUG("%hhd %hhu %hd %hu %hhx", n, n, n, n, n);
     WAKE_DEBUG("%lld %llu %#llx %ld %zu %zd %Lx", value, value, value, (long)value, (size_t)value,
                (ssize_t)value, value);
