@@ -70,13 +70,13 @@ def search(shop: Workshop) -> Iterator[Figure]:
     shop.run(shop.wakelog, "record", "-o", "log.wakez", "--", *program)
     whole = shop.stopwatch(shop.wakelog, "show", "./log.wakez")["seconds"]
     size = f"{SEARCHED_RECORDS // 10**6} million records"
-    for what, words in (
-        (f"`show --match` of one error in {size}", ["show", "--match", "level error"]),
-        ("`postmortem` of that archive", ["postmortem"]),
+    for what, words, expected in (
+        (f"`show --match` of one error in {size}", ["show", "--match", "level error"], "one error"),
+        ("`postmortem` of that archive", ["postmortem"], f" {SEARCHED_RECORDS + 1} kept"),
     ):
         seconds = shop.stopwatch(shop.wakelog, *words, "./log.wakez", output="found")["seconds"]
-        if "the one error" not in (shop.files / "found").read_text():
-            raise Failure(f"{what} did not find the error")
+        if expected not in (shop.files / "found").read_text():
+            raise Failure(f"{what} did not print '{expected}'")
         yield Figure(
             what, duration(seconds * 1e9), f"reading all {duration(whole * 1e9)}", seconds / whole
         )
