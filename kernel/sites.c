@@ -150,7 +150,7 @@ static size_t gather_group(struct site_row *rows, size_t count)
 static void add_groups(struct wake_buffer *pending)
 {
     struct site_row *rows = (void *)pending->data;
-    size_t count = pending->length / sizeof *rows;
+    size_t count = rows ? pending->length / sizeof *rows : 0;
     for (size_t done = 0, taken = 0; done < count; done += taken) {
         taken = gather_group(rows + done, count - done);
         add_group(rows + done, taken);
