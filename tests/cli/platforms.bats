@@ -53,7 +53,7 @@ check_plain_tier() {
 @test "arm64" { check_full_tier aarch64-linux-gnu qemu-aarch64 x30; }
 @test "ppc64le" { check_full_tier powerpc64le-linux-gnu qemu-ppc64le lr; }
 @test "riscv64" { check_full_tier riscv64-linux-gnu qemu-riscv64 a7; }
-@test "i386" { check_full_tier i686-linux-gnu qemu-i386 edi -O1; }
+@test "i386" { check_full_tier i686-linux-gnu qemu-i386 edi; }
 @test "armhf" { check_full_tier arm-linux-gnueabihf qemu-arm r12 -O1; }
 
 @test "s390x, which is big-endian, gets the plain tier by itself" {
