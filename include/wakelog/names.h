@@ -45,7 +45,7 @@ typedef wake_wide_ wake_constant_;
     (WAKE_EXTENSION_(struct wake_number_){                                                        \
         (wake_bits_) + (value),                                                                   \
         _Generic(+(value), unsigned : 0, unsigned long : 0, unsigned long long : 0, default : 1), \
-        sizeof(+(value)) == 4})
+        sizeof(+(value)) == 4 /* NOLINT(bugprone-sizeof-expression) */})
 #define WAKE_BITS_(constant) ((wake_bits_)(constant))
 #define WAKE_TEMPORARY_(size) ((char[size]){0})
 #endif

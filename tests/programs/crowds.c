@@ -229,6 +229,7 @@ static void switch_fiber(int signal)
 {
     (void)signal;
     long from = switches++;
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): as a preempting scheduler does */
     swapcontext(&fibers[from % FIBERS], &fibers[(from + 1) % FIBERS]);
 }
 

@@ -44,11 +44,13 @@ int main(void)
         use_key(1, key[0], key[1], key[2], key[3]);
         BOTH("set\n");
         BOTH("%x %d %d\n", (unsigned)(key[0] & 1), -i, i);
+        /* NOLINTBEGIN(clang-diagnostic-format): the conversion is to cut the value. */
         BOTH("%hhx %c %hhd\n", low, low, low);
         BOTH("%hhx %s %d %d %f %s\n", low, text, i, -i, i / 4.0, text);
         BOTH("%.*s|%hhx\n", i % 50, text, low);
         BOTH("%.9s|%hhx\n", text, low);
         BOTH("%d %ld %d %d %hhu %zu %d %s\n", i, -1L, -2, 3, low, sizeof i, i, text);
+        /* NOLINTEND(clang-diagnostic-format) */
     }
     return 0;
 }

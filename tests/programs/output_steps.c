@@ -201,7 +201,7 @@ static void print_each_type(const char *text)
 
 static void print_in_handler(int number)
 {
-    WAKE_WARN("signal %d", number);
+    WAKE_WARN("signal %d", number); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe */
 }
 
 static void print_after_chroot(const char *folder)

@@ -1,4 +1,7 @@
 /* A plugin for plugin_host.c. WAKE_MODULE tells its builds apart. */
+#ifndef WAKE_MODULE
+#define WAKE_MODULE "guest"
+#endif
 #include <wakelog.h>
 
 void plugin_run(int round);

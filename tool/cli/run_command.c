@@ -103,7 +103,7 @@ static enum outcome take_option(struct arguments *arguments, const struct comman
                optarg);
         return MISUSED;
     }
-    if (option_has_choices(option) && !is_choice(option->value, optarg)) {
+    if (option->value && option_has_choices(option) && !is_choice(option->value, optarg)) {
         report(STATUS_REFUSED, "--%s takes %s, not '%s'", option->name, option->value, optarg);
         return MISUSED;
     }

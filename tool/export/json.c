@@ -24,7 +24,8 @@ static const char *site_members(struct json_sites *sites, const struct site *sit
     if (members.failed)
         return NULL;
     free(kept->members);
-    *kept = (struct json_site){site, must_copy(text + 1)};
+    kept->members = must_copy(text + 1);
+    kept->site = site;
     return kept->members;
 }
 

@@ -105,8 +105,9 @@ static struct wake_unit_run first_free_run(const struct pool_search *search, uin
 
 static void call_recorder_each_quarter(struct wake_image *image, uint64_t from, uint64_t to)
 {
-    uint32_t quarter = wake_pool_units(image) / 4 + 1;
-    if (image->header->recorder.attached && (uint32_t)from / quarter != (uint32_t)to / quarter)
+    uint32_t quarter = wake_pool_units(image) / 4;
+    if (image->header->recorder.attached && quarter &&
+        (uint32_t)from / quarter != (uint32_t)to / quarter)
         wake_recorder_call(&image->header->recorder);
 }
 
