@@ -1,14 +1,16 @@
 """What one call costs a thread, beside the floor and beside other loggers."""
 
 import functools
+import shutil
 from collections.abc import Callable, Iterator
 
 from . import sites
 from .figures import Figure, duration, middle, ratio
-from .loggers import PEERS, TextLogger, compare, find
+from .loggers import LAP_CALLS, PEERS, TextLogger, compare, find
 from .workshop import Comparison, Result, Rounds, Workshop, numbers
 
 BURST_CALLS = 20
+COUNTED_CALLS = 500_000
 MESSAGES = {"integers": "three integers", "mixed": "mixed"}
 
 # Cores count as near while their distance is within this many times the least that was seen.
@@ -131,12 +133,29 @@ def printing(shop: Workshop) -> Iterator[Figure]:
     yield beside_twin("a printed line, to a file", rounds["print"], twin, rounds["fflush"])
 
 
+def loop_instructions(shop: Workshop, message: str) -> float:
+    """For one turn of the loop. Single-stepping is so slow that each call would renew its clock."""
+
+    def count(calls: int) -> int:
+        shop.clear()
+        probe = find(shop, "wakelog").probe("stream", message, LAP_CALLS, 1, calls)
+        shop.run("valgrind", "--tool=callgrind", "--callgrind-out-file=counts", *probe)
+        return int((shop.files / "counts").read_text().rpartition("totals:")[2])
+
+    return (count(COUNTED_CALLS + 1) - count(1)) / COUNTED_CALLS
+
+
 def instructions(shop: Workshop) -> Iterator[Figure]:
     """the instructions of a record, and the code of a site"""
-    logger = find(shop, "wakelog")
-    for message, words in MESSAGES.items():
-        yield Figure(f"a record, {words}", f"{logger.instructions(message):.0f} instructions")
-    yield Figure("a site that is off", f"{logger.instructions('off'):.0f} instructions")
+    off = find(shop, "wakelog").instructions_when_off()
+    if shutil.which("valgrind"):
+        loop = loop_instructions(shop, "off") - off
+        for message, words in MESSAGES.items():
+            count = loop_instructions(shop, message) - loop
+            yield Figure(f"a record, {words}", f"{count:.0f} instructions")
+    else:
+        yield Figure("the instructions of a record", "valgrind is not installed")
+    yield Figure("a site that is off", f"{off:.0f} instructions")
     code, data = sites.bytes_per_site(shop)
     yield Figure("a site of three integers", f"{code:.0f} bytes of code, {data:.0f} of data")
 
@@ -145,9 +164,9 @@ def tags(shop: Workshop) -> Iterator[Figure]:
     """setting a tag, and a call that a condition on a tag turns away"""
     shop.clear()
     result = numbers(shop.run(sites.costs_program(shop), "tags", 50_000))
-    for key, what in ("tag", "setting a tag"), ("refusal", "a call that a tag's `if` turns away"):
-        count = result[f"{key}_instructions"]
-        yield Figure(what, f"{duration(result[key])}, {count:.0f} instructions")
+    yield Figure("setting a tag", duration(result["tag"]))
+    refusal = f"{duration(result['refusal'])}, {result['refusal_instructions']:.0f} instructions"
+    yield Figure("a call that a tag's `if` turns away", refusal)
 
 
 GROUPS = {

@@ -73,8 +73,8 @@ class TextLogger:
         self.require_all(result["calls"], *self.read_back())
         return result
 
-    def instructions(self, message: str) -> float:
-        return self.run_probe(*self.probe("instructions", message, 100, 1, 1))["instructions"]
+    def instructions_when_off(self) -> float:
+        return self.run_probe(*self.probe("instructions", "off", 100, 1, 1))["instructions"]
 
     def lost_when_killed(self, microseconds: int) -> int:
         command = self.probe("killed", "integers", 0, microseconds, 20)

@@ -37,7 +37,7 @@ def measure_peer(shop: Workshop, key: str) -> Peer:
     losses = [logger.lost_when_killed(microseconds) for microseconds in moments]
     return Peer(
         logger.title,
-        off=logger.instructions("off"),
+        off=logger.instructions_when_off(),
         p50=middle(bursts, "call"),
         p99=middle(bursts, "p99"),
         mixed=middle(burst_rounds(shop, "mixed")[key], "call"),

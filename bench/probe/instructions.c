@@ -1,6 +1,5 @@
-/* Counts instructions by single-stepping a copy of this process. */
+/* Counts instructions by single-stepping a copy of this process. For calls that read no clock. */
 #include <err.h>
-#include <limits.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -8,7 +7,7 @@
 
 #include "probe.h"
 
-enum { WARM_UP_CALLS = 5000, TRIES = 7 };
+enum { WARM_UP_CALLS = 5000 };
 
 static void do_nothing(int first, int count)
 {
@@ -33,20 +32,9 @@ static long count_steps(loop_fn *loop, int count)
     return steps;
 }
 
-/* The fewest, since stepping is slow enough for a logger's housekeeping to fall due. */
-static long fewest_steps(loop_fn *loop, int count)
-{
-    long fewest = LONG_MAX;
-    for (int i = 0; i < TRIES; i++) {
-        long steps = count_steps(loop, count);
-        fewest = steps < fewest ? steps : fewest;
-    }
-    return fewest;
-}
-
 static double steps_each(loop_fn *loop)
 {
-    return (double)(fewest_steps(loop, 3) - fewest_steps(loop, 1)) / 2;
+    return (double)(count_steps(loop, 3) - count_steps(loop, 1)) / 2;
 }
 
 double instructions_each(loop_fn *loop)

@@ -50,13 +50,12 @@ static void time_tags(int count)
 {
     double both = median_ns(tag_and_record, count);
     double record = median_ns(record_only, count);
-    double instructions = instructions_each(tag_and_record) - instructions_each(record_only);
     if (wake_control("func call_in_vain if conn==-1 +r") < 0)
         errx(1, "the condition was refused");
     double refusal = median_ns(call_in_vain, count);
     double refusal_instructions = instructions_each(call_in_vain);
-    printf("tag=%f tag_instructions=%f refusal=%f refusal_instructions=%f\n", both - record,
-           instructions, refusal, refusal_instructions);
+    printf("tag=%f refusal=%f refusal_instructions=%f\n", both - record, refusal,
+           refusal_instructions);
 }
 
 static void say_ready(void)
