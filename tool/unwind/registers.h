@@ -9,14 +9,14 @@ enum { NO_REGISTER = UINT8_MAX, SAVED_WORDS_MAX = 40, REGISTER_NAME_SIZE = 8 };
 
 /* Registers go by their DWARF numbers. */
 struct cpu {
+    const char *names;
     uint32_t machine; /* ELF's number */
     uint8_t word_size;
     uint8_t count; /* of the general registers, which are numbered from 0 */
     uint8_t stack, link, pc;
-    const char *names;
     /* The words in which Linux saves each, if they are not in order, and the system call. */
-    const uint8_t *saved_at;
     uint8_t saved_pc, saved_call;
+    const uint8_t *saved_at;
     struct {
         uint16_t call, other_call; /* a restart of it, or its form with 64-bit times */
         uint8_t arguments[4];
