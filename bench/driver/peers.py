@@ -10,7 +10,7 @@ from .loggers import PEERS, find
 from .programs import file_rounds
 from .workshop import Workshop
 
-KILLS_EACH_ROUND = 2
+KILLS_EACH_ROUND = 3
 
 
 @dataclass
