@@ -158,6 +158,6 @@ rows_changed_by() {
 @test "the example's one command shows the merged timeline" {
     [ -z "$NO_GUEST" ] || skip "$NO_GUEST"
     WAKELOG_BUILD=$BUILD run -0 "$DRIVER/run" "${WAKELOG_TEST_KERNEL:-}"
-    [[ $output == *'sending "one line"'*'accepted "one line"'*'sent "one line"'* ]]
-    [[ $output != *'accepted "quiet"'* ]]
+    [[ $output == *'sending "hello"'*'accepted "hello"'*'sent "hello"'*$'nothing was printed\n0'* ]]
+    [[ $output == *kernel:previous*'sending "boom"'*'accepted "boom"'*vmcore*'kernel panic'* ]]
 }

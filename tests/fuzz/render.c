@@ -60,7 +60,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* A brace site's letters follow the last "|" of its format. */
     if (*data & 0x80 && strrchr(format, '|'))
         site.info.letters = strrchr(format, '|') + 1;
-    struct event event = {.entry = {&site.info, payload, words, words ? payload[0] : 0, 1, 2},
+    struct event event = {.entry = {.site = &site.info,
+                                    .payload = payload,
+                                    .words = words,
+                                    .ns = words ? payload[0] : 0,
+                                    .pid = 1,
+                                    .tid = 2},
                           .site = &site};
     render_every_way(&event);
     free(site.cache);

@@ -3,8 +3,15 @@
 
 #include "lib/rules/rules.h"
 
-static const struct wake_site_info site = {"src/port.c",     "up", "net", "port %d\n", "LINK", 40,
-                                           WAKE_LEVEL_DEBUG, 2,    3,     0,           0};
+static const struct wake_site_info site = {.file = "src/port.c",
+                                           .func = "up",
+                                           .module = "net",
+                                           .format = "port %d\n",
+                                           .class_name = "LINK",
+                                           .line = 40,
+                                           .level = WAKE_LEVEL_DEBUG,
+                                           .detail = 2,
+                                           .class_bit = 3};
 
 static void require(bool holds)
 {

@@ -5,8 +5,15 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct wake_site_info site = {
-        "src/port.c", "up", "net", "port %d\n", "LINK", 40, WAKE_LEVEL_DEBUG, 2, 3, 0, 0};
+    static const struct wake_site_info site = {.file = "src/port.c",
+                                               .func = "up",
+                                               .module = "net",
+                                               .format = "port %d\n",
+                                               .class_name = "LINK",
+                                               .line = 40,
+                                               .level = WAKE_LEVEL_DEBUG,
+                                               .detail = 2,
+                                               .class_bit = 3};
     WAKE_SCOPED_RULES rules = {0};
     WAKE_SCOPED_RULES kept = {0};
     WAKE_SCOPED_BUFFER bytes = {0};

@@ -191,6 +191,8 @@ check_flood() {
     calls=$(dmesg | sed -n 's/.*flood: \([0-9]*\) calls/\1/p')
     messages $TRACE --match 'file flood.c'
     for context in task softirq irq nmi; do has "^flood $context "; done
+    # Kprobes do not nest, so a pr_debug in an NMI that interrupts one is printed instead.
+    dmesg | sed -n 's/.*\(flood nmi [0-9]*[13579] [0-9]*\)$/\1/p' >>out
     [ "$(awk '$4 == $3 * 3 && !seen[$3]++' out | wc -l)" = "$calls" ]
 }
 
@@ -218,14 +220,16 @@ check_record() {
     act burst 5000
     messages $TRACE --match 'module recorded'
     mv out wanted
+    # The target `kernel` has the log too, with what earlier checks printed.
+    since=$(wakelog show $TRACE --match 'module recorded' | sed -n '/^[0-9]/ { s/ .*//p; q }')
     wakelog save kernel -o saved.wakez
-    messages saved.wakez --match 'module recorded'
+    messages saved.wakez --match 'module recorded' --since "$since"
     diff wanted out
     exits 0 wakelog export kernel --to perfetto
     has 'burst 4999'
     rmmod recorded wakelog
     wait $!
-    messages kernel.wakez --match 'module recorded'
+    messages kernel.wakez --match 'module recorded' --since "$since"
     diff wanted out
 }
 
