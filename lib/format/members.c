@@ -73,6 +73,8 @@ static bool member_takes_over(const struct wake_member *child, const struct wake
 const struct wake_member *wake_main_member(const struct wake_member *members, size_t count)
 {
     const struct wake_member *chosen = NULL;
+    if (!count)
+        return NULL;
     for (const struct wake_member *member = members; member < members + count; member++)
         if (member->pid && (!chosen || member->forked_uptime < chosen->forked_uptime))
             chosen = member;
