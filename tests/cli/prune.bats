@@ -91,13 +91,13 @@ repeat() {
     (($(grep -c '\.wake"' calls) < 10))
 }
 
-@test "a tally that is emptied, or full of junk, harms nobody" {
+@test "a count that is emptied, or full of junk, harms nobody" {
     start ./app pid wait flood
     eventually test -e pid
-    truncate -s 0 "$WAKELOG_DIR"/.wakelog-tally-*
+    truncate -s 0 "$WAKELOG_DIR"/.wakelog-room-*
     touch stop
     wait "$PID"
-    head -c 8192 /dev/zero | tr '\0' '\377' | tee "$WAKELOG_DIR"/.wakelog-tally-* >/dev/null
+    head -c 8192 /dev/zero | tr '\0' '\377' | tee "$WAKELOG_DIR"/.wakelog-room-* >/dev/null
     ./app flood
     [ "$(wakelog show --bare | wc -l)" = 100000 ]
     [ "$(rows .state)" = "exited exited" ]

@@ -45,16 +45,16 @@ static void announce_mark(int folder, const char *name)
         close(fd);
 }
 
-struct announce_survey {
+struct announce_scan {
     size_t names;
     bool is_busy;
 };
 
 static void announce_count(void *context, const char *name)
 {
-    struct announce_survey *survey = context;
-    survey->names += name[0] != '.';
-    survey->is_busy |= strcmp(name, WAKE_ANNOUNCE_BUSY) == 0;
+    struct announce_scan *scan = context;
+    scan->names += name[0] != '.';
+    scan->is_busy |= strcmp(name, WAKE_ANNOUNCE_BUSY) == 0;
 }
 
 static uint64_t announce_changed_ns(int folder, const char *name)
@@ -72,10 +72,10 @@ static bool announce_await_room(int folder)
     for (unsigned idle_ms = 0; idle_ms < ANNOUNCE_PATIENCE_MS; idle_ms += ANNOUNCE_NAP_MS) {
         if (faccessat(folder, WAKE_ANNOUNCE_AWAY, F_OK, 0) == 0)
             return false;
-        struct announce_survey survey = {0};
+        struct announce_scan scan = {0};
         lseek(folder, 0, SEEK_SET);
-        wake_folder_each(folder, announce_count, &survey);
-        if (!survey.is_busy && survey.names < ANNOUNCE_NAMES_MAX)
+        wake_folder_each(folder, announce_count, &scan);
+        if (!scan.is_busy && scan.names < ANNOUNCE_NAMES_MAX)
             return true;
         uint64_t sign =
             announce_changed_ns(folder, ".") + announce_changed_ns(folder, WAKE_ANNOUNCE_BUSY);

@@ -14,18 +14,18 @@ static bool policy_is_death(const struct wake_ended *run)
     return run->rank >= WAKE_RANK_VANISHED;
 }
 
-static void policy_sort_by_rank(struct wake_survey *survey)
+static void policy_sort_by_rank(struct wake_scan *scan)
 {
-    for (size_t i = 0; i < survey->run_count; i++)
-        survey->runs[i]->key = survey->runs[i]->rank;
-    wake_runs_sort(survey->runs, survey->run_count);
+    for (size_t i = 0; i < scan->run_count; i++)
+        scan->runs[i]->key = scan->runs[i]->rank;
+    wake_runs_sort(scan->runs, scan->run_count);
 }
 
 /* Marks the first and the newest of each program's runs that have at least this rank. */
-static void policy_spare(struct wake_survey *survey, enum wake_rank rank)
+static void policy_spare(struct wake_scan *scan, enum wake_rank rank)
 {
-    struct wake_ended **runs = survey->runs;
-    size_t count = survey->run_count;
+    struct wake_ended **runs = scan->runs;
+    size_t count = scan->run_count;
     for (size_t i = 0; i < count; i++)
         runs[i]->key = runs[i]->rank >= rank ? runs[i]->program | 1 : 0;
     wake_runs_sort(runs, count);
@@ -38,50 +38,50 @@ static void policy_spare(struct wake_survey *survey, enum wake_rank rank)
     }
 }
 
-static void policy_delete(struct wake_survey *survey, struct wake_ended *run)
+static void policy_delete(struct wake_scan *scan, struct wake_ended *run)
 {
     if (run->is_spared || run->is_gone)
         return;
     run->is_gone = true;
     for (struct wake_ended *trace = run; trace; trace = trace->next) {
-        int error = wake_folder_remove(survey->folder, trace->name);
+        int error = wake_folder_remove(scan->folder, trace->name);
         if (!error || error == -ENOENT) {
-            survey->bytes -= trace->bytes;
-            survey->files--;
+            scan->bytes -= trace->bytes;
+            scan->files--;
         }
     }
 }
 
-static void policy_delete_rank(struct wake_survey *survey, enum wake_rank rank, uint64_t aim)
+static void policy_delete_rank(struct wake_scan *scan, enum wake_rank rank, uint64_t aim)
 {
-    for (size_t i = 0; i < survey->run_count && survey->bytes > aim; i++)
-        if (survey->runs[i]->rank == rank)
-            policy_delete(survey, survey->runs[i]);
+    for (size_t i = 0; i < scan->run_count && scan->bytes > aim; i++)
+        if (scan->runs[i]->rank == rank)
+            policy_delete(scan, scan->runs[i]);
 }
 
-static void policy_thin(struct wake_survey *survey, uint64_t aim)
+static void policy_thin(struct wake_scan *scan, uint64_t aim)
 {
-    for (size_t i = 0; i < survey->run_count && survey->bytes > aim; i++) {
-        struct wake_ended *run = survey->runs[i];
+    for (size_t i = 0; i < scan->run_count && scan->bytes > aim; i++) {
+        struct wake_ended *run = scan->runs[i];
         if (run->is_gone || run->is_newest)
             continue;
         for (struct wake_ended *trace = run; trace; trace = trace->next) {
             if (!trace->may_thin || trace->bytes <= POLICY_THIN_FROM)
                 continue;
-            uint64_t bytes = wake_trace_file_thin(survey->folder, trace->name, trace->bytes);
-            survey->bytes += bytes - trace->bytes;
+            uint64_t bytes = wake_trace_file_thin(scan->folder, trace->name, trace->bytes);
+            scan->bytes += bytes - trace->bytes;
             trace->bytes = bytes;
         }
     }
 }
 
-static uint64_t policy_ending_of(const struct wake_survey *survey, struct wake_ended *run,
+static uint64_t policy_ending_of(const struct wake_scan *scan, struct wake_ended *run,
                                  uint64_t mask)
 {
     if (run->is_gone || !policy_is_death(run))
         return 0;
     if (!run->last_words)
-        run->last_words = wake_trace_file_last_words(survey->folder, run->name);
+        run->last_words = wake_trace_file_last_words(scan->folder, run->name);
     return wake_hash_word(wake_hash_word(run->program, run->rank), run->last_words & mask) | 1;
 }
 
@@ -89,14 +89,14 @@ static uint64_t policy_ending_of(const struct wake_survey *survey, struct wake_e
  * An exec, an _exit and a crash that nobody caught leave the same marks. But good runs end alike
  * time after time, so the deaths that go first are from the largest group with the same ending.
  */
-static void policy_delete_repeats(struct wake_survey *survey, uint64_t mask, uint64_t aim)
+static void policy_delete_repeats(struct wake_scan *scan, uint64_t mask, uint64_t aim)
 {
-    struct wake_ended **runs = survey->runs;
-    size_t count = survey->run_count;
-    if (survey->bytes <= aim)
+    struct wake_ended **runs = scan->runs;
+    size_t count = scan->run_count;
+    if (scan->bytes <= aim)
         return;
     for (size_t i = 0; i < count; i++)
-        runs[i]->key = policy_ending_of(survey, runs[i], mask);
+        runs[i]->key = policy_ending_of(scan, runs[i], mask);
     wake_runs_sort(runs, count);
     /* The new key is the smaller, the more runs with that ending have followed. */
     uint64_t ending = 0;
@@ -107,24 +107,24 @@ static void policy_delete_repeats(struct wake_survey *survey, uint64_t mask, uin
         runs[i]->key = ~followers;
     }
     wake_runs_sort(runs, count);
-    for (size_t i = 0; i < count && survey->bytes > aim && runs[i]->key != UINT64_MAX; i++)
+    for (size_t i = 0; i < count && scan->bytes > aim && runs[i]->key != UINT64_MAX; i++)
         if (runs[i]->rank == WAKE_RANK_VANISHED)
-            policy_delete(survey, runs[i]);
+            policy_delete(scan, runs[i]);
 }
 
-void wake_prune_to(struct wake_survey *survey, uint64_t cap, uint64_t aim)
+void wake_prune_to(struct wake_scan *scan, uint64_t cap, uint64_t aim)
 {
-    policy_spare(survey, WAKE_RANK_VANISHED);
-    policy_spare(survey, WAKE_RANK_CRASH);
-    policy_sort_by_rank(survey);
-    policy_delete_rank(survey, WAKE_RANK_CLEAN, aim);
-    policy_thin(survey, aim);
-    policy_delete_rank(survey, WAKE_RANK_CHILD, aim);
-    if (survey->bytes <= cap)
+    policy_spare(scan, WAKE_RANK_VANISHED);
+    policy_spare(scan, WAKE_RANK_CRASH);
+    policy_sort_by_rank(scan);
+    policy_delete_rank(scan, WAKE_RANK_CLEAN, aim);
+    policy_thin(scan, aim);
+    policy_delete_rank(scan, WAKE_RANK_CHILD, aim);
+    if (scan->bytes <= cap)
         return;
-    policy_delete_repeats(survey, UINT64_MAX, aim);
-    policy_delete_repeats(survey, WAKE_LAST_SITE_MASK, aim);
-    policy_sort_by_rank(survey);
-    policy_delete_rank(survey, WAKE_RANK_VANISHED, aim);
-    policy_delete_rank(survey, WAKE_RANK_CRASH, aim);
+    policy_delete_repeats(scan, UINT64_MAX, aim);
+    policy_delete_repeats(scan, WAKE_LAST_SITE_MASK, aim);
+    policy_sort_by_rank(scan);
+    policy_delete_rank(scan, WAKE_RANK_VANISHED, aim);
+    policy_delete_rank(scan, WAKE_RANK_CRASH, aim);
 }

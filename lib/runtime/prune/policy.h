@@ -2,12 +2,12 @@
 #ifndef WAKE_RUNTIME_PRUNE_POLICY_H
 #define WAKE_RUNTIME_PRUNE_POLICY_H
 
-#include "lib/runtime/prune/survey.h"
+#include "lib/runtime/prune/scan.h"
 
 /*
- * Works until `survey->bytes` is at most `aim`, or all that is left is spared. It begins to delete
+ * Works until `scan->bytes` is at most `aim`, or all that is left is spared. It begins to delete
  * deaths only if thinning leaves more than `cap`.
  */
-void wake_prune_to(struct wake_survey *survey, uint64_t cap, uint64_t aim);
+void wake_prune_to(struct wake_scan *scan, uint64_t cap, uint64_t aim);
 
 #endif

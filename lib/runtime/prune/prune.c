@@ -10,7 +10,7 @@
 #include "lib/runtime/prune/trace_file.h"
 
 enum {
-    PRUNE_SLACK_SHARE = 8, /* of the cap is freed beyond need, so that surveys stay rare */
+    PRUNE_SLACK_SHARE = 8, /* of the cap is freed beyond need, so that scans stay rare */
     PRUNE_FILES_PER_START = 8,
 };
 
@@ -21,50 +21,50 @@ static uint64_t prune_folder_changed_ns(int folder)
     return status.modified_ns;
 }
 
-static void prune_by_survey(int folder, uint64_t cap, struct wake_tally *tally)
+static void prune_by_scan(int folder, uint64_t cap, struct wake_room_count *room_count)
 {
-    WAKE_SCOPED_SURVEY survey = {0};
+    WAKE_SCOPED_SCAN scan = {0};
     uint64_t slack = cap / PRUNE_SLACK_SHARE;
-    uint64_t before = tally ? tally->ended_bytes : 0;
-    if (tally)
-        tally->is_doubtful = false;
-    if (!wake_survey_take(&survey, folder, tally))
+    uint64_t before = room_count ? room_count->ended_bytes : 0;
+    if (room_count)
+        room_count->is_doubtful = false;
+    if (!wake_scan_take(&scan, folder, room_count))
         return;
-    if (survey.bytes > cap)
-        wake_prune_to(&survey, cap, cap - slack);
-    if (!tally)
+    if (scan.bytes > cap)
+        wake_prune_to(&scan, cap, cap - slack);
+    if (!room_count)
         return;
     /* What exits have added meanwhile stays. */
-    tally->ended_bytes += survey.bytes - before;
-    tally->allowed = survey.bytes > cap ? survey.bytes + slack : cap;
-    tally->cap = cap;
-    tally->files = (uint32_t)survey.files;
-    tally->starts = 0;
-    tally->folder_changed_ns = prune_folder_changed_ns(folder);
+    room_count->ended_bytes += scan.bytes - before;
+    room_count->allowed = scan.bytes > cap ? scan.bytes + slack : cap;
+    room_count->cap = cap;
+    room_count->files = (uint32_t)scan.files;
+    room_count->starts = 0;
+    room_count->folder_changed_ns = prune_folder_changed_ns(folder);
 }
 
-/* A doubt waits until the starts since the last survey have paid for another. */
-static bool prune_is_due(struct wake_tally *tally, int folder, uint64_t cap)
+/* A doubt waits until the starts since the last scan have paid for another. */
+static bool prune_is_due(struct wake_room_count *room_count, int folder, uint64_t cap)
 {
-    wake_tally_settle(tally, folder, PRUNE_FILES_PER_START);
-    if (tally->folder_changed_ns != prune_folder_changed_ns(folder))
-        tally->is_doubtful = true;
-    uint64_t paid = (uint64_t)++tally->starts * PRUNE_FILES_PER_START;
-    return tally->cap != cap || tally->ended_bytes > tally->allowed ||
-           (tally->is_doubtful && paid >= tally->files);
+    wake_room_count_settle(room_count, folder, PRUNE_FILES_PER_START);
+    if (room_count->folder_changed_ns != prune_folder_changed_ns(folder))
+        room_count->is_doubtful = true;
+    uint64_t paid = (uint64_t)++room_count->starts * PRUNE_FILES_PER_START;
+    return room_count->cap != cap || room_count->ended_bytes > room_count->allowed ||
+           (room_count->is_doubtful && paid >= room_count->files);
 }
 
 /* The lock keeps two pruners from freeing the same room twice. */
-static void prune_with_tally(struct wake_runtime *runtime, int folder, bool create)
+static void prune_with_room_count(struct wake_runtime *runtime, int folder, bool create)
 {
     struct wake_pruning *pruning = &runtime->pruning;
-    int fd = wake_tally_open(folder, create);
-    if (pruning->tally)
-        wake_unmap(pruning->tally, WAKE_TALLY_SIZE);
-    pruning->tally = wake_tally_map(fd);
-    if (pruning->tally && prune_is_due(pruning->tally, folder, pruning->cap) &&
+    int fd = wake_room_count_open(folder, create);
+    if (pruning->room_count)
+        wake_unmap(pruning->room_count, WAKE_ROOM_COUNT_SIZE);
+    pruning->room_count = wake_room_count_map(fd);
+    if (pruning->room_count && prune_is_due(pruning->room_count, folder, pruning->cap) &&
         wake_file_lock(fd) != -EWOULDBLOCK) {
-        prune_by_survey(folder, pruning->cap, pruning->tally);
+        prune_by_scan(folder, pruning->cap, pruning->room_count);
         wake_file_unlock(fd);
     }
     if (fd >= 0)
@@ -73,23 +73,23 @@ static void prune_with_tally(struct wake_runtime *runtime, int folder, bool crea
 
 void wake_prune(struct wake_runtime *runtime, int folder)
 {
-    prune_with_tally(runtime, folder, false);
-    if (!runtime->pruning.tally)
-        prune_by_survey(folder, runtime->pruning.cap, NULL);
+    prune_with_room_count(runtime, folder, false);
+    if (!runtime->pruning.room_count)
+        prune_by_scan(folder, runtime->pruning.cap, NULL);
 }
 
 void wake_prune_add_trace(struct wake_runtime *runtime, int folder, const char *name)
 {
     uint64_t id = runtime->image.header->identity.id;
     /* Only now, so that a folder with no room for a trace stays empty. */
-    if (!runtime->pruning.tally)
-        prune_with_tally(runtime, folder, true);
-    struct wake_tally *tally = runtime->pruning.tally;
-    if (!tally)
+    if (!runtime->pruning.room_count)
+        prune_with_room_count(runtime, folder, true);
+    struct wake_room_count *room_count = runtime->pruning.room_count;
+    if (!room_count)
         return;
-    if (!wake_tally_find(tally, id))
-        wake_tally_watch(tally, id, name);
-    tally->folder_changed_ns = prune_folder_changed_ns(folder);
+    if (!wake_room_count_find(room_count, id))
+        wake_room_count_watch(room_count, id, name);
+    room_count->folder_changed_ns = prune_folder_changed_ns(folder);
 }
 
 /* Whether this exit leaves the trace as that of a clean run, which nobody else writes. */
@@ -117,22 +117,24 @@ static bool prune_discard(struct wake_image *image, uint64_t from, uint64_t to)
 void wake_prune_at_exit(struct wake_runtime *runtime)
 {
     struct wake_image *image = &runtime->image;
-    struct wake_tally *tally = runtime->pruning.tally;
+    struct wake_room_count *room_count = runtime->pruning.room_count;
     if (!runtime->published || runtime->pruning.may_unload)
         return;
     struct wake_header_extra *extra = wake_extra(image);
-    if (!prune_is_clean_end(extra) || !wake_tally_is_usable(tally) ||
+    if (!prune_is_clean_end(extra) || !wake_room_count_is_usable(room_count) ||
         atomic_exchange(&extra->is_tallied, true))
         return;
     uint64_t bytes = wake_bytes_written(image->header, extra);
-    bool is_full = atomic_fetch_add(&tally->ended_bytes, bytes) > tally->allowed && tally->cap;
+    bool is_full =
+        atomic_fetch_add(&room_count->ended_bytes, bytes) > room_count->allowed && room_count->cap;
     uint64_t recorder = image->header->recorder.attached;
     if ((is_full && !wake_recorder_is_reading(recorder)) || recorder == WAKE_RECORDER_AWAY) {
         wake_trace_thin(image, WAKE_THIN_EXIT_BYTES, prune_discard);
-        tally->ended_bytes -= bytes - extra->thinned_bytes;
+        room_count->ended_bytes -= bytes - extra->thinned_bytes;
         bytes = extra->thinned_bytes;
     }
-    struct wake_tally_slot *slot = wake_tally_find(tally, image->header->identity.id);
+    struct wake_room_count_slot *slot =
+        wake_room_count_find(room_count, image->header->identity.id);
     if (slot)
         slot->counted = bytes;
 }

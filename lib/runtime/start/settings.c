@@ -36,7 +36,7 @@ uint64_t wake_folder_size_setting(void)
 {
     const char *text = wake_setting("WAKELOG_DIR_SIZE");
     uint64_t size = 0;
-    /* The tally takes 0 for a size that nobody has given yet. */
+    /* The count takes 0 for a size that nobody has given yet. */
     if (text && wake_parse_size(text, FOLDER_SIZE_MAX, &size))
         return size ? size : 1;
     if (text)

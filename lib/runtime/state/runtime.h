@@ -60,9 +60,9 @@ struct wake_lineage {
 };
 
 struct wake_pruning {
-    struct wake_tally *tally; /* of the trace's folder, or NULL */
-    uint64_t cap;             /* WAKELOG_DIR_SIZE */
-    bool may_unload;          /* so what looks like the exit may be none */
+    struct wake_room_count *room_count; /* of the trace's folder, or NULL */
+    uint64_t cap;                       /* WAKELOG_DIR_SIZE */
+    bool may_unload;                    /* so what looks like the exit may be none */
 };
 
 /* Where a process's trace lies, and so its children's. */

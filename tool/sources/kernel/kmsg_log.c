@@ -8,7 +8,7 @@
 
 enum {
     DISORDER_NS = 10 * 1000 * 1000, /* times that go back by more do so because the clock was set */
-    SURVEY_MAX = 1 << 20,           /* records: more than a kernel holds, so a flood ends it */
+    SCAN_MAX = 1 << 20,             /* records: more than a kernel holds, so a flood ends it */
 };
 static const uint64_t remeasure_ns = UINT64_C(3) * 1000 * 1000 * 1000;
 
@@ -64,7 +64,7 @@ static void loaded(struct kmsg_log *log)
         ends_in_marker = kmsg_clock_learn(&log->clock, &log->record);
         log->last_sequence = log->record.sequence;
         log->measured_stamp_ns = log->record.stamp_ns;
-        if (is_live(log) && count >= SURVEY_MAX)
+        if (is_live(log) && count >= SCAN_MAX)
             break;
     }
     if (is_live(log) && !ends_in_marker)
@@ -73,13 +73,13 @@ static void loaded(struct kmsg_log *log)
         report(STATUS_DONE, "%s: tells its times only to the minute", log->target.path);
     else if (!log->clock.count && (is_live(log) || !all_are_dated))
         say_how_rough_the_clock_is(log);
-    log->surveyed = true;
+    log->scanned = true;
 }
 
 enum status kmsg_log_start(struct target *target, const struct reading *reading)
 {
     struct kmsg_log *log = (struct kmsg_log *)target;
-    if (!log->surveyed && !pipe_is_open(log))
+    if (!log->scanned && !pipe_is_open(log))
         loaded(log);
     kmsg_source_rewind(&log->source);
     log->follow = reading->follow && (is_live(log) || pipe_is_open(log));

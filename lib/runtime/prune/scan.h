@@ -1,10 +1,10 @@
 /* One look at every trace of a folder, as runs. */
-#ifndef WAKE_RUNTIME_PRUNE_SURVEY_H
-#define WAKE_RUNTIME_PRUNE_SURVEY_H
+#ifndef WAKE_RUNTIME_PRUNE_SCAN_H
+#define WAKE_RUNTIME_PRUNE_SCAN_H
 
 #include "lib/base/buffer.h"
 #include "lib/format/life.h"
-#include "lib/runtime/prune/tally.h"
+#include "lib/runtime/prune/room_count.h"
 
 /* In the order in which they go. */
 enum wake_rank {
@@ -19,7 +19,7 @@ struct wake_ended {
     const char *name;
     uint64_t id, run_id, bytes;
     uint64_t last_words;               /* 0 until they are needed */
-    size_t first_member, member_count; /* in the survey's list */
+    size_t first_member, member_count; /* in the scan's list */
     bool may_thin, is_running;
 
     struct wake_ended *next; /* trace of its run */
@@ -29,7 +29,7 @@ struct wake_ended {
     bool is_newest, is_spared, is_gone;
 };
 
-struct wake_survey {
+struct wake_scan {
     int folder;
     struct wake_ended **runs;
     size_t run_count, files;
@@ -37,10 +37,10 @@ struct wake_survey {
     struct wake_buffer names, traces, members, order;
 };
 
-#define WAKE_SCOPED_SURVEY __attribute__((cleanup(wake_survey_free))) struct wake_survey
-/* Gives running traces their slots, if there is a tally. False if memory ran out. */
-bool wake_survey_take(struct wake_survey *survey, int folder, struct wake_tally *tally);
-void wake_survey_free(struct wake_survey *survey);
+#define WAKE_SCOPED_SCAN __attribute__((cleanup(wake_scan_free))) struct wake_scan
+/* Gives running traces their slots, if there is a count. False if memory ran out. */
+bool wake_scan_take(struct wake_scan *scan, int folder, struct wake_room_count *room_count);
+void wake_scan_free(struct wake_scan *scan);
 
 /* By key, and then oldest first. */
 void wake_runs_sort(struct wake_ended **runs, size_t count);

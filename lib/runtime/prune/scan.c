@@ -1,4 +1,4 @@
-#include "lib/runtime/prune/survey.h"
+#include "lib/runtime/prune/scan.h"
 
 #include "lib/base/hash.h"
 #include "lib/format/members.h"
@@ -7,9 +7,9 @@
 #include "lib/os/process.h"
 #include "lib/runtime/prune/trace_file.h"
 
-enum { SURVEY_ABANDONED_SECONDS = 60 };
+enum { SCAN_ABANDONED_SECONDS = 60 };
 
-static bool survey_comes_after(const struct wake_ended *a, const struct wake_ended *b)
+static bool scan_comes_after(const struct wake_ended *a, const struct wake_ended *b)
 {
     return a->key != b->key ? a->key > b->key : a->age_ns > b->age_ns;
 }
@@ -22,7 +22,7 @@ void wake_runs_sort(struct wake_ended **runs, size_t count)
         for (size_t next = gap; next < count; next++) {
             struct wake_ended *moved = runs[next];
             size_t at = next;
-            for (; at >= gap && survey_comes_after(runs[at - gap], moved); at -= gap)
+            for (; at >= gap && scan_comes_after(runs[at - gap], moved); at -= gap)
                 runs[at] = runs[at - gap];
             runs[at] = moved;
         }
@@ -30,16 +30,16 @@ void wake_runs_sort(struct wake_ended **runs, size_t count)
 }
 
 /* What a program that was killed while it made its trace has left. */
-static void survey_remove_abandoned(int folder, const char *name)
+static void scan_remove_abandoned(int folder, const char *name)
 {
     struct wake_file_status status;
     if (wake_file_status_in(folder, name, wake_own_user(), &status) &&
         (int64_t)(wake_wall_ns() - status.modified_ns) >
-            SURVEY_ABANDONED_SECONDS * (int64_t)WAKE_NS_PER_S)
+            SCAN_ABANDONED_SECONDS * (int64_t)WAKE_NS_PER_S)
         wake_folder_remove(folder, name);
 }
 
-static enum wake_rank survey_rank_without_members(const struct wake_head *head)
+static enum wake_rank scan_rank_without_members(const struct wake_head *head)
 {
     if (head->extra.crashed_processes)
         return WAKE_RANK_CRASH;
@@ -48,8 +48,8 @@ static enum wake_rank survey_rank_without_members(const struct wake_head *head)
     return is_clean ? WAKE_RANK_CLEAN : WAKE_RANK_VANISHED;
 }
 
-static void survey_add(struct wake_survey *survey, const char *name,
-                       const struct wake_trace_file *file, const struct wake_present *present)
+static void scan_add(struct wake_scan *scan, const char *name, const struct wake_trace_file *file,
+                     const struct wake_present *present)
 {
     const struct wake_head *head = &file->head;
     const struct wake_identity *identity = &head->header.identity;
@@ -59,51 +59,51 @@ static void survey_add(struct wake_survey *survey, const char *name,
         .run_id = wake_run_of(head),
         .bytes = file->bytes,
         .last_words = head->extra.last_words,
-        .first_member = survey->members.length / sizeof(struct wake_member),
+        .first_member = scan->members.length / sizeof(struct wake_member),
         .may_thin = file->may_thin,
         .is_running = file->life != WAKE_LIFE_ENDED,
         .program = wake_hash_bytes(0, identity->name, strlen(identity->name)),
         .key = wake_run_of(head),
         .age_ns = wake_active_at(head, present),
-        .rank = survey_rank_without_members(head),
+        .rank = scan_rank_without_members(head),
     };
     for (size_t slot = 0; slot < WAKE_MEMBER_SLOTS; slot++) {
         const struct wake_member *member = &head->extra.members[slot];
         if (member->pid) {
-            wake_buffer_add(&survey->members, member, sizeof *member);
+            wake_buffer_add(&scan->members, member, sizeof *member);
             trace.member_count++;
         }
     }
-    wake_buffer_add(&survey->traces, &trace, sizeof trace);
-    survey->bytes += trace.is_running ? 0 : trace.bytes;
-    survey->files++;
+    wake_buffer_add(&scan->traces, &trace, sizeof trace);
+    scan->bytes += trace.is_running ? 0 : trace.bytes;
+    scan->files++;
 }
 
-static void survey_consider(struct wake_survey *survey, const char *name, struct wake_tally *tally,
-                            const struct wake_present *present)
+static void scan_consider(struct wake_scan *scan, const char *name,
+                          struct wake_room_count *room_count, const struct wake_present *present)
 {
     size_t length = strlen(name);
     size_t suffix = strlen(WAKE_TRACE_SUFFIX);
     struct wake_trace_file file;
     if (strncmp(name, WAKE_UNPUBLISHED_PREFIX, strlen(WAKE_UNPUBLISHED_PREFIX)) == 0)
-        survey_remove_abandoned(survey->folder, name);
+        scan_remove_abandoned(scan->folder, name);
     if (length <= suffix || strcmp(name + length - suffix, WAKE_TRACE_SUFFIX) != 0 ||
-        !wake_trace_file_read(survey->folder, name, &file))
+        !wake_trace_file_read(scan->folder, name, &file))
         return;
-    survey_add(survey, name, &file, present);
+    scan_add(scan, name, &file, present);
     uint64_t id = file.head.header.identity.id;
-    struct wake_tally_slot *slot = tally ? wake_tally_find(tally, id) : NULL;
+    struct wake_room_count_slot *slot = room_count ? wake_room_count_find(room_count, id) : NULL;
     if (slot && file.life == WAKE_LIFE_ENDED)
         atomic_compare_exchange_strong(&slot->id, &id, 0);
     else if (slot)
         slot->counted = 0;
-    else if (tally && file.life == WAKE_LIFE_RUNNING)
-        wake_tally_watch(tally, id, name);
+    else if (room_count && file.life == WAKE_LIFE_RUNNING)
+        wake_room_count_watch(room_count, id, name);
 }
 
 /* Makes one run of these traces, which are oldest first. The last stands for it. */
-static struct wake_ended *survey_join(const struct wake_survey *survey, struct wake_ended **traces,
-                                      size_t count)
+static struct wake_ended *scan_join(const struct wake_scan *scan, struct wake_ended **traces,
+                                    size_t count)
 {
     struct wake_member room[WAKE_MEMBER_SLOTS];
     WAKE_SCOPED_BUFFER members = WAKE_BUFFER_IN(room);
@@ -112,7 +112,7 @@ static struct wake_ended *survey_join(const struct wake_survey *survey, struct w
         traces[i]->next = i ? traces[i - 1] : NULL;
         run->rank = traces[i]->rank > run->rank ? traces[i]->rank : run->rank;
         if (traces[i]->member_count)
-            wake_buffer_add(&members, survey->members.data + traces[i]->first_member * sizeof *room,
+            wake_buffer_add(&members, scan->members.data + traces[i]->first_member * sizeof *room,
                             traces[i]->member_count * sizeof *room);
     }
     const struct wake_member *member =
@@ -123,59 +123,58 @@ static struct wake_ended *survey_join(const struct wake_survey *survey, struct w
 }
 
 /* A server may fork for ever, so the ended traces of its children go one by one. */
-static void survey_add_children(struct wake_survey *survey, struct wake_ended **traces,
-                                size_t count)
+static void scan_add_children(struct wake_scan *scan, struct wake_ended **traces, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (traces[i]->is_running || traces[i]->id == traces[i]->run_id)
             continue;
-        struct wake_ended *child = survey_join(survey, traces + i, 1);
+        struct wake_ended *child = scan_join(scan, traces + i, 1);
         if (child->rank == WAKE_RANK_VANISHED)
             child->rank = WAKE_RANK_CHILD;
-        survey->runs[survey->run_count++] = child;
+        scan->runs[scan->run_count++] = child;
     }
 }
 
 /* The list of traces becomes that of runs, in place. */
-static void survey_group(struct wake_survey *survey)
+static void scan_group(struct wake_scan *scan)
 {
-    struct wake_ended **traces = survey->runs;
-    wake_runs_sort(traces, survey->files);
-    for (size_t first = 0, end = 0; first < survey->files; first = end) {
+    struct wake_ended **traces = scan->runs;
+    wake_runs_sort(traces, scan->files);
+    for (size_t first = 0, end = 0; first < scan->files; first = end) {
         bool goes_on = false;
-        for (; end < survey->files && traces[end]->run_id == traces[first]->run_id; end++)
+        for (; end < scan->files && traces[end]->run_id == traces[first]->run_id; end++)
             goes_on |= traces[end]->is_running;
         if (goes_on) {
-            survey_add_children(survey, traces + first, end - first);
+            scan_add_children(scan, traces + first, end - first);
         } else {
-            struct wake_ended *run = survey_join(survey, traces + first, end - first);
-            survey->runs[survey->run_count++] = run;
+            struct wake_ended *run = scan_join(scan, traces + first, end - first);
+            scan->runs[scan->run_count++] = run;
         }
     }
 }
 
-bool wake_survey_take(struct wake_survey *survey, int folder, struct wake_tally *tally)
+bool wake_scan_take(struct wake_scan *scan, int folder, struct wake_room_count *room_count)
 {
     struct wake_present present = wake_present_now();
-    survey->folder = folder;
-    wake_folder_list(folder, &survey->names);
-    for (size_t at = 0; at < survey->names.length; at += strlen(survey->names.data + at) + 1)
-        survey_consider(survey, survey->names.data + at, tally, &present);
-    if (!survey->files)
-        return !survey->names.failed;
-    survey->runs = wake_buffer_add_zeros(&survey->order, survey->files * sizeof(void *));
-    if (!survey->runs || survey->names.failed || survey->traces.failed || survey->members.failed)
+    scan->folder = folder;
+    wake_folder_list(folder, &scan->names);
+    for (size_t at = 0; at < scan->names.length; at += strlen(scan->names.data + at) + 1)
+        scan_consider(scan, scan->names.data + at, room_count, &present);
+    if (!scan->files)
+        return !scan->names.failed;
+    scan->runs = wake_buffer_add_zeros(&scan->order, scan->files * sizeof(void *));
+    if (!scan->runs || scan->names.failed || scan->traces.failed || scan->members.failed)
         return false;
-    for (size_t i = 0; i < survey->files; i++)
-        survey->runs[i] = (struct wake_ended *)(void *)survey->traces.data + i;
-    survey_group(survey);
+    for (size_t i = 0; i < scan->files; i++)
+        scan->runs[i] = (struct wake_ended *)(void *)scan->traces.data + i;
+    scan_group(scan);
     return true;
 }
 
-void wake_survey_free(struct wake_survey *survey)
+void wake_scan_free(struct wake_scan *scan)
 {
-    wake_buffer_free(&survey->names);
-    wake_buffer_free(&survey->traces);
-    wake_buffer_free(&survey->members);
-    wake_buffer_free(&survey->order);
+    wake_buffer_free(&scan->names);
+    wake_buffer_free(&scan->traces);
+    wake_buffer_free(&scan->members);
+    wake_buffer_free(&scan->order);
 }
