@@ -97,7 +97,7 @@ ends_as() {
     mkdir lower upper work disk
     mount='mount -t overlay none -o lowerdir=lower,upperdir=upper,workdir=work disk'
     "${unshare[@]}" sh -c "$mount" 2>/dev/null || skip "no overlayfs here"
-    WAKELOG_DIR=$PWD/disk/traces run -0 "${unshare[@]}" bash -ec "$mount"'
+    WAKELOG_DIR=$PWD/disk/traces run -0 --separate-stderr "${unshare[@]}" bash -ec "$mount"'
         ./app hello pid wait 3>&- &
         until [ -e pid ]; do sleep 0.02; done
         WAKELOG_DIR_SIZE=0 ./app

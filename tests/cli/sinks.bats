@@ -41,7 +41,10 @@ END
 
 @test "a sink may jump" { scenario jumps; }
 
-@test "a thread may be cancelled in a sink" { scenario cancelled; }
+@test "a thread may be cancelled in a sink" {
+    ! sanitized address || skip "a cancellation leaves AddressSanitizer's marks on the stack"
+    scenario cancelled
+}
 
 @test "removing a sink waits for other threads, but not in a forked child" {
     scenario waits
