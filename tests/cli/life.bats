@@ -4,7 +4,7 @@
 load helpers
 load runs
 
-main_is() { [ "$(rows '"\(.pid) \(.state)"')" = "$(<pid) $1" ]; }
+main_is() { [ -s pid ] && [ "$(rows '"\(.pid) \(.state)"')" = "$(<pid) $1" ]; }
 
 # ends_as STATE STEP...: with one trace for the family, and under root with one for each process.
 ends_as() {
@@ -62,6 +62,7 @@ ends_as() {
     for drop in env unprivileged; do
         rm -rf "$WAKELOG_DIR" pid stop
         "$drop" ./app up lose-child wait 3>&- &
+        eventually test -s pid
         eventually names_child
         touch stop
         wait $!

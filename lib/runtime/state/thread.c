@@ -7,11 +7,24 @@
 #include "lib/os/thread_end.h"
 #include "lib/runtime/state/lock.h"
 
+#if defined(__SANITIZE_THREAD__)
+#define HANDLERS_LACK_FRAMES
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define HANDLERS_LACK_FRAMES
+#endif
+#endif
+
 enum {
     FIRST_SLAB = 16,
     REUSE_PROBES = 2,
+#ifdef HANDLERS_LACK_FRAMES
+    /* ThreadSanitizer calls a handler from inside our atomics, as a plain function. */
+    SAME_DEPTH_BYTES = 1,
+#else
     /* More than the frames of our entry points differ by, and less than any signal frame. */
     SAME_DEPTH_BYTES = 96 * sizeof(void *),
+#endif
 };
 
 static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX};
