@@ -8,17 +8,17 @@
 #include "lib/runtime/state/lock.h"
 
 #if defined(__SANITIZE_THREAD__)
-#define HANDLERS_LACK_FRAMES
+#define WAKE_HANDLERS_LACK_FRAMES
 #elif defined(__has_feature)
 #if __has_feature(thread_sanitizer)
-#define HANDLERS_LACK_FRAMES
+#define WAKE_HANDLERS_LACK_FRAMES
 #endif
 #endif
 
 enum {
     FIRST_SLAB = 16,
     REUSE_PROBES = 2,
-#ifdef HANDLERS_LACK_FRAMES
+#ifdef WAKE_HANDLERS_LACK_FRAMES
     /* ThreadSanitizer calls a handler from inside our atomics, as a plain function. */
     SAME_DEPTH_BYTES = 1,
 #else
