@@ -173,17 +173,16 @@ static enum status refuse_contents(const struct unpacking *unpacking, const stru
     return target_refuse_head(inflow->name, inflow->head, inflow->head_length);
 }
 
-/* False unless its kind can read a pipe, and so has taken the descriptor. */
-static bool follow_pipe(struct targets *targets, struct inflow *inflow, enum status *status)
+/* The kind takes the descriptor. */
+static enum status follow_pipe(struct targets *targets, const struct inflow *inflow,
+                               const struct target_kind *kind)
 {
-    const struct target_kind *kind = target_kind_of_head(inflow->head, inflow->head_length);
-    if (!kind || !kind->open_pipe)
-        return false;
     struct target *target = NULL;
-    *status = kind->open_pipe(inflow->name, inflow->fd, inflow->head, inflow->head_length, &target);
-    if (*status == STATUS_DONE)
+    enum status status =
+        kind->open_pipe(inflow->name, inflow->fd, inflow->head, inflow->head_length, &target);
+    if (status == STATUS_DONE)
         targets_append(targets, target);
-    return true;
+    return status;
 }
 
 static enum status take_all(struct targets *targets, struct inflow *inflow, enum kind_rank least,
@@ -213,11 +212,12 @@ enum status targets_unpack(struct targets *targets, const char *path, enum kind_
         return status;
     bool is_pipe = !S_ISREG(file.st_mode);
     inflow_look_ahead(&inflow, is_pipe);
-    if (is_pipe && targets->follows_pipes && follow_pipe(targets, &inflow, &status))
-        return status;
-
     const struct target_kind *kind = target_kind_of_head(inflow.head, inflow.head_length);
-    inflow.says_if_it_waits = is_pipe && (targets->follows_pipes || (kind && kind->open_pipe));
+    bool can_follow = is_pipe && kind && kind->open_pipe;
+    if (can_follow && targets->follows_pipes)
+        return follow_pipe(targets, &inflow, kind);
+
+    inflow.says_if_it_waits = can_follow || (is_pipe && targets->follows_pipes);
     inflow_look_ahead(&inflow, false);
     kind = target_kind_of_head(inflow.head, inflow.head_length);
     if (is_pipe || !kind) {
