@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +18,7 @@
 #include "tool/base/stopwatch.h"
 #include "tool/collector/follower.h"
 #include "tool/recorder/recorded_process.h"
+#include "tool/system/descriptors.h"
 #include "tool/system/trace_folder.h"
 #include "tool/system/users.h"
 
@@ -247,15 +247,12 @@ static enum status enter_folder(struct collector *collector, const char *path)
 static void prepare_process(void)
 {
     char folder[WAKE_PATH_MAX];
-    struct rlimit files = {0};
     /* The followers work in other folders. */
     if (named_trace_folder()) {
         close(wake_folder_open(folder, false));
         setenv("WAKELOG_DIR", folder, 1);
     }
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+    descriptors_raise_limit();
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "lib/format/clock.h"
@@ -12,6 +11,7 @@
 #include "tool/archive/overlap.h"
 #include "tool/recorder/recorded_trace.h"
 #include "tool/sources/trace/trace.h"
+#include "tool/system/descriptors.h"
 
 enum {
     SPARE_DESCRIPTORS = 16,
@@ -23,13 +23,9 @@ enum {
 
 void drain_open(struct drain *drain, const struct recorded_process *process, enum drain_mode mode)
 {
-    struct rlimit files = {0};
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-    getrlimit(RLIMIT_NOFILE, &files);
-    rlim_t usable = files.rlim_cur > SPARE_DESCRIPTORS ? files.rlim_cur - SPARE_DESCRIPTORS : 0;
-    rlim_t limit = 1 + usable / DESCRIPTORS_FOR_A_TRACE;
+    uint64_t files = descriptors_raise_limit();
+    uint64_t usable = files > SPARE_DESCRIPTORS ? files - SPARE_DESCRIPTORS : 0;
+    uint64_t limit = 1 + usable / DESCRIPTORS_FOR_A_TRACE;
     *drain = (struct drain){.process = process,
                             .mode = mode,
                             .trace_folder = -1,

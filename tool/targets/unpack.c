@@ -4,9 +4,9 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "tool/system/descriptors.h"
 #include "tool/targets/inflow.h"
 
 enum { DEPTH_MAX = 4, PACK_BLOCK = 64 * 1024 };
@@ -31,19 +31,12 @@ enum kind_rank rank_of_kind(const struct target_kind *kind)
     return target_is_recording(kind) ? RANK_RECORDING : kind->start ? RANK_EVENTS : RANK_SITES;
 }
 
-/* Each copy has no name, and so needs a descriptor for as long as it is read. */
-static void allow_many_files(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-}
-
 static void take_target(struct unpacking *unpacking, struct inflow *inflow,
                         const struct target_kind *kind, struct timespec modified)
 {
+    /* Each copy has no name, and so needs a descriptor for as long as it is read. */
     if (unpacking->found.count)
-        allow_many_files();
+        descriptors_raise_limit();
     int fd = inflow_copy(inflow, kind, modified);
     if (fd < 0) {
         unpacking->status = STATUS_REFUSED;

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/inotify.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include "tool/base/interrupt.h"
 #include "tool/base/stopwatch.h"
 #include "tool/commands/rescue/deaths.h"
+#include "tool/system/descriptors.h"
 #include "tool/system/rescued_folders.h"
 #include "tool/system/trace_folder.h"
 #include "tool/system/users.h"
@@ -222,15 +222,12 @@ static void rescue_user_once(void *context, const char *name, const struct stat 
 enum status guard_deaths(uint64_t room)
 {
     struct guard guard = {.room = room, .events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
-    struct rlimit files = {0};
     guard.parent_watch =
         inotify_add_watch(guard.events, DEFAULT_FOLDERS_PARENT, IN_CREATE | IN_DELETE);
     if (guard.parent_watch < 0)
         return report(STATUS_REFUSED, "cannot watch " DEFAULT_FOLDERS_PARENT ": %s",
                       strerror(errno));
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+    descriptors_raise_limit();
     unsetenv("WAKELOG_DIR");
     signal(SIGCHLD, SIG_IGN);
     interrupt_catch();
