@@ -12,6 +12,7 @@ endif()
 
 wakelog_sources(tool_sources tool)
 list(REMOVE_ITEM tool_sources tool/cli/main.c)
+list(FILTER tool_sources EXCLUDE REGEX "/windows/|^tool/shim/")
 wakelog_names(kinds tool/sources/*/*_kind.c)
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tool/commands tool/commands/*)
 find_package(Threads REQUIRED)

@@ -10,4 +10,11 @@ void interrupt_catch(void);
 /* The signal that came, or 0. */
 int interrupt_caught(void);
 
+/* Between these two, whatever would end the command waits. They do not nest. */
+void interrupt_hold(void);
+void interrupt_release(void);
+
+/* `end` is called, and must end the command, when a page of a mapped file cannot be read. */
+void interrupt_on_lost_page(void (*end)(int signal));
+
 #endif

@@ -1,12 +1,9 @@
 /* From a typed date and time to a moment, by the calendar and the time zones. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
-#include <unistd.h>
 
-#include "tool/base/allocate.h"
+#include "tool/base/local_zone.h"
 #include "tool/base/time_words.h"
 #include "tool/base/typed_time.h"
 
@@ -36,11 +33,8 @@ static bool find_fixed_zone(struct typed_time *time)
 static struct tm today_in_zone(const struct typed_time *time, time_t now)
 {
     struct tm today = {0};
-    time_t shifted = now + time->offset;
-    if (time->has_offset)
-        gmtime_r(&shifted, &today);
-    else
-        localtime_r(&now, &today);
+    time_t shifted = now + (time->has_offset ? time->offset : local_zone_at(now).offset);
+    gmtime_r(&shifted, &today);
     return today;
 }
 
@@ -69,15 +63,13 @@ static const char *find_local_time(const struct typed_time *time, time_t as_utc,
 {
     int found = 0;
     for (int side = -1; side <= 1; side += 2) {
-        struct tm local = {0};
         time_t near = as_utc + (time_t)side * DAY_SECONDS;
-        localtime_r(&near, &local);
-        time_t guess = as_utc - local.tm_gmtoff;
-        localtime_r(&guess, &local);
+        time_t guess = as_utc - local_zone_at(near).offset;
+        struct zone_moment local = local_zone_at(guess);
         bool is_named =
-            !*time->zone || strchr(time->zone, '/') || strcasecmp(time->zone, local.tm_zone) == 0;
+            !*time->zone || strchr(time->zone, '/') || strcasecmp(time->zone, local.name) == 0;
         bool starts_day = time->hour == ABSENT && side < 0;
-        if (!is_named || (guess + local.tm_gmtoff != as_utc && !starts_day) ||
+        if (!is_named || (guess + local.offset != as_utc && !starts_day) ||
             (found && (guess == *seconds || time->hour == ABSENT)))
             continue;
         *seconds = guess;
@@ -108,24 +100,12 @@ static const char *find_time(struct typed_time time, time_t now, time_t *seconds
     return time.has_offset ? NULL : find_local_time(&time, as_utc, seconds);
 }
 
-/* The C library converts only in the zone that TZ names, and takes one that it lacks for UTC. */
 static const char *find_time_in_place(const struct typed_time *time, time_t now, time_t *seconds)
 {
-    char path[32 + ZONE_NAME_MAX];
-    snprintf(path, sizeof path, "/usr/share/zoneinfo/%s", time->zone);
-    if (access(path, R_OK) != 0)
+    if (!local_zone_enter(time->zone))
         return "there is no such time zone on this machine";
-    const char *own = getenv("TZ");
-    char *saved = own ? must_copy(own) : NULL;
-    setenv("TZ", time->zone, 1);
-    tzset();
     const char *fault = find_time(*time, now, seconds);
-    if (saved)
-        setenv("TZ", saved, 1);
-    else
-        unsetenv("TZ");
-    tzset();
-    free(saved);
+    local_zone_leave();
     return fault;
 }
 

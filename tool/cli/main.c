@@ -1,14 +1,15 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/format/site.h"
 #include "lib/os/clock.h"
 #include "tool/cli/command.h"
 #include "tool/cli/help.h"
 #include "tool/cli/run_command.h"
+#include "tool/system/streams.h"
 
 static bool is_either(const char *word, const char *one, const char *other)
 {
@@ -36,7 +37,7 @@ static int run_help(const char *topic)
 
 static int dispatch(int argc, char **argv)
 {
-    if (argc > 0 && strcmp(basename(argv[0]), "logset") == 0)
+    if (argc > 0 && strcmp(wake_base_name(argv[0]), "logset") == 0)
         return run_named("logset", argc, argv);
     if (argc < 2) {
         print_overview(stderr);
@@ -74,17 +75,9 @@ static int finish_output(int status)
                   error ? strerror(error) : "");
 }
 
-/* Or a file would take the number of a closed one, and get our messages. Writes still fail. */
-static void hold_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            open("/dev/null", O_RDONLY | O_CLOEXEC);
-}
-
 int main(int argc, char **argv)
 {
-    hold_standard_descriptors();
+    streams_prepare();
     wake_clocks_align();
     return finish_output(dispatch(argc, argv));
 }

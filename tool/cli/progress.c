@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "tool/base/stopwatch.h"
+#include "tool/system/streams.h"
 
 enum { FIRST_DRAW_MS = 500, REDRAW_MS = 100, BAR_WIDTH = 30 };
 
@@ -34,8 +34,8 @@ void progress_end(struct progress *progress)
 /* A line that wraps could not be drawn over. */
 static int usable_columns(void)
 {
-    struct winsize size;
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col - 1 : 79;
+    int columns = streams_terminal_columns();
+    return columns ? columns - 1 : 79;
 }
 
 void progress_draw(struct progress *progress)

@@ -1,16 +1,17 @@
 #include "tool/explain/destination.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "lib/format/layout.h"
 #include "lib/printf/output_list.h"
 #include "tool/system/proc.h"
 
 /* In another pid namespace its pid may be a stranger's here, hence the look at the executable. */
-static bool find_stream(const struct program *program, const char *name, char file[PATH_MAX])
+static bool find_stream(const struct program *program, int fd, char file[PATH_MAX])
 {
-    return program->state == STATE_RUNNING && proc_read_link(program->pid, "exe", file) &&
-           strcmp(file, program->executable) == 0 && proc_read_link(program->pid, name, file);
+    return program->state == STATE_RUNNING && proc_executable(program->pid, file) &&
+           strcmp(file, program->executable) == 0 && proc_stream_file(program->pid, fd, file);
 }
 
 /* Returns whether it is a standard error that somebody can see. */
@@ -24,7 +25,8 @@ static bool add_output(struct wake_buffer *out, const struct program *program,
                                                            : "the ");
     wake_buffer_add(out, item->name, item->length);
     bool known =
-        is_stream && find_stream(program, item->kind == WAKE_TO_STDERR ? "fd/2" : "fd/1", file);
+        is_stream &&
+        find_stream(program, item->kind == WAKE_TO_STDERR ? STDERR_FILENO : STDOUT_FILENO, file);
     if (known) {
         wake_buffer_add_text(out, ", which is ");
         wake_buffer_add_text(out, file);

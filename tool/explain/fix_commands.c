@@ -88,23 +88,6 @@ void print_site(FILE *out, const char *indent, const struct wake_site_info *site
     print_buffer(out, &line);
 }
 
-void add_shell_word(struct wake_buffer *out, const char *text)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,";
-    if (*text && !text[strspn(text, plain)]) {
-        wake_buffer_add_text(out, text);
-        return;
-    }
-    wake_buffer_add_char(out, '\'');
-    for (; *text; text++) {
-        if (*text == '\'')
-            wake_buffer_add_text(out, "'\\'");
-        wake_buffer_add_char(out, *text);
-    }
-    wake_buffer_add_char(out, '\'');
-}
-
 void add_site_keyword(struct wake_buffer *out, const struct wake_keyword *keyword,
                       const struct wake_site_info *site)
 {
@@ -150,19 +133,21 @@ void add_selection(struct wake_buffer *out, const struct wake_rules *selector, c
     }
 }
 
-void suggest_restart(FILE *out, const char *executable, const char *settings,
+void suggest_restart(FILE *out, const char *executable, const char *setting,
                      struct wake_buffer *rules)
 {
     WAKE_SCOPED_BUFFER command = {0};
-    wake_buffer_add_text(&command, settings);
+    if (*setting)
+        add_shell_setting(&command, setting);
     if (rules) {
-        wake_buffer_add_text(&command, "WAKELOG=");
-        add_shell_word(&command, wake_buffer_text(rules));
-        wake_buffer_add_char(&command, ' ');
+        WAKE_SCOPED_BUFFER variable = {0};
+        wake_buffer_add_text(&variable, "WAKELOG=");
+        wake_buffer_add_text(&variable, wake_buffer_text(rules));
+        add_shell_setting(&command, wake_buffer_text(&variable));
     }
-    bool is_program = *executable && !strstr(wake_base_name(executable), ".so");
-    wake_buffer_add_text(&command, is_program && !strchr(executable, '/') ? "./" : "");
-    add_shell_word(&command, is_program ? executable : "PROGRAM");
+    const char *name = wake_base_name(executable);
+    bool is_program = *name && !strstr(name, ".so") && !strcasestr(name, ".dll");
+    add_shell_program(&command, is_program ? executable : NULL);
     say(out, "    %s", wake_buffer_text(&command));
 }
 

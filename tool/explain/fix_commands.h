@@ -6,6 +6,7 @@
 
 #include "lib/rules/keywords.h"
 #include "tool/model/target.h"
+#include "tool/system/shell.h"
 
 struct fix_context {
     FILE *out;
@@ -35,8 +36,6 @@ void print_list_line(const struct wake_site_info *site, unsigned flags);
 /* The same within an answer. */
 void print_site(FILE *out, const char *indent, const struct wake_site_info *site, unsigned flags);
 
-/* Appends `text` as one word of a shell command. */
-void add_shell_word(struct wake_buffer *out, const char *text);
 /* Appends "KEYWORD NAME ", with a wildcard for each character that a rule cannot hold. */
 void add_site_keyword(struct wake_buffer *out, const struct wake_keyword *keyword,
                       const struct wake_site_info *site);
@@ -47,9 +46,8 @@ void add_selection(struct wake_buffer *out, const struct wake_rules *selector, c
 
 /* The command that applies `rules`: now if that can be done, else at the program's next start. */
 void suggest_rules(const struct fix_context *fix, const char *option, struct wake_buffer *rules);
-/* The command that starts the program with `settings`, as "A=b ", and `rules`, which may be NULL.
- */
-void suggest_restart(FILE *out, const char *executable, const char *settings,
+/* The command that starts the program with `setting`, "A=b" or "", and `rules`, unless NULL. */
+void suggest_restart(FILE *out, const char *executable, const char *setting,
                      struct wake_buffer *rules);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds the traces of a live process through /proc, whatever its user, root or namespace. */
+/* Finds the traces of a live process by what it maps. */
 #ifndef WAKE_TOOL_SYSTEM_PROCESS_H
 #define WAKE_TOOL_SYSTEM_PROCESS_H
 

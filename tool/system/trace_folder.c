@@ -1,6 +1,5 @@
 #include "tool/system/trace_folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@
 #include "lib/format/life.h"
 #include "lib/format/site.h"
 #include "tool/base/allocate.h"
+#include "tool/system/folder_visit.h"
 #include "tool/system/rescued_folders.h"
 
 const char *named_trace_folder(void)
@@ -148,14 +148,10 @@ static void read_entries(struct trace_folder *folder, int fd)
         return;
     }
     struct wake_present present = wake_present_now();
-    struct dirent **entries = NULL;
-    int count = scandirat(fd, ".", &entries, NULL, NULL);
-    folder->error = count < 0 ? errno : 0;
-    for (int i = 0; i < count; i++) {
-        add_entry(folder, fd, entries[i]->d_name, &present);
-        free(entries[i]);
-    }
-    free((void *)entries);
+    WAKE_SCOPED_BUFFER names = {0};
+    folder->error = folder_list(fd, &names);
+    for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1)
+        add_entry(folder, fd, names.data + at, &present);
     close(fd);
 }
 

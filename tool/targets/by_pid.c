@@ -1,9 +1,9 @@
-/* From a pid to its run: through /proc while the process lives, and by the folder afterwards. */
+/* From a pid to its run: by its mappings while the process lives, and by the folder afterwards. */
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 
 #include "tool/sources/trace/trace.h"
+#include "tool/system/proc.h"
 #include "tool/system/process.h"
 #include "tool/targets/runs.h"
 
@@ -35,7 +35,7 @@ static enum status explain_untraced(uint32_t pid, int maps_error, const char *fo
     if (maps_error == EACCES || maps_error == EPERM)
         return report(STATUS_REFUSED, "cannot look into process %" PRIu32 ": %s; try sudo", pid,
                       strerror(maps_error));
-    if (kill((pid_t)pid, 0) != 0 && errno == ESRCH)
+    if (!proc_exists(pid))
         return report(STATUS_NO_MATCH, "no process %" PRIu32 ", and no trace of one in %s", pid,
                       folder);
     return report(STATUS_NO_MATCH,

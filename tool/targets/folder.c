@@ -1,6 +1,5 @@
 /* A folder as a target. */
 #include <errno.h>
-#include <fts.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -8,35 +7,6 @@
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/targets/runs.h"
-
-static int by_name(const FTSENT **left, const FTSENT **right)
-{
-    return strverscmp((*left)->fts_name, (*right)->fts_name);
-}
-
-bool folder_visit(const char *path, bool reports_errors,
-                  void (*visit)(void *, const char *, const struct stat *), void *context)
-{
-    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    bool is_whole = walk != NULL;
-    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        int info = entry->fts_info;
-        /* Copying tools write a file under a hidden name first. */
-        if (entry->fts_level && *entry->fts_name == '.') {
-            fts_set(walk, entry, FTS_SKIP);
-        } else if (info == FTS_F) {
-            visit(context, entry->fts_path, entry->fts_statp);
-        } else if ((info == FTS_DNR || info == FTS_ERR || info == FTS_NS) &&
-                   entry->fts_errno != ENOENT) {
-            is_whole = false;
-            if (reports_errors)
-                report(STATUS_REFUSED, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
-        }
-    }
-    if (walk)
-        fts_close(walk);
-    return is_whole;
-}
 
 bool target_is_recording(const struct target_kind *kind)
 {

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "lib/os/new_file.h"
 #include "tool/system/scratch.h"
 
 enum { BLOCK = 128 * 1024, PAGE = 4096, PAUSE_MS = 200, LONG_SILENCE_MS = 2000 };
@@ -90,12 +90,11 @@ static bool refuse_folder(const struct scratch_copy *copy, const char *why)
 static bool write_out(struct scratch_copy *copy, size_t from, size_t to)
 {
     static uint64_t taken;
-    struct statvfs folder;
+    struct wake_file_system folder;
     if (from == to)
         return true;
     taken += to - from;
-    if (fstatvfs(copy->fd, &folder) == 0 && folder.f_blocks &&
-        taken + (to - from) > (uint64_t)folder.f_bavail * folder.f_frsize)
+    if (wake_file_system_of(copy->fd, &folder) && taken + (to - from) > folder.available)
         return refuse_folder(copy, "it would take over half of the free space");
     while (from < to) {
         ssize_t done = pwrite(copy->fd, copy->block + from, to - from, (off_t)(copy->size + from));

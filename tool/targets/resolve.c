@@ -7,6 +7,7 @@
 #include "kernel/interface.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
+#include "tool/system/shell.h"
 #include "tool/targets/ignored_input.h"
 #include "tool/targets/runs.h"
 
@@ -258,7 +259,7 @@ struct target_word target_word_read(const char *word)
         return (struct target_word){WORD_NAME, name};
     if (strcmp(word, "kernel") == 0 || strcmp(word, "kernel:previous") == 0)
         return (struct target_word){WORD_KERNEL, word};
-    bool is_file = strchr(word, '/') || strcmp(word, "-") == 0;
+    bool is_file = word_is_path(word) || strcmp(word, "-") == 0;
     return (struct target_word){is_file ? WORD_FILE : WORD_NAME_OR_FILE, word};
 }
 

@@ -12,4 +12,8 @@
 void run_stacks_add(struct stacks *stacks, struct target *const *targets, size_t count,
                     uint32_t live_pid, const struct binary_search *search);
 
+/* The part of that which each system does in its own way: for a run that has no stored stacks. */
+void run_stacks_resolve(struct stacks *stacks, struct target *const *targets, size_t count,
+                        uint32_t live_pid, const struct binary_search *search);
+
 #endif

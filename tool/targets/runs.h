@@ -2,6 +2,7 @@
 #ifndef WAKE_TOOL_TARGETS_RUNS_H
 #define WAKE_TOOL_TARGETS_RUNS_H
 
+#include "tool/system/folder_visit.h"
 #include "tool/system/trace_folder.h"
 #include "tool/targets/unpack.h"
 
@@ -22,11 +23,6 @@ void targets_join_runs(const struct targets *targets, size_t first);
 enum status targets_add_pid(struct targets *targets, uint32_t pid);
 
 /* folder.c: a folder as a target is the traces and archives in it, at any depth. */
-
-/* Visits the regular files under `path`, or that file, by name. False if any was out of reach. */
-bool folder_visit(const char *path, bool reports_errors,
-                  void (*visit)(void *context, const char *path, const struct stat *file),
-                  void *context);
 
 /* A rotation between listing and opening would hide a file, so a folder that changes is read again.
  */

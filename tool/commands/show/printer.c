@@ -7,6 +7,7 @@
 #include "lib/os/clock.h"
 #include "lib/printf/calendar.h"
 #include "lib/printf/escape.h"
+#include "tool/base/local_zone.h"
 
 enum { WRITE_SIZE = 240 * 1024 };
 
@@ -82,9 +83,8 @@ __attribute__((noinline)) static bool add_bare(struct printer *printer, const st
 static int32_t utc_offset_at(struct printer *printer, uint64_t ns)
 {
     time_t second = (time_t)(ns / WAKE_NS_PER_S);
-    struct tm local;
     if (printer->offset_second != (uint64_t)second + 1)
-        printer->utc_offset = localtime_r(&second, &local) ? (int32_t)local.tm_gmtoff : 0;
+        printer->utc_offset = local_zone_at(second).offset;
     printer->offset_second = (uint64_t)second + 1;
     return printer->utc_offset;
 }

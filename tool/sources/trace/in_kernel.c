@@ -1,12 +1,11 @@
 /* Where the trace of wakelog.ko differs from a program's: see kernel/interface.h. */
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/magic.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "kernel/interface.h"
 #include "tool/sources/trace/private.h"
+#include "tool/system/proc.h"
 
 bool trace_is_kernels(const struct target *target)
 {
@@ -17,11 +16,10 @@ bool trace_is_kernels(const struct target *target)
 /* A file in /proc fails once its module has gone. Of a copy nothing is known. */
 enum wake_life trace_life_in_kernel(int fd, const struct wake_header_extra *extra)
 {
-    struct statfs system;
     char byte = 0;
     if (!extra->unended)
         return WAKE_LIFE_ENDED;
-    if (fstatfs(fd, &system) != 0 || system.f_type != PROC_SUPER_MAGIC)
+    if (!proc_holds_file(fd))
         return WAKE_LIFE_UNKNOWN;
     return pread(fd, &byte, 1, 0) == 1 ? WAKE_LIFE_RUNNING : WAKE_LIFE_ENDED;
 }

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -15,6 +14,7 @@
 #include "lib/format/recorder.h"
 #include "lib/format/windows.h"
 #include "lib/os/file.h"
+#include "tool/base/interrupt.h"
 #include "tool/sources/trace/private.h"
 
 enum { DESCRIPTORS_KEPT_FREE = 8 };
@@ -203,7 +203,7 @@ static enum status open_file(const char *path, int fd, bool may_write, struct ta
     if (may_write && wake_head_read(fd, &head) &&
         trace_life_of(trace, fd, &head.header.identity, &head.extra) == WAKE_LIFE_RUNNING)
         reopen_for_writing(trace);
-    signal(SIGBUS, on_lost_page);
+    interrupt_on_lost_page(on_lost_page);
     if (fstat(trace->fd, &status) == 0)
         bytes = mmap(NULL, (size_t)status.st_size,
                      PROT_READ | (trace->write_error ? 0 : PROT_WRITE), MAP_SHARED, trace->fd, 0);

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "lib/format/pool_parts.h"
+#include "lib/os/new_file.h"
 #include "tool/sources/trace/private.h"
 
 enum { RESIZE_LOCK_BYTE = 7 };
@@ -23,7 +23,7 @@ static enum status plan_resize(struct trace *trace, const struct resize *resize,
     struct wake_image *image = &trace->image;
     const char *path = trace->target.path;
     uint64_t unit = image->geometry.unit_size;
-    struct statvfs system;
+    struct wake_file_system system;
     if (trace->is_kernels)
         return report(
             STATUS_REFUSED,
@@ -44,10 +44,10 @@ static enum status plan_resize(struct trace *trace, const struct resize *resize,
     if (*added && wake_extra(image)->part_count >= WAKE_POOL_PARTS)
         return report(STATUS_REFUSED, "--size %s: %s has grown %d times, which is the limit",
                       resize->typed, path, WAKE_POOL_PARTS);
-    if (fstatvfs(trace->fd, &system) == 0 && system.f_blocks &&
-        (uint64_t)system.f_bavail * system.f_frsize < bytes_of_part(&image->geometry, *added))
+    if (wake_file_system_of(trace->fd, &system) &&
+        system.available < bytes_of_part(&image->geometry, *added))
         return report(STATUS_REFUSED, "--size %s: the file system of %s has only %" PRIu64 "M free",
-                      resize->typed, path, (uint64_t)system.f_bavail * system.f_frsize >> 20);
+                      resize->typed, path, system.available >> 20);
     return STATUS_DONE;
 }
 

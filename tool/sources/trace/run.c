@@ -1,6 +1,5 @@
 /* The open traces of one run, and which of them has its main process. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "lib/format/ending.h"
 #include "lib/format/members.h"
@@ -35,10 +34,10 @@ static uint32_t flags_of_life(const struct wake_member *member)
         wake_own_pid_namespace(&own_namespace);
     if (member->pid_namespace != own_namespace)
         return WAKE_MEMBER_ALIVE;
-    pid_t session = getsid((pid_t)member->pid);
-    if (session < 0 || proc_is_zombie(member->pid))
+    uint32_t session = 0;
+    if (!proc_session(member->pid, &session))
         return 0;
-    return WAKE_MEMBER_ALIVE | ((uint32_t)session != member->session ? WAKE_MEMBER_NEW_SESSION : 0);
+    return WAKE_MEMBER_ALIVE | (session != member->session ? WAKE_MEMBER_NEW_SESSION : 0);
 }
 
 static void add_members(struct member_list *list, struct trace *trace)

@@ -1,10 +1,11 @@
 /* A trace file, running or ended. */
 #include <errno.h>
-#include <signal.h>
+#include <unistd.h>
 
 #include "lib/format/crash_slots.h"
 #include "lib/format/notice_ring.h"
 #include "lib/rules/apply_rules.h"
+#include "tool/base/interrupt.h"
 #include "tool/sources/trace/private.h"
 
 /* The whole of a trace of the default size, so that a running one is read as one snapshot. */
@@ -60,17 +61,13 @@ static enum status change(struct target *target, const struct change *wanted)
         return STATUS_REFUSED;
 
     /* So that Ctrl-C leaves no change without its notice, and no switch slow. */
-    sigset_t blocked;
-    sigset_t before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGBUS);
-    sigprocmask(SIG_BLOCK, &blocked, &before);
+    interrupt_hold();
     int result = wake_apply_rules(&trace->image, wanted->batch, &trace->rules);
     if (result == 0 && wanted->text)
         wake_notice_add(&trace->image, WAKE_NOTICE_CONTROL, 0, "", wanted->text);
     if (result == 0)
         result = trace_tell_kernel(trace, wanted->batch);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    interrupt_release();
     if (result == -ENOSPC)
         return report(STATUS_REFUSED,
                       "%s: no room to remember more rules; 'wakelog set --reset' forgets them",

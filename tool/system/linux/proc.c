@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "lib/format/clock.h"
@@ -69,6 +71,22 @@ bool proc_read_link(uint32_t pid, const char *name, char target[PATH_MAX])
     return length > 0;
 }
 
+bool proc_executable(uint32_t pid, char path[PATH_MAX])
+{
+    return proc_read_link(pid, "exe", path);
+}
+
+bool proc_stream_file(uint32_t pid, int fd, char path[PATH_MAX])
+{
+    return proc_read_link(pid, fd == STDERR_FILENO ? "fd/2" : "fd/1", path);
+}
+
+bool proc_holds_file(int fd)
+{
+    struct statfs system;
+    return fstatfs(fd, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
 /* Where field `number` starts in `text`; NULL if there is none. */
 static const char *stat_field(uint32_t pid, int number, char text[STAT_SIZE])
 {
@@ -96,10 +114,21 @@ bool proc_is_zombie(uint32_t pid)
     return threads && strtoul(threads, NULL, 10) <= 1;
 }
 
+bool proc_exists(uint32_t pid)
+{
+    return pid && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno != ESRCH);
+}
+
 bool proc_is_alive(uint32_t pid)
 {
-    return pid && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno != ESRCH) &&
-           !proc_is_zombie(pid);
+    return proc_exists(pid) && !proc_is_zombie(pid);
+}
+
+bool proc_session(uint32_t pid, uint32_t *session)
+{
+    pid_t found = getsid((pid_t)pid);
+    *session = (uint32_t)found;
+    return found >= 0 && !proc_is_zombie(pid);
 }
 
 bool proc_is_younger(uint32_t pid, unsigned ms)

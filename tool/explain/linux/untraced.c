@@ -158,11 +158,11 @@ bool explain_untraced_process(const char *word, const struct wake_rules *selecto
         say(stdout,
             "No trace: it runs with WAKELOG_SIZE=0, so it cannot be switched from outside.");
         say(stdout, "  Start it again with room for one:");
-        suggest_restart(stdout, process.executable, "WAKELOG_SIZE=8M ", &rules);
+        suggest_restart(stdout, process.executable, "WAKELOG_SIZE=8M", &rules);
     } else if (any_entry(&process, "environ", '\0', gives_rules)) {
         say(stdout, "No trace: it has sites, but could not make a file, and said why on stderr.");
         say(stdout, "  Start it again with a folder that it can write to:");
-        suggest_restart(stdout, process.executable, "WAKELOG_DIR=FOLDER ", &rules);
+        suggest_restart(stdout, process.executable, "WAKELOG_DIR=FOLDER", &rules);
     } else {
         say(stdout, "No trace: it has sites, so they were built with -DWAKE_PASSIVE, unless it "
                     "warned on stderr that it could not make a file.");

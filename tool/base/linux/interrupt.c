@@ -7,6 +7,7 @@
 enum { GRACE_SECONDS = 5 };
 
 static volatile sig_atomic_t caught;
+static sigset_t blocked_before;
 
 static void remember_signal(int number)
 {
@@ -29,4 +30,22 @@ void interrupt_catch(void)
 int interrupt_caught(void)
 {
     return caught;
+}
+
+void interrupt_hold(void)
+{
+    sigset_t blocked;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGBUS);
+    sigprocmask(SIG_BLOCK, &blocked, &blocked_before);
+}
+
+void interrupt_release(void)
+{
+    sigprocmask(SIG_SETMASK, &blocked_before, NULL);
+}
+
+void interrupt_on_lost_page(void (*end)(int signal))
+{
+    signal(SIGBUS, end);
 }
