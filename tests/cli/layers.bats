@@ -81,6 +81,19 @@ finds() {
     done
 }
 
+@test "a test for a system in the command, outside that system's folder" {
+    add tool/base/windows/a.c '#ifdef _WIN32' '#endif'
+    add tool/base/a.c '#ifdef _WIN32' '#endif'
+    finds 'tool/base/a.c:1: tests _WIN32'
+}
+
+@test "the command's portable code includes a header of one system" {
+    add tool/system/windows/a.h ''
+    add tool/commands/show/windows/a.c '#include "tool/system/windows/a.h"'
+    add tool/commands/show/a.c '#include "tool/system/windows/a.h"'
+    finds 'show/a.c:1: includes tool/system/windows/a.h, which is for windows alone'
+}
+
 @test "assembly in portable code" {
     add lib/base/hash.c '__asm__ volatile("nop");'
     finds 'inline assembly'
