@@ -116,7 +116,9 @@ END
 "{:5.}", 1.5|a spec is
 "{}", std::pair<int, int>()|needs a std::formatter
 END
-    for compiler in g++ 'clang++ -DWAKE_DISABLE -ferror-limit=0'; do
+    local second='clang++ -ferror-limit=0'
+    command -v clang++ >/dev/null || second=g++
+    for compiler in g++ "$second -DWAKE_DISABLE"; do
         while IFS='|' read -r arguments reason; do
             printf '#include <wakelog.hpp>\nvoid f() { WAKE_INFO_FMT(%s); }\n' "$arguments" >bad.cc
             # shellcheck disable=SC2086 # the compiler comes with options

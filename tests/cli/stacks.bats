@@ -95,6 +95,7 @@ split_files_may_move() {
 }
 
 @test "split DWARF is found in a folder, and in a package" {
+    command -v dwp >/dev/null || skip "dwp is not installed"
     split_files_may_move g++ dwp -gdwarf-4
     command -v clang++ >/dev/null && command -v llvm-dwp >/dev/null || skip "needs clang and llvm-dwp"
     split_files_may_move clang++ llvm-dwp -gdwarf-5

@@ -40,11 +40,12 @@ check_levels() {
 check_gcc_lto() {
     compile_probe -O3 -flto
     check_probe
+    need ld.gold
     check_probe -flto-partition=max -fuse-ld=gold
 }
 
 check_clang_lto() {
-    need "$COMPILER" ld.lld
+    need "$COMPILER" ld.lld ld.gold
     compile_probe -O3 -flto
     check_probe -fuse-ld=lld
     compile_probe -O2 -flto=thin
