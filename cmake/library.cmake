@@ -1,5 +1,6 @@
 # libwakelog, shared and static. It links libc alone.
-wakelog_sources(common_sources lib/arch lib/os/unix lib/os/${system} lib/base lib/format lib/printf lib/rules)
+wakelog_sources(common_sources lib/arch ${system_folders} lib/base lib/format lib/printf lib/rules)
+list(APPEND common_sources lib/os/folder.c)
 wakelog_sources(runtime_sources lib/runtime)
 
 add_library(wakelog_common OBJECT ${common_sources})
@@ -10,7 +11,9 @@ target_compile_definitions(wakelog_runtime PRIVATE WAKE_SHARED_LIBRARY)
 foreach(part wakelog_common wakelog_runtime wakelog_static_runtime)
   target_link_libraries(${part} PRIVATE wakelog_internal)
   target_compile_definitions(${part} PRIVATE _TIME_BITS=64) # for 32-bit CPUs
-  target_compile_options(${part} PRIVATE -ffunction-sections -fno-plt)
+  if(NOT WIN32)
+    target_compile_options(${part} PRIVATE -ffunction-sections -fno-plt)
+  endif()
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                            LINKER_LANGUAGE C)
 endforeach()
@@ -28,6 +31,9 @@ set_target_properties(wakelog_static PROPERTIES OUTPUT_NAME wakelog EXPORT_NAME 
 
 set(version_script ${PROJECT_SOURCE_DIR}/cmake/libwakelog.map)
 set_target_properties(wakelog PROPERTIES SOVERSION 1 LINK_DEPENDS ${version_script})
+if(WIN32)
+  return()
+endif()
 if(system STREQUAL posix) # its linker may know none of the options below
   find_package(Threads REQUIRED)
   target_link_libraries(wakelog PRIVATE ${CMAKE_THREAD_LIBS_INIT})

@@ -1,13 +1,16 @@
 /*
  * Private to wakelog.h: the one place that decides what a platform gets. The library reads it too.
  *
- *   WAKE_TIER_LINUX_  everything; cpu.h and lib/arch know the CPU
- *   WAKE_TIER_PLAIN_  rules, printing and sinks on any POSIX system, and no trace
+ *   WAKE_TIER_LINUX_    everything; cpu.h and lib/arch know the CPU
+ *   WAKE_TIER_WINDOWS_  sites, the trace and outputs, on x86-64
+ *   WAKE_TIER_PLAIN_    rules, printing and sinks on any POSIX system, and no trace
  */
 #ifndef WAKELOG_TIER_H
 #define WAKELOG_TIER_H
 
-#if defined(WAKE_PLAIN) || !defined(__linux__) || defined(__ANDROID__)
+#if defined(_WIN64) && defined(__x86_64__)
+#define WAKE_TIER_WINDOWS_
+#elif defined(WAKE_PLAIN) || !defined(__linux__) || defined(__ANDROID__)
 #define WAKE_TIER_PLAIN_
 #elif __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #define WAKE_TIER_PLAIN_

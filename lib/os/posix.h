@@ -22,18 +22,4 @@ static inline uint64_t wake_boot_ns(void)
     return wake_monotonic_ns();
 }
 
-static inline const char *wake_find_or_end(const char *text, char wanted)
-{
-    const char *found = strchr(text, wanted);
-    return found ? found : text + strlen(text);
-}
-
-static inline const char *wake_find_last(const char *bytes, char wanted, size_t length)
-{
-    while (length-- > 0)
-        if (bytes[length] == wanted)
-            return bytes + length;
-    return NULL;
-}
-
 #endif

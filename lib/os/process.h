@@ -29,6 +29,9 @@ const char *wake_program_name(void);
 void wake_executable_path(char *path, size_t size);
 void wake_host_name(char *name, size_t size);
 
+/* As getenv, and in UTF-8 where the system has an encoding. */
+const char *wake_environment(const char *name);
+
 /* False if it would have to wait. */
 bool wake_random_word(uint64_t *word);
 

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <time.h>
@@ -51,6 +52,11 @@ struct wake_interruptions {
     sigset_t signals;
     int cancel_state;
 };
+
+static inline bool wake_path_is_absolute(const char *path)
+{
+    return *path == '/';
+}
 
 /* Android cannot cancel a thread. */
 static inline int wake_cancellation_hold(void)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lib/os/loaded_objects.h"
+#include "lib/os/signal_stack.h"
 #include "lib/os/system.h"
 
 #if defined __linux__ && defined _GNU_SOURCE
@@ -55,6 +56,16 @@ bool wake_own_pid_namespace(uint32_t *number)
 {
     *number = 0;
     return true;
+}
+
+bool wake_may_be_on_signal_stack(void)
+{
+#ifdef SS_ONSTACK
+    stack_t current;
+    return sigaltstack(NULL, &current) != 0 || current.ss_flags & SS_ONSTACK;
+#else
+    return false;
+#endif
 }
 
 bool wake_libc_has_started(void)

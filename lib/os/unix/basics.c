@@ -1,6 +1,7 @@
 /* What needs nothing beyond POSIX. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -41,20 +42,6 @@ int wake_working_folder(char *path, size_t size)
     return getcwd(path, size) ? 0 : -errno;
 }
 
-char *wake_name_add_number(char *end, uint64_t value, unsigned base, unsigned digits)
-{
-    char text[20];
-    size_t first = sizeof text;
-    do {
-        text[--first] = "0123456789abcdef"[value % base];
-        value /= base;
-    } while (first && (value || sizeof text - first < digits));
-    memcpy(end, text + first, sizeof text - first);
-    end += sizeof text - first;
-    *end = '\0';
-    return end;
-}
-
 uint32_t wake_page_size(void)
 {
     return (uint32_t)sysconf(_SC_PAGESIZE);
@@ -68,6 +55,11 @@ uint64_t wake_address_space_limit(void)
         return (uint64_t)limit.rlim_cur;
 #endif
     return SIZE_MAX;
+}
+
+const char *wake_environment(const char *name)
+{
+    return getenv(name);
 }
 
 uint32_t wake_own_pid(void)

@@ -1,19 +1,9 @@
-/* With no trace there is nowhere to record a crash, so the plain tier takes no signal. */
+/* Only Linux records a crash, so the other systems take no signal. */
 #include <errno.h>
 
 #include "lib/os/signal_stack.h"
 #include "lib/os/signals.h"
 #include "lib/os/snapshot.h"
-
-bool wake_may_be_on_signal_stack(void)
-{
-#ifdef SS_ONSTACK
-    stack_t current;
-    return sigaltstack(NULL, &current) != 0 || current.ss_flags & SS_ONSTACK;
-#else
-    return false;
-#endif
-}
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"

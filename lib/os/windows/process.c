@@ -1,0 +1,121 @@
+#include "lib/os/process.h"
+
+#include <stdatomic.h>
+#include <wchar.h>
+
+#include "lib/os/lock.h"
+#include "lib/os/memory.h"
+#include "lib/os/windows/win32.h"
+
+uint32_t wake_own_pid(void)
+{
+    return GetCurrentProcessId();
+}
+
+typedef LONG process_query(HANDLE process, int question, void *answer, ULONG size, ULONG *used);
+
+uint32_t wake_parent_pid(void)
+{
+    uintptr_t basic[6] = {0}; /* PROCESS_BASIC_INFORMATION, which ends with it */
+    process_query *query =
+        (process_query *)wake_win32_find(L"ntdll.dll", "NtQueryInformationProcess");
+    return query && query(GetCurrentProcess(), 0, basic, sizeof basic, NULL) == 0
+               ? (uint32_t)basic[5]
+               : 0;
+}
+
+/* One that no Linux has, so that none looks for these pids among its own. */
+bool wake_own_pid_namespace(uint32_t *number)
+{
+    *number = 1;
+    return true;
+}
+
+static char windows_program_name[3 * MAX_PATH];
+
+static void find_program_name(void)
+{
+    wchar_t path[WAKE_PATH_MAX] = L"";
+    GetModuleFileNameW(NULL, path, WAKE_PATH_MAX - 1);
+    wchar_t *slash = wcsrchr(path, L'\\'), *name = slash ? slash + 1 : path;
+    wchar_t *suffix = wcsrchr(name, L'.');
+    if (suffix && CompareStringOrdinal(suffix, -1, L".exe", -1, TRUE) == CSTR_EQUAL)
+        *suffix = L'\0';
+    wake_narrow_text(windows_program_name, sizeof windows_program_name, name);
+}
+
+/* Without ".exe", so that a program has one name on every system. */
+const char *wake_program_name(void)
+{
+    static struct wake_once once = WAKE_ONCE_INIT;
+    wake_run_once(&once, find_program_name);
+    return windows_program_name;
+}
+
+void wake_executable_path(char *path, size_t size)
+{
+    wchar_t wide[WAKE_PATH_MAX] = L"";
+    GetModuleFileNameW(NULL, wide, WAKE_PATH_MAX - 1);
+    if (wake_narrow_path(path, size, wide) != 0)
+        memset(path, 0, size);
+}
+
+void wake_host_name(char *name, size_t size)
+{
+    wchar_t wide[256];
+    DWORD length = sizeof wide / sizeof *wide;
+    if (GetComputerNameExW(ComputerNameDnsHostname, wide, &length))
+        wake_narrow_text(name, size, wide);
+}
+
+/* Only unique: the system's generator may load a library, perhaps under the loader's lock. */
+bool wake_random_word(uint64_t *word)
+{
+    LUID unique;
+    if (!AllocateLocallyUniqueId(&unique))
+        return false;
+    uint64_t count = (uint64_t)unique.HighPart << 32 | unique.LowPart;
+    *word = (count * UINT64_C(0x9e3779b97f4a7c15) ^ wake_wall_ns()) * UINT64_C(0xd6e8feb86659fd93);
+    return true;
+}
+
+/* Values are kept for good, as getenv keeps them, and each only once. */
+struct kept_value {
+    struct kept_value *next;
+    const char *text;
+    wchar_t wide[];
+};
+
+static const char *keep_value(struct kept_value *fresh, size_t size)
+{
+    static struct kept_value *_Atomic values;
+    for (const struct kept_value *value = values; value; value = value->next) {
+        if (strcmp(value->text, fresh->text) == 0) {
+            wake_unmap(fresh, size);
+            return value->text;
+        }
+    }
+    fresh->next = values;
+    while (!atomic_compare_exchange_weak(&values, &fresh->next, fresh))
+        continue;
+    return fresh->text;
+}
+
+/* getenv would give it in the code page, which cannot hold every path. */
+const char *wake_environment(const char *name)
+{
+    wchar_t wide_name[64];
+    if (!MultiByteToWideChar(CP_UTF8, 0, name, -1, wide_name, sizeof wide_name / sizeof(wchar_t)))
+        return NULL;
+    DWORD count = GetEnvironmentVariableW(wide_name, NULL, 0);
+    size_t room = (size_t)count * 3,
+           size = sizeof(struct kept_value) + count * sizeof(wchar_t) + room;
+    struct kept_value *value = count ? wake_map_pages(size) : NULL;
+    if (!value)
+        return NULL;
+    char *text = (char *)(value->wide + count);
+    GetEnvironmentVariableW(wide_name, value->wide, count);
+    wake_narrow_text(text, room, value->wide);
+    value->text = text;
+    return keep_value(value, size);
+}

@@ -1,0 +1,44 @@
+/* The numbers, names and ends of threads. */
+#include "lib/os/process.h"
+#include "lib/os/thread_end.h"
+#include "lib/os/thread_name.h"
+#include "lib/os/windows/win32.h"
+
+uint32_t wake_own_tid(void)
+{
+    return GetCurrentThreadId();
+}
+
+/* Its number may have gone to a thread of another process. */
+bool wake_thread_is_gone(uint32_t pid, uint32_t tid)
+{
+    HANDLE thread = OpenThread(SYNCHRONIZE | THREAD_QUERY_LIMITED_INFORMATION, FALSE, tid);
+    if (!thread)
+        return tid && GetLastError() == ERROR_INVALID_PARAMETER;
+    DWORD its_pid = GetProcessIdOfThread(thread);
+    bool is_gone = (its_pid && its_pid != pid) || WaitForSingleObject(thread, 0) == WAIT_OBJECT_0;
+    CloseHandle(thread);
+    return is_gone;
+}
+
+typedef HRESULT description_query(HANDLE thread, wchar_t **description);
+static description_query *_Atomic get_thread_description;
+
+bool wake_program_can_name_threads(void)
+{
+    get_thread_description =
+        (description_query *)wake_win32_find(L"kernelbase.dll", "GetThreadDescription");
+    return get_thread_description != NULL;
+}
+
+void wake_own_thread_name(char name[WAKE_OS_THREAD_NAME_SIZE])
+{
+    DWORD error = GetLastError();
+    wchar_t *description = NULL;
+    if ((get_thread_description || wake_program_can_name_threads()) &&
+        SUCCEEDED(get_thread_description(GetCurrentThread(), &description))) {
+        wake_narrow_text(name, WAKE_OS_THREAD_NAME_SIZE, description);
+        LocalFree(description);
+    }
+    SetLastError(error);
+}
