@@ -63,6 +63,9 @@ greetings() { wakelog show --bare "$@" 2>/dev/null | sed -n 's/^hello //p' | pas
     gzip <kernel.log >logs/kernel.log.1.gz
     cp app logs
     [ "$(greetings ./logs)" = four ]
+    rm logs/kernel.log.1.gz
+    tar czf logs/bundle.tgz app kernel.log
+    [ "$(greetings ./logs)" = four ]
 }
 
 @test "a pipe may hold several traces, and endless bytes after one are left unread" {

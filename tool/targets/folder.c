@@ -42,16 +42,19 @@ uint64_t folder_listing_hash(const char *path)
     return sum;
 }
 
-static void add_entry(void *targets, const char *path, const struct stat *file)
-{
-    (void)file;
-    targets_add_if_recording(targets, path);
-}
+struct folder_search {
+    struct targets *found;
+    struct wake_buffer *others; /* the paths, each terminated, that hold cores or kernel logs */
+};
 
-static void add_entry_with_events(void *targets, const char *path, const struct stat *file)
+static void add_entry(void *context, const char *path, const struct stat *file)
 {
+    const struct folder_search *search = context;
+    size_t before = search->found->passed_over;
     (void)file;
-    add_if_ranked(targets, path, RANK_EVENTS);
+    targets_add_if_recording(search->found, path);
+    if (search->found->passed_over > before)
+        wake_buffer_add(search->others, path, strlen(path) + 1);
 }
 
 /* An empty set that knows the files of `targets`, and so adds none of them again. */
@@ -68,17 +71,22 @@ static struct targets empty_sequel(const struct targets *targets)
 enum status targets_add_files_in(struct targets *targets, const char *folder)
 {
     SCOPED_TARGETS found = {0};
+    WAKE_SCOPED_BUFFER others = {0};
     for (int tries = 1;; tries++) {
         uint64_t listing = folder_listing_hash(folder);
         found = empty_sequel(targets);
-        bool is_whole = folder_visit(folder, true, add_entry, &found);
+        others.length = 0;
+        bool is_whole =
+            folder_visit(folder, true, add_entry, &(struct folder_search){&found, &others});
         found.incomplete |= !is_whole;
         if (tries == FOLDER_TRIES || listing == folder_listing_hash(folder))
             break;
         targets_close(&found);
     }
-    if (!found.count && !found.incomplete)
-        folder_visit(folder, false, add_entry_with_events, &found);
+    if (found.count || found.incomplete)
+        others.length = 0;
+    for (size_t at = 0; at < others.length; at += strlen(others.data + at) + 1)
+        add_if_ranked(&found, others.data + at, RANK_EVENTS);
     targets_move(targets, &found);
     targets->incomplete |= found.incomplete;
     free(targets->files);

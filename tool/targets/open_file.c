@@ -81,20 +81,3 @@ enum status target_open_input(const char *path, int *fd, struct stat *file)
         close(*fd);
     return status;
 }
-
-enum status target_open_file(const char *path, struct target **target)
-{
-    int fd = -1;
-    struct stat file;
-    unsigned char head[TARGET_HEAD_SIZE];
-    enum status status = target_open_input(path, &fd, &file);
-    if (status != STATUS_DONE)
-        return status;
-    ssize_t got = pread(fd, head, sizeof head, 0);
-    size_t length = got > 0 ? (size_t)got : 0;
-    const struct target_kind *kind = target_kind_of_head(head, length);
-    if (kind)
-        return kind->open(path, fd, target);
-    close(fd);
-    return target_refuse_head(path, head, length);
-}

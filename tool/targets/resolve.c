@@ -58,6 +58,7 @@ void targets_append(struct targets *targets, struct target *target)
 {
     targets->items = (struct target **)must_grow((void *)targets->items, &targets->capacity,
                                                  targets->count + 1, sizeof(struct target *));
+    targets->appended++;
     if (!joins_another(targets, target))
         targets->items[targets->count++] = target;
 }
@@ -77,11 +78,9 @@ enum status targets_add_ranked(struct targets *targets, const char *path, enum k
         return targets_add_files_in(targets, path);
     if (known && has_file(targets, &file))
         return STATUS_DONE;
-    size_t before = targets->count;
+    size_t before = targets->appended;
     enum status status = targets_unpack(targets, path, least);
-    if (status == STATUS_DONE && known &&
-        (least == RANK_NONE || targets->count > before ||
-         target_is_recording(target_kind_of_file(path)))) {
+    if (status == STATUS_DONE && known && targets->appended > before) {
         targets->files = must_grow(targets->files, &targets->file_capacity, targets->file_count + 1,
                                    sizeof file);
         targets->files[targets->file_count++] = file;
@@ -92,6 +91,15 @@ enum status targets_add_ranked(struct targets *targets, const char *path, enum k
 enum status targets_add_file(struct targets *targets, const char *path)
 {
     return targets_add_ranked(targets, path, RANK_NONE);
+}
+
+enum status target_open_file(const char *path, struct target **target)
+{
+    SCOPED_TARGETS found = {0};
+    enum status status = targets_unpack(&found, path, RANK_NONE);
+    if (status == STATUS_DONE)
+        *target = found.items[--found.count];
+    return status;
 }
 
 static enum status refuse_folder(const struct trace_folder *folder)

@@ -16,6 +16,8 @@ struct target_word target_word_read(const char *word);
 enum status targets_add(struct targets *targets, const char *word);
 /* The same for each of `words`, up to the first that fails; none at all is the newest trace. */
 enum status targets_add_all(struct targets *targets, char *const *words, size_t count);
+/* For a file that holds one target. */
+enum status target_open_file(const char *path, struct target **target);
 /* Appends the newest running trace, or failing that the newest of all. */
 enum status targets_add_liveliest(struct targets *targets);
 /* Appends each trace in the user's folder, oldest first, or the running ones alone. */

@@ -10,8 +10,10 @@
 struct targets {
     struct target **items;
     size_t count, capacity;
+    size_t appended;    /* also counts those that joined an item */
     struct stat *files; /* those behind the items, so that none is added twice */
     size_t file_count, file_capacity;
+    size_t passed_over; /* files with events that were left out, for their low rank */
     bool incomplete;    /* a trace in the folder could not be read */
     bool follows_pipes; /* set by the caller: a pipe is read as it comes, where its kind can */
 };
@@ -41,8 +43,6 @@ enum status target_open_input(const char *path, int *fd, struct stat *file);
 const struct target_kind *target_kind_of_head(const unsigned char *head, size_t length);
 /* Says why no kind has recognised them. */
 enum status target_refuse_head(const char *path, const unsigned char *head, size_t length);
-/* Opens a plain file as the kind that recognises it. */
-enum status target_open_file(const char *path, struct target **target);
 /* Whether that is the kind of a trace or an archive. */
 bool target_is_recording(const struct target_kind *kind);
 /* The kind of a regular file, or NULL. Prints nothing. */

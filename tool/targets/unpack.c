@@ -148,6 +148,7 @@ static void take_inflow(struct unpacking *unpacking, struct inflow *inflow,
         inflow_look_ahead(inflow, false);
         kind = target_kind_of_head(inflow->head, inflow->head_length);
     }
+    unpacking->found.passed_over += rank_of_kind(kind) == RANK_EVENTS;
 }
 
 static enum status refuse_contents(const struct unpacking *unpacking, const struct inflow *inflow)
@@ -183,6 +184,7 @@ static enum status take_all(struct targets *targets, struct inflow *inflow, enum
 {
     struct unpacking unpacking = {.least = least};
     take_inflow(&unpacking, inflow, modified, 0);
+    targets->passed_over += unpacking.found.passed_over;
     if (unpacking.status == STATUS_DONE && !unpacking.found.count) {
         unpacking.status = refuse_contents(&unpacking, inflow);
     } else if (unpacking.status == STATUS_DONE) {
@@ -222,6 +224,8 @@ enum status targets_unpack(struct targets *targets, const char *path, enum kind_
         if (status == STATUS_DONE)
             targets_append(targets, target);
         return status;
+    } else {
+        targets->passed_over += rank_of_kind(kind) == RANK_EVENTS;
     }
     close(inflow.fd);
     return status;
