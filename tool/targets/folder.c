@@ -42,14 +42,14 @@ uint64_t folder_listing_hash(const char *path)
     return sum;
 }
 
-struct folder_search {
+struct folder_finds {
     struct targets *found;
     struct wake_buffer *others; /* the paths, each terminated, that hold cores or kernel logs */
 };
 
 static void add_entry(void *context, const char *path, const struct stat *file)
 {
-    const struct folder_search *search = context;
+    const struct folder_finds *search = context;
     size_t before = search->found->passed_over;
     (void)file;
     targets_add_if_recording(search->found, path);
@@ -77,7 +77,7 @@ enum status targets_add_files_in(struct targets *targets, const char *folder)
         found = empty_sequel(targets);
         others.length = 0;
         bool is_whole =
-            folder_visit(folder, true, add_entry, &(struct folder_search){&found, &others});
+            folder_visit(folder, true, add_entry, &(struct folder_finds){&found, &others});
         found.incomplete |= !is_whole;
         if (tries == FOLDER_TRIES || listing == folder_listing_hash(folder))
             break;
