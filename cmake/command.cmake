@@ -1,12 +1,12 @@
 # The wakelog command. All of it but main() is the library wakelog_tool, which the tests link too.
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(WAKELOG_TOOL IMPORTED_TARGET libarchive libelf libdw libzstd)
+  pkg_check_modules(WAKELOG_TOOL IMPORTED_TARGET libarchive libelf libdw libzstd zlib)
 endif()
 find_library(WAKELOG_IBERTY iberty) # demangles C++ and Rust
 if(NOT WAKELOG_TOOL_FOUND OR NOT WAKELOG_IBERTY)
-  message(FATAL_ERROR "The wakelog command needs pkg-config, libarchive, libelf, libdw, libiberty "
-                      "and libzstd. Run scripts/install-deps, or choose the library alone: "
+  message(FATAL_ERROR "The wakelog command needs pkg-config, libarchive, libelf, libdw, libiberty, "
+                      "libzstd and zlib. Run scripts/install-deps, or choose the library alone: "
                       "-DWAKELOG_COMMAND=OFF.")
 endif()
 

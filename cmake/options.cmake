@@ -18,7 +18,7 @@ else()
   set(wants_command ${top_level})
 endif()
 
-option(WAKELOG_COMMAND "Build the command, which needs libarchive, libelf, libdw and libzstd" ${wants_command})
+option(WAKELOG_COMMAND "Build the command, which needs libarchive, libelf, libdw, libzstd and zlib" ${wants_command})
 option(WAKELOG_INSTALL "Add install rules" ${top_level})
 option(WAKELOG_TOP "Build 'wakelog top' if ncursesw is found" ON)
 option(WAKELOG_MOUNT "Build 'wakelog mount' if libfuse3 is found" ON)

@@ -1,22 +1,18 @@
 /* A vmcore: the trace of wakelog.ko, put together from the physical pages that its lists name. */
 #include <elf.h>
-#include <errno.h>
-#include <gelf.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "kernel/interface.h"
+#include "tool/sources/kernel/memory_dump.h"
 #include "tool/sources/kernel/vmcore.h"
 #include "tool/sources/trace/trace.h"
 
 extern const struct target_kind vmcore_kind;
 
-enum { SCAN_BYTES = 1 << 20, TRACE_BYTES_MAX = 1 << 30 };
+enum { TRACE_BYTES_MAX = 1 << 30 };
 
-struct memory_dump {
-    int fd;
-    GElf_Phdr *ranges;
-    size_t range_count;
+struct vmcore {
+    struct memory_dump memory;
     struct kernel_page_list *lists; /* of the newest trace */
     size_t list_count, list_capacity;
 };
@@ -26,9 +22,10 @@ static bool has_prefix(const unsigned char *head, size_t length, const char *pre
     return length >= strlen(prefix) && memcmp(head, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_compressed(const unsigned char *head, size_t length)
+static bool is_of_makedumpfile(const unsigned char *head, size_t length)
 {
-    return has_prefix(head, length, "KDUMP   ") || has_prefix(head, length, "makedumpfile");
+    return has_prefix(head, length, PACKED_DUMP_MAGIC) ||
+           has_prefix(head, length, DUMP_FILE_FLATTENED_MAGIC);
 }
 
 /* Only a machine's dump gives physical addresses. */
@@ -37,7 +34,7 @@ bool vmcore_recognise(const unsigned char *head, size_t length)
     Elf64_Ehdr file;
     Elf64_Phdr range;
     if (length < sizeof file || !has_prefix(head, length, ELFMAG))
-        return is_compressed(head, length);
+        return is_of_makedumpfile(head, length);
     memcpy(&file, head, sizeof file);
     if (file.e_ident[EI_CLASS] != ELFCLASS64 || file.e_type != ET_CORE || file.e_phoff > length)
         return false;
@@ -50,21 +47,6 @@ bool vmcore_recognise(const unsigned char *head, size_t length)
     return false;
 }
 
-static void read_ranges(struct memory_dump *dump)
-{
-    size_t capacity = 0;
-    GElf_Phdr range;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(dump->fd, ELF_C_READ, NULL);
-    for (int i = 0; elf && gelf_getphdr(elf, i, &range); i++) {
-        if (range.p_type != PT_LOAD)
-            continue;
-        dump->ranges = must_grow(dump->ranges, &capacity, dump->range_count + 1, sizeof range);
-        dump->ranges[dump->range_count++] = range;
-    }
-    elf_end(elf);
-}
-
 static bool is_sound(const struct kernel_page_list *list)
 {
     return list->magic == KERNEL_PAGE_LIST_MAGIC &&
@@ -74,7 +56,7 @@ static bool is_sound(const struct kernel_page_list *list)
 }
 
 /* RAM may still hold lists from before a warm reboot. */
-static void consider_list(struct memory_dump *dump, const struct kernel_page_list *list)
+static void consider_list(struct vmcore *dump, const struct kernel_page_list *list)
 {
     if (!is_sound(list))
         return;
@@ -91,46 +73,33 @@ static void consider_list(struct memory_dump *dump, const struct kernel_page_lis
     dump->lists[dump->list_count++] = *list;
 }
 
-static void find_lists(struct memory_dump *dump, const GElf_Phdr *range)
+static void find_lists(struct vmcore *dump, const struct memory_range *range)
 {
-    struct kernel_page_list *pages = must_allocate(1, SCAN_BYTES);
-    for (uint64_t at = -range->p_paddr % sizeof *pages; at < range->p_filesz; at += SCAN_BYTES) {
-        uint64_t wanted = range->p_filesz - at < SCAN_BYTES ? range->p_filesz - at : SCAN_BYTES;
-        ssize_t got = pread(dump->fd, pages, wanted, (off_t)(range->p_offset + at));
-        if (got <= 0)
-            break;
-        for (size_t i = 0; i < (size_t)got / sizeof *pages; i++)
-            consider_list(dump, &pages[i]);
-    }
-    free(pages);
-}
-
-/* A page that makedumpfile left out for being zero is in a range, but not in the file. */
-static bool read_page(const struct memory_dump *dump, uint64_t address, char *to, size_t size)
-{
-    for (const GElf_Phdr *range = dump->ranges; range < dump->ranges + dump->range_count; range++) {
-        uint64_t at = address - range->p_paddr;
-        if (at < range->p_memsz)
-            return at >= range->p_filesz ||
-                   pread(dump->fd, to, size, (off_t)(range->p_offset + at)) == (ssize_t)size;
-    }
-    return false;
+    struct kernel_page_list list;
+    uint64_t size = range->stored_size;
+    /* An ELF dump that is cut short ends here. A damaged one must not make the search endless. */
+    if (!dump->memory.packed_page_size && size > dump->memory.file.stored_size)
+        size = dump->memory.file.stored_size;
+    for (uint64_t at = -range->address % sizeof list; at < size; at += sizeof list)
+        if (memory_range_read(&dump->memory, range, at, &list.magic, sizeof list.magic) &&
+            list.magic == KERNEL_PAGE_LIST_MAGIC &&
+            memory_range_read(&dump->memory, range, at, &list, sizeof list))
+            consider_list(dump, &list);
 }
 
 /* Returns how many pages it found. */
-static size_t gather_pages(const struct memory_dump *dump, char *bytes)
+static size_t gather_pages(struct vmcore *dump, char *bytes)
 {
     size_t found = 0;
     for (const struct kernel_page_list *list = dump->lists; list < dump->lists + dump->list_count;
          list++)
         for (size_t i = 0; i < KERNEL_PAGES_PER_LIST && list->first + i < list->page_count; i++)
-            found += read_page(dump, list->addresses[i],
-                               bytes + (list->first + i) * list->page_size, list->page_size);
+            found += memory_dump_read(&dump->memory, list->addresses[i],
+                                      bytes + (list->first + i) * list->page_size, list->page_size);
     return found;
 }
 
-static enum status open_trace(const struct memory_dump *dump, const char *path,
-                              struct target **target)
+static enum status open_trace(struct vmcore *dump, const char *path, struct target **target)
 {
     if (!dump->list_count)
         return report(STATUS_NO_MATCH,
@@ -156,20 +125,14 @@ static enum status open_trace(const struct memory_dump *dump, const char *path,
 
 static enum status open_vmcore(const char *path, int fd, struct target **target)
 {
-    struct memory_dump dump = {.fd = fd};
-    read_ranges(&dump);
-    for (size_t i = 0; i < dump.range_count; i++)
-        find_lists(&dump, &dump.ranges[i]);
-    enum status status =
-        dump.range_count
-            ? open_trace(&dump, path, target)
-            : report(STATUS_REFUSED,
-                     "%s: this vmcore is compressed or damaged; wakelog reads the ELF form, as in "
-                     "/proc/vmcore or from `makedumpfile -E`",
-                     path);
-    free(dump.ranges);
+    struct vmcore dump = {0};
+    const char *flaw = memory_dump_open(&dump.memory, fd);
+    for (size_t i = 0; i < dump.memory.range_count; i++)
+        find_lists(&dump, &dump.memory.ranges[i]);
+    enum status status = flaw ? report(STATUS_REFUSED, "%s: this vmcore %s", path, flaw)
+                              : open_trace(&dump, path, target);
+    memory_dump_close(&dump.memory);
     free(dump.lists);
-    close(fd);
     return status;
 }
 
