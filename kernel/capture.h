@@ -2,6 +2,7 @@
 #ifndef WAKE_KERNEL_CAPTURE_H
 #define WAKE_KERNEL_CAPTURE_H
 
+#include <linux/kernel.h>
 #include <linux/stdarg.h>
 
 #include "lib/format/record.h"
@@ -36,5 +37,11 @@ struct capture_plan *capture_plan_make(const char *format);
 uint64_t *capture_arguments(uint64_t *to, const struct capture_plan *plan, va_list *arguments);
 __printf(2, 3) uint64_t *capture_text(uint64_t *to, const char *format, ...);
 uint64_t *capture_bytes(uint64_t *to, const void *bytes, size_t length);
+
+/* Of what capture_text wrote at `text`. Root may have written there since. */
+static inline size_t capture_text_length(const uint64_t *text)
+{
+    return min_t(uint32_t, READ_ONCE(*text), CAPTURE_TEXT_MAX);
+}
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "kernel/descriptors.h"
 
+#include <linux/cpu.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
@@ -43,6 +44,8 @@ struct _ddebug *descriptor_walk_next(struct descriptor_walk *walk)
 
 void descriptor_walk_end(struct descriptor_walk *walk)
 {
+    if (walk->holds_cpus)
+        cpus_read_unlock();
     control->stop(&walk->file, walk->place);
 }
 
@@ -109,13 +112,19 @@ void descriptor_set_flags(struct _ddebug *descriptor, unsigned flags)
         descriptor->flags = wanted;
 }
 
-void descriptor_set_key(struct _ddebug *descriptor, bool is_on)
+/* CPUs stay as they are until the walk ends, or each key could wait for one to go or come. */
+void descriptor_walk_set_key(struct descriptor_walk *walk, bool is_on)
 {
 #ifdef CONFIG_JUMP_LABEL
-    struct static_key *key = &descriptor->key.dd_key_false.key;
-    if (is_on && !static_key_enabled(key))
-        static_key_enable(key);
-    else if (!is_on && static_key_enabled(key))
-        static_key_disable(key);
+    struct static_key *key = &((struct _ddebug *)walk->place)->key.dd_key_false.key;
+    if (is_on == static_key_enabled(key))
+        return;
+    if (!walk->holds_cpus)
+        cpus_read_lock();
+    walk->holds_cpus = true;
+    if (is_on)
+        static_key_enable_cpuslocked(key);
+    else
+        static_key_disable_cpuslocked(key);
 #endif
 }

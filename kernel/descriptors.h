@@ -12,6 +12,7 @@ struct descriptor_walk {
     struct seq_file file;
     loff_t position;
     void *place;
+    bool holds_cpus;
     uint64_t state[16]; /* dynamic debug's, which takes two words */
 };
 
@@ -30,7 +31,7 @@ char *descriptor_walk_class(struct descriptor_walk *walk);
 unsigned descriptor_flags(const struct _ddebug *descriptor);
 void descriptor_set_flags(struct _ddebug *descriptor, unsigned flags);
 
-/* Whether the site's code is to run, whatever its flags say. */
-void descriptor_set_key(struct _ddebug *descriptor, bool is_on);
+/* Whether the code of the walk's descriptor is to run, whatever its flags say. */
+void descriptor_walk_set_key(struct descriptor_walk *walk, bool is_on);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "kernel/interface.h"
 #include "kernel/memory.h"
+#include "kernel/printed.h"
 #include "kernel/switches.h"
 #include "lib/rules/list.h"
 
@@ -62,6 +63,11 @@ static int map_previous(struct file *file, struct vm_area_struct *area)
     return remap_vmalloc_range(area, trace_memory.previous, area->vm_pgoff);
 }
 
+static int map_printed(struct file *file, struct vm_area_struct *area)
+{
+    return remap_vmalloc_range(area, printed_lines, area->vm_pgoff);
+}
+
 static bool add_file(const char *path, umode_t mode, const struct proc_ops *operations, size_t size)
 {
     struct proc_dir_entry *file = proc_create(kbasename(path), mode, folder, operations);
@@ -81,8 +87,11 @@ int files_start(void)
                                              .proc_read = read_previous,
                                              .proc_mmap = map_previous,
                                              .proc_lseek = default_llseek};
+    static const struct proc_ops printed = {
+        .proc_open = open_as_root, .proc_mmap = map_printed, .proc_lseek = default_llseek};
     folder = proc_mkdir("wakelog", NULL);
-    if (folder && add_file(KERNEL_TRACE_PATH, 0600, &trace, trace_memory.image.first_size) &&
+    if (folder && add_file(KERNEL_PRINTED_PATH, 0400, &printed, sizeof *printed_lines) &&
+        add_file(KERNEL_TRACE_PATH, 0600, &trace, trace_memory.image.first_size) &&
         (!trace_memory.previous ||
          add_file(KERNEL_PREVIOUS_PATH, 0400, &previous, trace_memory.previous_size)))
         return 0;

@@ -7,6 +7,7 @@
 #include "kernel/descriptors.h"
 #include "kernel/files.h"
 #include "kernel/lanes.h"
+#include "kernel/printed.h"
 #include "kernel/probe.h"
 #include "kernel/sites.h"
 #include "kernel/switches.h"
@@ -42,6 +43,7 @@ static void stop_recording(void)
 {
     probe_stop();
     sites_remove(NULL);
+    printed_stop();
     lanes_stop();
     trace_memory_stop();
 }
@@ -61,6 +63,8 @@ static int __init wakelog_start(void)
         return error;
     probe_start();
     error = lanes_start();
+    if (!error)
+        error = printed_start();
     if (!error)
         error = switches_start();
     if (!error && (error = files_start()))

@@ -11,8 +11,9 @@
 #include <rdma/ib_verbs.h>
 
 #include "kernel/call_check.h"
-#include "kernel/descriptors.h"
 #include "kernel/lanes.h"
+#include "kernel/nested_probe.h"
+#include "kernel/printed.h"
 #include "kernel/sites.h"
 
 #if defined(CONFIG_X86_64) && defined(CONFIG_JUMP_LABEL) && defined(CONFIG_KPROBES)
@@ -23,7 +24,7 @@ static const char pass_through[] = "%pV";
 static struct kprobe probes[CALLERS];
 static size_t probe_count;
 static struct _ddebug *tested_descriptor;
-static bool test_was_diverted;
+static unsigned test_traps, test_calls;
 
 /* These three put before the message what dynamic debug does. */
 
@@ -60,13 +61,15 @@ static uint64_t *capture_of_ibdev(uint64_t *to, const struct ib_device *device,
                         dev_name(&device->dev), message);
 }
 
-static void record_call(struct kernel_site *site, enum caller caller, const void *device,
-                        struct va_format *message)
+/* With `is_printed`, returns the note for its line, if it was recorded. */
+static struct kernel_printed_line *record_call(struct kernel_site *site, enum caller caller,
+                                               const void *device, struct va_format *message,
+                                               bool is_printed)
 {
     struct lane *lane = lane_open(site_next_worth(site), CAPTURE_TEXT_WORDS);
     if (!lane)
-        return;
-    uint64_t *to = lane_payload(lane);
+        return NULL;
+    uint64_t *text = lane_payload(lane), *to = text;
     if (caller == BY_DEV_DBG)
         to = capture_of_device(to, device, message);
     else if (caller == BY_NETDEV_DBG)
@@ -75,7 +78,10 @@ static void record_call(struct kernel_site *site, enum caller caller, const void
         to = capture_of_ibdev(to, device, message);
     else
         to = capture_text(to, "%pV", message);
+    struct kernel_printed_line *line =
+        is_printed ? printed_line_begin((char *)(text + 1), capture_text_length(text)) : NULL;
     lane_close(lane, site->id, to);
+    return line;
 }
 
 static void print_call(struct _ddebug *descriptor, enum caller caller, const void *device,
@@ -99,12 +105,16 @@ static void serve_call(struct _ddebug *descriptor, enum caller caller, const voi
     struct kernel_site *site = site_find(descriptor);
     unsigned flags = site ? READ_ONCE(site->flags) : 0;
     if (descriptor == tested_descriptor)
-        test_was_diverted = true;
+        test_calls++;
     if (site && site_admits(site, flags)) {
-        if (flags & WAKE_FLAG_RECORD)
-            record_call(site, caller, device, message);
-        if (descriptor->flags & _DPRINTK_FLAGS_PRINT)
+        bool is_printed = descriptor->flags & _DPRINTK_FLAGS_PRINT;
+        struct kernel_printed_line *line =
+            flags & WAKE_FLAG_RECORD ? record_call(site, caller, device, message, is_printed)
+                                     : NULL;
+        if (is_printed)
             print_call(descriptor, caller, device, message);
+        if (line)
+            printed_line_end(line);
     }
     preempt_enable();
 }
@@ -146,9 +156,20 @@ static const struct {
     {"__dynamic_ibdev_dbg", our_ibdev_dbg, IS_ENABLED(CONFIG_INFINIBAND)},
 };
 
+static noinline struct _ddebug *run_test_site(void)
+{
+    DEFINE_DYNAMIC_DEBUG_METADATA(descriptor, "testing the probe\n");
+    if (DYNAMIC_DEBUG_BRANCH(descriptor))
+        __dynamic_pr_debug(&descriptor, pr_fmt("testing the probe\n"));
+    return &descriptor;
+}
+
+/* `probe` is ours, or another of the same address. */
 static int divert(struct kprobe *probe, struct pt_regs *registers)
 {
-    enum caller caller = probe - probes;
+    enum caller caller = BY_PR_DEBUG;
+    while (caller + 1 < CALLERS && probes[caller].addr != probe->addr)
+        caller++;
     const void *descriptor = (void *)regs_get_kernel_argument(registers, 0);
     const void *format = (void *)regs_get_kernel_argument(registers, caller == BY_PR_DEBUG ? 1 : 2);
     const struct kernel_site *site = site_find(descriptor);
@@ -156,6 +177,8 @@ static int divert(struct kprobe *probe, struct pt_regs *registers)
                         : descriptor == tested_descriptor;
     if (!is_ours || format == pass_through)
         return 0;
+    if (descriptor == tested_descriptor && !test_traps++)
+        run_test_site(); /* as an NMI might */
     instruction_pointer_set(registers, (unsigned long)callers[caller].ours);
     return 1;
 }
@@ -172,28 +195,23 @@ static int register_probes(void)
         probes[probe_count] = (struct kprobe){.symbol_name = callers[probe_count].symbol,
                                               .pre_handler = divert,
                                               .post_handler = stay_a_trap};
-        int error = callers[probe_count].exists ? register_kprobe(&probes[probe_count]) : 0;
+        if (!callers[probe_count].exists)
+            continue;
+        int error = register_kprobe(&probes[probe_count]);
         if (error)
             return error;
+        nested_probe_start(&probes[probe_count]);
     }
     return 0;
-}
-
-static noinline struct _ddebug *run_test_site(void)
-{
-    DEFINE_DYNAMIC_DEBUG_METADATA(descriptor, "testing the probe\n");
-    if (DYNAMIC_DEBUG_BRANCH(descriptor))
-        __dynamic_pr_debug(&descriptor, pr_fmt("testing the probe\n"));
-    return &descriptor;
 }
 
 static bool passes_test(void)
 {
     tested_descriptor = run_test_site();
-    descriptor_set_key(tested_descriptor, true);
+    static_branch_enable(&tested_descriptor->key.dd_key_false);
     run_test_site();
-    descriptor_set_key(tested_descriptor, false);
-    calls_can_be_diverted = test_was_diverted;
+    static_branch_disable(&tested_descriptor->key.dd_key_false);
+    calls_can_be_diverted = test_calls > 0;
     return call_check(tested_descriptor) == KERNEL_CAN_RECORD;
 }
 
@@ -206,6 +224,8 @@ void probe_start(void)
                 ERR_PTR(error));
     else if (!calls_can_be_diverted)
         pr_warn("pr_debug cannot be recorded: a test call was not diverted\n");
+    else if (test_calls < 2)
+        pr_warn("a pr_debug that interrupts a kprobe's handler will be printed, not recorded\n");
 }
 
 /* A task may be anywhere between a site's jump label and the end of serve_call. */
@@ -218,6 +238,8 @@ static void await_calls(void)
 void probe_stop(void)
 {
     await_calls();
+    for (size_t i = 0; i < probe_count; i++)
+        nested_probe_stop(&probes[i]);
     while (probe_count--)
         if (callers[probe_count].exists)
             unregister_kprobe(&probes[probe_count]);

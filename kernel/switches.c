@@ -103,7 +103,8 @@ static void judge(struct kernel_site *site, const struct switch_pass *pass)
     site->is_judged = true;
 }
 
-static void switch_site(struct kernel_site *site, struct switch_pass *pass)
+static void switch_site(struct kernel_site *site, struct descriptor_walk *walk,
+                        struct switch_pass *pass)
 {
     if (pass->rules_changed || !site->is_judged)
         judge(site, pass);
@@ -113,9 +114,11 @@ static void switch_site(struct kernel_site *site, struct switch_pass *pass)
     site->was_keyed |= flags & WAKE_FLAG_RECORD;
     WRITE_ONCE(site->flags, flags);
     descriptor_set_flags(site->descriptor, flags);
-    descriptor_set_key(site->descriptor, flags & WAKE_FLAGS_ON);
+    descriptor_walk_set_key(walk, flags & WAKE_FLAGS_ON);
     site->written_flags = descriptor_flags(site->descriptor);
     atomic_store_explicit(&site->state->flags, site->written_flags | (flags & WAKE_FLAG_RECORD),
+                          memory_order_relaxed);
+    atomic_store_explicit(&site->group->block.switches[site->index], site->start_flags,
                           memory_order_relaxed);
     /* Nothing tells whether a line was printed, and `wakelog why` must not deny it. */
     if (flags & WAKE_FLAG_PRINT)
@@ -152,7 +155,7 @@ static int switch_all(struct switch_pass pass)
     for (struct _ddebug *descriptor; (descriptor = descriptor_walk_next(&walk));) {
         struct kernel_site *site = site_find(descriptor);
         if (site)
-            switch_site(site, &pass);
+            switch_site(site, &walk, &pass);
         cond_resched();
     }
     descriptor_walk_end(&walk);

@@ -49,6 +49,7 @@ struct target *kernel_open_log(const struct target *trace)
     target->program.run_id = trace->program.run_id;
     target->program.state = STATE_NONE;
     ((struct kernel *)target)->log.trace_start_ns = trace->program.start_ns;
+    ((struct kernel *)target)->log.printed = printed_lines_map();
     return target;
 }
 

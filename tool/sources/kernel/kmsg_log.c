@@ -31,6 +31,7 @@ void kmsg_log_free(struct kmsg_log *log)
     site_table_free(&log->told);
     site_table_free(&log->sites);
     kernel_rows_free(&log->rows);
+    printed_lines_unmap(log->printed);
 }
 
 static void say_how_rough_the_clock_is(struct kmsg_log *log)
@@ -215,8 +216,9 @@ static uint64_t count_lost(struct kmsg_log *log)
 static bool is_in_trace(const struct kmsg_log *log)
 {
     const struct kmsg_record *record = &log->record;
-    return log->trace_start_ns && record->was_recorded &&
-           (!record->wall_ns || record->wall_ns >= log->trace_start_ns);
+    if (!record->was_recorded)
+        return printed_lines_have(log->printed, record);
+    return log->trace_start_ns && (!record->wall_ns || record->wall_ns >= log->trace_start_ns);
 }
 
 enum next kmsg_log_next(struct target *target, struct event *event)

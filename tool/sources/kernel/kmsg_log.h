@@ -4,6 +4,7 @@
 
 #include "tool/sources/kernel/kmsg_clock.h"
 #include "tool/sources/kernel/kmsg_source.h"
+#include "tool/sources/kernel/printed_lines.h"
 #include "tool/sources/kernel/rows.h"
 
 /* Both kinds of target begin with this. They fill in `target` and `source`; the rest starts zero.
@@ -22,6 +23,7 @@ struct kmsg_log {
     uint64_t next_sequence, last_sequence; /* the last that was there at the start */
     uint64_t last_ns, measured_stamp_ns;
     uint64_t trace_start_ns; /* of the trace of wakelog.ko, if that is read beside it; else 0 */
+    const struct kernel_printed_lines *printed; /* likewise; else NULL */
 };
 
 enum status kmsg_log_start(struct target *target, const struct reading *reading);
