@@ -13,9 +13,10 @@ setup_file() {
     kernel=$("$DRIVER/fetch-kernel" "${WAKELOG_TEST_KERNEL:-}")
     "$ROOT/tests/kernel/record/assemble" "$kernel" "$BUILD" "$work"
     cp "$ROOT/tests/kernel/record/checks.sh" "$work/root/main"
-    WAKELOG_GUEST_VMCORE=$VMCORE WAKELOG_GUEST_QEMU="-smp 2" \
+    WAKELOG_GUEST_VMCORE=$VMCORE WAKELOG_GUEST_VMCORE_FORM=-z WAKELOG_GUEST_QEMU="-smp 2" \
         WAKELOG_GUEST_APPEND="memmap=16M\$256M log_buf_len=4M" \
-        "$DRIVER/boot-guest" "$kernel" "$work/root" "$BUILD/wakelog" >"$work/results"
+        "$DRIVER/boot-guest" "$kernel" "$work/root" "$BUILD/wakelog" "$(command -v script)" \
+        >"$work/results"
 }
 
 @test "without the module, set and why say how to get it" {
@@ -58,6 +59,14 @@ setup_file() {
     passed flood
 }
 
+@test "a pr_debug inside another kprobe is recorded, and one with r and p shows once" {
+    passed nested
+}
+
+@test "top switches the kernel's sites, shows their records, and says why one cannot record" {
+    passed top
+}
+
 @test "a wrap keeps errors, and counts what it loses" {
     passed wrap
 }
@@ -78,19 +87,19 @@ setup_file() {
     passed previous
 }
 
-@test "a vmcore has the last record" {
+@test "a vmcore in the form that Debian's kdump saves has the last record" {
     [ -z "$NO_GUEST" ] || skip "$NO_GUEST"
     run -0 "$BUILD/wakelog" show "$VMCORE" -n 2
     [[ ${lines[0]} == *" crash: last words 42" ]]
     [[ ${lines[1]} == *": kernel panic: on request" ]]
 }
 
-@test "a vmcore that is cut short or compressed is refused with the cause" {
+@test "a vmcore that is cut short or damaged is refused with the cause" {
     [ -z "$NO_GUEST" ] || skip "$NO_GUEST"
-    head -c 1M "$VMCORE" >"$BATS_TEST_TMPDIR/cut"
+    head -c 200K "$VMCORE" >"$BATS_TEST_TMPDIR/cut"
     run -1 "$BUILD/wakelog" show "$BATS_TEST_TMPDIR/cut"
     [[ $output == *"holds no trace"* ]]
     printf 'KDUMP   \6\0\0\0' >"$BATS_TEST_TMPDIR/packed"
     run -2 "$BUILD/wakelog" show "$BATS_TEST_TMPDIR/packed"
-    [[ $output == *"makedumpfile -E"* ]]
+    [[ $output == *"cut short or damaged"* ]]
 }

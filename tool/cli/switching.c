@@ -78,7 +78,9 @@ static void foresee(struct plan *plan, const struct switching *switching)
         const struct wake_site_info *info = &site->info;
         struct wake_verdict before = {.flags = site->flags};
         if (resets)
-            before = wake_rules_judge(&at_start, info, wake_default_flags(info));
+            before = wake_rules_judge(&at_start, info,
+                                      trace_is_kernels(target) ? site->start_flags
+                                                               : wake_default_flags(info));
         struct wake_verdict after = wake_rules_judge(batch, info, before.flags);
         unsigned flags = after.flags & WAKE_FLAGS_ALL;
         if (site->cannot_record)

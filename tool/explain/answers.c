@@ -199,7 +199,14 @@ static void answer_limited(const struct answer *answer)
         "Held back by a limit of %" PRIu32 "/%.10gs%s%s; calls held back so far: %" PRIu64 ".",
         site->limit, site->period_ms / 1000.0, *answer->rule ? " on " : "", answer->rule, held);
     list_sites(answer);
-    suggest_printing(answer, "The same rule without --limit lifts it:");
+    if (!target_has_kernel_sites(answer->fix->target) || all_have_print(answer)) {
+        suggest_printing(answer, "The same rule without --limit lifts it:");
+        return;
+    }
+    WAKE_SCOPED_BUFFER rules = {0};
+    add_rules_for_sites(&rules, answer, "+r"); /* "+p" would flood the kernel's log */
+    say(answer->out, "  The same rule without --limit lifts it:");
+    suggest_rules(answer->fix, "", &rules);
 }
 
 static void answer_unreached(const struct answer *answer)

@@ -5,6 +5,7 @@
 #include "tool/explain/knowledge.h"
 #include "tool/explain/suggestions.h"
 #include "tool/sources/kernel/kernel.h"
+#include "tool/sources/trace/trace.h"
 
 enum { FILES_SHOWN_MAX = 5 };
 /* A removal marker knows no more than a file, a module and a level. */
@@ -209,6 +210,23 @@ static void explain_unknown(const struct fix_context *fix, const struct suggesti
         suggest_corrected_rule(fix, suggestions);
 }
 
+/* With wakelog.ko, a rule can wait for it. */
+static void explain_absent_module(const struct fix_context *fix,
+                                  const struct suggestions *suggestions)
+{
+    const struct wake_rules *selector = suggestions->rules;
+    WAKE_SCOPED_BUFFER rules = {0};
+    if (!tell_waiting_rule(fix, selector, suggestions->rule)) {
+        say(fix->out, "Module %s is not loaded.",
+            wake_rules_string(selector, suggestions->rule->selector.module));
+        add_selection(&rules, selector, suggestions->rule->set & WAKE_FLAG_PRINT ? "+p" : "+r");
+        say(fix->out, "  To switch its sites on as it loads:");
+        suggest_rules(fix, "--pending", &rules);
+    }
+    if (suggestions->meant[NAME_MODULE])
+        say(fix->out, "  The nearest module that is loaded: %s", suggestions->meant[NAME_MODULE]);
+}
+
 static void explain_rule(const struct fix_context *fix, const struct wake_rules *selector,
                          const struct wake_rule *rule)
 {
@@ -219,6 +237,11 @@ static void explain_rule(const struct fix_context *fix, const struct wake_rules 
             say(fix->out, "The nearest module that is loaded: %s", suggestions.meant[NAME_MODULE]);
         if (kernel_why_no_sites(fix->out, selector))
             return;
+    }
+    if (trace_is_kernels(fix->target) && target_is_switchable(fix->target) &&
+        kernel_lacks_module(selector, rule)) {
+        explain_absent_module(fix, &suggestions);
+        return;
     }
     unsigned level = tell_removal(fix, selector, rule);
     if (level)

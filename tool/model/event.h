@@ -12,6 +12,7 @@ struct site {
     unsigned flags;     /* WAKE_FLAGS_ALL at most */
     uint32_t limit, period_ms;
     uint32_t cannot_record; /* in the kernel: see kernel/interface.h */
+    unsigned start_flags;   /* in the kernel: what a reset returns it to */
     uint64_t held;          /* calls that a limit held back */
     bool reached, unloaded, private_switch;
     bool is_conditional; /* `flags` are then those of a call that meets no condition */

@@ -106,6 +106,9 @@ check_stock_text() {
     echo "compared $(wc -l <printed) lines" >&5
     [ "$(wc -l <printed)" -gt 2000 ]
     diff -U 0 printed recorded
+    # What is in both the log and the trace shows once.
+    messages kernel --grep "^kobject: 'dummy0' "
+    [ "$(wc -l <out)" = "$(grep -c "^kobject: 'dummy0' " printed)" ]
 }
 
 check_stock_is_silent() {
@@ -145,6 +148,10 @@ check_terms() {
     exits 0 wakelog show kernel --match 'module recorded'
     [ "$(grep -c ': plain ' out)" = 3 ]
     has ' 7 '
+    exits 0 wakelog why kernel 'module recorded format plain'
+    has "set kernel .*+r'"
+    exits 1 wakelog set kernel 'module ib_core +r'
+    in_order 'ib_core is not loaded' "set kernel .*--pending"
     wakelog set kernel 'module recorded format plain +p' --for 1s
     sleep 1.5
     has 'recorded.* =_ "plain' $CONTROL
@@ -154,6 +161,12 @@ check_terms() {
     wakelog set kernel --reset
     lacks '\[ib_core\].* =p ' $CONTROL
     rmmod ib_core
+    # A site that printed before the module came is as at its start.
+    rmmod recorded wakelog
+    echo 'module kobject +p' >$CONTROL
+    insmod /wakelog.ko
+    exits 0 wakelog set kernel --reset --dry-run
+    has ' 0 sites'
 }
 
 check_control_file() {
@@ -180,7 +193,7 @@ check_rounds() {
     diff wanted out
 }
 
-# Each call is a whole record, or is counted as lost.
+# Each call is a whole record, and none is printed.
 check_flood() {
     reload
     wakelog set kernel 'file flood.c +r'
@@ -191,9 +204,40 @@ check_flood() {
     calls=$(dmesg | sed -n 's/.*flood: \([0-9]*\) calls/\1/p')
     messages $TRACE --match 'file flood.c'
     for context in task softirq irq nmi; do has "^flood $context "; done
-    # Kprobes do not nest, so a pr_debug in an NMI that interrupts one is printed instead.
-    dmesg | sed -n 's/.*\(flood nmi [0-9]*[13579] [0-9]*\)$/\1/p' >>out
     [ "$(awk '$4 == $3 * 3 && !seen[$3]++' out | wc -l)" = "$calls" ]
+}
+
+check_nested() {
+    reload
+    wakelog set kernel 'module recorded func on_probe +r'
+    act nested 3
+    log_is_empty
+    wakelog set kernel 'module recorded func on_probe +ptmfl'
+    act nested 2
+    wakelog set kernel 'module recorded func on_probe =p'
+    act nested 1
+    [ "$(dmesg | grep -c 'inside a kprobe')" = 3 ]
+    messages kernel --grep 'inside a kprobe'
+    [ "$(wc -l <out)" = 6 ]
+}
+
+check_top() {
+    reload
+    mkdir /dev/pts
+    mount -t devpts devpts /dev/pts
+    mkfifo keys
+    TERM=vt100 script -qefc "stty rows 24 cols 200; wakelog top kernel --match 'module recorded func plain'" \
+        screen <keys >/dev/null &
+    exec 7>keys
+    eventually 'kernel running' screen
+    printf gr >&7
+    eventually 'set: file' screen
+    act plain 3
+    eventually 'plain: plain 2' screen
+    printf Gr >&7
+    eventually 'prints by itself' screen
+    printf q >&7
+    wait $!
 }
 
 check_wrap() {

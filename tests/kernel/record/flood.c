@@ -3,6 +3,7 @@
 #include <asm/nmi.h>
 #include <linux/delay.h>
 #include <linux/hrtimer.h>
+#include <linux/kprobes.h>
 #include <linux/workqueue.h>
 
 #include "recorded.h"
@@ -53,6 +54,23 @@ static void flood_one_cpu(struct work_struct *work)
         hrtimer_cancel(&timers[i]);
         destroy_hrtimer_on_stack(&timers[i]);
     }
+}
+
+static int on_probe(struct kprobe *probe, struct pt_regs *registers)
+{
+    pr_debug("inside a kprobe\n");
+    return 0;
+}
+
+/* As when an interrupt comes during a handler of bpftrace. Linux then skips other handlers. */
+ACTION(nested)
+{
+    struct kprobe probe = {.symbol_name = "msleep_interruptible", .pre_handler = on_probe};
+    if (register_kprobe(&probe))
+        return;
+    for (int i = 0; i < number; i++)
+        msleep_interruptible(0);
+    unregister_kprobe(&probe);
 }
 
 /* For that many milliseconds. */

@@ -166,7 +166,9 @@ static void draw_title(const struct view *view)
     const struct program *program = &target->program;
     const struct site_counts *counts = view->counts;
     char who[160], text[512], rate[FIGURE_MAX], lost[FIGURE_MAX];
-    if (view->targets->count > 1)
+    if (!program->pid && program->state != STATE_NONE)
+        snprintf(who, sizeof who, "%s %s", program->name, run_state_name(program->state));
+    else if (view->targets->count > 1)
         snprintf(who, sizeof who, "%s, %zu programs", program->name, view->targets->count);
     else if (program->state == STATE_NONE)
         snprintf(who, sizeof who, "%s", wake_base_name(target->path));
@@ -201,7 +203,7 @@ static void draw_row(const struct view *view, size_t index)
     const struct site_row *row = view->counts->rows[index];
     const struct wake_site_info *site = &row->site->info;
     char rate[FIGURE_MAX], total[FIGURE_MAX], flags[WAKE_FLAGS_TEXT_MAX], pid[16] = "", place[512];
-    if (view->targets->count > 1)
+    if (view->targets->count > 1 && row->target->program.pid)
         snprintf(pid, sizeof pid, "%u ", row->target->program.pid);
     snprintf(place, sizeof place, "%s%s:%u", pid, wake_base_name(site->file), site->line);
 

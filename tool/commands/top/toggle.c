@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "tool/sources/trace/trace.h"
+
 static bool is_plain(unsigned char c)
 {
     return c > ' ' && c != 0x7f && !strchr("\"'#;:\\", c);
@@ -86,6 +88,8 @@ enum status toggle_flag(const struct site_counts *counts, const struct site_row 
     const char *text = wake_buffer_text(rule);
     if (wake_rules_parse(&batch, text, strlen(text), WAKE_ORIGIN_COMMAND, &error) != 0)
         return report(STATUS_REFUSED, "%s", error.message);
+    if (trace_is_kernels(target) && trace_check_kernel_change(target, &batch) != STATUS_DONE)
+        return STATUS_REFUSED;
     char notice[256];
     snprintf(notice, sizeof notice, "top: %s", text);
     return target->kind->change(target, &(struct change){.batch = &batch, .text = notice});

@@ -40,6 +40,8 @@ bool kernel_is_writable(void);
 bool kernel_why_unreadable(FILE *out);
 /* For a selector that matched nothing: true if its module is missing or has no sites. */
 bool kernel_why_no_sites(FILE *out, const struct wake_rules *selector);
+/* Whether the rule names a module, spelt as the kernel would, that is not loaded. */
+bool kernel_lacks_module(const struct wake_rules *rules, const struct wake_rule *rule);
 /* For a site that has `p`: where its lines go, and whether the console's level hides them. */
 void kernel_why_printed(FILE *out, const struct site *site);
 

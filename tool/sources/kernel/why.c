@@ -79,12 +79,25 @@ static void add_query(struct wake_buffer *query, const struct wake_rules *rules,
     wake_buffer_add_text(query, "+p");
 }
 
-static void explain_missing(FILE *out, const char *name, const struct wake_rules *rules,
-                            const struct wake_selector *selector)
+static bool is_loaded(const char *name)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "/sys/module/%s", name);
-    if (access(path, F_OK) == 0) {
+    return access(path, F_OK) == 0;
+}
+
+bool kernel_lacks_module(const struct wake_rules *rules, const struct wake_rule *rule)
+{
+    char name[WAKE_MODULE_MAX];
+    const char *typed = wake_rules_string(rules, rule->selector.module);
+    return spell_as_module(typed, name) && strcmp(name, typed) == 0 && !is_loaded(name) &&
+           !kernel_has_module(name);
+}
+
+static void explain_missing(FILE *out, const char *name, const struct wake_rules *rules,
+                            const struct wake_selector *selector)
+{
+    if (is_loaded(name)) {
         fprintf(out,
                 "No such site: module %s is loaded, but no site goes by its name.\n"
                 "  To look among its files:\n"

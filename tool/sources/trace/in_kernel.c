@@ -78,7 +78,7 @@ enum status trace_check_kernel_change(struct target *target, const struct wake_r
     struct site_list list;
     if (wake_rules_have_conditions(batch))
         return report(STATUS_REFUSED, "the kernel cannot test each call, as `if` asks; record them "
-                                      "all, and choose with `wakelog show --match`");
+                                      "all, and choose with `wakelog show --match` or `--grep`");
     enum status status = target->kind->sites(target, &list);
     return status == STATUS_DONE ? check_obstacles(batch, &list) : status;
 }

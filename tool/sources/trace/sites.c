@@ -99,6 +99,8 @@ static void merge_states(struct trace *trace, const struct wake_site_block *part
         site->reached |= parts->states[i].reached;
         site->unloaded &= unloaded;
         site->cannot_record = parts->block->cannot_record;
+        if (trace->is_kernels && i < parts->switch_count)
+            site->start_flags = parts->switches[i] & WAKE_FLAGS_ALL;
         site->private_switch |= parts->block->private_switches != 0;
         site->limit = rate_limits ? rate_limits[i].limit : 0;
         site->period_ms = rate_limits ? rate_limits[i].period_ms : 0;
