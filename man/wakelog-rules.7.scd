@@ -16,14 +16,16 @@ error:1234 debug:all
 
 # DESCRIPTION
 
-One language serves *wakelog set*, the variable WAKELOG, *wake_control*() and the
-control file. It is that of Linux dynamic debug, with additions. A semicolon or
-a newline separates rules, and # starts a comment. A batch is checked whole
-before any of it applies. Later rules win, and rules are remembered for code
-that is loaded later.
+A rule chooses trace statements (sites) and sets their flags. Give rules to
+*wakelog set*, in the variable WAKELOG, to *wake_control*(), or to the control
+file of *wakelog mount*. The language is that of Linux dynamic debug, with
+additions.
 
-A rule is any number of selectors, all of which must match, then a change of
-flags.
+A rule is some selectors and then flags. A site must match all the selectors.
+Separate rules with ; or a newline. A # starts a comment. Later rules win.
+
+wakelog checks all the rules before it applies any. A program remembers its
+rules, and applies them to libraries that it loads later.
 
 # SELECTORS
 
@@ -50,8 +52,8 @@ flags.
 
 # CONDITIONS
 
-*if* looks at each call. In a rule it decides what is recorded or printed, and
-in *--match* what is read back.
+A condition tests each call. In a rule, it decides which calls are recorded or
+printed. In *--match*, it decides which records are shown.
 
 *if* conn==813, *if* arg2>100, *if* queue=="bulk\*"
 	On the left is arg1, arg2 and so on, any (for any argument), pid, tid,
@@ -59,9 +61,9 @@ in *--match* what is read back.
 	argument's WAKE_ENUM, or text with wildcards. Compare with == or !=. Numbers
 	also take <, <=, >, >=, and & for any common bit.
 
-All the conditions of a rule must hold. A missing argument or tag fails the
-test. Where a condition fails, the call goes as if that rule were absent. It is
-no loss, and uses up no limit. The kernel takes no conditions.
+All the conditions of a rule must hold. A condition fails if its argument or tag
+is missing. The rule is then ignored for that call. Such a call is not counted
+as lost, and does not count towards a limit. The kernel takes no conditions.
 
 # TIME, RATE AND RESET
 
@@ -71,11 +73,11 @@ Any rule may have these words, before or after its flags.
 	The rule ends after that time.
 
 *limit* 10/s
-	Each site lets so many calls through, and counts the rest. The limit lasts
+	Each site lets calls through at this rate, and counts the rest. The limit lasts
 	until a later rule sets or clears the site's p or r.
 
 *reset*
-	First return to the state at start. It may stand alone.
+	First go back to the state at start. It may be the whole rule.
 
 # FLAGS
 
@@ -92,19 +94,19 @@ Any rule may have these words, before or after its flags.
 
 # SHORT FORMS
 
-These change *p* alone. One rule cannot mix forms.
+These change only the flag *p*. One rule cannot mix forms.
 
 *debug*, *net=debug,disk=off*
-	Print that level and the more severe ones and no others, everywhere or in
-	those modules.
+	Print that level and the more severe ones, and no others. The second form does
+	so for each module that it names.
 
 *error:1234 debug:all trace:*
-	A severity list: of each level named, exactly the listed details print.
-	*MODULE_trace:12* is for one module; *all* is every level and detail.
+	A severity list. For each level that it names, exactly these details print.
+	*MODULE_trace:12* applies to one module. *all* means every level and detail.
 
 *file:PATH*
-	In a severity list from the program's own environment or *wake_control*():
-	where lines are appended. - is stderr and > is stdout.
+	Append printed lines to PATH. The path - is stderr, and > is stdout. It works
+	only in a severity list from the environment or from *wake_control*().
 
 # SEE ALSO
 
