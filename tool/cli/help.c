@@ -7,11 +7,13 @@ enum { PAGE_WIDTH = 80, COMMAND_COLUMN = 14, OPTION_COLUMN = 26 };
 const struct command_option help_option = {"help", 'h', NULL, "print this help"};
 
 const char overview_details[] =
-    "A TARGET is a pid, a program's name, a trace, an archive, a core file, an\n"
-    "executable or library, 'kernel', or a saved copy of a control file. Digits are a\n"
-    "pid; a word with a / is a file; any other word is a program's name if a trace\n"
-    "has it, else a file. 'pid:' and 'name:' settle it. A SELECTOR is a rule without\n"
-    "its flags, given as one argument.\n"
+    "A site is one trace statement. A rule switches sites on or off, and a SELECTOR\n"
+    "is a rule without its flags. 'wakelog set --help' explains both.\n"
+    "\n"
+    "A TARGET is a pid, a program's name, 'kernel', a file, a folder, or - for\n"
+    "standard input. A file may be a trace, an archive, a core, an executable, a\n"
+    "library, or a saved control file or kernel log. It may be compressed or in a tar\n"
+    "file. If a word could mean several things, write pid:4711, name:app or ./app.\n"
     "\n"
     "Traces are in the folder WAKELOG_DIR, by default /dev/shm/wakelog-UID.\n"
     "\n"

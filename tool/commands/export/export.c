@@ -137,12 +137,12 @@ const struct command export_command = {
     .operands = "--to FORMAT [TARGET...]",
     .summary = "convert records for Perfetto, the journal or OpenTelemetry",
     .details = "Takes the same targets and filters as show, and merges several by time. With no\n"
-               "TARGET it takes the newest trace. Notices of loss, rules and the end go along.\n"
+               "TARGET it takes the newest trace. Notices, such as losses, are exported too.\n"
                "\n"
                "Formats:\n"
                "  perfetto   JSON trace events: markers as slices, records as instants\n"
                "  journal    the Journal Export Format, for systemd-journal-remote\n"
-               "  otlp       OTLP/JSON logs, one request of about 2 MiB at most on each line\n"
+               "  otlp       OTLP/JSON logs, one request of less than 1 MiB on each line\n"
                "\n"
                "The file of -o appears whole or not at all, and only its owner can read it.\n"
                "With -f it grows in place, and an interrupt finishes it properly. A file\n"

@@ -196,9 +196,9 @@ const struct command logset_command = {
     .name = "logset",
     .operands = "MODULE LIST | print",
     .summary = "give a module a severity list, in every running program and the kernel",
-    .details = "LIST is words of the form LEVEL:DETAILS. Of each level named, exactly the\n"
-               "listed details print: digits from 1 to 9, all, or nothing for none. Other levels\n"
-               "stay as they are. The word all alone prints every level and detail.\n"
+    .details = "LIST has words of the form LEVEL:DETAILS. For each level that you name, exactly\n"
+               "those details print. DETAILS is some digits from 1 to 9, or all, or empty for\n"
+               "none. Other levels do not change. The LIST 'all' prints every level and detail.\n"
                "\n"
                "The list goes to all of your running programs, which also keep it for code that\n"
                "they load later, and to the kernel if that has the module and you may switch it.\n"

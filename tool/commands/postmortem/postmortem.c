@@ -140,29 +140,28 @@ const struct command postmortem_command = {
     .name = "postmortem",
     .operands = "[TARGET]",
     .summary = "explain a crash or a hang, with each thread's stack and last records",
-    .details =
-        "TARGET is a core file, a trace, an archive, a pid or a program's name; without\n"
-        "one the newest trace is taken. A core may be the kernel's or gcore's, cut short\n"
-        "or compressed with zstd, and need not hold a trace.\n"
-        "\n"
-        "A core gives the stack of every thread. So does the pid of a live process, which\n"
-        "is stopped for a moment and then goes on. A trace gives the stack of a crash, if\n"
-        "the program ran with WAKELOG_CRASH=1 or called wake_catch_crashes().\n"
-        "\n"
-        "A thread that crashed comes first, with its registers and the records that\n"
-        "mention an address in them. A deadlock of pthread mutexes is named at the top.\n"
-        "Threads with the same stack share one copy of it.\n"
-        "\n"
-        "Names and lines come from the executable and its libraries, or their debug files\n"
-        "under /usr/lib/debug. A file with the wrong build id is reported and never used.\n"
-        "With --binary, PATH is tried first: as a program or debug file, as a folder that\n"
-        "holds them, and as the root of another system. Only --debuginfod uses the network.\n"
-        "\n"
-        "Examples:\n"
-        "  wakelog postmortem\n"
-        "  wakelog postmortem 4711\n"
-        "  wakelog postmortem -n 50 ./core\n"
-        "  wakelog postmortem --json --binary releases/1.4 ./core.zst\n",
+    .details = "TARGET is a core file, a trace, an archive, a pid or a program's name; without\n"
+               "one the newest trace is taken. A core may be the kernel's or gcore's, cut short\n"
+               "or compressed, and need not hold a trace.\n"
+               "\n"
+               "A core gives the stack of every thread. So does the pid of a live process, which\n"
+               "is stopped for a moment and then goes on. A trace gives the stack of a crash, if\n"
+               "the program ran with WAKELOG_CRASH=1 or called wake_catch_crashes().\n"
+               "\n"
+               "A thread that crashed comes first, with its registers and the records that\n"
+               "mention an address in them. A deadlock of pthread mutexes is named at the top.\n"
+               "Threads with the same stack share one copy of it.\n"
+               "\n"
+               "Names and lines come from the executable and its libraries, or their debug files\n"
+               "under /usr/lib/debug. A file with the wrong build id is reported and never used.\n"
+               "With --binary, PATH is tried first: as a program or debug file, as a folder that\n"
+               "holds them, and as the root of another system. Only --debuginfod goes online.\n"
+               "\n"
+               "Examples:\n"
+               "  wakelog postmortem\n"
+               "  wakelog postmortem 4711\n"
+               "  wakelog postmortem -n 50 ./core\n"
+               "  wakelog postmortem --json --binary releases/1.4 ./core.zst\n",
     .options =
         (const struct command_option[]){
             {"records", 'n', "N", "show the last N records of each thread (default 10)"},

@@ -49,7 +49,7 @@ const struct command record_command = {
     .operands = "-o FILE (-- PROGRAM... | PID | --all)",
     .summary = "keep every record of a run in a compressed archive",
     .details = "Runs PROGRAM, or attaches to a running one by its pid, name or trace, and moves\n"
-               "all records from now on into FILE, which by custom ends in .wakez. That takes in\n"
+               "all records from now on into FILE, which usually ends in .wakez. That includes\n"
                "the program's children and what they exec, until the last of them has ended.\n"
                "show, list, postmortem and export read the archive, also while it grows.\n"
                "\n"

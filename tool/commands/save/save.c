@@ -115,12 +115,12 @@ const struct command save_command = {
     .operands = "[TARGET...] -o FILE",
     .summary = "put what targets hold now into one archive that reads anywhere",
     .details = "Takes the same targets and filters as show: running or ended programs, cores,\n"
-               "archives, folders and the kernel. FILE gets their records and sites, how each\n"
-               "stood, and their stacks with names and lines already found. So show, list and\n"
+               "archives, folders and the kernel. FILE gets their records, sites and states, and\n"
+               "their stacks with the names and lines already looked up. So show, list and\n"
                "postmortem read it whole on a machine that has none of the binaries.\n"
                "\n"
-               "Stack memory is left out; the registers of a crashed thread are kept. For the pid\n"
-               "of a live process it takes every thread's stack, which stops it for a moment.\n"
+               "Stack memory is left out, but the registers of a crashed thread are kept. With\n"
+               "the pid of a live process, save stops it for a moment to take all its stacks.\n"
                "\n"
                "FILE appears whole or not at all, and only you can read it.\n"
                "\n"

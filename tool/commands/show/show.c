@@ -258,9 +258,9 @@ const struct command show_command = {
     .operands = "[TARGET...]",
     .summary = "show records in time order",
     .details = "A TARGET is a pid, a program's name, a trace, an archive, a core file, 'kernel',\n"
-               "a saved copy of /dev/kmsg, or a folder of traces and archives. With none, show\n"
-               "takes the newest trace. Several are merged by time. A line is the same that\n"
-               "the program would print:\n"
+               "a saved kernel log, a folder, or - for standard input. A file may be compressed.\n"
+               "With no TARGET, show takes the newest trace. It merges several targets by time.\n"
+               "Each line is what the program would print:\n"
                "\n"
                "  TIME PID/TID LEVEL MODULE FILE:LINE FUNCTION: MESSAGE\n"
                "\n"
