@@ -161,6 +161,9 @@ static bool take_condition_value(struct wake_span *rest, struct wake_condition *
         if (is_relation_char(*c) || *c == '|')
             return refuse_condition(fault, "bad value", *text,
                                     "give each test its own if, or put this text in quotes");
+    if (!is_quoted && memchr(text->start, ',', wake_span_length(*text)))
+        return refuse_condition(fault, "a list of values in", *text,
+                                "give each value its own rule, or put this text in quotes");
     condition->number = number_of_text(*text);
     whole.end = rest->start;
     return check_condition(condition, whole, fault);

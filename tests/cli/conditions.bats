@@ -105,6 +105,9 @@ chooses() {
     start_puppet
     run -2 wakelog set "$PID" 'func rare +p; if conn=5 +p'
     same "${lines[2]}" '                     ^~~~~~'
+    run -2 wakelog set "$PID" 'if conn==1,2 +p'
+    [[ $output == *'a list of values'*'its own rule'* ]]
+    wakelog set --dry-run "$PID" 'if conn=="1,2" +p'
     run -2 wakelog set "$PID" 'format “link down” +p'
     [[ $output == *'curly quote'* ]]
     run -2 wakelog show "$PID" --match 'level debug for 1s'

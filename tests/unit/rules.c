@@ -168,6 +168,7 @@ static void points_at_the_bad_word(void **state)
         {"if arg1&1.5 +p", "1.5"},
         {"if pid==me +p", "me"},
         {"if thread>5 +p", "thread>5"},
+        {"if conn==1,2 +p", "1,2"},
         {"if a==1&&b==2 +p", "1&&b==2"},
         {"if a==\"b +p", "\"b +p"},
         {"+p if a==", "a=="},
