@@ -35,6 +35,11 @@ static bool member_outlived(const struct wake_member *child, const struct wake_m
     if (child->signal && !wake_member_marked_end(parent) &&
         parent->active_uptime < child->forked_uptime)
         return true;
+    /* It would have, if the parent too was on its way out. */
+    if (child->flags & WAKE_MEMBER_ENDED_EARLY)
+        return parent->active_uptime <
+               child->forked_uptime +
+                   (parent->flags & WAKE_MEMBER_EXITED ? WAKE_MEMBER_LAUNCH_NS : 0);
     if (child->flags & WAKE_MEMBER_ENDED_BLIND)
         return parent->active_uptime <
                (parent->flags & WAKE_MEMBER_EXITED ? child->active_uptime : child->forked_uptime);

@@ -15,6 +15,9 @@
 
 #include "lib/format/layout.h"
 
+/* A launcher that does not wait has left by then. */
+#define WAKE_MEMBER_LAUNCH_NS UINT64_C(50000000)
+
 enum wake_member_flag {
     WAKE_MEMBER_EXITED = 1 << 0,
     WAKE_MEMBER_MAY_DAEMONIZE = 1 << 1, /* its program can start a session */
@@ -23,6 +26,7 @@ enum wake_member_flag {
     WAKE_MEMBER_BORN_ORPHAN = 1 << 4,   /* `parent` ended right after the fork */
     WAKE_MEMBER_ENDED_ORPHAN = 1 << 5,  /* `parent` had ended when it marked its own end */
     WAKE_MEMBER_ENDED_BLIND = 1 << 6,   /* the system would not tell that */
+    WAKE_MEMBER_ENDED_EARLY = 1 << 7,   /* in a new session, before a launcher need have left */
     /* Never stored: what a reader finds of a process that lives. */
     WAKE_MEMBER_ALIVE = 1 << 30,
     WAKE_MEMBER_NEW_SESSION = 1 << 29,

@@ -18,7 +18,7 @@ int wake_folder_open_named(char path[WAKE_PATH_MAX], const char *named, bool cre
 
 /*
  * A handle that outlasts chroot, with a number that the program will not miss. It is of no use
- * once the process has dropped its privileges. -EPERM if other users may search the folder.
+ * once the process has dropped its privileges. -EPERM if it cannot be made so safe.
  */
 int wake_folder_keep(int folder);
 

@@ -10,4 +10,12 @@ void wake_streams_prepare(void);
 /* False if it is surely no regular file or disk. Calls only what malloc needs. */
 bool wake_stream_may_be_file(int fd);
 
+/*
+ * For a program that may be in a sandbox, where the flag close-on-exec cannot be asked for: the
+ * descriptor that takes this stream's lines, or -EBADF.
+ */
+int wake_stream_in_sandbox(int fd);
+/* Whether it is a regular file that is open for writing alone. Calls only what malloc needs. */
+bool wake_stream_is_like_log(int fd);
+
 #endif

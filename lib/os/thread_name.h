@@ -12,7 +12,7 @@ enum { WAKE_OS_THREAD_NAME_SIZE = 16 };
  */
 bool wake_program_can_name_threads(void);
 
-/* Leaves `name` as it is if the system does not tell. Keeps errno. */
+/* Leaves `name` as it is if the system does not tell, or a sandbox may be in force. Keeps errno. */
 void wake_own_thread_name(char name[WAKE_OS_THREAD_NAME_SIZE]);
 
 #endif

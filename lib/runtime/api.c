@@ -27,7 +27,7 @@ __attribute__((destructor(101))) static void leave_runtime(void)
     struct wake_runtime *runtime = wake_the_runtime;
     if (!runtime)
         return;
-    wake_crash_unload();
+    wake_crash_unload(runtime->pruning.may_unload);
     if (--runtime->copies == 0) {
         wake_process_mark_exit(runtime, true);
         wake_prune_at_exit(runtime);

@@ -30,6 +30,15 @@ ends_as() {
     done
 }
 
+@test "a daemon that ends before its launcher does not wait for it, and is the main process" {
+    # On a loaded machine the child may be too late to pass for one that ended at once.
+    ends_early() { rm -rf "$WAKELOG_DIR" && app launch-slowly pid serving && main_is exited; }
+    eventually ends_early
+    strace -o /dev/null true 2>/dev/null && ! sanitized || return 0
+    strace -f -o calls -e trace=futex,nanosleep,clock_nanosleep ./app launch-slowly serving
+    run ! grep -E 'FUTEX_WAIT|sleep' calls
+}
+
 @test "a daemon that is killed in silence is the main process too" {
     for launch in launch launch-_exit launch-twice; do
         echo "$launch"

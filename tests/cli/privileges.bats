@@ -99,7 +99,9 @@ end_family() {
 
 @test "a child that stays user 0 in a chroot finds no way out through wakelog" {
     ! sanitized || skip "a sanitizer needs /proc"
-    "$(program dropper)" jailed-child
+    compile jailed -DJAILED "$ROOT/tests/programs/dropper.c"
+    ./jailed jailed-child
+    setpriv --bounding-set -chown ./jailed jailed-child
 }
 
 @test "wake_control reaches the caller's descendants, also after chroot" {

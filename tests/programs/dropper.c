@@ -138,7 +138,8 @@ static void flood_in_child(void)
     REQUIRE(child == 0 || status_of(child) == 0);
 }
 
-/* Stays user 0, in a chroot and with no capability. */
+/* Stays user 0, in a chroot and with no capability. Other builds must not import the means. */
+#ifdef JAILED
 static void jailed_child(void)
 {
     enum { FCHMODAT2 = 452 };
@@ -148,16 +149,16 @@ static void jailed_child(void)
         REQUIRE(status_of(child) == 0);
         return;
     }
-    bool is_filtered = prctl(PR_GET_SECCOMP) != 0;
     REQUIRE(chroot(".") == 0 && syscall(SYS_capset, request, none) == 0);
     for (int fd = 100; fd < 1000; fd++) {
         struct stat status;
         if (fstat(fd, &status) != 0 || !S_ISDIR(status.st_mode))
             continue;
-        REQUIRE(is_filtered || syscall(FCHMODAT2, fd, "", 0700, AT_EMPTY_PATH) != 0);
+        REQUIRE(syscall(FCHMODAT2, fd, "", 0700, AT_EMPTY_PATH) != 0);
         REQUIRE(fchdir(fd) != 0 && openat(fd, "..", O_PATH) < 0);
     }
 }
+#endif
 
 static void speak_when_released(const char *role)
 {
@@ -196,7 +197,9 @@ int main(int argc, char **argv)
         {"fork-and-exec", fork_and_exec},
         {"workers", workers},
         {"flood-in-child", flood_in_child},
+#ifdef JAILED
         {"jailed-child", jailed_child},
+#endif
         {"control", control},
         {0},
     };

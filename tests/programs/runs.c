@@ -56,6 +56,17 @@ static void launch(int forks, void (*leave)(int))
     usleep(forks > 1 ? 200000 : 0);
 }
 
+/* The launcher is slow: it leaves only when its child has ended. */
+static void launch_slowly(void)
+{
+    pid_t child = fork();
+    if (child) {
+        waitpid(child, NULL, 0);
+        _exit(0);
+    }
+    setsid();
+}
+
 /* Each worker exits when its master has gone, or with `stay` lives on. */
 static void start_workers(int count, int stay)
 {
@@ -120,6 +131,8 @@ static void take(const char *step)
         await_stop(NULL);
     else if (strcmp(step, "daemon") == 0)
         become_daemon();
+    else if (strcmp(step, "launch-slowly") == 0)
+        launch_slowly();
     else if (strncmp(step, "launch", 6) == 0)
         launch(strstr(step, "twice") ? 2 : 1, strstr(step, "_exit") ? _exit : exit);
     else if (strncmp(step, "workers", 7) == 0)

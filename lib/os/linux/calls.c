@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "lib/os/channel.h"
+#include "lib/os/clock.h"
+#include "lib/os/lock.h"
 #include "lib/os/place.h"
-#include "lib/os/system.h"
+#include "lib/os/sandbox.h"
 
 enum { KERNEL_SIGSET_BYTES = 8 };
 
@@ -82,9 +84,22 @@ int wake_call_send(int fd, const char *bytes, size_t length)
     return wake_result_or_errno(syscall(SYS_sendto, fd, bytes, length, MSG_NOSIGNAL, NULL, 0));
 }
 
+/* In place of a poll, which a sandbox may forbid. The caller then simply tries again. */
+static int pause_for_room(long *ns)
+{
+    _Atomic uint32_t never = 0;
+    uint64_t start = wake_monotonic_ns();
+    if (*ns > 0)
+        wake_word_wait(&never, 0, 1);
+    *ns -= (long)(wake_monotonic_ns() - start);
+    return 1;
+}
+
 /* The system call, unlike its wrapper, leaves the time that remains. */
 int wake_call_await_room(int fd, long *ns)
 {
+    if (wake_may_be_in_sandbox())
+        return pause_for_room(ns);
     struct pollfd room = {.fd = fd, .events = POLLOUT};
     struct wake_linux_time left = {0, *ns};
     int ready = wake_result_or_errno(syscall(SYS_ppoll, &room, 1, &left, NULL, 0));

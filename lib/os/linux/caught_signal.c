@@ -3,6 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "lib/os/sandbox.h"
+
 /* Whether the instruction raises it again when the handler returns. */
 static bool crash_repeats(const struct wake_signal *caught)
 {
@@ -29,8 +31,10 @@ void wake_signal_send_again(const struct wake_signal *caught)
     sigemptyset(&only);
     sigaddset(&only, caught->number);
     pthread_sigmask(SIG_BLOCK, &only, NULL);
-    if (!caught->info || syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid),
-                                 caught->number, caught->info) != 0)
+    /* A sandbox that lets a program abort allows raise(). */
+    if (!caught->info || wake_is_likely_in_sandbox() ||
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), caught->number,
+                caught->info) != 0)
         raise(caught->number);
 }
 

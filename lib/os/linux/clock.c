@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/arch/arch.h"
+#include "lib/os/sandbox.h"
 
 /* Far more than two readings of the clocks differ by. */
 #define CLOCK_JUMP_NS WAKE_NS_PER_MS
@@ -115,7 +116,7 @@ static void align_clocks_after_fork(void)
     if (!is_clock_jump(monotonic_ns) && !is_clock_jump(boot_ns))
         return;
     wake_clock_offsets = (struct wake_clock_offsets){0, 0};
-    if (!read_clock_offsets())
+    if (wake_may_be_in_sandbox() || !read_clock_offsets())
         wake_clock_offsets = (struct wake_clock_offsets){before.monotonic_ns + monotonic_ns,
                                                          before.boot_ns + boot_ns};
 }

@@ -11,6 +11,7 @@
 
 #include "lib/os/clock.h"
 #include "lib/os/file.h"
+#include "lib/os/sandbox.h"
 
 #define FOLDER_PARENT "/dev/shm"
 #define FOLDER_KEPT_PREFIX ".wakelog-kept-"
@@ -73,11 +74,11 @@ int wake_folder_open_own_file(int folder, const char *name, uint64_t size, bool 
 }
 
 /* Else its owner could make it searchable. A seccomp filter may kill a program for chown. */
-static void folder_give_away(int fd)
+static bool folder_give_away(int fd)
 {
     uid_t other = geteuid() == FOLDER_NOBODY ? 0 : FOLDER_NOBODY;
-    if (prctl(PR_GET_SECCOMP) == 0)
-        syscall(SYS_fchownat, fd, "", other, -1, AT_EMPTY_PATH);
+    return syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0, 0) == 0 &&
+           syscall(SYS_fchownat, fd, "", other, -1, AT_EMPTY_PATH) == 0;
 }
 
 /*
@@ -98,11 +99,11 @@ int wake_folder_keep(int folder)
     unlinkat(folder, name, AT_REMOVEDIR);
     if (fd < 0)
         return -EPERM;
-    folder_give_away(fd);
-    int kept = fcntl(fd, F_DUPFD_CLOEXEC, FOLDER_KEPT_NUMBER_MIN);
-    int error = errno;
+    /* Only a process that stays the owner, and loses its capabilities, could gain by it. */
+    bool is_safe = folder_give_away(fd) || !wake_program_may_drop_capabilities();
+    int kept = is_safe ? fcntl(fd, F_DUPFD_CLOEXEC, FOLDER_KEPT_NUMBER_MIN) : -1;
     close(fd);
-    return kept < 0 ? -error : kept;
+    return kept < 0 ? -EPERM : kept;
 }
 
 int wake_folder_remove(int folder, const char *name)

@@ -45,14 +45,12 @@ static void read_notes(struct object_walk *walk, uintptr_t notes, size_t size)
     }
 }
 
-/* A program without a loader imports nothing, so nothing is known of it. */
 static struct wake_dynamic_names program_imports(const struct dl_phdr_info *program)
 {
-    struct wake_dynamic_names names = {0};
-    for (size_t i = 0; i < program->dlpi_phnum; i++)
-        if (program->dlpi_phdr[i].p_type == PT_INTERP)
-            names = wake_dynamic_names_of(program);
-    return names.size <= IMPORTS_SEARCHED_MAX ? names : (struct wake_dynamic_names){0};
+    struct wake_dynamic_names names = wake_dynamic_names_of(program);
+    return wake_object_has_loader(program) && names.size <= IMPORTS_SEARCHED_MAX
+               ? names
+               : (struct wake_dynamic_names){0};
 }
 
 static void judge_program(struct wake_loaded_objects *loaded, const struct dl_phdr_info *program)

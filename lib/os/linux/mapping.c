@@ -20,7 +20,9 @@ static void *map_unlocked(uint64_t size, int access, int flags, int fd, uint64_t
     void *start = mmap(NULL, size, PROT_NONE, flags | MAP_NORESERVE, fd, (off_t)offset);
     if (start == MAP_FAILED)
         return NULL;
-    munlock(start, size);
+    /* Only a fork maps such memory, and its child inherits no lock. It may be in a sandbox. */
+    if (fd >= 0 || !(flags & MAP_SHARED))
+        munlock(start, size);
     if (mprotect(start, size, access) == 0)
         return start;
     munmap(start, size);

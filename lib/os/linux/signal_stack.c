@@ -6,6 +6,7 @@
 
 #include "lib/arch/arch.h"
 #include "lib/os/memory.h"
+#include "lib/os/sandbox.h"
 #include "lib/os/snapshot.h"
 
 enum {
@@ -43,7 +44,8 @@ void wake_give_signal_stack(void **stack)
 bool wake_may_be_on_signal_stack(void)
 {
     stack_t current;
-    return sigaltstack(NULL, &current) != 0 || current.ss_flags & SS_ONSTACK;
+    return wake_may_be_in_sandbox() || sigaltstack(NULL, &current) != 0 ||
+           current.ss_flags & SS_ONSTACK;
 }
 
 bool wake_has_own_signal_stack(const void *context)

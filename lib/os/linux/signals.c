@@ -24,6 +24,7 @@
 
 #include "lib/arch/arch.h"
 #include "lib/os/linux/caught_signal.h"
+#include "lib/os/sandbox.h"
 #include "lib/os/signal_stack.h"
 #include "lib/os/snapshot.h"
 
@@ -296,6 +297,9 @@ bool wake_runtime_wants_faults(void)
 
 bool wake_may_dump_core(void)
 {
+    static atomic_bool was_asked, may_dump;
     struct rlimit limit;
-    return getrlimit(RLIMIT_CORE, &limit) == 0 && limit.rlim_cur > 1;
+    if (!atomic_exchange(&was_asked, true) || !wake_may_be_in_sandbox())
+        may_dump = getrlimit(RLIMIT_CORE, &limit) == 0 && limit.rlim_cur > 1;
+    return may_dump;
 }

@@ -15,6 +15,7 @@
 
 #include "lib/arch/arch.h"
 #include "lib/os/process.h"
+#include "lib/os/sandbox.h"
 
 enum {
     SNAPSHOT_PAGE = 4096, /* the smallest there is */
@@ -170,14 +171,15 @@ size_t wake_snapshot_path(const struct wake_snapshot_object *object,
         length = snapshot_readable(name, PATH_MAX);
         snapshot_copy(given, name, length);
         length = strnlen(given, length);
-    } else if (wake_was_started_by_loader()) {
+    } else if (wake_was_started_by_loader() || wake_may_be_in_sandbox()) {
         length = 0; /* the trace knows it */
     } else {
         ssize_t own = readlink("/proc/self/exe", given, PATH_MAX);
         length = own > 0 ? (size_t)own : 0;
     }
     size_t used = 0;
-    if (length && given[0] != '/' && memchr(given, '/', length) && getcwd(path, PATH_MAX)) {
+    if (length && given[0] != '/' && memchr(given, '/', length) && !wake_may_be_in_sandbox() &&
+        getcwd(path, PATH_MAX)) {
         used = strlen(path);
         path[used++] = '/';
     }

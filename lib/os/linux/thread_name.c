@@ -5,8 +5,11 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "lib/os/linux/dynamic_names.h"
+#include "lib/os/sandbox.h"
 
 /*
  * A static glibc has this second name for the function, and brings it only if that is used. gcc
@@ -18,12 +21,6 @@ extern char __pthread_setname_np __attribute__((weak, visibility("hidden")));
 /* The loader's lock guards these. Each object is searched once, until one is unloaded. */
 static size_t objects_searched_for_names;
 static unsigned long long unloads_at_name_search;
-
-static bool is_part_of_libc(const char *path)
-{
-    return path && (strstr(path, "/libc.so") || strstr(path, "/libpthread.so") ||
-                    strstr(path, "/ld-musl-") || strstr(path, "/libc-2."));
-}
 
 /* gold lists the second name although it is hidden. Other names may share their ends. */
 static bool names_include_setname(struct wake_dynamic_names names)
@@ -44,8 +41,7 @@ static int search_object_for_setname(struct dl_phdr_info *object, size_t size, v
     if (++*passed <= objects_searched_for_names)
         return 0;
     objects_searched_for_names = *passed;
-    return !is_part_of_libc(object->dlpi_name) &&
-           names_include_setname(wake_dynamic_names_of(object));
+    return !wake_object_is_libc(object) && names_include_setname(wake_dynamic_names_of(object));
 }
 
 bool wake_program_can_name_threads(void)
@@ -56,9 +52,11 @@ bool wake_program_can_name_threads(void)
            dl_iterate_phdr(search_object_for_setname, &passed);
 }
 
+/* Not by prctl(), whose use is the sign of a sandbox: see sandbox.c. */
 void wake_own_thread_name(char name[WAKE_OS_THREAD_NAME_SIZE])
 {
     int error = errno;
-    prctl(PR_GET_NAME, name);
+    if (!wake_may_be_in_sandbox())
+        syscall(SYS_prctl, PR_GET_NAME, name, 0, 0, 0);
     errno = error;
 }

@@ -108,6 +108,17 @@ bool wake_stream_may_be_file(int fd)
     return true;
 }
 
+int wake_stream_in_sandbox(int fd)
+{
+    return fd;
+}
+
+bool wake_stream_is_like_log(int fd)
+{
+    (void)fd;
+    return false;
+}
+
 void wake_call_note_pending(sigset_t *pending)
 {
     sigpending(pending);

@@ -7,6 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "lib/os/sandbox.h"
 #include "lib/os/streams.h"
 #include "lib/os/unix/calls.h"
 #include "lib/os/unix/quiet_write.h"
@@ -120,6 +121,11 @@ int wake_channel_append(struct wake_channel *channel, const char *path,
                         struct wake_write_turn *turn, uint32_t tid, uint64_t ns, const char *line,
                         size_t length)
 {
+    /* There the file cannot be opened again, nor a rotation be seen. */
+    if (wake_is_likely_in_sandbox() && channel->is_regular)
+        return wake_stream_is_like_log(channel->fd)
+                   ? wake_write_quietly(channel->fd, line, length, &channel->stalled)
+                   : -EBADF;
     int fd = current_file(channel, path, ns);
     if (fd < 0)
         return fd;
@@ -131,15 +137,26 @@ int wake_channel_append(struct wake_channel *channel, const char *path,
 static bool is_programs_own_file(int fd)
 {
     struct stat status;
-    int flags = wake_stream_may_be_file(fd) ? fcntl(fd, F_GETFD) : 0;
+    int flags = fcntl(fd, F_GETFD);
     return flags > 0 && flags & FD_CLOEXEC && fstat(fd, &status) == 0 &&
            (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode));
+}
+
+/* The descriptor that takes the stream's lines, or -EBADF. */
+static int stream_target(int fd)
+{
+    if (!wake_stream_may_be_file(fd))
+        return fd;
+    if (wake_may_be_in_sandbox())
+        return wake_stream_in_sandbox(fd);
+    return is_programs_own_file(fd) ? -EBADF : fd;
 }
 
 int wake_stream_write(int fd, struct wake_channel *channel, struct wake_write_turn *turn,
                       uint32_t tid, const char *line, size_t length)
 {
-    return is_programs_own_file(fd) ? -EBADF : write_in_turn(fd, channel, turn, tid, line, length);
+    fd = stream_target(fd);
+    return fd < 0 ? fd : write_in_turn(fd, channel, turn, tid, line, length);
 }
 
 static int connect_socket(const char *path, int type)

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "lib/os/sandbox.h"
 #include "lib/os/unix/calls.h"
 
 enum { READER_PATIENCE_NS = 250 * 1000 * 1000 };
@@ -66,7 +67,11 @@ int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *st
 
     int error = write_patiently(fd, false, bytes, length, stalled);
     int raised = error == -EPIPE ? SIGPIPE : SIGXFSZ;
-    if ((error == -EPIPE || error == -EFBIG) && !sigismember(&pending, raised))
+    bool has_raised = (error == -EPIPE || error == -EFBIG) && !sigismember(&pending, raised);
+    /* A sandbox may kill for taking the signal back, so there it stays blocked. */
+    if (has_raised && wake_is_likely_in_sandbox())
+        sigaddset(&previous, raised);
+    else if (has_raised)
         wake_call_discard_signal(raised);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return error;

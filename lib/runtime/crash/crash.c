@@ -8,6 +8,7 @@
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "lib/os/process.h"
+#include "lib/os/sandbox.h"
 #include "lib/os/signal_stack.h"
 #include "lib/os/signals.h"
 #include "lib/os/snapshot.h"
@@ -208,6 +209,9 @@ bool wake_crash_prepare_thread(void **stack)
 {
     if (!crash_body)
         return false;
+    /* An overflow that goes unrecorded is better than a kill for asking. */
+    if (wake_may_be_in_sandbox())
+        return true;
     if (crash_awaits_runtime)
         crash_install(true);
     wake_give_signal_stack(stack);
@@ -219,7 +223,8 @@ int wake_crash_catch(void)
     WAKE_KEEP_ERRNO;
     int error = crash_install(true);
     void *stack = NULL;
-    wake_crash_prepare_thread(&stack);
+    if (!error)
+        wake_give_signal_stack(&stack);
     return error;
 }
 
@@ -240,9 +245,10 @@ static bool crash_exits_from_handler(void)
            crash_handled.frame - wake_stack_pointer() < CRASH_HANDLER_DEPTH;
 }
 
-void wake_crash_unload(void)
+void wake_crash_unload(bool code_may_go)
 {
-    wake_signals_release();
+    if (code_may_go || !wake_may_be_in_sandbox())
+        wake_signals_release();
     if (crash_handled.ticket && !crash_exits_from_handler())
         crash_withdraw_handled();
     struct wake_crash *body = atomic_exchange(&crash_body, NULL);

@@ -18,6 +18,6 @@ int wake_crash_catch(void);
 bool wake_crash_prepare_thread(void **stack);
 
 /* Takes the handlers out before their code goes away. */
-void wake_crash_unload(void);
+void wake_crash_unload(bool code_may_go);
 
 #endif

@@ -3,6 +3,7 @@
 #include "lib/format/folder.h"
 #include "lib/format/windows.h"
 #include "lib/os/file.h"
+#include "lib/os/sandbox.h"
 #include "lib/runtime/prune/trace_file.h"
 #include "lib/runtime/start/run_folder.h"
 
@@ -70,7 +71,8 @@ __attribute__((noinline)) static void descendants_search(struct descendant_searc
 
 void wake_descendants_apply_rules(struct wake_runtime *runtime, const struct wake_rules *batch)
 {
-    if (!runtime->has_file || !wake_extra(&runtime->image)->parted_children)
+    if (!runtime->has_file || !wake_extra(&runtime->image)->parted_children ||
+        wake_is_likely_in_sandbox())
         return;
     /* Another thread's child must inherit neither the folder nor its sibling's trace. */
     WAKE_SCOPED_TURN turn = {0};

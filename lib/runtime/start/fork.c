@@ -5,11 +5,20 @@
 #include "lib/format/core_view.h"
 #include "lib/format/windows.h"
 #include "lib/os/process.h"
+#include "lib/os/sandbox.h"
 #include "lib/os/thread_end.h"
 #include "lib/runtime/start/part.h"
 #include "lib/runtime/state/lock.h"
 #include "lib/runtime/state/member.h"
 #include "lib/runtime/state/thread.h"
+
+/* A sandbox may forbid asking, and making a file. A program that can drop nothing needs neither. */
+static bool child_must_part(void)
+{
+    if (wake_may_be_in_sandbox() && !wake_program_may_drop_privileges())
+        return false;
+    return wake_is_likely_in_sandbox() || wake_process_is_privileged();
+}
 
 /* Takes no lock that a thread could wait for for ever: later handlers take the program's own. */
 static void before_fork(void)
@@ -19,7 +28,7 @@ static void before_fork(void)
     if (!runtime)
         return;
     if (runtime->parts_at_fork)
-        runtime->parts_at_fork = wake_process_is_privileged();
+        runtime->parts_at_fork = child_must_part();
     if (!runtime->parts_at_fork && wake_room_is_ample(&runtime->room, &runtime->image))
         wake_core_view_add_all(&runtime->image);
     do

@@ -5,6 +5,7 @@
 #include "lib/base/hash.h"
 #include "lib/format/clock.h"
 #include "lib/format/site.h"
+#include "lib/os/clock.h"
 #include "lib/os/process.h"
 #include "lib/runtime/state/thread.h"
 
@@ -43,5 +44,25 @@ void wake_identity_write(struct wake_runtime *runtime, struct wake_image *image,
         name = wake_base_name(identity->executable);
     memcpy(identity->name, name, strnlen(name, sizeof identity->name - 1));
     image->header->active_ns = identity->start_ns;
+    wake_identity_seal(identity);
+}
+
+void wake_identity_inherit(struct wake_runtime *runtime, struct wake_image *image)
+{
+    const struct wake_identity *parent = &runtime->image.header->identity;
+    struct wake_identity *identity = &image->header->identity;
+    *identity = *parent;
+    identity->geometry = image->geometry;
+    identity->counter_kind = image->counter_kind;
+    identity->name[sizeof identity->name - 1] = '\0';
+    identity->start_ns = image->header->active_ns = wake_clock_now(image).ns;
+    identity->parent_pid = parent->pid;
+    identity->pid = runtime->process->pid;
+    identity->pid_namespace = runtime->process->pid_namespace;
+    identity->id = wake_hash_word(wake_hash_word(parent->id, wake_monotonic_ns()),
+                                  (uint64_t)identity->pid_namespace << 32 | identity->pid);
+    memcpy(wake_extra(image)->boot_id, wake_extra(&runtime->image)->boot_id, WAKE_BOOT_ID_SIZE);
+    wake_extra(image)->run_id = wake_extra(&runtime->image)->run_id;
+    wake_extra(image)->parent_trace = parent->id;
     wake_identity_seal(identity);
 }

@@ -57,7 +57,7 @@ static void show_life(struct wake_runtime *runtime, int fd)
     wake_member_begin_trace(runtime);
 }
 
-static void begin_recording(struct wake_runtime *runtime, const struct wake_new_file *file)
+static void learn_of_file(struct wake_runtime *runtime, const struct wake_new_file *file)
 {
     struct wake_file_status status;
     if (wake_file_status(file->fd, &status)) {
@@ -66,16 +66,22 @@ static void begin_recording(struct wake_runtime *runtime, const struct wake_new_
     }
     memcpy(runtime->path, file->path, strlen(file->path) + 1);
     runtime->parts_at_fork = wake_process_is_privileged();
-    runtime->process->is_creator = true;
-    runtime->process->recorded = false;
-    runtime->published = false;
-    runtime->image.fd = file->fd < 0 ? 0 : file->fd;
     int core_fd = wake_new_file_open_for_cores(file);
     if (core_fd >= 0) {
         wake_core_view_open(&runtime->image, core_fd);
         wake_file_close(core_fd);
     }
     wake_room_judge(&runtime->room, &runtime->image, file->fd);
+}
+
+static void begin_recording(struct wake_runtime *runtime, const struct wake_new_file *file)
+{
+    runtime->process->is_creator = true;
+    runtime->process->recorded = false;
+    runtime->published = false;
+    runtime->image.fd = file->fd < 0 ? 0 : file->fd;
+    if (file->fd >= 0)
+        learn_of_file(runtime, file);
     show_life(runtime, file->fd);
     runtime->has_file = true;
     runtime->recording = true;
@@ -107,11 +113,10 @@ static int enter_later_trace(struct wake_runtime *runtime, struct wake_new_trace
     int result = wake_map_image(&fresh, fd);
     if (result < 0)
         return result;
-    wake_identity_write(runtime, &fresh, trace->loaded);
-    if (trace->is_part_of_run) {
-        wake_extra(&fresh)->run_id = wake_extra(&runtime->image)->run_id;
-        wake_extra(&fresh)->parent_trace = runtime->image.header->identity.id;
-    }
+    if (trace->is_part_of_run)
+        wake_identity_inherit(runtime, &fresh);
+    else
+        wake_identity_write(runtime, &fresh, trace->loaded);
     result = move_to_image(runtime, &fresh, fd, shift);
     if (result < 0) {
         wake_unmap_image(&fresh);

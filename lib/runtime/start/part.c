@@ -7,6 +7,7 @@
 #include "lib/os/file.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
+#include "lib/os/sandbox.h"
 #include "lib/runtime/prune/prune.h"
 #include "lib/runtime/start/copy_trace.h"
 #include "lib/runtime/start/mapping.h"
@@ -99,6 +100,14 @@ static int enter_named_trace(struct wake_runtime *runtime, struct wake_new_trace
     return result;
 }
 
+/* This needs no call that malloc does not. */
+static int enter_shared_memory(struct wake_runtime *runtime, struct wake_new_trace *trace)
+{
+    wake_extra(&runtime->image)->has_unnamed_children = true;
+    trace->file.fd = WAKE_SHARED_MEMORY;
+    return wake_trace_enter(runtime, trace, &runtime->image.geometry);
+}
+
 /* The command finds a file without a name for as long as its process lives. */
 static int enter_unnamed_trace(struct wake_runtime *runtime, struct wake_new_trace *trace)
 {
@@ -109,12 +118,17 @@ static int enter_unnamed_trace(struct wake_runtime *runtime, struct wake_new_tra
     if (result == 0)
         result = wake_trace_enter(runtime, trace, geometry);
     wake_new_file_close(&trace->file);
-    if (result < 0) {
-        trace->file.fd = WAKE_SHARED_MEMORY;
-        result = wake_trace_enter(runtime, trace, geometry);
-    }
     runtime->image.fd = 0;
     return result;
+}
+
+static int enter_own_trace(struct wake_runtime *runtime, struct wake_new_trace *trace,
+                           const struct wake_image *parent)
+{
+    if (!wake_is_likely_in_sandbox() && (enter_named_trace(runtime, trace, parent) == 0 ||
+                                         enter_unnamed_trace(runtime, trace) == 0))
+        return 0;
+    return enter_shared_memory(runtime, trace);
 }
 
 /* Its header is NULL where a file cannot be mapped again without a handle. */
@@ -132,13 +146,7 @@ static void map_again(struct wake_image *again, const struct wake_image *image)
 void wake_part_from_parent(struct wake_runtime *runtime)
 {
     struct wake_image parent;
-    const struct wake_identity *identity = &runtime->image.header->identity;
-    uint8_t build_id[sizeof identity->build_id];
-    /* Not from the loader, whose lock another thread may have held at the fork. */
-    struct wake_loaded_objects loaded = {.build_id =
-                                             memcpy(build_id, identity->build_id, sizeof build_id),
-                                         .build_id_length = identity->build_id_length};
-    struct wake_new_trace trace = {.loaded = &loaded, .is_part_of_run = true};
+    struct wake_new_trace trace = {.is_part_of_run = true};
     /* A fork handler that ran before ours may have recorded. */
     if (runtime->process->recorded) {
         wake_writers_mark_exit(runtime, true);
@@ -147,9 +155,7 @@ void wake_part_from_parent(struct wake_runtime *runtime)
     uint64_t rules_version = runtime->image.header->rules_current;
     wake_extra(&runtime->image)->parted_children++;
     map_again(&parent, &runtime->image);
-    int result = enter_named_trace(runtime, &trace, &parent);
-    if (result < 0)
-        result = enter_unnamed_trace(runtime, &trace);
+    int result = enter_own_trace(runtime, &trace, &parent);
     if (result < 0)
         wake_warn_failure("a child has to share the trace", runtime->path, result);
     if (!parent.header)

@@ -6,6 +6,7 @@
 #include "lib/base/size.h"
 #include "lib/os/clock.h"
 #include "lib/os/process.h"
+#include "lib/os/sandbox.h"
 #include "lib/printf/libc_format.h"
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/print/output.h"
@@ -65,19 +66,31 @@ static bool setting_is(const char *text, const char *word)
     return !*text && !*word;
 }
 
-bool wake_crash_setting(void)
+/* 1 for on, 0 for off, and -1 if it is unset. Any other word gives a warning, and -1. */
+static int switch_setting(const char *name, const char *consequence)
 {
     static const char *const words[][2] = {
         {"0", "1"},        {"off", "on"},           {"no", "yes"},         {"n", "y"},
         {"false", "true"}, {"disabled", "enabled"}, {"disable", "enable"}, {"never", "always"}};
-    const char *text = wake_setting("WAKELOG_CRASH");
+    const char *text = wake_setting(name);
     for (size_t i = 0; text && i < sizeof words / sizeof *words; i++)
         if (setting_is(text, words[i][0]) || setting_is(text, words[i][1]))
             return setting_is(text, words[i][1]);
     if (text)
-        wake_warn("WAKELOG_CRASH: '", text, "' is neither 'on' nor 'off'; crashes are not caught",
-                  NULL);
-    return false;
+        wake_warn(name, ": '", text, "' is neither 'on' nor 'off'; ", consequence, NULL);
+    return -1;
+}
+
+bool wake_crash_setting(void)
+{
+    return switch_setting("WAKELOG_CRASH", "crashes are not caught") > 0;
+}
+
+void wake_apply_sandbox_setting(void)
+{
+    int is_strict = switch_setting("WAKELOG_SANDBOX", "ignored");
+    if (is_strict >= 0)
+        wake_sandbox_declare(is_strict);
 }
 
 int wake_parse_setting(struct wake_rules *rules, const char *text, enum wake_origin origin,

@@ -15,6 +15,7 @@ uint64_t wake_pool_size_setting(void);
 uint64_t wake_folder_size_setting(void);
 enum wake_counter_kind wake_counter_setting(void);
 bool wake_crash_setting(void);
+void wake_apply_sandbox_setting(void);
 /* MTL_LOG, WAKELOG and WAKELOG_OUTPUT. Needs the lock and the image. */
 void wake_apply_settings(struct wake_runtime *runtime);
 

@@ -1,9 +1,10 @@
 #include "lib/runtime/start/start.h"
-#include "lib/os/process.h"
-#include "lib/os/thread_name.h"
 
 #include "lib/format/recorder.h"
 #include "lib/os/announce.h"
+#include "lib/os/process.h"
+#include "lib/os/sandbox.h"
+#include "lib/os/thread_name.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
 #include "lib/runtime/start/identity.h"
@@ -101,6 +102,9 @@ struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bo
     struct wake_loaded_objects loaded;
     bool first_of_copy = !wake_the_runtime;
     wake_list_loaded_objects(&loaded, sections ? sections->switches : NULL);
+    if (first_of_copy)
+        wake_apply_sandbox_setting();
+    wake_sandbox_study();
     struct wake_runtime *runtime = wake_runtime_join(loaded.may_have_other_copy);
     if (runtime && !runtime->can_name_threads && wake_program_can_name_threads())
         runtime->can_name_threads = true;

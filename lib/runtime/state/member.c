@@ -3,14 +3,10 @@
 #include "lib/format/members.h"
 #include "lib/os/clock.h"
 #include "lib/os/life.h"
-#include "lib/os/lock.h"
 #include "lib/os/process.h"
+#include "lib/os/sandbox.h"
 
-enum {
-    MEMBER_GENERATIONS = (WAKE_MEMBER_SLOTS - 1) / 2,
-    MEMBER_LAUNCH_MS = 50, /* a launcher that does not wait has left by then */
-    MEMBER_WAIT_MS = 20,
-};
+enum { MEMBER_GENERATIONS = (WAKE_MEMBER_SLOTS - 1) / 2 };
 
 /* NULL if it has none, or a younger one has taken its slot. */
 static struct wake_member *member_of_process(struct wake_runtime *runtime)
@@ -87,7 +83,7 @@ static void member_join(struct wake_runtime *runtime)
         return;
     wake_member_forked(runtime); /* _Fork and clone run no handler */
     uint32_t flags = lineage->forks > 1 ? WAKE_MEMBER_GRANDCHILD : 0;
-    if (wake_boot_ns() - lineage->forked_uptime < MEMBER_LAUNCH_MS * WAKE_NS_PER_MS &&
+    if (wake_boot_ns() - lineage->forked_uptime < WAKE_MEMBER_LAUNCH_NS &&
         member_has_lost(lineage->member_pid))
         flags |= WAKE_MEMBER_BORN_ORPHAN;
     lineage->parent_pid = lineage->member_pid;
@@ -113,18 +109,12 @@ void wake_member_note_activity(struct wake_runtime *runtime)
     wake_extra(&runtime->image)->active_uptime = now;
 }
 
-/* A daemon that ends at once may be quicker than its launcher. Only a run's first child waits. */
-static void member_await_launcher(struct wake_runtime *runtime)
+/* A daemon that ends at once may be quicker than its launcher. Its new session gives it away. */
+static bool member_may_be_early_daemon(const struct wake_lineage *lineage)
 {
-    const struct wake_lineage *lineage = &runtime->lineage;
-    const struct wake_member *members = wake_extra(&runtime->image)->members;
-    _Atomic uint32_t never = 0;
-    if (!lineage->may_daemonize || !lineage->is_first_child || lineage->generation != 1 ||
-        members[0].active_uptime > lineage->forked_uptime)
-        return;
-    while (wake_boot_ns() - lineage->forked_uptime < MEMBER_WAIT_MS * WAKE_NS_PER_MS &&
-           member_life_of_parent(lineage->parent_pid) == WAKE_LIFE_RUNNING)
-        wake_word_wait(&never, 0, 1);
+    return lineage->may_daemonize && lineage->is_first_child && lineage->generation == 1 &&
+           wake_boot_ns() - lineage->forked_uptime < WAKE_MEMBER_LAUNCH_NS &&
+           !wake_may_be_in_sandbox() && wake_own_session() != lineage->session;
 }
 
 static uint32_t member_ending_flags(struct wake_runtime *runtime, int signal)
@@ -133,6 +123,8 @@ static uint32_t member_ending_flags(struct wake_runtime *runtime, int signal)
     enum wake_life parent = member_life_of_parent(runtime->lineage.parent_pid);
     uint32_t flags = (parent == WAKE_LIFE_ENDED ? WAKE_MEMBER_ENDED_ORPHAN : 0) |
                      (parent == WAKE_LIFE_UNKNOWN ? WAKE_MEMBER_ENDED_BLIND : 0);
+    if (parent == WAKE_LIFE_RUNNING && member_may_be_early_daemon(&runtime->lineage))
+        flags |= WAKE_MEMBER_ENDED_EARLY;
     if (signal)
         return flags;
     if (runtime->lineage.may_daemonize && child && child != runtime->lineage.member_pid &&
@@ -154,7 +146,6 @@ void wake_member_mark_end(struct wake_runtime *runtime, int signal)
         wake_member_note_activity(runtime);
     struct wake_member *member = member_of_process(runtime);
     if (member) {
-        member_await_launcher(runtime);
         member->signal = (uint32_t)signal;
         member->flags =
             (member->flags & ~(uint32_t)WAKE_MEMBER_EXITED) | member_ending_flags(runtime, signal);
@@ -168,8 +159,8 @@ void wake_member_unmark_end(struct wake_runtime *runtime)
 {
     struct wake_member *member = member_of_process(runtime);
     if (member)
-        member->flags &=
-            ~(uint32_t)(WAKE_MEMBER_EXITED | WAKE_MEMBER_LEFT_CHILD | WAKE_MEMBER_ENDED_ORPHAN);
+        member->flags &= ~(uint32_t)(WAKE_MEMBER_EXITED | WAKE_MEMBER_LEFT_CHILD |
+                                     WAKE_MEMBER_ENDED_ORPHAN | WAKE_MEMBER_ENDED_EARLY);
     if (atomic_exchange(&runtime->process->has_ended, false))
         wake_extra(&runtime->image)->unended++;
 }

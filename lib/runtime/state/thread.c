@@ -2,8 +2,10 @@
 
 #include "lib/base/hash.h"
 #include "lib/format/clock.h"
+#include "lib/os/life.h"
 #include "lib/os/memory.h"
 #include "lib/os/process.h"
+#include "lib/os/sandbox.h"
 #include "lib/os/thread_end.h"
 #include "lib/runtime/state/lock.h"
 
@@ -31,6 +33,12 @@ static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX
 
 _Thread_local struct wake_thread *wake_this_thread WAKE_TLS_MODEL = &no_thread;
 
+/* One that no other process claims, so that none judges whether this one lives. */
+static uint32_t invented_namespace(void)
+{
+    return (uint32_t)wake_hash_word(wake_monotonic_ns(), wake_own_pid()) >> 1 | 1;
+}
+
 static uint32_t own_pid_namespace(const struct wake_runtime *runtime)
 {
     uint32_t number = 0;
@@ -40,8 +48,17 @@ static uint32_t own_pid_namespace(const struct wake_runtime *runtime)
     if ((runtime->ancestor_pid > 1 && wake_parent_pid() == runtime->ancestor_pid) ||
         (runtime->ancestor_session > 1 && wake_own_session() == runtime->ancestor_session))
         return runtime->ancestor_namespace;
-    /* One that no other process claims, so that none judges whether this one lives. */
-    return (uint32_t)wake_hash_word(wake_monotonic_ns(), wake_own_pid()) >> 1 | 1;
+    return invented_namespace();
+}
+
+/* For a child that may not ask. A new namespace counts from 1, and lacks the ancestor's number. */
+static uint32_t inherited_pid_namespace(const struct wake_runtime *runtime)
+{
+    uint32_t pid = wake_own_pid();
+    bool has_stayed = pid > 1 && !wake_program_may_change_namespace() &&
+                      (pid > runtime->ancestor_pid ||
+                       wake_process_life(runtime->ancestor_pid) == WAKE_LIFE_RUNNING);
+    return has_stayed ? runtime->ancestor_namespace : invented_namespace();
 }
 
 void wake_process_identify(struct wake_runtime *runtime)
@@ -49,8 +66,13 @@ void wake_process_identify(struct wake_runtime *runtime)
     struct wake_process *process = runtime->process;
     if (process->pid_namespace)
         return;
-    runtime->ancestor_namespace = process->pid_namespace = own_pid_namespace(runtime);
-    runtime->ancestor_session = wake_own_session();
+    if (runtime->ancestor_pid && wake_may_be_in_sandbox()) {
+        process->pid_namespace = inherited_pid_namespace(runtime);
+    } else {
+        process->pid_namespace = own_pid_namespace(runtime);
+        runtime->ancestor_session = wake_own_session();
+    }
+    runtime->ancestor_namespace = process->pid_namespace;
     runtime->ancestor_pid = process->pid = wake_own_pid();
     /* Or every child would look at the same few writers for one to take over. */
     runtime->next_probe = (uint32_t)wake_hash_word(wake_monotonic_ns(), process->pid);
