@@ -12,7 +12,7 @@ foreach(part wakelog_common wakelog_runtime wakelog_static_runtime)
   target_link_libraries(${part} PRIVATE wakelog_internal)
   target_compile_definitions(${part} PRIVATE _TIME_BITS=64) # for 32-bit CPUs
   if(NOT WIN32)
-    target_compile_options(${part} PRIVATE -ffunction-sections -fno-plt)
+    target_compile_options(${part} PRIVATE -ffunction-sections -fno-plt -fno-semantic-interposition)
   endif()
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                            LINKER_LANGUAGE C)

@@ -36,7 +36,7 @@
 /* The state of a unit that thinning has taken out of the pool. No writer has its index. */
 #define WAKE_UNIT_RETIRED UINT64_C(0x1fffe)
 
-enum { WAKE_UNIT_POSITION_SHIFT = 56, WAKE_CHUNK_UNITS_MAX = 128 };
+enum { WAKE_UNIT_POSITION_SHIFT = 56, WAKE_CHUNK_UNITS_MAX = 255 };
 
 static inline uint64_t wake_chunk_state(uint32_t writer, uint64_t number)
 {

@@ -12,9 +12,7 @@ enum {
     TIGHT_READING_NS = 1000,
     EXTRAPOLATION = 8,       /* a young scale is trusted for this many times its baseline */
     JITTER_NS = 20000,       /* a smaller step back is measuring noise, and is smoothed over */
-    DRIFT_NS = 2000,         /* from the wall clock, beyond which the rate is measured again */
-    SEGMENTS_ON_A_LINE = 50, /* after which it is measured anyway */
-    SKEW_TICKS = 16384,      /* between processors, or around an unfenced read */
+    SEGMENTS_ON_A_LINE = 50, /* after which the rate is measured anyway */
 };
 
 union segment_words {
@@ -102,27 +100,6 @@ static void measure_segment(struct wake_clock_segment *segment, uint32_t kind)
     segment->window = ticks_in(span_ns, segment->scale);
 }
 
-/*
- * Starts the next segment on the same line, if one look at the wall clock finds that still true.
- * `before` is a recent counter. It costs half as much as measuring.
- */
-static bool continue_segment(struct wake_clock_segment *segment, uint32_t kind, uint64_t before)
-{
-    if (segment->window < ticks_in(SEGMENT_NS, segment->scale) ||
-        before - segment->base_counter > SEGMENTS_ON_A_LINE * segment->window)
-        return false;
-    uint64_t wall_ns = wake_wall_ns();
-    uint64_t counter = wake_counter(kind);
-    uint64_t ticks = counter - segment->counter;
-    uint64_t ns = segment->ns + (ticks * segment->scale >> 32);
-    /* A delay between the two readings shows as drift too. */
-    if (ticks > SEGMENTS_ON_A_LINE * segment->window || ns - wall_ns + DRIFT_NS > 2 * DRIFT_NS)
-        return false;
-    segment->counter = counter;
-    segment->ns = ns;
-    return true;
-}
-
 static uint64_t segment_check(const union segment_words *stored)
 {
     return wake_hash_bytes(0, stored->words, offsetof(struct wake_clock_segment, check));
@@ -136,10 +113,24 @@ static bool load_segment(struct wake_header *header, uint64_t claim, union segme
            stored->segment.window <= WAKE_TICKS_MAX;
 }
 
-static bool publish_segment(struct wake_header *header, uint64_t current,
-                            union segment_words *stored)
+static struct wake_clock_line line_from(const struct wake_clock_segment *first, uint64_t claim)
 {
-    uint64_t claim = ++header->clock_claims;
+    /* A young scale serves for one short segment. */
+    bool is_settled = first->window >= ticks_in(SEGMENT_NS, first->scale);
+    uint64_t reach = is_settled ? SEGMENTS_ON_A_LINE * first->window : 0;
+    return (struct wake_clock_line){first->counter,
+                                    first->ns,
+                                    first->scale,
+                                    (uint32_t)first->window,
+                                    reach < UINT32_MAX ? (uint32_t)reach : UINT32_MAX,
+                                    (uint32_t)claim};
+}
+
+static bool publish_line(struct wake_header *header, uint64_t current, union segment_words *stored,
+                         struct wake_clock_line *line)
+{
+    uint64_t claim = (uint32_t)++header->clock_claims;
+    *line = line_from(&stored->segment, claim);
     if (claim % WAKE_CLOCK_SLOTS == current % WAKE_CLOCK_SLOTS)
         return false;
     stored->segment.check = segment_check(stored);
@@ -149,37 +140,50 @@ static bool publish_segment(struct wake_header *header, uint64_t current,
     return atomic_compare_exchange_strong(&header->clock_current, &current, claim);
 }
 
-void wake_clock_current(struct wake_image *image, struct wake_clock_segment *segment)
+uint64_t wake_clock_find(struct wake_image *image, struct wake_clock_line *line)
 {
-    union segment_words stored;
+    struct wake_header *header = image->header;
     for (int attempt = 0; attempt < 4; attempt++) {
-        uint64_t current = image->header->clock_current;
-        bool is_whole = load_segment(image->header, current, &stored);
-        uint64_t now = wake_counter(image->counter_kind);
-        if (!is_whole) {
+        union segment_words stored;
+        uint64_t current = header->clock_current, start = 0;
+        if (load_segment(header, current, &stored)) {
+            *line = line_from(&stored.segment, current);
+            if (wake_clock_follow(header, image->counter_kind, current, line, &start))
+                return start;
+            stored.segment.ns = wake_line_ns(line, current >> 32);
+        } else {
             struct clock_reading first = read_clocks(image->counter_kind);
             stored = (union segment_words){.words = {0}};
             rebase(&stored.segment, &first);
-        } else if (now - stored.segment.counter + SKEW_TICKS < stored.segment.window + SKEW_TICKS) {
-            break;
         }
-        if (!is_whole || !continue_segment(&stored.segment, image->counter_kind, now))
-            measure_segment(&stored.segment, image->counter_kind);
-        if (publish_segment(image->header, current, &stored))
+        measure_segment(&stored.segment, image->counter_kind);
+        if (publish_line(header, current, &stored, line))
             break;
     }
-    *segment = stored.segment;
+    return 0;
+}
+
+void wake_clock_current(struct wake_image *image, struct wake_clock_segment *segment)
+{
+    struct wake_clock_line line;
+    uint64_t start = wake_clock_find(image, &line);
+    *segment = (struct wake_clock_segment){.counter = line.counter + start,
+                                           .ns = wake_line_ns(&line, start),
+                                           .scale = line.scale,
+                                           .window = line.window};
 }
 
 uint64_t wake_clock_cut(const struct wake_image *image)
 {
-    uint64_t latest = 0;
+    uint64_t latest = 0, current = image->header->clock_current;
     union segment_words stored;
-    for (uint64_t slot = 0; slot < WAKE_CLOCK_SLOTS; slot++)
-        if (load_segment(image->header, slot, &stored) && stored.segment.counter > latest)
-            latest = stored.segment.counter;
+    for (uint64_t slot = 0; slot < WAKE_CLOCK_SLOTS; slot++) {
+        uint64_t start = slot == current % WAKE_CLOCK_SLOTS ? current >> 32 : 0;
+        if (load_segment(image->header, slot, &stored) && stored.segment.counter + start > latest)
+            latest = stored.segment.counter + start;
+    }
     uint64_t now = wake_counter_fenced(image->counter_kind);
-    return latest > now + SKEW_TICKS ? latest + WAKE_TICKS_MAX : now;
+    return latest > now + WAKE_SKEW_TICKS ? latest + WAKE_TICKS_MAX : now;
 }
 
 uint64_t wake_clock_ticks(uint64_t start, uint64_t window, uint64_t counter)

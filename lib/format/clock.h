@@ -3,10 +3,12 @@
  * counter to the wall clock, made of short straight segments. So a stamp is the same wherever it is
  * worked out, stamps of different threads agree with their order, and nobody waits to calibrate.
  *
- * Whoever finds that the current segment is over
- *   1. works out the next one, on the same line if that still holds;
+ * `clock_current` holds the number of a line's slot in its low half. Its high half holds the ticks
+ * from the start of that line to the current segment. Whoever finds that this segment is over looks
+ * at the wall clock. If the line is still true, it swaps in a new high half. Otherwise it
+ *   1. measures a new line;
  *   2. takes a number from `clock_claims`, which names a slot in a ring;
- *   3. stores the segment there, with a checksum;
+ *   3. stores the line's first segment there, with a checksum;
  *   4. swaps `clock_current` to that number. If another thread came first, it uses that one's.
  * The swap pairs with a reader's load of `clock_current`; without it the slot's old words could be
  * seen. A slot that is reused under a slow reader fails its checksum, and the reader starts again.
@@ -36,6 +38,52 @@ uint64_t wake_counter_fenced(uint32_t kind);
 
 /* For a reader: a counter that no finished record is past, also if a writer's clock is ahead. */
 uint64_t wake_clock_cut(const struct wake_image *image);
+
+enum {
+    WAKE_SKEW_TICKS = 16384, /* between processors, or around an unfenced read */
+    WAKE_DRIFT_NS = 2000,    /* from the wall clock, beyond which the rate is measured again */
+};
+
+/* A private copy of a line. With it a writer finds later segments without reading the slot. */
+struct wake_clock_line {
+    uint64_t counter, ns, scale;
+    uint32_t window; /* of each segment */
+    uint32_t reach;  /* the ticks after which no more segments may start */
+    uint32_t claim;
+};
+
+static inline uint64_t wake_line_ns(const struct wake_clock_line *line, uint64_t ticks)
+{
+    return line->ns + (ticks * line->scale >> 32);
+}
+
+/*
+ * Gives the ticks from the line's start to the segment that holds now. False if that segment must
+ * be on another line. `current` was loaded from `clock_current`.
+ */
+__attribute__((always_inline)) static inline bool
+wake_clock_follow(struct wake_header *header, uint32_t kind, uint64_t current,
+                  const struct wake_clock_line *line, uint64_t *start)
+{
+    *start = current >> 32;
+    uint64_t now = wake_counter(kind) - line->counter;
+    if ((uint32_t)current != line->claim)
+        return false;
+    if (now - *start + WAKE_SKEW_TICKS < line->window + WAKE_SKEW_TICKS)
+        return true;
+    if (now >= line->reach)
+        return false;
+    uint64_t wall_ns = wake_wall_ns();
+    *start = wake_counter(kind) - line->counter;
+    /* A delay between the two readings shows as drift too. */
+    return *start < line->reach &&
+           wake_line_ns(line, *start) - wall_ns + WAKE_DRIFT_NS <= 2 * WAKE_DRIFT_NS &&
+           atomic_compare_exchange_strong(&header->clock_current, &current,
+                                          *start << 32 | line->claim);
+}
+
+/* Gives the line that holds now, and returns the ticks from its start to the current segment. */
+uint64_t wake_clock_find(struct wake_image *image, struct wake_clock_line *line);
 
 /* The segment that holds now. */
 void wake_clock_current(struct wake_image *image, struct wake_clock_segment *segment);

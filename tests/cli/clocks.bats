@@ -123,3 +123,31 @@ is_recorded() { make_records 1 && wakelog show ./run.wakez | grep -q 'record [0-
     [ "$(wakelog export --to journal --until 30m ./run.wakez | grep -c '^MESSAGE=behind')" = 1 ]
     [ "$(wakelog export --to otlp --until 30m ./run.wakez | grep -c '"stringValue":"behind"')" = 1 ]
 }
+
+# check_stamps SCENARIO [WRAPPER...]
+check_stamps() {
+    "${@:2}" "$(program stamps)" "$1" >bounds
+    wakelog show --json | sed -n 's/.*"log".*"ns":\([0-9]*\).*/\1/p' | paste - bounds >table
+    (($(wc -l <table) > 25))
+    while read -r stamp before after; do
+        ((stamp > before - 50000 && stamp < after + 50000))
+    done <table
+}
+
+@test "stamps are within 50 us of the wall clock, from the first call and after idleness" {
+    check_stamps wall-clock
+}
+
+@test "so are they without the cycle counter" {
+    WAKELOG_CLOCK=monotonic check_stamps wall-clock
+}
+
+@test "so are those of a hot site in two threads, and they never go back" {
+    check_stamps paced
+    cut -f1 table | sort -nc
+}
+
+@test "so are they while the wall clock runs fast" {
+    needs_faketime
+    FAKETIME_DONT_FAKE_MONOTONIC=1 check_stamps paced faketime -f '+0 x1.0005'
+}

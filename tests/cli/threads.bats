@@ -59,23 +59,6 @@ load helpers
     [ "$(wakelog show --bare -n 1 interrupts)" = "n 1 0 0" ]
 }
 
-check_stamps() {
-    "$(program stamps)" wall-clock >bounds
-    wakelog show --json | sed -n 's/.*"log".*"ns":\([0-9]*\).*/\1/p' | paste - bounds >table
-    (($(wc -l <table) > 25))
-    while read -r stamp before after; do
-        ((stamp > before - 50000 && stamp < after + 50000))
-    done <table
-}
-
-@test "stamps are within 50 us of the wall clock, from the first call and after idleness" {
-    check_stamps
-}
-
-@test "so are they without the cycle counter" {
-    WAKELOG_CLOCK=monotonic check_stamps
-}
-
 @test "a counter handed back and forth under a mutex reads in sequence, and time never goes back" {
     "$(program stamps)" hand-over
     wakelog show --bare | cmp - <(seq 100000)

@@ -3,8 +3,19 @@
 #define WAKE_RUNTIME_STATE_LANES_H
 
 #include "lib/arch/arch.h"
+#include "lib/format/clock.h"
 #include "lib/format/keeping.h"
 #include "lib/format/record.h"
+
+/* What a lane remembers of its last context, to make the next one cheaply: see write/context.c. */
+struct wake_renewal {
+    struct wake_clock_line line;
+    struct wake_header *header;
+    struct wake_member *member; /* of this process, or NULL */
+    uint64_t uptime_lead;       /* over the wall clock */
+    uint64_t committed_changes;
+    uint32_t counter_kind;
+};
 
 /* All zero has no chunk, and fails every quick test. The fast path reads the first line alone. */
 struct wake_lane {
@@ -15,6 +26,8 @@ struct wake_lane {
     struct wake_chunk *chunk;
     uint32_t room;
     struct wake_context context;
+    struct wake_renewal renewal;
+    uint64_t fill_after_context;
 
     struct wake_writer *writer;
     uint64_t number, first; /* of its chunk */

@@ -97,16 +97,14 @@ static void member_join(struct wake_runtime *runtime)
     runtime->process->member_slot = slot + 1;
 }
 
-void wake_member_note_activity(struct wake_runtime *runtime)
+struct wake_member *wake_member_note_activity(struct wake_runtime *runtime)
 {
     WAKE_KEEP_ERRNO;
     if (!runtime->process->has_joined)
         member_join(runtime);
-    uint64_t now = wake_boot_ns();
     struct wake_member *member = member_of_process(runtime);
-    if (member)
-        member->active_uptime = now;
-    wake_extra(&runtime->image)->active_uptime = now;
+    wake_member_was_active(wake_extra(&runtime->image), member, wake_boot_ns());
+    return member;
 }
 
 /* A daemon that ends at once may be quicker than its launcher. Its new session gives it away. */

@@ -1,8 +1,8 @@
 #include "lib/runtime/write/copy_ops.h"
 
+#include "lib/runtime/write/context.h"
 #include "lib/runtime/write/quick.h"
 #include "lib/runtime/write/recent_name.h"
-#include "lib/runtime/write/site_rate.h"
 
 /* The head and each op may take a word unchecked, so only strings look at the room left. */
 enum { UNCHECKED_BYTES = (1 + WAKE_COPY_OPS_MAX) * sizeof(uint64_t) + WAKE_TEXT_SPARE };
@@ -66,13 +66,9 @@ WAKE_HOT uint64_t next_in_list(va_list *list, unsigned op)
 WAKE_HOT bool begin_or_renew(struct wake_quick *quick, const struct wake_site_cache *cache,
                              bool by_cycles)
 {
-    uint64_t ns = 0;
-    if (wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles))
-        return true;
-    if (!wake_lane_renew_context(UNCHECKED_BYTES / sizeof(uint64_t), &ns))
-        return false;
-    wake_site_rates_review(wake_the_runtime, ns);
-    return wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles);
+    return wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles) ||
+           (wake_context_renew_main(UNCHECKED_BYTES / sizeof(uint64_t)) &&
+            wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles));
 }
 
 /* The arguments are in `list`, or if that is NULL in `words`. Returns the payload's end, or NULL.

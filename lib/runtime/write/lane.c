@@ -1,10 +1,9 @@
 #include "lib/runtime/write/lane.h"
 
 #include "lib/format/clock.h"
-#include "lib/format/core_view.h"
 #include "lib/runtime/crash/crash.h"
-#include "lib/runtime/state/member.h"
 #include "lib/runtime/state/tags.h"
+#include "lib/runtime/write/context.h"
 #include "lib/runtime/write/next_chunk.h"
 #include "lib/runtime/write/stamp_order.h"
 
@@ -17,57 +16,6 @@ enum {
 static size_t context_words(const struct wake_thread *thread)
 {
     return WAKE_CONTEXT_WORDS + 1 + wake_thread_tags(thread).count;
-}
-
-static void write_context(struct wake_lane *lane)
-{
-    _Atomic uint64_t *cursor = wake_lane_cursor(lane);
-    const struct wake_context *context = &lane->context;
-    wake_store_word(cursor, wake_head(WAKE_ID_CONTEXT, WAKE_CONTEXT_WORDS, 0));
-    wake_store_word(cursor + 1, (uint64_t)context->tid << 32 | context->pid);
-    wake_store_word(cursor + 2, context->counter);
-    wake_store_word(cursor + 3, context->ns);
-    wake_store_word(cursor + 4, context->scale);
-    wake_lane_publish(lane, WAKE_CONTEXT_WORDS * sizeof(uint64_t));
-}
-
-/* Returns its window, which a signal handler may close in the lane. */
-static uint64_t renew_context(struct wake_runtime *runtime, const struct wake_thread *thread,
-                              struct wake_lane *lane)
-{
-    struct wake_header *header = runtime->image.header;
-    struct wake_clock_segment segment;
-    wake_clock_current(&runtime->image, &segment);
-    lane->context = (struct wake_context){runtime->process->pid, thread->tid, segment.counter,
-                                          segment.ns, segment.scale};
-    lane->window = segment.window;
-    if (header->active_ns < segment.ns)
-        header->active_ns = segment.ns;
-    wake_member_note_activity(runtime);
-    wake_core_view_update(&runtime->image);
-    return segment.window;
-}
-
-bool wake_lane_renew_context(size_t words, uint64_t *ns)
-{
-    WAKE_KEEP_ERRNO;
-    struct wake_thread *thread = wake_this_thread;
-    struct wake_lane *lane = &thread->lanes[WAKE_LANE_MAIN];
-    uint32_t serial = thread->tags_serial;
-    if (!wake_lane_enter(lane, wake_stack_pointer()))
-        return false;
-    bool renewable =
-        lane->window && lane->chunk && wake_lane_fits(lane, WAKE_CONTEXT_WORDS + words);
-    if (renewable) {
-        renew_context(wake_the_runtime, thread, lane);
-        write_context(lane);
-        *ns = lane->context.ns;
-        /* As in make_room. */
-        if (thread->tags_serial != serial)
-            lane->window = 0;
-    }
-    wake_lane_leave(lane);
-    return renewable;
 }
 
 /* Gives the ticks for the head of `least` words, after a new chunk or context if they need one. */
@@ -94,12 +42,12 @@ static bool make_room(const struct wake_append *append, size_t least, size_t mos
     *ticks = now - lane->context.counter;
     bool stale = *ticks >= lane->window;
     if (stale) {
-        uint64_t window = renew_context(runtime, thread, lane);
+        uint64_t window = wake_context_renew(runtime, thread, lane);
         *ticks = wake_clock_ticks(lane->context.counter, window, wake_counter(counter_kind));
     }
     *ticks = wake_stamp_in_order(thread, lane, *ticks);
     if (stale || moved)
-        write_context(lane);
+        wake_context_write(lane);
     if (lane->tags_number != lane->number || lane->tags_serial != serial)
         wake_lane_write_tags(lane, tags, serial);
     /* A signal handler has changed them, and its closing of the lane may have been undone. */

@@ -7,6 +7,8 @@
 #include "lib/runtime/state/thread.h"
 
 #define WAKE_HOT __attribute__((always_inline)) static inline
+/* The linker puts these functions side by side, so that a call touches few pages of code. */
+#define WAKE_TOGETHER __attribute__((hot))
 #define WAKE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 static inline _Atomic uint64_t *wake_lane_cursor(const struct wake_lane *lane)
@@ -60,11 +62,5 @@ struct wake_new_record {
  */
 bool wake_lane_append(struct wake_thread *thread, const struct wake_new_record *record,
                       uint64_t *ns);
-
-/*
- * Gives the main lane a new context, and its time, if that is all that it lacks for a record of so
- * many words. Keeps errno.
- */
-bool wake_lane_renew_context(size_t words, uint64_t *ns);
 
 #endif

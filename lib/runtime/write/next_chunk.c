@@ -7,7 +7,6 @@
 #include "lib/runtime/write/writers.h"
 
 enum {
-    CHUNK_BYTES_MAX = 65536,
     CHUNK_POOL_SHARE = 64,
     CHUNK_LIFE_MS = 500, /* that a busy lane's chunk should last */
     CHUNK_GROWTH = 4,
@@ -43,7 +42,7 @@ static uint32_t units_allowed(const struct wake_image *image, const struct wake_
     uint32_t pinned = wake_pool_pinned(image);
     uint32_t left = own_and_free > pinned ? own_and_free - pinned : 0;
     uint32_t share = capacity / CHUNK_POOL_SHARE > 4 ? capacity / CHUNK_POOL_SHARE : 4;
-    return at_most(at_most(left / 4, share), CHUNK_BYTES_MAX / image->geometry.unit_size);
+    return at_most(at_most(left / 4, share), WAKE_CHUNK_UNITS_MAX);
 }
 
 /* Larger chunks waste less on headers, but a site may hold one for a single record. */
@@ -149,7 +148,7 @@ bool wake_lane_next_chunk(const struct wake_append *append, size_t least, size_t
         return false;
     wake_pool_thaw(runtime);
     /* A look costs a system call, so small chunks make one only now and then. */
-    if (lane->writer && (lane->units >= WAKE_CHUNK_UNITS_MAX / 2 || lane->number % 16 == 0))
+    if (lane->writer && (lane->units >= BUSY_UNITS / 2 || lane->number % 16 == 0))
         wake_writers_sweep(runtime, append->thread->tid, 1);
     bool taken = take_chunk(runtime, append, least, most);
     if (!taken) {

@@ -35,6 +35,11 @@ struct pool_search {
     bool may_stride;       /* and so miss small gaps, which a busy thread has no use for */
 };
 
+static uint32_t fewer_units(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
 static uint32_t left_after(uint32_t units, uint32_t taken)
 {
     return units > taken ? units - taken : 0;
@@ -62,20 +67,33 @@ static struct wake_sparing sparing_under(const struct wake_image *image,
     return sparing;
 }
 
+/* How many of the units after this one, up to `most`, belong to the same chunk or are unused too.
+ */
+static uint32_t units_alike(const struct wake_unit *unit, uint64_t state, uint32_t most)
+{
+    uint32_t count = 0;
+    uint64_t step = state ? wake_unit_state(0, 1) : 0;
+    for (state &= ~WAKE_CHUNK_READY; count < most; count++) {
+        state += step;
+        if (atomic_load_explicit(&unit[count + 1].state, memory_order_relaxed) != state)
+            break;
+    }
+    return count;
+}
+
 /* The first run of free units from `from` on that is long enough. Its count is 0 if none is. */
 static struct wake_unit_run first_free_run(const struct pool_search *search, uint32_t from,
                                            uint32_t least, uint32_t most)
 {
     const struct wake_image *image = &search->runtime->image;
     uint64_t window = wake_extra(image)->kept_window;
+    uint32_t window_start = (uint32_t)(window >> 32), window_end = (uint32_t)window;
     uint32_t used = wake_pool_grow_to(search->runtime, from + most);
     uint32_t part_end = wake_part_of(image, from).end;
     struct wake_unit_run run = {from, 0};
-    uint64_t judged = 0;
-    bool is_free = true;
     uint32_t taken_in_a_row = 0;
     const struct wake_unit *units = from < used ? wake_unit_at(image, from) : NULL;
-    for (uint32_t index = from; index < used && run.count < most; index++) {
+    for (uint32_t index = from; index < used && run.count < most;) {
         if (index == part_end) {
             if (run.count >= least)
                 break;
@@ -84,20 +102,28 @@ static struct wake_unit_run first_free_run(const struct pool_search *search, uin
             from = index;
             units = wake_unit_at(image, from);
         }
-        uint64_t state = atomic_load_explicit(&units[index - from].state, memory_order_relaxed);
-        if (wake_unit_chunk_state(state) != judged) {
-            judged = wake_unit_chunk_state(state);
-            is_free = wake_unit_is_free(image, index, state, &search->sparing);
+        const struct wake_unit *unit = &units[index - from];
+        uint64_t state = atomic_load_explicit(&unit->state, memory_order_relaxed);
+        bool is_set_aside = index >= window_start && index < window_end;
+        uint32_t end =
+            fewer_units(fewer_units(used, part_end), index < window_start ? window_start : used);
+        if (!is_set_aside && wake_unit_is_free(image, index, state, &search->sparing)) {
+            uint32_t count =
+                1 + units_alike(unit, state, fewer_units(end - index, most - run.count) - 1);
+            run.count += count;
+            index += count;
+            taken_in_a_row = 0;
+            continue;
         }
-        taken_in_a_row = is_free ? 0 : taken_in_a_row + 1;
-        if (taken_in_a_row > STRIDE_AFTER && search->may_stride && index + STRIDE_UNITS < part_end)
-            index += STRIDE_UNITS - 1;
-        if (is_free && (index < window >> 32 || index >= (uint32_t)window))
-            run.count++;
-        else if (run.count >= least)
+        if (run.count >= least)
             break;
-        else
-            run = (struct wake_unit_run){index + 1, 0};
+        uint32_t count = is_set_aside ? 1 : 1 + units_alike(unit, state, end - index - 1);
+        taken_in_a_row = is_set_aside ? 0 : taken_in_a_row + count;
+        if (taken_in_a_row > STRIDE_AFTER && search->may_stride && count < STRIDE_UNITS &&
+            index + STRIDE_UNITS < part_end)
+            count = STRIDE_UNITS;
+        index += count;
+        run = (struct wake_unit_run){index, 0};
     }
     run.count = run.count >= least ? run.count : 0;
     return run;
@@ -211,17 +237,18 @@ static uint32_t claim_run(const struct pool_search *search, struct wake_unit_run
         return 0;
     run.count = run.count < part_end - run.first ? run.count : part_end - run.first;
     struct wake_unit *unit = wake_unit_at(image, run.first);
-    uint64_t judged = 0;
-    for (uint32_t position = 0; position < run.count; position++, unit++) {
-        uint32_t index = run.first + position;
+    uint64_t expected = 0; /* if the unit belongs to the chunk that was last judged */
+    uint64_t step = wake_unit_state(0, 1);
+    for (uint32_t position = 0; position < run.count; position++, unit++, claim += step) {
         uint64_t state = unit->state;
-        if (wake_unit_chunk_state(state) != judged && !may_still_take(search, index, state))
+        if (__builtin_expect(state != expected, 0) && state &&
+            !may_still_take(search, run.first + position, state))
             return position;
-        judged = wake_unit_chunk_state(state);
-        if (!atomic_compare_exchange_strong(&unit->state, &state, wake_unit_state(claim, position)))
+        expected = (state & ~WAKE_CHUNK_READY) + step;
+        if (!atomic_compare_exchange_strong(&unit->state, &state, claim))
             return position;
-        if (atomic_load_explicit(&unit->keeping, memory_order_relaxed))
-            wake_keeping_clear(image, index);
+        if (__builtin_expect(atomic_load_explicit(&unit->keeping, memory_order_relaxed) != 0, 0))
+            wake_keeping_clear(image, run.first + position);
     }
     return run.count;
 }

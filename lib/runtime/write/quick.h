@@ -21,39 +21,32 @@ enum { WAKE_PREFETCH_BYTES = 256 };
 
 struct wake_quick {
     struct wake_lane *lane;
+    struct wake_chunk *chunk;
+    uint64_t fill; /* with a record of as many bytes as were asked for */
     char *head;
 };
-
-/* Whether the lane has room for so many bytes, and a context that holds now. The dear test is last.
- */
-WAKE_HOT bool wake_lane_is_ready(const struct wake_lane *lane, size_t bytes, bool by_cycles,
-                                 uint64_t *ticks)
-{
-    if (WAKE_UNLIKELY((uint32_t)lane->fill + (uint32_t)bytes > lane->room))
-        return false;
-    /* In order, or the read could run ahead of the load that saw this record's cause. */
-    *ticks = (by_cycles ? wake_cycles_in_order() : wake_monotonic_ns()) - lane->context.counter;
-    return *ticks < lane->window;
-}
 
 /* Enters the main lane and stores the head, if that lane is free and has room for so many bytes. */
 WAKE_HOT bool wake_quick_begin_by(struct wake_quick *quick, const struct wake_site_cache *cache,
                                   size_t bytes, bool by_cycles)
 {
     struct wake_lane *lane = &wake_this_thread->lanes[WAKE_LANE_MAIN];
-    uint64_t ticks = 0;
     if (WAKE_UNLIKELY(!wake_lane_enter(lane, wake_stack_pointer())))
         return false;
-    /* Before the read of the counter, whose fence would make it load `fill` again. */
-    uintptr_t cursor = (uintptr_t)lane->chunk + (uint32_t)lane->fill;
-    if (WAKE_UNLIKELY(!wake_lane_is_ready(lane, bytes, by_cycles, &ticks))) {
+    /* In order, or the read could run ahead of the load that saw this record's cause. All that can
+     * wait comes after it, and so runs while the CPU reads. */
+    uint64_t ticks =
+        (by_cycles ? wake_cycles_in_order() : wake_monotonic_ns()) - lane->context.counter;
+    uint64_t fill = lane->fill + WAKE_ONE_RECORD + bytes;
+    if (WAKE_UNLIKELY(ticks >= lane->window) || WAKE_UNLIKELY((uint32_t)fill > lane->room)) {
         wake_lane_leave(lane);
         return false;
     }
-    *quick = (struct wake_quick){lane, (char *)cursor};
-    __builtin_prefetch(quick->head + WAKE_PREFETCH_BYTES, 1);
-    uint64_t head = atomic_load_explicit(&cache->head, memory_order_relaxed);
-    memcpy(quick->head, &(uint64_t){head | wake_head(0, 0, ticks)}, sizeof head);
+    char *head = (char *)lane->chunk + (uint32_t)fill - bytes;
+    *quick = (struct wake_quick){lane, lane->chunk, fill, head};
+    __builtin_prefetch(head + WAKE_PREFETCH_BYTES, 1);
+    uint64_t word = atomic_load_explicit(&cache->head, memory_order_relaxed);
+    memcpy(head, &(uint64_t){word | wake_head(0, 0, ticks)}, sizeof word);
     return true;
 }
 
@@ -71,7 +64,15 @@ WAKE_HOT const char *wake_quick_limit(const struct wake_quick *quick)
     return quick->head + (left < WAKE_QUICK_BYTES_MAX ? left : WAKE_QUICK_BYTES_MAX);
 }
 
-/* Publishes a record whose length is that of the cached head, and leaves the lane. */
+/* Publishes a record of the length that was asked for, and leaves the lane. */
+WAKE_HOT void wake_quick_end_whole(const struct wake_quick *quick)
+{
+    quick->lane->fill = quick->fill;
+    wake_chunk_publish(quick->chunk, quick->fill);
+    wake_lane_leave(quick->lane);
+}
+
+/* The same for a shorter one, whose length is that of the cached head. */
 WAKE_HOT void wake_quick_end(const struct wake_quick *quick, size_t bytes)
 {
     wake_lane_publish(quick->lane, WAKE_ONE_RECORD + bytes);

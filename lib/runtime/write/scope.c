@@ -31,7 +31,7 @@ WAKE_UNWATCHED uint64_t wake_emit_enter(wake_handle_ handle)
     if (cache->shape >= WAKE_SHAPE_ANY && wake_quick_begin(&quick, cache, sizeof counter)) {
         memcpy(&counter, quick.head, sizeof counter);
         counter = quick.lane->context.counter + wake_head_ticks(counter);
-        wake_quick_end(&quick, sizeof counter);
+        wake_quick_end_whole(&quick);
     } else if (wake_the_runtime) {
         wake_emit_0(handle);
         counter = wake_counter(wake_the_runtime->image.counter_kind);

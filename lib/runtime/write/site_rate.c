@@ -145,6 +145,7 @@ void wake_site_rates_review(struct wake_runtime *runtime, uint64_t ns)
     if (ns - last + REVIEW_INTERVAL_NS < 2 * REVIEW_INTERVAL_NS || runtime->process->lock_holder ||
         !atomic_compare_exchange_strong(&rates->reviewed_ns, &last, ns) || !last)
         return;
+    WAKE_KEEP_ERRNO;
     /* The lock keeps objects from being unloaded meanwhile. */
     WAKE_SCOPED_LOCK lock = {0};
     if (!wake_lock(runtime, &lock))

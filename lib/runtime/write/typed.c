@@ -2,6 +2,7 @@
  * The entry points for up to six arguments. Each has unrolled code for the shapes that suit it. Any
  * other shape goes to the loop of copy_ops.c, and what that refuses goes to the slow path.
  */
+#include "lib/runtime/write/context.h"
 #include "lib/runtime/write/copy_ops.h"
 #include "lib/runtime/write/handle.h"
 #include "lib/runtime/write/quick.h"
@@ -17,8 +18,7 @@ WAKE_HOT bool record_ints(const struct wake_site_cache *cache, const uint32_t *v
 {
     struct wake_quick quick;
     size_t bytes = (1 + (count + 1) / 2) * sizeof(uint64_t);
-    if (WAKE_UNLIKELY(!has_shape(cache, WAKE_SHAPE_INTS + count)) ||
-        !wake_quick_begin(&quick, cache, bytes))
+    if (!wake_quick_begin(&quick, cache, bytes))
         return false;
     /* Volatile, or the compiler spends more instructions on joining them. */
     volatile uint32_t *halves = (void *)(quick.head + sizeof(uint64_t));
@@ -27,7 +27,7 @@ WAKE_HOT bool record_ints(const struct wake_site_cache *cache, const uint32_t *v
         halves[i] = values[i];
     if (count % 2)
         memcpy(quick.head + bytes - sizeof(uint64_t), &(uint64_t){values[count - 1]}, 8);
-    wake_quick_end(&quick, bytes);
+    wake_quick_end_whole(&quick);
     return true;
 }
 
@@ -85,9 +85,10 @@ __attribute__((noinline)) static void emit_words(wake_handle_ handle, const uint
                             &(struct wake_arguments){.words = words, .count = count});
 }
 
-WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
+WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
 {
-    if (WAKE_UNLIKELY(!record_ints(wake_cache_of(handle), NULL, 0)))
+    const struct wake_site_cache *cache = wake_cache_of(handle);
+    if (WAKE_UNLIKELY(!has_shape(cache, WAKE_SHAPE_INTS) || !record_ints(cache, NULL, 0)))
         emit_words(handle, NULL, 0);
 }
 
@@ -100,26 +101,43 @@ WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
 #define TYPED_5(type) TYPED_4(type), type e
 #define TYPED_6(type) TYPED_5(type), type f
 
-/* Separate functions, so that the quicker ones save no registers for the others. */
+#define APART __attribute__((noinline)) WAKE_UNWATCHED static
+
+/*
+ * Separate functions, so that the quicker ones save no registers for the others. When only the
+ * context has run out, a call starts again in code that is already in the cache.
+ */
 #define ENTRY_POINTS(n)                                                                            \
-    __attribute__((noinline)) static void emit_any_##n(wake_handle_ handle, TYPED_##n(uint64_t))   \
+    APART void emit_any_##n(wake_handle_ handle, TYPED_##n(uint64_t))                              \
     {                                                                                              \
         emit_words(handle, (const uint64_t[]){TYPED_##n()}, n);                                    \
     }                                                                                              \
-    __attribute__((noinline)) WAKE_UNWATCHED static void                                           \
-    emit_numbers_##n(wake_handle_ handle, TYPED_##n(uint64_t))                                     \
+    WAKE_TOGETHER APART void emit_again_##n(wake_handle_ handle, TYPED_##n(uint64_t))              \
     {                                                                                              \
-        if (WAKE_UNLIKELY(!record_numbers(wake_cache_of(handle), (uint64_t[]){TYPED_##n()}, n)))   \
+        if (wake_context_renew_main(n + 1))                                                        \
+            wake_emit_##n(handle, TYPED_##n());                                                    \
+        else                                                                                       \
             emit_any_##n(handle, TYPED_##n());                                                     \
     }                                                                                              \
-    __attribute__((noinline)) WAKE_UNWATCHED static void                                           \
-    emit_strings_##n(wake_handle_ handle, TYPED_##n(uint64_t))                                     \
+    WAKE_TOGETHER APART void emit_ints_again_##n(wake_handle_ handle, TYPED_##n(uint32_t))         \
+    {                                                                                              \
+        if (wake_context_renew_main(n + 1))                                                        \
+            wake_emit_ints_##n(handle, TYPED_##n());                                               \
+        else                                                                                       \
+            emit_any_##n(handle, TYPED_##n());                                                     \
+    }                                                                                              \
+    WAKE_TOGETHER APART void emit_numbers_##n(wake_handle_ handle, TYPED_##n(uint64_t))            \
+    {                                                                                              \
+        if (WAKE_UNLIKELY(!record_numbers(wake_cache_of(handle), (uint64_t[]){TYPED_##n()}, n)))   \
+            emit_again_##n(handle, TYPED_##n());                                                   \
+    }                                                                                              \
+    APART void emit_strings_##n(wake_handle_ handle, TYPED_##n(uint64_t))                          \
     {                                                                                              \
         const uint64_t values[] = {TYPED_##n()};                                                   \
         if (WAKE_UNLIKELY(!record_strings(wake_cache_of(handle), values, n)))                      \
             emit_words(handle, values, n);                                                         \
     }                                                                                              \
-    WAKE_HOT void emit_by_shape_##n(wake_handle_ handle, TYPED_##n(uint64_t))                      \
+    WAKE_TOGETHER void wake_emit_##n(wake_handle_ handle, TYPED_##n(uint64_t))                     \
     {                                                                                              \
         if (has_shape(wake_cache_of(handle), WAKE_SHAPE_STRINGS + n))                              \
             emit_strings_##n(handle, TYPED_##n());                                                 \
@@ -128,14 +146,17 @@ WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
         else                                                                                       \
             emit_any_##n(handle, TYPED_##n());                                                     \
     }                                                                                              \
-    void wake_emit_##n(wake_handle_ handle, TYPED_##n(uint64_t))                                   \
+    WAKE_TOGETHER APART void emit_widened_##n(wake_handle_ handle, TYPED_##n(uint32_t))            \
     {                                                                                              \
-        emit_by_shape_##n(handle, TYPED_##n());                                                    \
+        wake_emit_##n(handle, TYPED_##n());                                                        \
     }                                                                                              \
-    WAKE_UNWATCHED void wake_emit_ints_##n(wake_handle_ handle, TYPED_##n(uint32_t))               \
+    WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_ints_##n(wake_handle_ handle, TYPED_##n(uint32_t)) \
     {                                                                                              \
-        if (WAKE_UNLIKELY(!record_ints(wake_cache_of(handle), (const uint32_t[]){TYPED_##n()}, n)))\
-            emit_by_shape_##n(handle, TYPED_##n());                                                \
+        const struct wake_site_cache *cache = wake_cache_of(handle);                               \
+        if (WAKE_UNLIKELY(!has_shape(cache, WAKE_SHAPE_INTS + n)))                                 \
+            emit_widened_##n(handle, TYPED_##n());                                                 \
+        else if (WAKE_UNLIKELY(!record_ints(cache, (const uint32_t[]){TYPED_##n()}, n)))           \
+            emit_ints_again_##n(handle, TYPED_##n());                                              \
     }
 
 ENTRY_POINTS(1)

@@ -1,0 +1,34 @@
+/*
+ * A lane's context says who writes, and turns ticks into time. It runs out with each segment of the
+ * clock (lib/format/clock.h). Renewing it is also the process's sign of life.
+ */
+#ifndef WAKE_RUNTIME_WRITE_CONTEXT_H
+#define WAKE_RUNTIME_WRITE_CONTEXT_H
+
+#include "lib/runtime/write/lane.h"
+
+/* The caller has made sure of the room. */
+WAKE_HOT void wake_context_write(struct wake_lane *lane)
+{
+    _Atomic uint64_t *cursor = wake_lane_cursor(lane);
+    const struct wake_context *context = &lane->context;
+    wake_store_word(cursor, wake_head(WAKE_ID_CONTEXT, WAKE_CONTEXT_WORDS, 0));
+    wake_store_word(cursor + 1, (uint64_t)context->tid << 32 | context->pid);
+    wake_store_word(cursor + 2, context->counter);
+    wake_store_word(cursor + 3, context->ns);
+    wake_store_word(cursor + 4, context->scale);
+    wake_lane_publish(lane, WAKE_CONTEXT_WORDS * sizeof(uint64_t));
+}
+
+/* Gives the lane the context that holds now. Returns its window, which a handler may then close. */
+uint64_t wake_context_renew(struct wake_runtime *runtime, const struct wake_thread *thread,
+                            struct wake_lane *lane);
+
+/*
+ * Renews and writes the main lane's context, if that is all that it lacks for a record of so many
+ * words. It does so only once for each record, so a caller that then starts again cannot loop.
+ * Keeps errno.
+ */
+bool wake_context_renew_main(size_t words);
+
+#endif
