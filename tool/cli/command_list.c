@@ -16,7 +16,7 @@ const struct command *const all_commands[] = {
 };
 
 static const struct absent_command {
-    const char *name, *library;
+    const char *name, *remedy;
 } absent_commands[] = {
 #include "absent_commands.inc"
     {NULL, NULL},
@@ -26,8 +26,7 @@ static void explain_unknown(const char *name, const char *closest)
 {
     for (const struct absent_command *absent = absent_commands; absent->name; absent++) {
         if (strcmp(absent->name, name) == 0) {
-            report(STATUS_REFUSED, "this build has no '%s': install %s and build wakelog again",
-                   name, absent->library);
+            report(STATUS_REFUSED, "this build has no '%s': %s", name, absent->remedy);
             return;
         }
     }

@@ -4,20 +4,20 @@
 
 #include <limits.h>
 #include <stdbool.h>
-#include <sys/types.h>
+#include <stdint.h>
 
 /* It has a folder for each user, by number. */
 #define SYSTEM_RESCUE_FOLDER "/var/lib/wakelog"
 /* The same within that, for root alone: systemd gives these numbers to other services later. */
 #define DYNAMIC_USERS_FOLDER "dynamic"
 
-static inline bool is_dynamic_user(uid_t user)
+static inline bool is_dynamic_user(uint32_t user)
 {
     return user >= 61184 && user <= 65519;
 }
 
 /* One that runs services, and does not log in. */
-static inline bool is_service_user(uid_t user)
+static inline bool is_service_user(uint32_t user)
 {
     return user < 1000 || is_dynamic_user(user) || user == 65534;
 }

@@ -13,5 +13,7 @@ void add_shell_program(struct wake_buffer *out, const char *executable);
 
 /* Whether it names a folder on the way to its file. */
 bool word_is_path(const char *word);
+/* Appends it with slashes between its parts, as lib/ has paths. */
+void add_typed_path(struct wake_buffer *out, const char *path);
 
 #endif

@@ -79,7 +79,10 @@ enum status targets_add_ranked(struct targets *targets, const char *path, enum k
     if (known && has_file(targets, &file))
         return STATUS_DONE;
     size_t before = targets->appended;
-    enum status status = targets_unpack(targets, path, least);
+    char room[PATH_MAX];
+    WAKE_SCOPED_BUFFER plain = WAKE_BUFFER_IN(room);
+    add_typed_path(&plain, path);
+    enum status status = targets_unpack(targets, wake_buffer_text(&plain), least);
     if (status == STATUS_DONE && known && targets->appended > before) {
         targets->files = must_grow(targets->files, &targets->file_capacity, targets->file_count + 1,
                                    sizeof file);

@@ -37,3 +37,8 @@ bool word_is_path(const char *word)
 {
     return strchr(word, '/');
 }
+
+void add_typed_path(struct wake_buffer *out, const char *path)
+{
+    wake_buffer_add_text(out, path);
+}
