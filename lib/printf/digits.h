@@ -1,6 +1,6 @@
 /*
- * Digits, eight at a time in one register. Each wake_put_ function returns the end of what it
- * wrote, and may spoil the bytes after that: `to` needs room for WAKE_DIGITS_ROOM.
+ * Numbers as digits. Each wake_put_ function returns the end of what it wrote, and may spoil the
+ * bytes after that: `to` needs room for WAKE_DIGITS_ROOM.
  */
 #ifndef WAKE_PRINTF_DIGITS_H
 #define WAKE_PRINTF_DIGITS_H
@@ -13,18 +13,60 @@
 
 #define WAKE_EACH_BYTE(byte) (UINT64_MAX / 0xff * (byte))
 
-enum { WAKE_DIGITS_ROOM = 24, WAKE_EIGHT_DIGITS = 100000000 };
+enum { WAKE_DIGITS_ROOM = 24, WAKE_MILLION = 1000000, WAKE_BILLION = 1000000000 };
 
-/* One digit's value in each byte, the first in the lowest. Each step halves all lanes at once. */
-static inline uint64_t wake_spread_decimal(uint32_t value)
+/* "000" to "999". Look-ups run side by side, where each step of a calculation waits for the last.
+ */
+extern const char wake_digit_triples[1000][4];
+
+/* Of a number below 1,000, with no zeros in front. */
+static inline char *wake_put_leading_digits(char *to, uint32_t value)
 {
-    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f; /* 2^20 / 100, rounded up */
-    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f; /* 2^10 / 10 */
-    return tens | (twos - 10 * tens) << 8;
+    size_t zeros = (size_t)(value < 100) + (value < 10);
+    memcpy(to, (const char *)wake_digit_triples + 4 * (size_t)value + zeros, 4);
+    return to + 3 - zeros;
 }
 
+/* These three write zeros in front, and spoil nothing. */
+static inline char *wake_put_three_digits(char *to, uint32_t value)
+{
+    memcpy(to, wake_digit_triples[value], 3);
+    return to + 3;
+}
+
+static inline char *wake_put_six_digits(char *to, uint32_t value)
+{
+    memcpy(to, wake_digit_triples[value / 1000], 4);
+    return wake_put_three_digits(to + 3, value % 1000);
+}
+
+static inline char *wake_put_nine_digits(char *to, uint32_t value)
+{
+    memcpy(to, wake_digit_triples[value / WAKE_MILLION], 4);
+    return wake_put_six_digits(to + 3, value % WAKE_MILLION);
+}
+
+/* Below WAKE_BILLION. It touches no more than four bytes, or its digits if they are more. */
+static inline char *wake_put_short_decimal(char *to, uint32_t value)
+{
+    if (value < 1000)
+        return wake_put_leading_digits(to, value);
+    if (value < WAKE_MILLION)
+        return wake_put_three_digits(wake_put_leading_digits(to, value / 1000), value % 1000);
+    return wake_put_six_digits(wake_put_leading_digits(to, value / WAKE_MILLION),
+                               value % WAKE_MILLION);
+}
+
+/* From WAKE_BILLION up. */
+char *wake_put_long_decimal(char *to, uint64_t value);
+
+static inline char *wake_put_decimal(char *to, uint64_t value)
+{
+    return value < WAKE_BILLION ? wake_put_short_decimal(to, (uint32_t)value)
+                                : wake_put_long_decimal(to, value);
+}
+
+/* One digit's value in each byte, the first in the lowest. Each step halves all lanes at once. */
 static inline uint64_t wake_spread_hex(uint32_t value)
 {
     uint64_t lanes = value;
@@ -33,47 +75,17 @@ static inline uint64_t wake_spread_hex(uint32_t value)
     return __builtin_bswap64((lanes | lanes << 4) & WAKE_EACH_BYTE(0x0f));
 }
 
-/* Writes `characters`, less the leading ones whose `digits` are zero; but `least`, from 1 to 8. */
-static inline char *wake_put_lanes(char *to, uint64_t digits, uint64_t characters, unsigned least)
-{
-    unsigned skipped = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << (64 - 8 * least)) / 8;
-    characters = wake_little_endian(characters >> 8 * skipped);
-    memcpy(to, &characters, sizeof characters);
-    return to + 8 - skipped;
-}
-
-static inline char *wake_put_short_decimal(char *to, uint32_t value, unsigned least)
-{
-    uint64_t digits = wake_spread_decimal(value);
-    return wake_put_lanes(to, digits, digits | WAKE_EACH_BYTE('0'), least);
-}
-
-static inline char *wake_put_long_decimal(char *to, uint64_t value)
-{
-    uint64_t high = value / WAKE_EIGHT_DIGITS;
-    bool has_three_parts = high >= WAKE_EIGHT_DIGITS;
-    if (has_three_parts)
-        to = wake_put_short_decimal(to, (uint32_t)(high / WAKE_EIGHT_DIGITS), 1);
-    to = wake_put_short_decimal(to, (uint32_t)(high % WAKE_EIGHT_DIGITS), has_three_parts ? 8 : 1);
-    return wake_put_short_decimal(to, (uint32_t)(value % WAKE_EIGHT_DIGITS), 8);
-}
-
-static inline char *wake_put_decimal(char *to, uint64_t value)
-{
-    if (value < 10) {
-        *to = (char)('0' + value);
-        return to + 1;
-    }
-    return value < WAKE_EIGHT_DIGITS ? wake_put_short_decimal(to, (uint32_t)value, 1)
-                                     : wake_put_long_decimal(to, value);
-}
-
+/* At least `least` digits, from 1 to 8. */
 static inline char *wake_put_short_hex(char *to, uint32_t value, unsigned least, char ten)
 {
-    uint64_t digits = wake_spread_hex(value);
+    unsigned needed = 8 - (unsigned)__builtin_clz(value | 1) / 4;
+    unsigned count = needed > least ? needed : least;
+    uint64_t digits = wake_spread_hex(value << (32 - 4 * count));
     uint64_t letters = (digits + WAKE_EACH_BYTE(6)) >> 4 & WAKE_EACH_BYTE(1);
-    uint64_t characters = digits + WAKE_EACH_BYTE('0') + letters * (uint64_t)(ten - '9' - 1);
-    return wake_put_lanes(to, digits, characters, least);
+    uint64_t characters =
+        wake_little_endian(digits + WAKE_EACH_BYTE('0') + letters * (uint64_t)(ten - '9' - 1));
+    memcpy(to, &characters, sizeof characters);
+    return to + count;
 }
 
 /* At least `least` digits, from 1 to 16. `ten` is 'a' or 'A'. */

@@ -3,27 +3,37 @@
 #include "lib/printf/digits.h"
 #include "lib/printf/number.h"
 
-static bool word_is_printable(const char *text)
+/* How many of these eight bytes come before the first that is not printable. */
+static inline size_t printable_in_word(const char *text)
 {
     uint64_t word;
     memcpy(&word, text, sizeof word);
+    word = wake_little_endian(word);
     /* A byte below ' ' borrows into its top bit, and one above '~' has it or carries into it. */
-    return !(((word - WAKE_EACH_BYTE(' ')) | (word + WAKE_EACH_BYTE(1)) | word) &
-             WAKE_EACH_BYTE(0x80));
+    uint64_t marks =
+        ((word - WAKE_EACH_BYTE(' ')) | (word + WAKE_EACH_BYTE(1)) | word) & WAKE_EACH_BYTE(0x80);
+    return marks ? (size_t)__builtin_ctzll(marks) / 8 : sizeof word;
+}
+
+static inline size_t printable_bytes(const char *text, size_t length)
+{
+    size_t span = 0;
+    if (length < sizeof(uint64_t)) {
+        while (span < length && text[span] >= ' ' && text[span] <= '~')
+            span++;
+        return span;
+    }
+    /* The last word may overlap the one before. */
+    size_t last = length - sizeof(uint64_t);
+    while (span < last && printable_in_word(text + span) == sizeof(uint64_t))
+        span += sizeof(uint64_t);
+    span = span < last ? span : last;
+    return span + printable_in_word(text + span);
 }
 
 size_t wake_printable_span(const char *text, size_t length)
 {
-    size_t span = 0;
-    while (length - span >= sizeof(uint64_t) && word_is_printable(text + span))
-        span += sizeof(uint64_t);
-    /* The last word may overlap the one before. */
-    if (length >= sizeof(uint64_t) && length - span < sizeof(uint64_t) &&
-        word_is_printable(text + length - sizeof(uint64_t)))
-        return length;
-    while (span < length && text[span] >= ' ' && text[span] <= '~')
-        span++;
-    return span;
+    return printable_bytes(text, length);
 }
 
 size_t wake_decode_utf8(const char *text, size_t length, uint32_t *code)
@@ -53,30 +63,39 @@ bool wake_is_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
-static void add_escaped_byte(struct wake_buffer *out, char byte, const char *newline)
+static inline void add_escaped_byte(struct wake_buffer *out, char byte, bool indents)
 {
-    if (byte == '\n') {
-        wake_buffer_add_text(out, newline);
-    } else if (byte == '\t' || byte == '\r') {
-        wake_buffer_add_text(out, byte == '\t' ? "\\t" : "\\r");
+    if (byte == '\n' && indents) {
+        wake_buffer_add_text(out, "\n    ");
+    } else if (byte == '\n' || byte == '\t' || byte == '\r') {
+        const char escape[] = {'\\', (char)(byte == '\n' ? 'n' : byte == '\t' ? 't' : 'r')};
+        wake_buffer_add(out, escape, sizeof escape);
     } else {
         wake_buffer_add_text(out, "\\x");
         wake_add_integer(out, (unsigned char)byte, 'x', &(struct wake_format_spec){.precision = 2});
     }
 }
 
-static void add_with_escapes(struct wake_buffer *out, const char *text, size_t length,
-                             const char *newline)
+/* The bytes at the start that stand for themselves: a run of ASCII, or one other character. */
+static inline size_t unescaped_bytes(const char *text, size_t length)
+{
+    if ((unsigned char)*text < ' ')
+        return 0;
+    if ((unsigned char)*text < 0x80)
+        return printable_bytes(text, length);
+    uint32_t code;
+    size_t size = wake_decode_utf8(text, length, &code);
+    return size && !wake_is_control(code) ? size : 0;
+}
+
+static void add_with_escapes(struct wake_buffer *out, const char *text, size_t length, bool indents)
 {
     while (length > 0) {
-        uint32_t code = ' ';
-        size_t size = wake_printable_span(text, length);
-        if (!size)
-            size = wake_decode_utf8(text, length, &code);
-        if (size && !wake_is_control(code)) {
+        size_t size = unescaped_bytes(text, length);
+        if (size) {
             wake_buffer_add(out, text, size);
         } else {
-            add_escaped_byte(out, *text, newline);
+            add_escaped_byte(out, *text, indents);
             size = 1;
         }
         text += size;
@@ -89,7 +108,7 @@ void wake_add_escaped(struct wake_buffer *out, const char *text, size_t length)
     size_t plain = wake_printable_span(text, length);
     wake_buffer_add(out, text, plain);
     if (plain < length)
-        add_with_escapes(out, text + plain, length - plain, "\\n");
+        add_with_escapes(out, text + plain, length - plain, false);
 }
 
 void wake_escape_lines(struct wake_buffer *out, size_t start)
@@ -106,5 +125,5 @@ void wake_escape_lines(struct wake_buffer *out, size_t start)
     out->length = start;
     if (has_room)
         add_with_escapes(out, memcpy(out->data + start + distance, out->data + start, length),
-                         length, "\n    ");
+                         length, true);
 }

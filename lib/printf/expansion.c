@@ -3,7 +3,7 @@
 #include "lib/printf/digits.h"
 #include "lib/printf/number.h"
 
-enum { LIMB_DIGITS = 8, LIMB_BASE = WAKE_EIGHT_DIGITS, DEFAULT_PRECISION = 6 };
+enum { LIMB_BASE = 100 * WAKE_MILLION, DEFAULT_PRECISION = 6 };
 
 /* Least significant limb first. */
 struct big_integer {
@@ -46,6 +46,12 @@ static void big_multiply_by_power(struct big_integer *big, uint32_t base, int ex
     }
 }
 
+static char *put_limb(char *to, uint32_t limb)
+{
+    memcpy(to, &wake_digit_triples[limb / WAKE_MILLION][1], 2);
+    return wake_put_six_digits(to + 2, limb % WAKE_MILLION);
+}
+
 static void drop_trailing_zeros(struct wake_expansion *number)
 {
     while (number->count > 0 && number->digits[number->count - 1] == '0')
@@ -78,7 +84,8 @@ void wake_expand(struct wake_expansion *number, struct wake_binary binary, uint3
     big_multiply_by_power(&big, exponent < 0 ? 5 : 2, exponent < 0 ? -exponent : exponent);
     char *end = number->digits;
     for (size_t i = big.count; i-- > 0;)
-        end = wake_put_short_decimal(end, big.limbs[i], end == number->digits ? 1 : LIMB_DIGITS);
+        end = end == number->digits ? wake_put_short_decimal(end, big.limbs[i])
+                                    : put_limb(end, big.limbs[i]);
     number->count = (int)(end - number->digits);
     number->point = number->count + (exponent < 0 ? exponent : 0);
     drop_trailing_zeros(number);

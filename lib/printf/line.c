@@ -17,12 +17,6 @@ static void write_two_digits(char *to, uint64_t value)
     to[1] = (char)('0' + value % 10);
 }
 
-static inline void write_nanoseconds(char *to, uint32_t ns)
-{
-    *to = (char)('0' + ns / WAKE_EIGHT_DIGITS);
-    wake_put_short_decimal(to + 1, ns % WAKE_EIGHT_DIGITS, 8);
-}
-
 void wake_render_time(struct wake_buffer *out, uint64_t ns)
 {
     char text[] = "YYYY-MM-DDThh:mm:ss.nnnnnnnnnZ";
@@ -35,7 +29,7 @@ void wake_render_time(struct wake_buffer *out, uint64_t ns)
     write_two_digits(text + 11, second / 3600);
     write_two_digits(text + 14, second / 60 % 60);
     write_two_digits(text + 17, second % 60);
-    write_nanoseconds(text + FRACTION_OFFSET, (uint32_t)(ns % SECOND_IN_NS));
+    wake_put_nine_digits(text + FRACTION_OFFSET, (uint32_t)(ns % SECOND_IN_NS));
     wake_buffer_add(out, text, sizeof text - 1);
 }
 
@@ -52,7 +46,8 @@ static void render_new_stamp(struct wake_buffer *out, const struct wake_entry *e
 __attribute__((noinline)) static void renew_stamp(struct wake_stamp *stamp,
                                                   const struct wake_entry *entry)
 {
-    *stamp = (struct wake_stamp){entry->ns / SECOND_IN_NS, entry->pid, entry->tid, 0, ""};
+    *stamp =
+        (struct wake_stamp){entry->ns - entry->ns % SECOND_IN_NS, entry->pid, entry->tid, 0, ""};
     struct wake_buffer text = WAKE_BUFFER_IN(stamp->text); /* which no stamp outgrows */
     render_new_stamp(&text, entry);
     stamp->length = text.length;
@@ -61,8 +56,8 @@ __attribute__((noinline)) static void renew_stamp(struct wake_stamp *stamp,
 void wake_render_stamp(struct wake_buffer *out, const struct wake_entry *entry,
                        struct wake_stamp *last)
 {
-    uint64_t second = entry->ns / SECOND_IN_NS;
-    if (!last->length || last->second != second || last->pid != entry->pid ||
+    if (!last->length || entry->ns < last->second_ns ||
+        entry->ns - last->second_ns >= SECOND_IN_NS || last->pid != entry->pid ||
         last->tid != entry->tid)
         renew_stamp(last, entry);
     char *end = wake_buffer_reserve(out, sizeof last->text);
@@ -70,7 +65,7 @@ void wake_render_stamp(struct wake_buffer *out, const struct wake_entry *entry,
         return;
     memcpy(end, last->text, sizeof last->text);
     out->length += last->length;
-    write_nanoseconds(end + FRACTION_OFFSET, (uint32_t)(entry->ns - second * SECOND_IN_NS));
+    wake_put_nine_digits(end + FRACTION_OFFSET, (uint32_t)(entry->ns - last->second_ns));
 }
 
 /* An empty name still gets a word, so that the columns stay in place. */
@@ -119,13 +114,25 @@ static void render_kernel_prefix(struct wake_buffer *out, const struct wake_entr
         wake_buffer_add_char(out, ' ');
 }
 
-bool wake_render_line_end(struct wake_buffer *out, const struct wake_entry *entry,
-                          const struct wake_plan *plan)
+static bool render_line_end(struct wake_buffer *out, const struct wake_entry *entry,
+                            const struct wake_plan *plan)
 {
-    wake_render_tags_before_message(out, entry->tags);
+    if (wake_has_tags(entry->tags))
+        wake_render_tags_before_message(out, entry->tags);
     bool fits = wake_render_body(out, entry, plan);
     wake_buffer_add_char(out, '\n');
     return fits;
+}
+
+__attribute__((flatten)) bool wake_render_planned_line(struct wake_buffer *out,
+                                                       const struct wake_entry *entry,
+                                                       struct wake_stamp *last, const char *label,
+                                                       size_t label_length,
+                                                       const struct wake_plan *plan)
+{
+    wake_render_stamp(out, entry, last);
+    wake_buffer_add(out, label, label_length);
+    return render_line_end(out, entry, plan);
 }
 
 bool wake_render_line(struct wake_buffer *out, const struct wake_entry *entry, unsigned flags)
@@ -136,5 +143,5 @@ bool wake_render_line(struct wake_buffer *out, const struct wake_entry *entry, u
         render_new_stamp(out, entry);
         wake_render_label(out, entry->site);
     }
-    return wake_render_line_end(out, entry, NULL);
+    return render_line_end(out, entry, NULL);
 }

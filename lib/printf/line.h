@@ -35,7 +35,7 @@ void wake_render_time(struct wake_buffer *out, uint64_t ns);
 
 /* The last stamp that was rendered. All zero is none. */
 struct wake_stamp {
-    uint64_t second;
+    uint64_t second_ns; /* when its second began */
     uint32_t pid, tid;
     size_t length;
     char text[64];
@@ -51,8 +51,9 @@ bool wake_render_body(struct wake_buffer *out, const struct wake_entry *entry,
                       const struct wake_plan *plan);
 bool wake_render_planned_message(struct wake_buffer *out, const struct wake_entry *entry,
                                  const struct wake_plan *plan);
-/* All that follows the label: the body and the newline. */
-bool wake_render_line_end(struct wake_buffer *out, const struct wake_entry *entry,
-                          const struct wake_plan *plan);
+/* The whole line and its newline, from the parts that were kept. */
+bool wake_render_planned_line(struct wake_buffer *out, const struct wake_entry *entry,
+                              struct wake_stamp *last, const char *label, size_t label_length,
+                              const struct wake_plan *plan);
 
 #endif

@@ -1,10 +1,10 @@
 #include "lib/printf/braces.h"
-#include "lib/printf/digits.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/libc_format.h"
 #include "lib/printf/line.h"
 #include "lib/printf/number.h"
 #include "lib/printf/payload.h"
+#include "lib/printf/shortcuts.h"
 
 enum { DUMP_ROW_BYTES = 16 };
 
@@ -106,67 +106,52 @@ __attribute__((noinline)) static bool render_format(struct wake_buffer *out,
     return !payload.overrun;
 }
 
-enum { SHORTCUT_ROOM = WAKE_STEP_TEXT_MAX + 2 + WAKE_DIGITS_ROOM };
-
-static inline char *take_shortcut(char *to, const struct wake_step *step, uint64_t word)
+/* Takes a step that has no shortcut, or an unusual value. False if the message ends with it. */
+__attribute__((noinline)) static bool render_step(struct wake_buffer *out,
+                                                  const struct wake_step *step,
+                                                  struct wake_planned_payload *payload,
+                                                  unsigned traits, size_t limit)
 {
-    memcpy(to, step->text, sizeof step->text);
-    to += step->conversion.text_length;
-    if (step->shortcut == WAKE_SHORTCUT_SIGNED) {
-        uint64_t value = wake_extend_int(word, step->unused_bits, true);
-        bool negative = (int64_t)value < 0;
-        *to = '-';
-        return wake_put_decimal(to + negative, negative ? -value : value);
-    }
-    uint64_t value = wake_extend_int(word, step->unused_bits, false);
-    if (step->shortcut == WAKE_SHORTCUT_UNSIGNED)
-        return wake_put_decimal(to, value);
-    if (step->shortcut == WAKE_SHORTCUT_PREFIXED && value) {
-        *to++ = '0';
-        *to++ = 'x';
-    }
-    return wake_put_hex(to, value, step->least_digits, step->ten);
+    struct wake_payload_reader reader =
+        wake_payload_of(payload->words, step->words_after + payload->spare, traits);
+    reader.half_is_due = step->shift;
+    reader.next += step->word + reader.half_is_due;
+    if (!render_conversion(out, &step->conversion, &reader, traits, limit))
+        return false;
+    *payload = (struct wake_planned_payload){reader.next - step->words_after,
+                                             (size_t)(reader.end - reader.next)};
+    return true;
 }
 
-/* Takes `count` of them, unless a limit is near. Returns the next step. */
-static inline const struct wake_step *take_shortcuts(struct wake_buffer *out,
-                                                     const struct wake_step *step, size_t count,
-                                                     struct wake_payload_reader *payload,
-                                                     size_t limit)
-{
-    size_t room = count * SHORTCUT_ROOM;
-    if (out->length + room > limit || payload->end - payload->first > WAKE_PAYLOAD_FULL)
-        return step;
-    char *to = wake_buffer_reserve(out, room);
-    if (!to)
-        return step;
-    struct wake_payload_reader rest = *payload;
-    for (const struct wake_step *end = step + count; step < end; step++) {
-        uint64_t word = step->unused_bits ? wake_payload_int(&rest) : wake_payload_word(&rest);
-        if (rest.overrun)
-            break;
-        to = take_shortcut(to, step, word);
-    }
-    *payload = rest;
-    out->length = (size_t)(to - out->data);
-    return step;
-}
-
+/* False near any limit, or if the payload does not fit. What it has added is then of no use. */
 static inline bool render_plan(struct wake_buffer *out, const struct wake_entry *entry,
                                const struct wake_plan *plan)
 {
-    struct wake_payload_reader payload =
-        wake_payload_of(entry->payload, entry->words, entry->site->traits);
-    size_t limit = out->length + WAKE_MESSAGE_MAX;
+    static const uint64_t no_words;
+    const size_t room = plan->room + entry->words * sizeof(uint64_t);
+    const size_t limit = out->length + WAKE_MESSAGE_MAX;
+    if (!plan->count || entry->words < plan->words || entry->words >= WAKE_PAYLOAD_FULL ||
+        room > WAKE_MESSAGE_MAX || room > out->capacity - out->length)
+        return false;
+    struct wake_planned_payload payload = {entry->words ? entry->payload : &no_words,
+                                           entry->words - plan->words};
+    char *to = out->data + out->length;
     for (const struct wake_step *step = plan->steps, *end = step + plan->count; step < end;
          step++) {
-        if (step->shortcuts_ahead)
-            step = take_shortcuts(out, step, step->shortcuts_ahead, &payload, limit);
-        if (step == end ||
-            !render_conversion(out, &step->conversion, &payload, entry->site->traits, limit))
-            break;
+        char *after = wake_take_shortcut(to, step, &payload);
+        if (!after) {
+            struct wake_planned_payload rest = payload; /* which so can stay in registers */
+            out->length = (size_t)(to - out->data);
+            if (!render_step(out, step, &rest, entry->site->traits, limit) ||
+                room > out->capacity - out->length || out->length + room > limit)
+                return false;
+            payload = rest;
+            after = out->data + out->length;
+        }
+        to = after;
     }
-    return !payload.overrun;
+    out->length = (size_t)(to - out->data);
+    return true;
 }
 
 static void render_dump_row(struct wake_buffer *out, const char *bytes, size_t offset, size_t count)
@@ -208,29 +193,40 @@ __attribute__((noinline)) static bool render_dump(struct wake_buffer *out,
     return true;
 }
 
-bool wake_render_planned_message(struct wake_buffer *out, const struct wake_entry *entry,
-                                 const struct wake_plan *plan)
+static inline void drop_final_newline(struct wake_buffer *out, size_t start)
+{
+    if (out->length > start && out->data[out->length - 1] == '\n')
+        out->length--;
+}
+
+__attribute__((noinline)) bool wake_render_message(struct wake_buffer *out,
+                                                   const struct wake_entry *entry)
 {
     unsigned kind = entry->site->kind;
     if (kind == WAKE_KIND_HEX_)
         return render_dump(out, entry);
-    if (kind == WAKE_KIND_ENTER_ || kind == WAKE_KIND_EXIT_ || kind == WAKE_KIND_SCOPE_) {
+    if (wake_kind_is_marker(kind)) {
         bool leaves = kind == WAKE_KIND_EXIT_ || (kind == WAKE_KIND_SCOPE_ && entry->words);
         wake_buffer_add_char(out, leaves ? ']' : '[');
         return true;
     }
     size_t start = out->length;
-    bool fits = entry->site->letters ? wake_render_braces(out, entry)
-                : plan               ? render_plan(out, entry, plan)
-                                     : render_format(out, entry);
-    if (out->length > start && out->data[out->length - 1] == '\n')
-        out->length--;
+    bool fits = entry->site->letters ? wake_render_braces(out, entry) : render_format(out, entry);
+    drop_final_newline(out, start);
     return fits;
 }
 
-bool wake_render_message(struct wake_buffer *out, const struct wake_entry *entry)
+bool wake_render_planned_message(struct wake_buffer *out, const struct wake_entry *entry,
+                                 const struct wake_plan *plan)
 {
-    return wake_render_planned_message(out, entry, NULL);
+    size_t start = out->length;
+    if (!plan || !render_plan(out, entry, plan)) {
+        out->length = start;
+        return wake_render_message(out, entry);
+    }
+    if (plan->may_end_in_newline)
+        drop_final_newline(out, start);
+    return true;
 }
 
 /* Flattened, as `show` spends most of its time here; what is rare is marked noinline. */

@@ -27,6 +27,7 @@ static void render_every_way(const struct event *event)
     WAKE_SCOPED_BUFFER shown = {0};
     struct wake_stamp stamp = {0};
     bool fits = wake_render_line(&printed, &event->entry, 0);
+    wake_buffer_reserve(&shown, 1); /* a plan serves only where there is room */
     require(event_add_line(&shown, event, &stamp) == fits);
     require(shown.length == printed.length && memcmp(shown.data, printed.data, shown.length) == 0);
     require_one_record(&shown, true);

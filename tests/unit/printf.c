@@ -81,11 +81,14 @@ static void assert_plan_changes_nothing(void)
     static struct wake_buffer planned;
     static struct wake_stamp stamp;
     planned.length = 0;
-    wake_render_stamp(&planned, &entry, &stamp);
-    wake_render_label(&planned, &site);
-    assert_true(wake_render_body(&planned, &entry, &plan));
-    wake_buffer_add_char(&planned, '\n');
+    char space[128];
+    WAKE_SCOPED_BUFFER label = WAKE_BUFFER_IN(space);
+    wake_render_label(&label, &site);
+    assert_true(
+        wake_render_planned_line(&planned, &entry, &stamp, label.data, label.length, &plan));
     assert_string_equal(wake_buffer_text(&planned), line_of_captured(0));
+    if (entry.words--)
+        assert_false(wake_render_body(&planned, &entry, &plan));
 }
 
 static void assert_as_snprintf(const char *format, ...)

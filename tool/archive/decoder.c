@@ -109,12 +109,13 @@ static bool read_columns(struct decoder *decoder)
             if (!column_read(&decoder->columns, role_of_cell(schema->id, cell), decoder->column,
                              count, &back_references_of(schema)[cell]))
                 return false;
-            schema->plain &= !back_references_of(schema)[cell];
+            schema->refers_back |= back_references_of(schema)[cell] != 0;
             uint64_t *cells = decoder->cells + cell;
 #pragma GCC unroll 4
             for (size_t row = 0; row < count; row++)
                 cells[rows[row]] = column[row];
         }
+        schema->plain &= !schema->refers_back;
         schema_plan_quick_cells(schema);
         rows += count;
     }
@@ -144,8 +145,7 @@ static bool put_words(struct assembly *out, const uint64_t *words, size_t count)
 {
     if (count > (size_t)(out->limit - out->next))
         return false;
-    for (size_t i = 0; i < count; i++)
-        out->next[i] = words[i];
+    memcpy(out->next, words, count * sizeof *words);
     out->next += count;
     return true;
 }
@@ -155,20 +155,26 @@ static const uint64_t *find_string(const struct dictionary *dictionary, uint64_t
     return place < dictionary->count ? dictionary->words + dictionary->starts[place] : NULL;
 }
 
+static bool put_string(struct assembly *out, uint64_t place, enum cell_kind kind)
+{
+    const uint64_t *words = find_string(out->dictionary, place);
+    size_t skip = kind == CELL_PAYLOAD;
+    return words && put_words(out, words + skip, string_words(*words) - skip);
+}
+
+/* The first cell holds the place of the record's head. */
 static bool put_cells(struct assembly *out, const struct row_schema *schema, const uint64_t *row)
 {
-    for (size_t cell = 0; cell < schema->width; cell++) {
-        if (cell && schema->kinds[cell] == CELL_HIGH) {
+    bool fits = put_words(out, row, 1);
+    for (size_t cell = 1, width = schema->width; fits && cell < width; cell++) {
+        if (schema->kinds[cell] == CELL_NUMBER)
+            fits = put_words(out, &row[cell], 1);
+        else if (schema->kinds[cell] == CELL_HIGH)
             out->next[-1] = (uint32_t)out->next[-1] | row[cell] << 32;
-            continue;
-        }
-        bool is_number = cell == 0 || schema->kinds[cell] == CELL_NUMBER;
-        const uint64_t *words = is_number ? &row[cell] : find_string(out->dictionary, row[cell]);
-        size_t skip = !is_number && schema->kinds[cell] == CELL_PAYLOAD;
-        if (!words || !put_words(out, words + skip, is_number ? 1 : string_words(*words) - skip))
-            return false;
+        else
+            fits = put_string(out, row[cell], schema->kinds[cell]);
     }
-    return true;
+    return fits;
 }
 
 static bool add_record(struct assembly *out, const struct row_schema *schema, const uint64_t *row)
@@ -254,7 +260,7 @@ static bool add_notice(struct assembly *out, const uint64_t *row, size_t width)
 
 static bool add_row(struct assembly *out, struct row_schema *schema, uint64_t *row)
 {
-    for (size_t cell = 0; !schema->plain && cell < schema->width; cell++)
+    for (size_t cell = 0; schema->refers_back && cell < schema->width; cell++)
         if (back_references_of(schema)[cell])
             row[cell] += *(row + cell - back_references_of(schema)[cell]);
     if (schema->id > SCHEMA_NOTICE)

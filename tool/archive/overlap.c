@@ -67,6 +67,20 @@ static struct run cut_run(struct run *run, const struct reach *reach)
     return rest;
 }
 
+/* A stream's counter never falls, so the start of its next run can spare a walk through this one.
+ */
+static bool next_run_starts_by(const struct batch *batch, size_t index, uint64_t counter)
+{
+    const struct run *next = &batch->runs[index + 1];
+    if (index + 1 == batch->run_count || next->stream != batch->runs[index].stream)
+        return false;
+    struct wake_record_walk walk = batch_walk(batch, next);
+    for (struct wake_record record; wake_walk_next(&walk, &record);)
+        if (record.kind == WAKE_RECORD_SITE)
+            return record.counter <= counter;
+    return false;
+}
+
 static void split_runs(struct batch *batch, uint64_t counter, struct batch *later)
 {
     size_t kept = 0;
@@ -74,6 +88,10 @@ static void split_runs(struct batch *batch, uint64_t counter, struct batch *late
         struct run run = batch->runs[i];
         bool stream_was_cut =
             later->run_count && later->runs[later->run_count - 1].stream == run.stream;
+        if (!stream_was_cut && next_run_starts_by(batch, i, counter)) {
+            batch->runs[kept++] = run;
+            continue;
+        }
         struct reach reach = stream_was_cut ? (struct reach){0} : measure(batch, &run, counter);
         if (stream_was_cut || (reach.words < run.words && !reach.records)) {
             copy_run(later, batch, run, NULL);

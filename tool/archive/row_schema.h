@@ -12,6 +12,7 @@ struct row_schema {
     uint32_t place;       /* among the schemas of the block that is being filled */
     uint32_t rows;        /* in that block */
     bool plain;           /* each cell is a number */
+    bool refers_back;     /* only in the decoder: some cell has a back reference */
     uint16_t quick_width; /* words in a record, if plain and of at most QUICK_CELLS; else none's */
     uint8_t offsets[QUICK_CELLS]; /* of its first cells in a record, in bytes */
     uint64_t signs[QUICK_CELLS];  /* the highest bit that counts in each of its first cells */

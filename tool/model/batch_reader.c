@@ -192,7 +192,8 @@ bool batch_reader_next(struct batch_reader *reader, struct event *event)
             given = cursor_event(reader, reader->heap, event);
             if (!reader->heap->payload && !seek_event(reader, reader->heap))
                 reader->heap[0] = reader->heap[--reader->count];
-            sift_down(reader->heap, reader->count, 0);
+            if (reader->count > 1)
+                sift_down(reader->heap, reader->count, 0);
         } else {
             return false;
         }

@@ -4,7 +4,6 @@
 #include "lib/printf/arguments.h"
 #include "lib/printf/escape.h"
 #include "lib/printf/number.h"
-#include "lib/printf/tag_text.h"
 #include "lib/printf/type_list.h"
 #include "tool/base/allocate.h"
 
@@ -147,12 +146,8 @@ bool event_add_line(struct wake_buffer *out, const struct event *event, struct w
         return true;
     }
     const struct site_text *text = site_text(event->site);
-    wake_render_stamp(out, &event->entry, stamp);
-    wake_buffer_add(out, text->label, text->label_length);
-    wake_render_tags_before_message(out, event->entry.tags);
-    bool fits = wake_render_body(out, &event->entry, &text->plan);
-    wake_buffer_add_char(out, '\n');
-    return fits;
+    return wake_render_planned_line(out, &event->entry, stamp, text->label, text->label_length,
+                                    &text->plan);
 }
 
 bool event_arguments(const struct event *event, void (*visit)(void *, const struct wake_value *),

@@ -52,9 +52,8 @@ static bool render_from_cache(struct wake_buffer *out, struct wake_thread *threa
     if ((site->id != id || site->format != entry->site->format) &&
         !fill_cached_site(site, entry->site, id))
         return false;
-    wake_render_stamp(out, entry, &thread->line_cache->stamp);
-    wake_buffer_add(out, site->label, site->label_length);
-    wake_render_line_end(out, entry, &site->plan);
+    wake_render_planned_line(out, entry, &thread->line_cache->stamp, site->label,
+                             site->label_length, &site->plan);
     return true;
 }
 

@@ -113,7 +113,8 @@ static enum status start(struct target *target, const struct reading *reading)
     return STATUS_DONE;
 }
 
-static enum next read_event(struct archive *archive, struct event *event)
+__attribute__((always_inline)) static inline enum next read_event(struct archive *archive,
+                                                                  struct event *event)
 {
     while (!batch_reader_next(&archive->events, event)) {
         enum next next = archive_next_batch(archive);
