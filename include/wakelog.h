@@ -37,6 +37,13 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+/* Formats are checked as this compiler checks its printf's. */
+#if defined(__MINGW32__) && !defined(__clang__) && (defined(_UCRT) || __USE_MINGW_ANSI_STDIO)
+#define WAKE_PRINTF_ __gnu_printf__
+#else
+#define WAKE_PRINTF_ __printf__
+#endif
+
 #if defined(WAKE_DISABLE) || defined(__CUDA_ARCH__)
 #define WAKE_NO_SITES_
 #endif
@@ -132,11 +139,11 @@ typedef void wake_event_fn(void * /* context */, const struct wake_event * /* ev
  * has to outlive the call. Safe in signal handlers.
  */
 WAKE_API_ void wake_vlog(int /* level */, const char * /* module */, const char * /* format */,
-                         va_list /* arguments */) __attribute__((__format__(__printf__, 3, 0)));
+                         va_list /* arguments */) __attribute__((__format__(WAKE_PRINTF_, 3, 0)));
 
 /* The same for other languages, and for a debugger. Safe in signal handlers. */
 WAKE_API_ void wake_log(int /* level */, const char * /* module */, const char * /* format */, ...)
-    __attribute__((__format__(__printf__, 3, 4)));
+    __attribute__((__format__(WAKE_PRINTF_, 3, 4)));
 
 /*
  * Set or remove a tag of this thread, with no block. A thread holds up to 8 tags. A key has up to

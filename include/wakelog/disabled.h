@@ -8,19 +8,19 @@
 #define WAKE_STUB_ static inline
 #endif
 
-WAKE_STUB_ WAKE_ATTRIBUTE_(__format__(__printf__, 3, 4)) void wake_log(int wake_level,
-                                                                       const char *wake_module,
-                                                                       const char *wake_format, ...)
+WAKE_STUB_ WAKE_ATTRIBUTE_(__format__(WAKE_PRINTF_, 3,
+                                      4)) void wake_log(int wake_level, const char *wake_module,
+                                                        const char *wake_format, ...)
 {
     (void)wake_level;
     (void)wake_module;
     (void)wake_format;
 }
 
-WAKE_STUB_ WAKE_ATTRIBUTE_(__format__(__printf__, 3, 0)) void wake_vlog(int wake_level,
-                                                                        const char *wake_module,
-                                                                        const char *wake_format,
-                                                                        va_list wake_arguments)
+WAKE_STUB_ WAKE_ATTRIBUTE_(__format__(WAKE_PRINTF_, 3, 0)) void wake_vlog(int wake_level,
+                                                                          const char *wake_module,
+                                                                          const char *wake_format,
+                                                                          va_list wake_arguments)
 {
     (void)wake_level;
     (void)wake_module;

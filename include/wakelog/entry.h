@@ -6,10 +6,19 @@
 extern "C" {
 #endif
 
+#ifndef WAKE_TIER_WINDOWS_
 #define WAKE_API_ __attribute__((__visibility__("default")))
+#define WAKE_LISTED_API_
+#elif defined(WAKE_SHARED_LIBRARY)
+#define WAKE_API_ __attribute__((__dllexport__))
+#define WAKE_LISTED_API_ WAKE_API_
+#else /* a program needs no dllimport, so the same code links with either library */
+#define WAKE_API_
+#define WAKE_LISTED_API_
+#endif
 
 /* Saves a jump on every record. */
-#if __has_attribute(__noplt__)
+#if __has_attribute(__noplt__) && !defined(WAKE_TIER_WINDOWS_)
 #define WAKE_ENTRY_ WAKE_API_ __attribute__((__noplt__))
 #else
 #define WAKE_ENTRY_ WAKE_API_
@@ -45,7 +54,7 @@ WAKE_ENTRY_ void wake_emit_6(wake_handle_, uint64_t, uint64_t, uint64_t, uint64_
 
 /* For more arguments, or wider ones. */
 WAKE_ENTRY_ void wake_emit_list(wake_handle_, const char *, ...)
-    __attribute__((__format__(__printf__, 2, 3)));
+    __attribute__((__format__(WAKE_PRINTF_, 2, 3)));
 
 WAKE_ENTRY_ void wake_emit_with(wake_handle_, wake_formatter_fn *, const char *, ...);
 WAKE_ENTRY_ void wake_emit_bytes(wake_handle_, const void *, size_t);
@@ -74,6 +83,28 @@ WAKE_API_ const uint8_t *wake_register(struct wake_slot_ *, const char * /* form
                                        const char * /* signature */, int /* line */,
                                        int /* level, detail, class bit and kind: a byte each */,
                                        int /* WAKE_ROW_* */);
+
+/* A site of listed.h, in the data of its object. Its slots follow, one for each level in turn. */
+struct wake_listing_ {
+    uint64_t wake_mark;
+    const struct wake_listing_ *wake_self;
+    const char *wake_format, *wake_file, *wake_func, *wake_module, *wake_class, *wake_signature;
+    int wake_line, wake_bytes, wake_options; /* as for wake_register */
+    uint32_t wake_count;
+    uint32_t wake_place; /* the library's: that of its first slot in the object, from 1 */
+};
+#define WAKE_LISTING_MARK_ UINT64_C(0x89f1a3c5574b4c31)
+
+/* MinGW and clang-cl differ in long double, so neither may link the other's library. */
+#if defined(WAKE_TIER_WINDOWS_) && __SIZEOF_LONG_DOUBLE__ == 8
+#define wake_load_listed wake_load_listed_for_clang_cl
+#endif
+
+/* As wake_register, for the slot with this index. */
+WAKE_LISTED_API_ const uint8_t *wake_register_listed(struct wake_listing_ *, int);
+/* Each takes any address in the object. */
+WAKE_LISTED_API_ void wake_load_listed(const void *, int /* passive */);
+WAKE_LISTED_API_ void wake_unload_listed(const void *);
 
 WAKE_API_ void wake_load(const struct wake_bounds *, int /* passive */);
 WAKE_API_ void wake_unload(const struct wake_bounds *);

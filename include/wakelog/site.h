@@ -8,13 +8,15 @@
  *   WAKE_NOTE_(level, SITE)                    a description alone
  *
  * elf.h and cpu.h do it with assembly, so that every site is known at start. plain.h needs only the
- * compiler, and a site is known from its first call. The library takes both kinds.
+ * compiler, and a site is known from its first call. listed.h is for Windows, and knows every
+ * site at start. The library takes all three kinds.
  */
 #ifndef WAKELOG_SITE_H
 #define WAKELOG_SITE_H
 
-#include "entry.h"
 #include "tier.h"
+
+#include "entry.h"
 
 /* Where WAKE_MODULE is no macro it is this null constant. So a file may define it at any time. */
 #ifdef WAKE_MODULE /* for -Wunused-macros */
@@ -40,7 +42,12 @@ enum { WAKE_MODULE };
 #elif defined(WAKE_TIER_LINUX_)
 #include "elf.h"
 #else
+#include "slot.h"
+#ifdef WAKE_TIER_WINDOWS_
+#include "listed.h"
+#else
 #include "plain.h"
+#endif
 #endif
 
 #endif

@@ -45,15 +45,17 @@ enum { wake_class_NONE };
 /* For a level that WAKE_CONSTANT_ has named `constant`: whether it is built, and its site if on. */
 #define WAKE_KEPT_(constant)                                                                       \
     (WAKE_KEPT_LEVEL_ == 5 || (WAKE_KEPT_LEVEL_ > 0 && (constant) <= WAKE_KEPT_LEVEL_))
+#define WAKE_IS_LEVEL_(constant) ((constant) >= 1 && (constant) <= 5)
 #define WAKE_FIND_(handle, constant, level, class_name, kind, format)                              \
-    if ((constant) >= 1 && (constant) <= 5) {                                                      \
-        WAKE_FIXED_(handle, (constant) & 7, 1, class_name, 0, kind, format)                        \
+    if (WAKE_IS_LEVEL_(constant)) {                                                                \
+        WAKE_FIXED_(handle, WAKE_IS_LEVEL_(constant) * (constant), 1, class_name, 0, kind, format) \
     } else {                                                                                       \
         int wake_row_ = WAKE_INT_(level);                                                          \
         wake_row_ = wake_row_ < 1 ? 0 : wake_row_ > 5 ? 4 : wake_row_ - 1;                         \
         WAKE_IF_RUNNING_ {                                                                         \
             if (wake_row_ < WAKE_KEPT_LEVEL_) {                                                    \
-                WAKE_OPEN_NTH_(handle, wake_row_, WAKE_KEPT_LEVEL_, 1, class_name, 0, kind, format)\
+                WAKE_OPEN_NTH_(handle, wake_row_, !WAKE_IS_LEVEL_(constant) * WAKE_KEPT_LEVEL_, 1, \
+                               class_name, 0, kind, format)                                        \
             }                                                                                      \
         }                                                                                          \
     }

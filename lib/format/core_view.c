@@ -181,11 +181,10 @@ static void view_lengthen(struct wake_image *image)
 
 void wake_core_view_follow(struct wake_image *image)
 {
-    int saved_errno = errno;
+    WAKE_KEEP_ERRNO;
     WAKE_SCOPED_TURN turn = {0};
     if (wake_turn_begin(image, &turn))
         (image->backing == WAKE_BACKING_PRIVATE ? map_private_windows : view_lengthen)(image);
-    errno = saved_errno;
 }
 
 void wake_core_view_open(struct wake_image *image, int fd)

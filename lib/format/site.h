@@ -40,6 +40,12 @@ enum wake_trait {
     WAKE_TRAIT_PRINTK = 1 << 7,
 };
 
+/* No other system has a long that is narrower than size_t. Its formats may hold %I64x and %ws. */
+static inline bool wake_traits_are_of_windows(unsigned traits)
+{
+    return (traits & (WAKE_TRAIT_LONG_32 | WAKE_TRAIT_SIZE_32)) == WAKE_TRAIT_LONG_32;
+}
+
 /* Only the last two strings may be NULL; `class_name` is "" for none. */
 struct wake_site_info {
     const char *file, *func, *module, *format, *class_name;

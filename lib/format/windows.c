@@ -1,7 +1,5 @@
 #include "lib/format/windows.h"
 
-#include <errno.h>
-
 #include "lib/os/lock.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
@@ -150,13 +148,12 @@ void *wake_window_at(struct wake_image *image, uint64_t offset, uint64_t size)
     void *found = end <= image->size ? window_find(image, offset, end) : NULL;
     if (found || image->backing == WAKE_BACKING_FIXED)
         return found;
-    int saved_errno = errno;
+    WAKE_KEEP_ERRNO;
     {
         WAKE_SCOPED_TURN turn = {0};
         if (wake_turn_begin(image, &turn) &&
             (end > image->size || !window_find(image, offset, end)))
             window_open(image, offset, end, limit);
     }
-    errno = saved_errno;
     return end <= image->size ? window_find(image, offset, end) : NULL;
 }

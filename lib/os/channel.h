@@ -41,7 +41,7 @@ int wake_channel_append(struct wake_channel *channel, const char *path,
 /* A terminator follows the message. On a stream its newlines become spaces. */
 int wake_channel_send(struct wake_channel *channel, const char *path, struct wake_write_turn *turn,
                       uint32_t tid, char *message, size_t length);
-/* To descriptor 1 or 2, unless a file of the program's own has taken that number. */
+/* To WAKE_DEBUGGER, or to descriptor 1 or 2 unless a file of the program's has taken its number. */
 int wake_stream_write(int fd, struct wake_channel *channel, struct wake_write_turn *turn,
                       uint32_t tid, const char *line, size_t length);
 

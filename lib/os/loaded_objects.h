@@ -15,6 +15,8 @@ struct wake_loaded_objects {
     bool may_unload;          /* this copy of the library is part of a plugin */
     bool may_daemonize;       /* false if the program imports neither setsid nor daemon */
     bool changes_root;        /* the program imports chroot or pivot_root */
+    bool is_exiting;          /* known only on Windows, as is the next */
+    char *data, *data_end;    /* the initialised variables of the object asked about */
 };
 
 /* `address` lies in the object to be named; it may be NULL. */

@@ -2,6 +2,7 @@
 #ifndef WAKE_OS_UNIX_H
 #define WAKE_OS_UNIX_H
 
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -21,7 +22,13 @@
 #define WAKE_LOCAL_ZONE_FILE "/etc/localtime"
 #define WAKE_JOURNAL_SOCKET "/run/systemd/journal/socket"
 
-enum { WAKE_PATH_MAX = 4096, WAKE_STDOUT = 1, WAKE_STDERR = 2 };
+enum { WAKE_PATH_MAX = 4096, WAKE_STDOUT = 1, WAKE_STDERR = 2, WAKE_DEBUGGER = -1 };
+
+enum {
+    WAKE_HAS_DEBUGGER = 0, /* as an output */
+    WAKE_CAN_MAP_OVER = 1, /* pages that are in use, as wake_mapping_alias does */
+    WAKE_CAN_DISCARD = 1,  /* on some file systems, as wake_mapping_discard does */
+};
 
 #ifdef __GLIBC__
 #define WAKE_LIBC_IS_GLIBC 1
@@ -35,10 +42,22 @@ enum { WAKE_PATH_MAX = 4096, WAKE_STDOUT = 1, WAKE_STDERR = 2 };
  * inside somebody's plugin must not use it.
  */
 #if defined __GLIBC__ && defined WAKE_SHARED_LIBRARY
-#define WAKE_TLS_MODEL __attribute__((tls_model("initial-exec")))
+#define WAKE_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #else
-#define WAKE_TLS_MODEL
+#define WAKE_THREAD_LOCAL _Thread_local
 #endif
+#define WAKE_OF_THIS_THREAD(variable) variable
+
+/* Begins a function that runs last at exit, or when its object is unloaded. */
+#define WAKE_AT_UNLOAD(function) __attribute__((destructor(101))) static void function(void)
+
+static inline void wake_restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+
+#define WAKE_KEEP_ERRNO \
+    __attribute__((cleanup(wake_restore_errno), unused)) const int saved_errno = errno
 
 struct wake_once {
     pthread_once_t once;
@@ -52,6 +71,14 @@ struct wake_interruptions {
     sigset_t signals;
     int cancel_state;
 };
+
+/* The local zone as TZ would spell it, on a system that has no zone files. */
+enum { WAKE_ZONE_RULE_SIZE = 1 };
+static inline bool wake_system_zone_rule(char rule[WAKE_ZONE_RULE_SIZE])
+{
+    *rule = '\0';
+    return false;
+}
 
 static inline bool wake_path_is_absolute(const char *path)
 {

@@ -185,6 +185,33 @@ static const char *take_specification(const char *at, struct wake_conversion *co
     return *at ? at + 1 : NULL;
 }
 
+/* Microsoft's sizes: I64, I32 and I; w for wide text; and h for narrow, also before C and S. */
+static const char *take_windows_specification(const char *start, struct wake_conversion *conversion)
+{
+    const char *end = take_specification(start, conversion);
+    const char *size = start + strspn(start, "0123456789$*.#'+ -");
+    if (*size == 'h' && (size[1] == 'C' || size[1] == 'S'))
+        conversion->size = WAKE_SIZE_PLAIN;
+    if (*size == 'w' && size[1] && strchr("csCS", size[1])) {
+        conversion->size = WAKE_SIZE_LONG;
+        conversion->letter = (char)(size[1] | 0x20);
+        return size + 2;
+    }
+    if (*size != 'I')
+        return end;
+    bool has_32 = strncmp(size, "I32", 3) == 0;
+    const char *letter = size + (has_32 || strncmp(size, "I64", 3) == 0 ? 3 : 1);
+    if (!*letter || !strchr("diouxX", *letter))
+        return end;
+    /* Unless a width or a precision came before it, the size was taken for a flag and a width. */
+    if (conversion->flags & WAKE_LOCAL_DIGITS)
+        conversion->width = WAKE_ABSENT;
+    conversion->flags &= (uint8_t)~WAKE_LOCAL_DIGITS;
+    conversion->size = has_32 ? WAKE_SIZE_PLAIN : WAKE_SIZE_64;
+    conversion->letter = *letter;
+    return letter + 1;
+}
+
 static struct wake_conversion text_alone(const char *text, size_t length)
 {
     return (struct wake_conversion){
@@ -211,7 +238,10 @@ bool wake_conversion_next(const char **format, unsigned traits, struct wake_conv
         return false;
     const char *percent = wake_find_or_end(text, '%');
     *conversion = text_alone(text, (size_t)(percent - text));
-    *format = *percent ? take_specification(percent + 1, conversion) : percent;
+    if (*percent && wake_traits_are_of_windows(traits))
+        *format = take_windows_specification(percent + 1, conversion);
+    else
+        *format = *percent ? take_specification(percent + 1, conversion) : percent;
     if (!*format) {
         /* printf fails on a conversion without a letter; keep it as text, so that it is seen. */
         *conversion = text_alone(text, strlen(text));

@@ -18,6 +18,7 @@ enum wake_format_flag {
     WAKE_SPACE = 1 << 3,
     WAKE_LEFT = 1 << 4,
     WAKE_ZEROS = 1 << 5,
+    WAKE_LOCAL_DIGITS = 1 << 6,
     WAKE_PREFIX_ZERO = 1 << 7, /* no character: printk gives 0 its "0x" too */
 };
 

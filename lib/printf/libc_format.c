@@ -104,13 +104,23 @@ static void add_wide_character(struct wake_buffer *out, uint32_t code)
         wake_buffer_add_char(out, (char)(0x80 | (code >> 6 * following & 0x3f)));
 }
 
+/* Where a wchar_t has 16 bits, two may make one character. */
+static uint32_t take_wide_character(const wchar_t **text)
+{
+    uint32_t code = (uint32_t) * (*text)++;
+    if (sizeof(wchar_t) > 2 || code >> 10 != 0xd800 >> 10 ||
+        (uint32_t) * *text >> 10 != 0xdc00 >> 10)
+        return code;
+    return 0x10000 + ((code & 0x3ff) << 10 | ((uint32_t) * (*text)++ & 0x3ff));
+}
+
 static void add_wide_string(struct wake_buffer *out, const wchar_t *text,
                             const struct wake_format_spec *spec, size_t limit)
 {
     size_t start = out->length;
     size_t most = spec->precision == WAKE_ABSENT ? SIZE_MAX : (size_t)spec->precision;
-    for (size_t used = 0; used < most && used <= limit && *text && !out->failed; text++) {
-        add_wide_character(out, (uint32_t)*text);
+    for (size_t used = 0; used < most && used <= limit && *text && !out->failed;) {
+        add_wide_character(out, take_wide_character(&text));
         if (out->length - start > most) {
             out->length = start + used;
             return;

@@ -18,10 +18,10 @@ static int output_level_named(struct wake_typed_text word)
 
 static struct wake_output_item output_named(struct wake_typed_text name, unsigned level)
 {
-    static const char keywords[][8] = {"stderr", "stdout", "", "syslog", "journal"};
+    static const char keywords[][9] = {"stderr", "stdout", "debugger", "", "syslog", "journal"};
     struct wake_typed_text word = wake_typed_between(name.start, name.start + name.length);
     for (enum wake_output_kind kind = 0; kind <= WAKE_TO_JOURNAL; kind++) {
-        size_t length = strlen(keywords[kind]);
+        size_t length = kind != WAKE_TO_DEBUGGER || WAKE_HAS_DEBUGGER ? strlen(keywords[kind]) : 0;
         if (!length || word.length < length || memcmp(word.start, keywords[kind], length) != 0)
             continue;
         if (word.length == length)

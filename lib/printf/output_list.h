@@ -10,6 +10,7 @@ enum { WAKE_OUTPUTS_MAX = 8 };
 enum wake_output_kind {
     WAKE_TO_STDERR,
     WAKE_TO_STDOUT,
+    WAKE_TO_DEBUGGER, /* where the system has none, that word is a file's name */
     WAKE_TO_FILE,
     WAKE_TO_SYSLOG,
     WAKE_TO_JOURNAL,

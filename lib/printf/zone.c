@@ -92,6 +92,9 @@ bool wake_zone_load(struct wake_zone *zone)
 {
     const char *name = wake_process_is_set_id() ? NULL : getenv("TZ");
     memset(zone, 0, sizeof *zone);
+    char rule[WAKE_ZONE_RULE_SIZE];
+    if (!name && wake_system_zone_rule(rule))
+        return zone->has_rule = wake_zone_rule_parse(&zone->rule, rule);
     if (!name)
         return load_zone_file(zone, NULL, WAKE_LOCAL_ZONE_FILE);
     name += *name == ':';

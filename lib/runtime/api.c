@@ -5,6 +5,7 @@
 #include "lib/runtime/print/output.h"
 #include "lib/runtime/prune/prune.h"
 #include "lib/runtime/start/descendants.h"
+#include "lib/runtime/start/listed_objects.h"
 #include "lib/runtime/start/settings.h"
 #include "lib/runtime/start/start.h"
 #include "lib/runtime/state/exit.h"
@@ -20,19 +21,52 @@ void wake_unload(const struct wake_bounds *bounds)
         wake_object_release(runtime, wake_relative(&bounds->switches));
 }
 
+static void leave_as_copy(struct wake_runtime *runtime)
+{
+    if (--runtime->copies == 0) {
+        wake_process_mark_exit(runtime, true);
+        wake_prune_at_exit(runtime);
+        wake_objects_outlive_exit(runtime);
+    }
+}
+
+/* The program counts as a copy, since DLLs are told of every exit, also of one through abort. */
+void wake_load_listed(const void *address, int passive)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_loaded_objects loaded;
+    wake_list_loaded_objects(&loaded, address);
+    struct wake_runtime *runtime = wake_runtime_start(NULL, passive);
+    WAKE_SCOPED_LOCK lock = {0};
+    if (!runtime || !wake_lock(runtime, &lock))
+        return;
+    wake_listed_object_add(runtime, &loaded);
+    if (!*loaded.object && !atomic_exchange(&runtime->counts_program, true))
+        runtime->copies++;
+}
+
+void wake_unload_listed(const void *address)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_loaded_objects loaded;
+    wake_list_loaded_objects(&loaded, address);
+    struct wake_runtime *runtime = wake_the_runtime;
+    if (runtime && !*loaded.object && atomic_exchange(&runtime->counts_program, false))
+        leave_as_copy(runtime);
+    WAKE_SCOPED_LOCK lock = {0};
+    if (runtime && wake_lock(runtime, &lock))
+        wake_listed_object_release(runtime, &loaded);
+}
+
 /* Runs at exit, or when a plugin that holds a copy of the static library is unloaded. */
-__attribute__((destructor(101))) static void leave_runtime(void)
+WAKE_AT_UNLOAD(leave_runtime)
 {
     WAKE_KEEP_ERRNO;
     struct wake_runtime *runtime = wake_the_runtime;
     if (!runtime)
         return;
     wake_crash_unload(runtime->pruning.may_unload);
-    if (--runtime->copies == 0) {
-        wake_process_mark_exit(runtime, true);
-        wake_prune_at_exit(runtime);
-        wake_objects_outlive_exit(runtime);
-    }
+    leave_as_copy(runtime);
 }
 
 static int change_rules(struct wake_runtime *runtime, const struct wake_rules *batch,

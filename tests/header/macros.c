@@ -7,7 +7,9 @@
 
 #include <errno.h>
 #include <stdint.h>
+#if __has_include(<syslog.h>)
 #include <syslog.h>
+#endif
 
 #define CODE_LEAST INT64_MIN
 #define CODE_MINUS (-1)

@@ -1,5 +1,8 @@
-/* What Windows lacks: forks, set-id programs and signals. */
+/* What Windows lacks: forks, set-id programs, signals, syslog and the journal. */
+#include <errno.h>
+
 #include "lib/os/callback.h"
+#include "lib/os/channel.h"
 #include "lib/os/process.h"
 #include "lib/os/signal_stack.h"
 #include "lib/os/streams.h"
@@ -43,6 +46,17 @@ void wake_end_marks_prepare(void)
 bool wake_may_be_on_signal_stack(void)
 {
     return false;
+}
+
+int wake_channel_connect(struct wake_channel *channel, const char *path)
+{
+    return -ENOTSUP;
+}
+
+int wake_channel_send(struct wake_channel *channel, const char *path, struct wake_write_turn *turn,
+                      uint32_t tid, char *message, size_t length)
+{
+    return -ENOTSUP;
 }
 
 void wake_run_callback(void (*function)(void *), void (*on_escape)(void *), void *argument)

@@ -1,10 +1,8 @@
 #include "lib/os/process.h"
 
-#include <stdatomic.h>
 #include <wchar.h>
 
 #include "lib/os/lock.h"
-#include "lib/os/memory.h"
 #include "lib/os/windows/win32.h"
 
 uint32_t wake_own_pid(void)
@@ -77,45 +75,4 @@ bool wake_random_word(uint64_t *word)
     uint64_t count = (uint64_t)unique.HighPart << 32 | unique.LowPart;
     *word = (count * UINT64_C(0x9e3779b97f4a7c15) ^ wake_wall_ns()) * UINT64_C(0xd6e8feb86659fd93);
     return true;
-}
-
-/* Values are kept for good, as getenv keeps them, and each only once. */
-struct kept_value {
-    struct kept_value *next;
-    const char *text;
-    wchar_t wide[];
-};
-
-static const char *keep_value(struct kept_value *fresh, size_t size)
-{
-    static struct kept_value *_Atomic values;
-    for (const struct kept_value *value = values; value; value = value->next) {
-        if (strcmp(value->text, fresh->text) == 0) {
-            wake_unmap(fresh, size);
-            return value->text;
-        }
-    }
-    fresh->next = values;
-    while (!atomic_compare_exchange_weak(&values, &fresh->next, fresh))
-        continue;
-    return fresh->text;
-}
-
-/* getenv would give it in the code page, which cannot hold every path. */
-const char *wake_environment(const char *name)
-{
-    wchar_t wide_name[64];
-    if (!MultiByteToWideChar(CP_UTF8, 0, name, -1, wide_name, sizeof wide_name / sizeof(wchar_t)))
-        return NULL;
-    DWORD count = GetEnvironmentVariableW(wide_name, NULL, 0);
-    size_t room = (size_t)count * 3,
-           size = sizeof(struct kept_value) + count * sizeof(wchar_t) + room;
-    struct kept_value *value = count ? wake_map_pages(size) : NULL;
-    if (!value)
-        return NULL;
-    char *text = (char *)(value->wide + count);
-    GetEnvironmentVariableW(wide_name, value->wide, count);
-    wake_narrow_text(text, room, value->wide);
-    value->text = text;
-    return keep_value(value, size);
 }

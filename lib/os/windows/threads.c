@@ -33,12 +33,11 @@ bool wake_program_can_name_threads(void)
 
 void wake_own_thread_name(char name[WAKE_OS_THREAD_NAME_SIZE])
 {
-    DWORD error = GetLastError();
+    WAKE_KEEP_ERRNO;
     wchar_t *description = NULL;
     if ((get_thread_description || wake_program_can_name_threads()) &&
         SUCCEEDED(get_thread_description(GetCurrentThread(), &description))) {
         wake_narrow_text(name, WAKE_OS_THREAD_NAME_SIZE, description);
         LocalFree(description);
     }
-    SetLastError(error);
 }

@@ -1,5 +1,17 @@
 #include "lib/os/windows/win32.h"
 
+struct wake_saved_errors wake_errors_save(void)
+{
+    DWORD last_error = GetLastError();
+    return (struct wake_saved_errors){errno, last_error};
+}
+
+void wake_errors_restore(const struct wake_saved_errors *saved)
+{
+    errno = saved->number;
+    SetLastError(saved->last_error);
+}
+
 int wake_win32_error(void)
 {
     switch (GetLastError()) {
@@ -67,7 +79,7 @@ wake_win32_function *wake_win32_find(const wchar_t *library, const char *name)
 
 bool wake_win32_is_exiting(void)
 {
-    BOOLEAN (*in_progress)
+    BOOLEAN(*in_progress)
     (void) = (BOOLEAN(*)(void))wake_win32_find(L"ntdll.dll", "RtlDllShutdownInProgress");
     return in_progress && in_progress();
 }

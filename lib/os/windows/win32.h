@@ -72,9 +72,12 @@ bool wake_win32_is_own_file(int fd);
 struct wake_win32_shared {
     struct wake_mutex views_lock, streams_lock, files_lock;
     struct wake_view_page *views; /* see mapping.c */
-    void *_Atomic state;          /* see lib/os/shared_state.h */
+    struct kept_text *_Atomic texts;
+    void *_Atomic state; /* see lib/os/shared_state.h */
 };
 
 struct wake_win32_shared *wake_win32_shared(void);
+/* A copy that lasts as long as the process, and only one for each text; or NULL. */
+const char *wake_win32_keep(const char *text);
 
 #endif

@@ -13,7 +13,7 @@ static int make_absolute_path(char to[WAKE_PATH_MAX], const char *path, size_t l
     size_t start = 0;
     if (!length)
         return -ENOENT;
-    if (*path != '/') {
+    if (!wake_path_is_absolute(path)) {
         int error = wake_working_folder(to, WAKE_PATH_MAX - 1);
         if (error)
             return error;
@@ -160,6 +160,9 @@ __attribute__((noinline)) static void warn_of_lost_lines(const struct wake_desti
 void wake_destination_write(struct wake_destination *destination, struct wake_write_turn *turn,
                             const struct wake_entry *entry, const struct wake_buffer *line)
 {
+    static const int streams[] = {[WAKE_TO_STDERR] = WAKE_STDERR,
+                                  [WAKE_TO_STDOUT] = WAKE_STDOUT,
+                                  [WAKE_TO_DEBUGGER] = WAKE_DEBUGGER};
     int error = 0;
     if (destination->kind == WAKE_TO_FILE)
         error = wake_channel_append(&destination->channel, destination->path, turn, entry->tid,
@@ -167,8 +170,8 @@ void wake_destination_write(struct wake_destination *destination, struct wake_wr
     else if (destination->kind > WAKE_TO_FILE)
         error = send_to_daemon(destination, turn, entry, line);
     else
-        wake_stream_write(destination->kind == WAKE_TO_STDOUT ? WAKE_STDOUT : WAKE_STDERR,
-                          &destination->channel, turn, entry->tid, line->data, line->length);
+        wake_stream_write(streams[destination->kind], &destination->channel, turn, entry->tid,
+                          line->data, line->length);
     if (error && !atomic_exchange(&destination->warned, true))
         warn_of_lost_lines(destination, -error);
 }

@@ -1,6 +1,5 @@
 #include "lib/runtime/print/warn.h"
 
-#include <errno.h>
 #include <stdarg.h>
 
 #include "lib/os/channel.h"
@@ -9,7 +8,7 @@
 
 void wake_warn(const char *text, ...)
 {
-    int saved = errno;
+    WAKE_KEEP_ERRNO;
     char space[256];
     WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(space);
     wake_buffer_add_text(&line, "wakelog: ");
@@ -20,5 +19,4 @@ void wake_warn(const char *text, ...)
     va_end(rest);
     wake_buffer_add_char(&line, '\n');
     wake_stream_write(WAKE_STDERR, &(struct wake_channel){0}, NULL, 0, line.data, line.length);
-    errno = saved;
 }

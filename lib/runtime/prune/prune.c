@@ -128,7 +128,8 @@ void wake_prune_at_exit(struct wake_runtime *runtime)
     bool is_full =
         atomic_fetch_add(&room_count->ended_bytes, bytes) > room_count->allowed && room_count->cap;
     uint64_t recorder = image->header->recorder.attached;
-    if ((is_full && !wake_recorder_is_reading(recorder)) || recorder == WAKE_RECORDER_AWAY) {
+    if (WAKE_CAN_DISCARD &&
+        ((is_full && !wake_recorder_is_reading(recorder)) || recorder == WAKE_RECORDER_AWAY)) {
         wake_trace_thin(image, WAKE_THIN_EXIT_BYTES, prune_discard);
         room_count->ended_bytes -= bytes - extra->thinned_bytes;
         bytes = extra->thinned_bytes;

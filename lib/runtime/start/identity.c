@@ -55,7 +55,8 @@ void wake_identity_inherit(struct wake_runtime *runtime, struct wake_image *imag
     identity->geometry = image->geometry;
     identity->counter_kind = image->counter_kind;
     identity->name[sizeof identity->name - 1] = '\0';
-    identity->start_ns = image->header->active_ns = wake_clock_now(image).ns;
+    identity->start_ns = wake_clock_now(image).ns;
+    image->header->active_ns = identity->start_ns;
     identity->parent_pid = parent->pid;
     identity->pid = runtime->process->pid;
     identity->pid_namespace = runtime->process->pid_namespace;

@@ -105,8 +105,9 @@ int wake_map_relocate(struct wake_runtime *runtime, struct wake_image *fresh, in
     struct wake_window front = {(char *)image->header + geometry->heap, geometry->heap,
                                 geometry->pool};
     WAKE_SCOPED_TURN turn = {0};
-    bool moved = wake_turn_begin(image, &turn) && relocate_window(fresh, fd, front, top, shift);
-    for (uint32_t i = 0; moved && i < image->window_count; i++)
+    bool moved = wake_turn_begin(image, &turn) &&
+                 (!WAKE_CAN_MAP_OVER || relocate_window(fresh, fd, front, top, shift));
+    for (uint32_t i = 0; WAKE_CAN_MAP_OVER && moved && i < image->window_count; i++)
         moved = relocate_window(fresh, fd, image->windows[i], top, shift);
     if (!moved) {
         fresh->window_count = 0; /* some are the old image's, and must not be unmapped */

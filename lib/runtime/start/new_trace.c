@@ -11,6 +11,7 @@
 #include "lib/runtime/prune/prune.h"
 #include "lib/runtime/start/copy_trace.h"
 #include "lib/runtime/start/identity.h"
+#include "lib/runtime/start/listed_objects.h"
 #include "lib/runtime/start/mapping.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/start/run_folder.h"
@@ -124,6 +125,11 @@ static int enter_later_trace(struct wake_runtime *runtime, struct wake_new_trace
     }
     begin_recording(runtime, &trace->file);
     wake_objects_remap(runtime, shift);
+    /* The old addresses do not show the new heap, so sites must find their switches again. */
+    if (!WAKE_CAN_MAP_OVER) {
+        wake_listed_objects_follow(runtime);
+        runtime->dynamic_sites = NULL;
+    }
     return 0;
 }
 

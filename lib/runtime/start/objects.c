@@ -47,7 +47,8 @@ struct wake_place wake_row_place(const struct wake_runtime *runtime, const struc
 {
     const struct wake_registered_row *registered = wake_row_registered(row);
     if (registered)
-        return (struct wake_place){registered->block.block ? &registered->block : NULL, 0};
+        return (struct wake_place){registered->block.block ? &registered->block : NULL,
+                                   registered->index};
     for (const struct wake_object *object = runtime->objects; object; object = object->next) {
         uintptr_t at = switch_index(row, object->switches);
         if (at >= object->block.switch_count)

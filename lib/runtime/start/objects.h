@@ -16,11 +16,12 @@ static inline void *wake_relative(const int32_t *offset)
     return (void *)((uintptr_t)offset + (uintptr_t)(intptr_t)*offset);
 }
 
-/* What the library makes for a site of plain.h. Its strings follow it. Never freed. */
+/* What the library makes for a site that has a slot. Its strings follow it. Never freed. */
 struct wake_registered_row {
     _Alignas(8) struct wake_site row; /* `on` is 0, since the switch may be out of its reach */
     _Atomic uint8_t *its_switch;
     struct wake_site_block block; /* all zero if the trace had no room */
+    uint32_t index;               /* in that block */
     _Atomic uint64_t calls;
 };
 

@@ -17,7 +17,7 @@
 
 const char *wake_setting(const char *name)
 {
-    const char *value = wake_process_is_set_id() ? NULL : getenv(name);
+    const char *value = wake_process_is_set_id() ? NULL : wake_environment(name);
     return value && *value ? value : NULL;
 }
 

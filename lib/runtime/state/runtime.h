@@ -80,6 +80,7 @@ struct wake_runtime {
     bool has_file;
     uint64_t wanted_pool_size; /* of a file that is still to be made for the first active object */
     _Atomic uint32_t copies, copies_ever;
+    _Atomic bool counts_program; /* among `copies`: see wake_load_listed */
     _Atomic uint32_t next_probe;
     _Atomic uint64_t next_growth_ns; /* when a frozen pool tries again */
     struct wake_site_rates *_Atomic site_rates;
@@ -102,6 +103,7 @@ struct wake_runtime {
     struct wake_decisions *decisions;
     _Atomic uint64_t *decisions_version; /* in that table */
     struct wake_object *_Atomic objects;
+    struct wake_listed_object *listed_objects;
     struct wake_dynamic_sites *_Atomic dynamic_sites;
     struct wake_registered_sites *registered_sites;
     struct wake_output *output;
@@ -120,13 +122,5 @@ extern struct wake_runtime *_Atomic wake_the_runtime;
 
 /* Whether the image may take this much more: see room.h. Keeps errno. */
 bool wake_may_grow(struct wake_runtime *runtime, uint64_t bytes);
-
-static inline void wake_restore_errno(const int *saved)
-{
-    errno = *saved;
-}
-
-#define WAKE_KEEP_ERRNO \
-    __attribute__((cleanup(wake_restore_errno), unused)) const int saved_errno = errno
 
 #endif

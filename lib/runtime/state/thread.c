@@ -31,7 +31,7 @@ enum {
 
 static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX};
 
-_Thread_local struct wake_thread *wake_this_thread WAKE_TLS_MODEL = &no_thread;
+WAKE_THREAD_LOCAL struct wake_thread *wake_thread_pointer = &no_thread;
 
 /* One that no other process claims, so that none judges whether this one lives. */
 static uint32_t invented_namespace(void)

@@ -63,7 +63,8 @@ struct wake_thread {
 };
 
 /* Never NULL: until the thread has its own it points to one whose lanes are busy. */
-extern _Thread_local struct wake_thread *wake_this_thread WAKE_TLS_MODEL;
+extern WAKE_THREAD_LOCAL struct wake_thread *wake_thread_pointer;
+#define wake_this_thread WAKE_OF_THIS_THREAD(wake_thread_pointer)
 
 struct wake_thread *wake_thread_join(void);
 

@@ -1,5 +1,6 @@
 /* wake_register: a row, in the library's own memory, for a site that describes itself at its first
  * call. Statements that agree in every field share one, as does a plugin that is loaded again. */
+#include "lib/runtime/start/listed_objects.h"
 #include "lib/runtime/start/start.h"
 #include "lib/runtime/state/arena.h"
 #include "lib/runtime/state/lock.h"
@@ -105,37 +106,81 @@ static struct registered_site *registered_site_for(struct wake_runtime *runtime,
     return site;
 }
 
+/* Returns its switch. With no row the slot stays empty. */
+static const uint8_t *point_slot_at(struct wake_slot_ *slot, const struct wake_registered_row *row)
+{
+    static const uint8_t off = WAKE_SWITCH_OFF_;
+    if (!row)
+        return &off;
+    const uint8_t *its_switch = (const uint8_t *)row->its_switch;
+    __atomic_store_n(&slot->wake_row, &row->row, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->wake_switch, its_switch, __ATOMIC_RELEASE);
+    return its_switch;
+}
+
 const uint8_t *wake_register(struct wake_slot_ *slot, const char *format, const char *file,
                              const char *func, const char *module, const char *class_name,
                              const char *signature, int line, int bytes, int options)
 {
-    static const uint8_t off = WAKE_SWITCH_OFF_;
     WAKE_KEEP_ERRNO;
-    struct wake_site_info info = {
-        .file = file,
-        .func = func,
-        .module = module,
-        .format = format,
-        .class_name = (uint8_t)(bytes >> 16) ? class_name : "",
-        .line = (uint32_t)line,
-        .level = (uint8_t)bytes,
-        .detail = (uint8_t)(bytes >> 8),
-        .class_bit = (uint8_t)(bytes >> 16),
-        .kind = (uint8_t)(bytes >> 24),
-        .traits = WAKE_OWN_TRAITS,
-        .full_func = strcmp(signature, func) != 0 ? signature : NULL,
-        .letters = options & WAKE_ROW_BRACES_ ? class_name : NULL,
-    };
+    struct wake_site_info info;
+    wake_listing_info(&(struct wake_listing_){0, NULL, format, file, func, module, class_name,
+                                              signature, line, bytes, options, 1, 0},
+                      0, &info);
     bool passive = options & WAKE_ROW_PASSIVE_;
     struct wake_runtime *runtime = wake_the_runtime;
     if (!runtime || (!passive && !runtime->recording && runtime->wanted_pool_size))
         runtime = wake_runtime_start(NULL, passive);
     struct registered_site *site =
         runtime ? registered_site_for(runtime, &info, (uint32_t)options) : NULL;
-    if (!site)
-        return &off;
-    const uint8_t *its_switch = (const uint8_t *)site->head.its_switch;
-    __atomic_store_n(&slot->wake_row, &site->head.row, __ATOMIC_RELAXED);
-    __atomic_store_n(&slot->wake_switch, its_switch, __ATOMIC_RELEASE);
-    return its_switch;
+    return point_slot_at(slot, site ? &site->head : NULL);
+}
+
+/* Needs the lock. NULL if the site is in no block, since the search missed it or had no room. */
+static struct wake_registered_row *listed_row_for(struct wake_runtime *runtime,
+                                                  struct wake_listed_object *object,
+                                                  const struct wake_listing_ *listing,
+                                                  uint32_t index)
+{
+    struct wake_site_info info;
+    uint32_t its_switch = listing->wake_place - 1 + index;
+    if (!listing->wake_place || its_switch >= object->block.switch_count)
+        return NULL;
+    uint32_t site = object->block.shared_site_of_switch[its_switch];
+    if (site >= object->block.site_count)
+        return NULL;
+    if (object->rows[site])
+        return object->rows[site];
+    wake_listing_info(listing, index, &info);
+    struct registered_site *made =
+        make_registered_site(runtime, &info, (uint32_t)listing->wake_options);
+    if (!made)
+        return NULL;
+    made->head.block = object->block;
+    made->head.index = site;
+    made->head.its_switch = object->block.switches + its_switch;
+    return object->rows[site] = &made->head;
+}
+
+const uint8_t *wake_register_listed(struct wake_listing_ *listing, int index)
+{
+    WAKE_KEEP_ERRNO;
+    struct wake_slot_ *slot = wake_listing_slots(listing) + index;
+    /* It runs before the constructor of its object. */
+    if (!listing->wake_place)
+        wake_load_listed(listing, listing->wake_options & WAKE_ROW_PASSIVE_);
+    {
+        WAKE_SCOPED_LOCK lock = {0};
+        struct wake_runtime *runtime = wake_the_runtime;
+        if (!runtime || !wake_lock(runtime, &lock))
+            return point_slot_at(slot, NULL);
+        struct wake_listed_object *object = wake_listed_object_at(runtime, listing);
+        struct wake_registered_row *row =
+            object ? listed_row_for(runtime, object, listing, (uint32_t)index) : NULL;
+        if (row)
+            return point_slot_at(slot, row);
+    }
+    return wake_register(slot, listing->wake_format, listing->wake_file, listing->wake_func,
+                         listing->wake_module, listing->wake_class, listing->wake_signature,
+                         listing->wake_line, listing->wake_bytes + index, listing->wake_options);
 }
