@@ -59,15 +59,15 @@ static inline uint64_t wake_line_ns(const struct wake_clock_line *line, uint64_t
 
 /*
  * Gives the ticks from the line's start to the segment that holds now. False if that segment must
- * be on another line. `current` was loaded from `clock_current`.
+ * be on another line. `loaded` came from `clock_current`.
  */
 __attribute__((always_inline)) static inline bool
-wake_clock_follow(struct wake_header *header, uint32_t kind, uint64_t current,
+wake_clock_follow(struct wake_header *header, uint32_t kind, uint64_t loaded,
                   const struct wake_clock_line *line, uint64_t *start)
 {
-    *start = current >> 32;
+    *start = loaded >> 32;
     uint64_t now = wake_counter(kind) - line->counter;
-    if ((uint32_t)current != line->claim)
+    if ((uint32_t)loaded != line->claim)
         return false;
     if (now - *start + WAKE_SKEW_TICKS < line->window + WAKE_SKEW_TICKS)
         return true;
@@ -78,7 +78,7 @@ wake_clock_follow(struct wake_header *header, uint32_t kind, uint64_t current,
     /* A delay between the two readings shows as drift too. */
     return *start < line->reach &&
            wake_line_ns(line, *start) - wall_ns + WAKE_DRIFT_NS <= 2 * WAKE_DRIFT_NS &&
-           atomic_compare_exchange_strong(&header->clock_current, &current,
+           atomic_compare_exchange_strong(&header->clock_current, &loaded,
                                           *start << 32 | line->claim);
 }
 
