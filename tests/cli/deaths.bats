@@ -35,7 +35,7 @@ load helpers
     for _ in 1 2 3 4 5; do
         wakelog show "$PID" >live
         "$deaths" count <live
-        cp "$(<path)" copy.wake
+        cp -f "$(<path)" copy.wake
         wakelog show ./copy.wake >copied
         "$deaths" count <copied
     done

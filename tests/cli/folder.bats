@@ -118,7 +118,7 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
 
 @test "in a folder that is full or read-only the program runs on, with one warning" {
     for spoil in 'head -c 2M /dev/zero >/dev/shm/filler 2>/dev/null || true' \
-        'mount -o remount,ro /dev/shm'; do
+        'mount -o remount,bind,ro /dev/shm'; do
         isolated 1M "$spoil"'; "$CRASHER" chatter path; find /dev/shm -mindepth 2'
         [[ $output == "no trace" && $stderr == wakelog:* && $stderr != *$'\n'* ]]
     done

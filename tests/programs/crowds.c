@@ -213,10 +213,11 @@ static volatile long switches, completed[FIBERS];
 
 static void run_fiber(int fiber)
 {
-    for (long i = 0; switches < 1500; completed[fiber] = ++i)
-        WAKE_DEBUG("fiber %d %ld %s", fiber, i, padding(i % 50 ? 0 : 2900));
     sigset_t all;
     sigfillset(&all);
+    sigprocmask(SIG_UNBLOCK, &all, NULL);
+    for (long i = 0; switches < 1500; completed[fiber] = ++i)
+        WAKE_DEBUG("fiber %d %ld %s", fiber, i, padding(i % 50 ? 0 : 2900));
     sigprocmask(SIG_BLOCK, &all, NULL);
     long sum = 0;
     for (int i = 0; i < FIBERS; i++)
@@ -240,6 +241,8 @@ static void preempted_fibers(void)
     WAKE_INFO("fiber 0 -1 %s", padding(0));
     for (int i = 0; i < FIBERS; i++) {
         getcontext(&fibers[i]);
+        /* swapcontext sets the mask first, so a signal could come while it is on the old stack. */
+        sigaddset(&fibers[i].uc_sigmask, SIGALRM);
         fibers[i].uc_stack = (stack_t){stacks[i], 0, FIBER_STACK};
         makecontext(&fibers[i], (void (*)(void))run_fiber, 1, i);
     }
