@@ -160,6 +160,10 @@ Set-id programs ignore all of these, and make no trace unless they call
 	The same as calling *wake_catch_crashes*(). It also takes *on*, *yes* and
 	*true*, and their opposites.
 
+*WAKELOG_SANDBOX*
+	*on* if the program enters a seccomp sandbox that wakelog does not detect.
+	*off* if its sandbox allows all of wakelog's system calls.
+
 *WAKELOG_CLOCK*
 	cycles or monotonic; cycles by default where the kernel's own clock uses them.
 

@@ -24,6 +24,22 @@ void wake_trace_name(char name[WAKE_TRACE_NAME_MAX], const struct wake_identity 
     memcpy(end, WAKE_TRACE_SUFFIX, sizeof WAKE_TRACE_SUFFIX);
 }
 
+static bool is_trace_name(const char *name)
+{
+    enum { ID_DIGITS = 16, END_LENGTH = 1 + ID_DIGITS + sizeof WAKE_TRACE_SUFFIX - 1 };
+    size_t length = strlen(name);
+    const char *end = length > END_LENGTH ? name + length - END_LENGTH : "";
+    return *end == '-' && strspn(end + 1, "0123456789abcdef") == ID_DIGITS &&
+           strcmp(end + 1 + ID_DIGITS, WAKE_TRACE_SUFFIX) == 0;
+}
+
+bool wake_trace_is_emptied(int fd, const char *name)
+{
+    char start[sizeof(struct wake_identity)];
+    return is_trace_name(name) && wake_file_read_at(fd, start, sizeof start, 0) == sizeof start &&
+           !start[0] && memcmp(start, start + 1, sizeof start - 1) == 0;
+}
+
 static void add_entry_name(void *names, const char *name)
 {
     wake_buffer_add(names, name, strlen(name) + 1);

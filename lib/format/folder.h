@@ -12,6 +12,9 @@ enum { WAKE_TRACE_NAME_MAX = sizeof(((struct wake_identity *)0)->name) + 64 };
 /* NAME-PID-RANDOM.wake */
 void wake_trace_name(char name[WAKE_TRACE_NAME_MAX], const struct wake_identity *identity);
 
+/* Whether the file is what an exit leaves of its trace in a full folder: the name, and zeros. */
+bool wake_trace_is_emptied(int fd, const char *name);
+
 /* Appends the name of each entry, with its terminator. */
 void wake_folder_list(int folder, struct wake_buffer *names);
 

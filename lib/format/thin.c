@@ -3,6 +3,9 @@
 #include "lib/format/ending.h"
 #include "lib/format/keeping.h"
 
+/* A thread's earlier chunks are large, so a small remnant keeps only its current one. */
+enum { THIN_HISTORY_FROM = 64 << 10 };
+
 static void discard_pages(const struct wake_image *image, uint64_t from, uint64_t to,
                           wake_discard_fn *discard, void *context)
 {
@@ -51,7 +54,8 @@ void wake_pool_thin(struct wake_image *image, uint64_t bytes, wake_discard_fn *d
     uint32_t used = wake_units_used(image);
     uint32_t share =
         bytes / geometry->unit_size < used ? (uint32_t)(bytes / geometry->unit_size) : used;
-    struct wake_sparing sparing = {.units[WAKE_WORTH_SEVERE] = share, .history = true};
+    struct wake_sparing sparing = {.units[WAKE_WORTH_SEVERE] = share,
+                                   .history = bytes >= THIN_HISTORY_FROM};
     uint32_t held = 0;
     uint32_t first_retired = 0;
     for (uint32_t index = 0; index < used; index++) {

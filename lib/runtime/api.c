@@ -3,7 +3,7 @@
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/crash/crash.h"
 #include "lib/runtime/print/output.h"
-#include "lib/runtime/prune/prune.h"
+#include "lib/runtime/prune/at_exit.h"
 #include "lib/runtime/start/descendants.h"
 #include "lib/runtime/start/listed_objects.h"
 #include "lib/runtime/start/settings.h"
@@ -25,8 +25,8 @@ static void leave_as_copy(struct wake_runtime *runtime)
 {
     if (--runtime->copies == 0) {
         wake_process_mark_exit(runtime, true);
-        wake_prune_at_exit(runtime);
         wake_objects_outlive_exit(runtime);
+        wake_prune_at_exit(runtime);
     }
 }
 

@@ -155,11 +155,14 @@ without() {
     eventually main_is died
 }
 
-@test "with no sign of life at all nothing is claimed, and nothing is pruned" {
+@test "with no sign of life at all nothing is claimed, and only a long silence lets a trace be pruned" {
     without flock shmget
     for _ in 1 2 3; do LD_PRELOAD=$WITHOUT app hello kill; done
     WAKELOG_DIR_SIZE=0 app
     [ "$(rows .state)" = "unknown unknown unknown exited" ]
+    rm "$WAKELOG_DIR"/.wakelog-room-*
+    WAKELOG_DIR_SIZE=0 faketime -f +2h ./app
+    [ "$(rows .state)" = "unknown unknown exited" ]
 }
 
 @test "the newest run is the last, whatever its clocks said" {

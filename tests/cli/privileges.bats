@@ -55,6 +55,7 @@ end_family() {
 @test "nor when no descriptor is left" {
     ! sanitized || skip "a sanitizer needs descriptors"
     family_is_apart no-descriptors
+    [ "$(wakelog show --bare dropper | grep -c 'is up')" = 3 ]
     end_family
 }
 

@@ -70,18 +70,78 @@ repeat() {
     [ "$(rows .state)" = "died exited" ]
 }
 
-@test "clean exits leave the folder near its cap, with no later start" {
-    export WAKELOG_DIR_SIZE=2M
-    for _ in {1..8}; do start ./app wait flood; done
-    all_run() { [ "$(wakelog ps --running | grep -c running)" = 8 ]; }
+# exit_together COUNT STEP...
+exit_together() {
+    local count=$1 pid
+    shift
+    for _ in $(seq "$count"); do start ./app wait "$@"; done
+    all_run() { [ "$(wakelog ps --running | grep -c running)" = "$count" ]; }
     eventually all_run
     touch stop
-    wait "${STARTED[@]}"
-    (($(kib_in_use) < 9 * 1024))
+    for pid in "${STARTED[@]}"; do wait "$pid"; done
+}
+
+@test "clean exits leave the folder within its cap, with no later start" {
+    export WAKELOG_DIR_SIZE=10M
+    exit_together 8 flood
+    (($(kib_in_use) <= 10 * 1024))
     for trace in "$WAKELOG_DIR"/*.wake; do
         [ "$(wakelog show --bare -n 1 "$trace")" = "step 99999 99999 99999" ]
     done
     [ "$(calls_in "$(du -k "$WAKELOG_DIR"/*.wake | sort -n | head -n 1 | cut -f2)")" = 100000 ]
+}
+
+@test "so do runs that follow each other, and each is whole when it ends" {
+    export WAKELOG_DIR_SIZE=8M
+    for _ in 1 2 3 4; do
+        app flood
+        (($(kib_in_use) <= 8 * 1024))
+        [ "$(wakelog show --bare | wc -l)" = 100000 ]
+    done
+}
+
+@test "a trace that no start could make room for stays whole, but only one" {
+    export WAKELOG_DIR_SIZE=2M
+    exit_together 4 flood
+    [ "$(du -k "$WAKELOG_DIR"/*.wake | awk '$1 > 1024' | wc -l)" = 1 ]
+}
+
+@test "with no room even for last records an exit empties its trace, while its threads go on" {
+    ! sanitized thread || skip "those threads race with the exit on purpose"
+    export WAKELOG_DIR_SIZE=512K WAKELOG_SIZE=128K
+    exit_together 24 busy
+    (($(kib_in_use) <= 512 + 24 * 16))
+    run -0 --separate-stderr wakelog ps --json
+    [[ ${#lines[@]} -lt 24 && -z $stderr ]]
+    app
+    [ "$(find "$WAKELOG_DIR" -name '*.wake' | wc -l)" = "$(wakelog ps --json | wc -l)" ]
+}
+
+@test "a follower is told of a trace that was emptied, and takes it for no death" {
+    export WAKELOG_DIR_SIZE=256K
+    for _ in {1..12}; do start ./app up wait; done
+    all_spoke() { [ "$("$@" | grep -c ': up')" = 12 ]; }
+    eventually all_spoke wakelog show name:app
+    start wakelog show -f name:app >followed
+    eventually all_spoke cat followed
+    touch stop
+    wait "$PID"
+    grep -q 'emptied its trace' followed
+    [ "$(grep -c 'process [0-9]* exited' followed)" = 12 ]
+}
+
+@test "the children of a privileged program stay within the cap, and leave their parent room" {
+    ((${#UNPRIVILEGED[@]})) || skip "this user has no privileges"
+    WAKELOG_DIR_SIZE=2M ./app up crowd-200 last
+    (($(kib_in_use) <= 2048))
+    run -0 --separate-stderr wakelog show --bare
+    [[ ${lines[0]} == up && ${lines[1]} == child* && ${lines[-1]} == last && -z $stderr ]]
+}
+
+@test "a child that has dropped root cannot make its parent give up records" {
+    ((EUID == 0)) || skip "only root can become another user"
+    ./app liar flood
+    [ "$(wakelog show --bare | wc -l)" = 100000 ]
 }
 
 @test "a start opens few files, however many the folder holds" {

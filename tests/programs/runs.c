@@ -88,6 +88,63 @@ static void start_workers(int count, int stay)
     }
 }
 
+static void flood(void)
+{
+    for (long i = 0; i < 100000; i++)
+        WAKE_DEBUG("step %ld %ld %ld", i, i, i);
+}
+
+static void *flood_for_ever(void *unused)
+{
+    for (;; flood())
+        WAKE_INFO("again");
+    return unused;
+}
+
+static void start_busy_threads(void)
+{
+    pthread_t thread;
+    for (int i = 0; i < 2; i++)
+        check(pthread_create(&thread, NULL, flood_for_ever, NULL) == 0);
+    usleep(2000);
+}
+
+/* They all exit at once, when the last has been forked. */
+static void fork_crowd(long count)
+{
+    int gate[2];
+    int status = 0;
+    char byte = 0;
+    check(pipe(gate) == 0);
+    for (long i = 0; i < count; i++) {
+        if (fork() == 0) {
+            WAKE_INFO("child %ld", i);
+            check(close(gate[1]) == 0 && read(gate[0], &byte, 1) == 0);
+            exit(0);
+        }
+    }
+    close(gate[1]);
+    while (wait(&status) > 0)
+        check(status == 0);
+}
+
+/* A child that has dropped root claims, in every count that it maps, that the folder is full. */
+static void fork_liar(void)
+{
+    char line[4096];
+    int status = 0;
+    if (fork()) {
+        check(wait(&status) > 0 && status == 0);
+        return;
+    }
+    FILE *maps = fopen("/proc/self/maps", "r");
+    check(maps && setuid(65534) == 0);
+    while (fgets(line, sizeof line, maps))
+        if (strstr(line, ".wakelog-room-"))
+            memset((void *)strtoul(line, NULL, 16), 1, 8);
+    _exit(0);
+}
+
 static void lose_child(void)
 {
     pid_t child = fork();
@@ -142,8 +199,13 @@ static void take(const char *step)
     else if (strcmp(step, "error") == 0)
         WAKE_ERROR("the cause");
     else if (strcmp(step, "flood") == 0)
-        for (long i = 0; i < 100000; i++)
-            WAKE_DEBUG("step %ld %ld %ld", i, i, i);
+        flood();
+    else if (strcmp(step, "busy") == 0)
+        start_busy_threads();
+    else if (strncmp(step, "crowd-", 6) == 0)
+        fork_crowd(strtol(step + 6, NULL, 10));
+    else if (strcmp(step, "liar") == 0)
+        fork_liar();
     else
         end_by(step);
 }

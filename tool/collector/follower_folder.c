@@ -71,8 +71,9 @@ static struct trace_place *admit_file(struct follower *follower, int folder, con
         return NULL;
     snprintf(path, sizeof path, "%s/%s", follower->folder, name);
     int fd = S_ISREG(named.st_mode) ? wake_folder_open_file(folder, name, false) : -1;
-    if (fd >= 0 && (fstat(fd, &opened) != 0 || opened.st_ino != named.st_ino ||
-                    !S_ISREG(opened.st_mode) || opened.st_uid != geteuid())) {
+    if (fd >= 0 &&
+        (fstat(fd, &opened) != 0 || opened.st_ino != named.st_ino || !S_ISREG(opened.st_mode) ||
+         opened.st_uid != geteuid() || wake_trace_is_emptied(fd, name))) {
         close(fd);
         return NULL;
     }

@@ -52,18 +52,21 @@ static void add_entry(struct trace_folder *folder, int folder_fd, const char *na
     if (!has_trace_suffix(name) || fstatat(folder_fd, name, &file, 0) != 0 ||
         !S_ISREG(file.st_mode))
         return;
-    folder->traces =
-        must_grow(folder->traces, &folder->capacity, folder->count + 1, sizeof *folder->traces);
-    struct listed_trace *trace = &folder->traces[folder->count++];
-    char path[PATH_MAX + NAME_MAX + 2];
-    snprintf(path, sizeof path, "%s/%s", folder->path, name);
-    trace->path = must_copy(path);
-
+    struct listed_trace trace = {0};
     int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd >= 0) {
-        describe(trace, fd, present);
+        describe(&trace, fd, present);
+        bool is_emptied = !trace.has_magic && wake_trace_is_emptied(fd, name);
         close(fd);
+        if (is_emptied)
+            return;
     }
+    char path[PATH_MAX + NAME_MAX + 2];
+    snprintf(path, sizeof path, "%s/%s", folder->path, name);
+    trace.path = must_copy(path);
+    folder->traces =
+        must_grow(folder->traces, &folder->capacity, folder->count + 1, sizeof *folder->traces);
+    folder->traces[folder->count++] = trace;
 }
 
 static int compare(uint64_t a, uint64_t b)

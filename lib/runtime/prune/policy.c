@@ -112,13 +112,17 @@ static void policy_delete_repeats(struct wake_scan *scan, uint64_t mask, uint64_
             policy_delete(scan, runs[i]);
 }
 
-void wake_prune_to(struct wake_scan *scan, uint64_t cap, uint64_t aim)
+void wake_prune_gently(struct wake_scan *scan, uint64_t aim)
 {
     policy_spare(scan, WAKE_RANK_VANISHED);
     policy_spare(scan, WAKE_RANK_CRASH);
     policy_sort_by_rank(scan);
     policy_delete_rank(scan, WAKE_RANK_CLEAN, aim);
     policy_thin(scan, aim);
+}
+
+void wake_prune_deaths(struct wake_scan *scan, uint64_t cap, uint64_t aim)
+{
     policy_delete_rank(scan, WAKE_RANK_CHILD, aim);
     if (scan->bytes <= cap)
         return;

@@ -5,9 +5,11 @@
 #include "lib/runtime/prune/scan.h"
 
 /*
- * Works until `scan->bytes` is at most `aim`, or all that is left is spared. It begins to delete
- * deaths only if thinning leaves more than `cap`.
+ * Each works until `scan->bytes` is at most `aim`, or all that is left is spared. The first deletes
+ * clean exits and thins deaths. The second, which needs the first, deletes the traces of children
+ * that left without an exit, and then deaths if more than `cap` is left.
  */
-void wake_prune_to(struct wake_scan *scan, uint64_t cap, uint64_t aim);
+void wake_prune_gently(struct wake_scan *scan, uint64_t aim);
+void wake_prune_deaths(struct wake_scan *scan, uint64_t cap, uint64_t aim);
 
 #endif

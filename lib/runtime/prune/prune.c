@@ -1,18 +1,24 @@
 #include "lib/runtime/prune/prune.h"
 
-#include "lib/format/members.h"
-#include "lib/format/recorder.h"
-#include "lib/format/usage.h"
-#include "lib/os/mapping.h"
-#include "lib/os/memory.h"
-#include "lib/os/process.h"
+#include "lib/runtime/prune/budget.h"
 #include "lib/runtime/prune/policy.h"
-#include "lib/runtime/prune/trace_file.h"
 
 enum {
-    PRUNE_SLACK_SHARE = 8, /* of the cap is freed beyond need, so that scans stay rare */
+    PRUNE_SLACK_SHARE = 16, /* of the cap is freed beyond need, so that scans stay rare */
     PRUNE_FILES_PER_START = 8,
+    PRUNE_TABLES_SIZE = 512 << 10,  /* what a usual trace takes beside its pool */
+    PRUNE_HEADROOM_MIN = 256 << 10, /* for the last words of a few processes, whatever the cap */
 };
+
+/* The room that a start leaves free, so that its own exit need not give up any record. */
+static uint64_t prune_headroom(uint64_t cap, const struct wake_geometry *geometry)
+{
+    uint64_t own = wake_pool_end(geometry) - geometry->pool + PRUNE_TABLES_SIZE;
+    uint64_t largest = wake_budget_largest(cap);
+    uint64_t room =
+        (own < largest ? own : largest) + wake_budget_margin(cap) + WAKE_BUDGET_OVERHEAD;
+    return room > PRUNE_HEADROOM_MIN ? room : PRUNE_HEADROOM_MIN;
+}
 
 static uint64_t prune_folder_changed_ns(int folder)
 {
@@ -21,121 +27,132 @@ static uint64_t prune_folder_changed_ns(int folder)
     return status.modified_ns;
 }
 
-static void prune_by_scan(int folder, uint64_t cap, struct wake_room_count *room_count)
+static void prune_scanned(struct wake_scan *scan, uint64_t cap, uint64_t headroom)
+{
+    uint64_t slack = cap / PRUNE_SLACK_SHARE;
+    if (scan->bytes + headroom <= cap)
+        return;
+    wake_prune_gently(scan, cap > headroom + slack ? cap - headroom - slack : 0);
+    if (scan->bytes > cap)
+        wake_prune_deaths(scan, cap, cap - slack);
+}
+
+/* Whatever exits add during the scan stays counted. */
+static void prune_and_recount(struct wake_pruning *pruning, int folder, uint64_t headroom)
 {
     WAKE_SCOPED_SCAN scan = {0};
-    uint64_t slack = cap / PRUNE_SLACK_SHARE;
-    uint64_t before = room_count ? room_count->ended_bytes : 0;
-    if (room_count)
-        room_count->is_doubtful = false;
+    struct wake_room_count *room_count = pruning->room_count;
+    uint64_t cap = pruning->cap;
+    uint64_t before = room_count->ended.bytes;
+    uint64_t children_before = pruning->children ? pruning->children->ended.bytes : 0;
+    room_count->is_doubtful = false;
+    room_count->ended.has_large = false;
+    if (pruning->children)
+        pruning->children->ended.has_large = false;
     if (!wake_scan_take(&scan, folder, room_count))
         return;
-    if (scan.bytes > cap)
-        wake_prune_to(&scan, cap, cap - slack);
-    if (!room_count)
-        return;
-    /* What exits have added meanwhile stays. */
-    room_count->ended_bytes += scan.bytes - before;
-    room_count->allowed = scan.bytes > cap ? scan.bytes + slack : cap;
+    prune_scanned(&scan, cap, headroom);
+    room_count->ended.bytes += scan.bytes - before;
+    if (pruning->children)
+        pruning->children->ended.bytes -= children_before;
+    uint64_t needed = scan.bytes + headroom;
+    room_count->allowed = needed > cap ? needed + cap / PRUNE_SLACK_SHARE : cap;
     room_count->cap = cap;
     room_count->files = (uint32_t)scan.files;
     room_count->starts = 0;
     room_count->folder_changed_ns = prune_folder_changed_ns(folder);
 }
 
-/* A doubt waits until the starts since the last scan have paid for another. */
-static bool prune_is_due(struct wake_room_count *room_count, int folder, uint64_t cap)
+static bool prune_lacks_room(const struct wake_pruning *pruning, uint64_t headroom)
 {
+    const struct wake_room_count *room_count = pruning->room_count;
+    const struct wake_tally none = {0};
+    const struct wake_tally *children = pruning->children ? &pruning->children->ended : &none;
+    uint64_t allowed = room_count->allowed;
+    return room_count->ended.has_large || children->has_large ||
+           room_count->ended.bytes > allowed || children->bytes > allowed ||
+           room_count->ended.bytes + children->bytes + headroom > allowed;
+}
+
+/* A doubt waits until the starts since the last scan have paid for another. */
+static bool prune_is_due(const struct wake_pruning *pruning, int folder, uint64_t headroom)
+{
+    struct wake_room_count *room_count = pruning->room_count;
     wake_room_count_settle(room_count, folder, PRUNE_FILES_PER_START);
     if (room_count->folder_changed_ns != prune_folder_changed_ns(folder))
         room_count->is_doubtful = true;
     uint64_t paid = (uint64_t)++room_count->starts * PRUNE_FILES_PER_START;
-    return room_count->cap != cap || room_count->ended_bytes > room_count->allowed ||
+    return room_count->cap != pruning->cap || prune_lacks_room(pruning, headroom) ||
            (room_count->is_doubtful && paid >= room_count->files);
 }
 
-/* The lock keeps two pruners from freeing the same room twice. */
-static void prune_with_room_count(struct wake_runtime *runtime, int folder, bool create)
+static void prune_map_children(struct wake_pruning *pruning, int folder, bool create)
+{
+    int fd = wake_room_count_open(folder, WAKE_COUNT_OF_CHILDREN, create);
+    wake_room_count_unmap(pruning->children, WAKE_COUNT_OF_CHILDREN);
+    pruning->children = wake_room_count_map(fd, WAKE_COUNT_OF_CHILDREN);
+    if (fd >= 0)
+        wake_file_close(fd);
+}
+
+/* Returns the handle of the folder's count, or a negative errno. */
+static int prune_map_counts(struct wake_runtime *runtime, int folder, bool create)
 {
     struct wake_pruning *pruning = &runtime->pruning;
-    int fd = wake_room_count_open(folder, create);
-    if (pruning->room_count)
-        wake_unmap(pruning->room_count, WAKE_ROOM_COUNT_SIZE);
-    pruning->room_count = wake_room_count_map(fd);
-    if (pruning->room_count && prune_is_due(pruning->room_count, folder, pruning->cap) &&
+    int fd = wake_room_count_open(folder, WAKE_COUNT_OF_FOLDER, create);
+    wake_room_count_unmap(pruning->room_count, WAKE_COUNT_OF_FOLDER);
+    pruning->room_count = wake_room_count_map(fd, WAKE_COUNT_OF_FOLDER);
+    prune_map_children(pruning, folder, create && runtime->parts_at_fork);
+    return fd;
+}
+
+/* The lock keeps two pruners from freeing the same room twice. */
+static void prune_with_room_count(struct wake_runtime *runtime, int folder,
+                                  const struct wake_geometry *geometry, bool create)
+{
+    struct wake_pruning *pruning = &runtime->pruning;
+    uint64_t headroom = prune_headroom(pruning->cap, geometry);
+    int fd = prune_map_counts(runtime, folder, create);
+    if (pruning->room_count && prune_is_due(pruning, folder, headroom) &&
         wake_file_lock(fd) != -EWOULDBLOCK) {
-        prune_by_scan(folder, pruning->cap, pruning->room_count);
+        prune_and_recount(pruning, folder, headroom);
         wake_file_unlock(fd);
     }
     if (fd >= 0)
         wake_file_close(fd);
 }
 
-void wake_prune(struct wake_runtime *runtime, int folder)
+void wake_prune(struct wake_runtime *runtime, int folder, const struct wake_geometry *geometry)
 {
-    prune_with_room_count(runtime, folder, false);
-    if (!runtime->pruning.room_count)
-        prune_by_scan(folder, runtime->pruning.cap, NULL);
+    WAKE_SCOPED_SCAN scan = {0};
+    uint64_t cap = runtime->pruning.cap;
+    prune_with_room_count(runtime, folder, geometry, false);
+    if (!runtime->pruning.room_count && wake_scan_take(&scan, folder, NULL))
+        prune_scanned(&scan, cap, prune_headroom(cap, geometry));
 }
 
 void wake_prune_add_trace(struct wake_runtime *runtime, int folder, const char *name)
 {
+    struct wake_pruning *pruning = &runtime->pruning;
     uint64_t id = runtime->image.header->identity.id;
     /* Only now, so that a folder with no room for a trace stays empty. */
-    if (!runtime->pruning.room_count)
-        prune_with_room_count(runtime, folder, true);
-    struct wake_room_count *room_count = runtime->pruning.room_count;
+    if (!pruning->room_count)
+        prune_with_room_count(runtime, folder, &runtime->image.geometry, true);
+    else if (!pruning->children && runtime->parts_at_fork)
+        prune_map_children(pruning, folder, true);
+    struct wake_room_count *room_count = pruning->room_count;
     if (!room_count)
         return;
     if (!wake_room_count_find(room_count, id))
         wake_room_count_watch(room_count, id, name);
     room_count->folder_changed_ns = prune_folder_changed_ns(folder);
+    pruning->allowed = room_count->allowed > pruning->cap ? room_count->allowed : pruning->cap;
+    if (wake_room_count_is_usable(pruning->children, WAKE_COUNT_OF_CHILDREN))
+        pruning->children->others_bytes = room_count->ended.bytes;
 }
 
-/* Whether this exit leaves the trace as that of a clean run, which nobody else writes. */
-static bool prune_is_clean_end(const struct wake_header_extra *extra)
+void wake_prune_leave_count(struct wake_runtime *runtime)
 {
-    const struct wake_member *chosen = wake_main_member(extra->members, WAKE_MEMBER_SLOTS);
-    if (!chosen || !(chosen->flags & WAKE_MEMBER_EXITED) || extra->crashed_processes)
-        return false;
-    for (size_t slot = 0; extra->unended && slot < WAKE_MEMBER_SLOTS; slot++) {
-        const struct wake_member *member = &extra->members[slot];
-        if (member->pid && !wake_member_marked_end(member) &&
-            wake_process_life(member->pid) != WAKE_LIFE_ENDED)
-            return false;
-    }
-    return true;
-}
-
-static bool prune_discard(struct wake_image *image, uint64_t from, uint64_t to)
-{
-    void *pages = wake_image_at(image, from, to - from);
-    return pages && wake_mapping_discard(pages, to - from);
-}
-
-/* The trace that fills the folder stays whole, so the run that has just ended always does. */
-void wake_prune_at_exit(struct wake_runtime *runtime)
-{
-    struct wake_image *image = &runtime->image;
-    struct wake_room_count *room_count = runtime->pruning.room_count;
-    if (!runtime->published || runtime->pruning.may_unload)
-        return;
-    struct wake_header_extra *extra = wake_extra(image);
-    if (!prune_is_clean_end(extra) || !wake_room_count_is_usable(room_count) ||
-        atomic_exchange(&extra->is_tallied, true))
-        return;
-    uint64_t bytes = wake_bytes_written(image->header, extra);
-    bool is_full =
-        atomic_fetch_add(&room_count->ended_bytes, bytes) > room_count->allowed && room_count->cap;
-    uint64_t recorder = image->header->recorder.attached;
-    if (WAKE_CAN_DISCARD &&
-        ((is_full && !wake_recorder_is_reading(recorder)) || recorder == WAKE_RECORDER_AWAY)) {
-        wake_trace_thin(image, WAKE_THIN_EXIT_BYTES, prune_discard);
-        room_count->ended_bytes -= bytes - extra->thinned_bytes;
-        bytes = extra->thinned_bytes;
-    }
-    struct wake_room_count_slot *slot =
-        wake_room_count_find(room_count, image->header->identity.id);
-    if (slot)
-        slot->counted = bytes;
+    wake_room_count_unmap(runtime->pruning.room_count, WAKE_COUNT_OF_FOLDER);
+    runtime->pruning.room_count = NULL;
 }

@@ -4,11 +4,11 @@
 
 #include "lib/runtime/state/runtime.h"
 
-/* Before a trace is made there. Any number of programs may prune at once. */
-void wake_prune(struct wake_runtime *runtime, int folder);
+/* Before a trace of this geometry is made there. Any number of programs may prune at once. */
+void wake_prune(struct wake_runtime *runtime, int folder, const struct wake_geometry *geometry);
 /* Once the new trace has this name. */
 void wake_prune_add_trace(struct wake_runtime *runtime, int folder, const char *name);
-/* Thins the trace if the folder has no room for it. Calls nothing that a sandbox would forbid. */
-void wake_prune_at_exit(struct wake_runtime *runtime);
+/* For a child that may drop its privileges: see room_count.h. */
+void wake_prune_leave_count(struct wake_runtime *runtime);
 
 #endif

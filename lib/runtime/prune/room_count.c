@@ -6,30 +6,43 @@
 #include "lib/runtime/prune/trace_file.h"
 
 #define ROOM_COUNT_PREFIX ".wakelog-room-"
+#define ROOM_COUNT_CHILDREN "-children"
 #define ROOM_COUNT_CLAIMED UINT64_MAX
 
-int wake_room_count_open(int folder, bool create)
+static size_t room_count_size(enum wake_count_kind kind)
 {
-    char name[sizeof ROOM_COUNT_PREFIX + 20] = ROOM_COUNT_PREFIX;
-    wake_name_add_number(name + strlen(name), wake_own_user(), 10, 1);
-    return wake_folder_open_own_file(folder, name, WAKE_ROOM_COUNT_SIZE, create);
+    return kind == WAKE_COUNT_OF_FOLDER ? WAKE_ROOM_COUNT_SIZE : sizeof(struct wake_children_count);
 }
 
-bool wake_room_count_is_usable(struct wake_room_count *room_count)
+int wake_room_count_open(int folder, enum wake_count_kind kind, bool create)
 {
-    return room_count &&
-           wake_pages_commit((char *)room_count, WAKE_ROOM_COUNT_SIZE, wake_page_size());
+    char name[sizeof ROOM_COUNT_PREFIX + 20 + sizeof ROOM_COUNT_CHILDREN] = ROOM_COUNT_PREFIX;
+    char *end = wake_name_add_number(name + strlen(name), wake_own_user(), 10, 1);
+    if (kind == WAKE_COUNT_OF_CHILDREN)
+        memcpy(end, ROOM_COUNT_CHILDREN, sizeof ROOM_COUNT_CHILDREN);
+    return wake_folder_open_own_file(folder, name, room_count_size(kind), create);
 }
 
-struct wake_room_count *wake_room_count_map(int fd)
+bool wake_room_count_is_usable(void *count, enum wake_count_kind kind)
 {
-    void *room_count = NULL;
-    if (fd < 0 || wake_mapping_make(&room_count, WAKE_ROOM_COUNT_SIZE, fd, 0) != 0)
+    return count && wake_pages_commit(count, room_count_size(kind), wake_page_size());
+}
+
+void *wake_room_count_map(int fd, enum wake_count_kind kind)
+{
+    void *count = NULL;
+    if (fd < 0 || wake_mapping_make(&count, room_count_size(kind), fd, 0) != 0)
         return NULL;
-    if (wake_room_count_is_usable(room_count))
-        return room_count;
-    wake_unmap(room_count, WAKE_ROOM_COUNT_SIZE);
+    if (wake_room_count_is_usable(count, kind))
+        return count;
+    wake_room_count_unmap(count, kind);
     return NULL;
+}
+
+void wake_room_count_unmap(void *count, enum wake_count_kind kind)
+{
+    if (count)
+        wake_unmap(count, room_count_size(kind));
 }
 
 struct wake_room_count_slot *wake_room_count_find(struct wake_room_count *room_count, uint64_t id)
@@ -64,13 +77,16 @@ static void room_count_settle_slot(struct wake_room_count *room_count,
     struct wake_trace_file file;
     memcpy(name, slot->name, sizeof name - 1);
     bool is_there = !strchr(name, '/') && wake_trace_file_read(folder, name, &file);
-    if (is_there && file.life != WAKE_LIFE_ENDED)
+    if (is_there && !file.is_over)
         return;
     uint64_t counted = slot->counted;
     if (!atomic_compare_exchange_strong(&slot->id, &id, 0))
         return;
+    /* That is in the children's count. */
+    if (is_there && file.head.extra.parent_trace && file.head.extra.is_tallied)
+        return;
     /* If a scan came between, this may wrap around, and so bring on another. */
-    room_count->ended_bytes += (is_there ? file.bytes : 0) - counted;
+    room_count->ended.bytes += (is_there ? file.bytes : 0) - counted;
     /* Its writer may have been slow, and not killed. */
     if (id == ROOM_COUNT_CLAIMED)
         room_count->is_doubtful = true;

@@ -61,7 +61,7 @@ static void scan_add(struct wake_scan *scan, const char *name, const struct wake
         .last_words = head->extra.last_words,
         .first_member = scan->members.length / sizeof(struct wake_member),
         .may_thin = file->may_thin,
-        .is_running = file->life != WAKE_LIFE_ENDED,
+        .is_running = !file->is_over,
         .program = wake_hash_bytes(0, identity->name, strlen(identity->name)),
         .key = wake_run_of(head),
         .age_ns = wake_active_at(head, present),
@@ -87,13 +87,17 @@ static void scan_consider(struct wake_scan *scan, const char *name,
     struct wake_trace_file file;
     if (strncmp(name, WAKE_UNPUBLISHED_PREFIX, strlen(WAKE_UNPUBLISHED_PREFIX)) == 0)
         scan_remove_abandoned(scan->folder, name);
-    if (length <= suffix || strcmp(name + length - suffix, WAKE_TRACE_SUFFIX) != 0 ||
-        !wake_trace_file_read(scan->folder, name, &file))
+    if (length <= suffix || strcmp(name + length - suffix, WAKE_TRACE_SUFFIX) != 0)
         return;
+    if (!wake_trace_file_read(scan->folder, name, &file)) {
+        if (file.is_emptied)
+            wake_folder_remove(scan->folder, name);
+        return;
+    }
     scan_add(scan, name, &file, present);
     uint64_t id = file.head.header.identity.id;
     struct wake_room_count_slot *slot = room_count ? wake_room_count_find(room_count, id) : NULL;
-    if (slot && file.life == WAKE_LIFE_ENDED)
+    if (slot && file.is_over)
         atomic_compare_exchange_strong(&slot->id, &id, 0);
     else if (slot)
         slot->counted = 0;

@@ -6,11 +6,13 @@
 #include "lib/format/recorder.h"
 #include "lib/format/thin.h"
 #include "lib/format/usage.h"
+#include "lib/os/clock.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
 #include "lib/os/process.h"
 
 enum {
+    PRUNE_SILENT_SECONDS = 3600,
     PRUNE_PAGE = 4096,
     PRUNE_SCAN = 16 * PRUNE_PAGE,
     PRUNE_COMMITTED_AHEAD = 1 << 20, /* more than a program takes before it needs it */
@@ -53,17 +55,29 @@ static void prune_undo_core_dump(int folder, const char *name, struct wake_trace
     wake_file_close(fd);
 }
 
+/* Its program may live after all, so such a trace is never thinned. Deleting it does no harm. */
+static bool prune_is_long_silent(const struct wake_trace_file *file)
+{
+    if (file->life != WAKE_LIFE_UNKNOWN || file->head.header.identity.version > WAKE_TRACE_VERSION)
+        return false;
+    struct wake_present present = wake_present_now();
+    return wake_active_at(&file->head, &present) + PRUNE_SILENT_SECONDS * WAKE_NS_PER_S <
+           present.wall_ns;
+}
+
 bool wake_trace_file_read(int folder, const char *name, struct wake_trace_file *file)
 {
     struct wake_file_status status;
     const struct wake_header *header = &file->head.header;
     const struct wake_header_extra *extra = &file->head.extra;
+    file->is_emptied = false;
     if (!wake_file_status_in(folder, name, wake_own_user(), &status))
         return false;
     int fd = wake_folder_open_file(folder, name, false);
     if (fd < 0)
         return false;
     bool is_trace = wake_head_read(fd, &file->head);
+    file->is_emptied = !is_trace && wake_trace_is_emptied(fd, name);
     file->life = wake_life_of(fd, &header->identity, extra);
     /* It may have gone on between the first look and its end. */
     if (is_trace && file->life == WAKE_LIFE_ENDED)
@@ -72,9 +86,11 @@ bool wake_trace_file_read(int folder, const char *name, struct wake_trace_file *
     /* Only a later version knows the sign of life of its traces. */
     if (header->identity.version > WAKE_TRACE_VERSION)
         file->life = WAKE_LIFE_UNKNOWN;
+    file->is_over = file->life == WAKE_LIFE_ENDED || prune_is_long_silent(file);
     file->bytes = wake_bytes_used(header, extra, status.bytes_used);
     /* A recorder may still have to read it, and another name means that somebody wants it. */
-    file->may_thin = header->identity.version == WAKE_TRACE_VERSION && !extra->thinned_bytes &&
+    file->may_thin = file->life == WAKE_LIFE_ENDED &&
+                     header->identity.version == WAKE_TRACE_VERSION && !extra->thinned_bytes &&
                      status.names == 1 && !wake_recorder_is_reading(header->recorder.attached);
     if (is_trace && file->life == WAKE_LIFE_ENDED)
         prune_undo_core_dump(folder, name, file);

@@ -11,7 +11,9 @@ struct wake_trace_file {
     struct wake_head head;
     enum wake_life life;
     uint64_t bytes; /* the room that it takes */
+    bool is_over;   /* it has ended, or has no sign of life and has long been silent */
     bool may_thin;
+    bool is_emptied; /* by its exit. This alone is set if it is no trace */
 };
 
 /* False unless it is a trace of this user's. Gives back the holes that a core dump has filled. */

@@ -162,7 +162,7 @@ int wake_trace_make(struct wake_runtime *runtime, struct wake_new_trace *trace)
         return -EFBIG;
     int result = wake_new_file_begin(file, trace->folder, true);
     if (result == 0) {
-        wake_prune(runtime, file->folder);
+        wake_prune(runtime, file->folder, &geometry);
         result = wake_trace_create(runtime, trace, &geometry);
     }
     if (result < 0) {

@@ -65,7 +65,7 @@ static void prune_if_due(struct wake_runtime *runtime, int folder)
         !atomic_compare_exchange_strong(&extra->prune_at_child, &due, forks + PART_PRUNE_PAUSE))
         return;
     uint32_t files = remove_unused_parts(folder, &parent->header->identity);
-    wake_prune(runtime, folder);
+    wake_prune(runtime, folder, &parent->geometry);
     extra->prune_at_child = forks + files / PART_FILES_PER_FORK;
 }
 
@@ -156,6 +156,7 @@ void wake_part_from_parent(struct wake_runtime *runtime)
     wake_extra(&runtime->image)->parted_children++;
     map_again(&parent, &runtime->image);
     int result = enter_own_trace(runtime, &trace, &parent);
+    wake_prune_leave_count(runtime);
     if (result < 0)
         wake_warn_failure("a child has to share the trace", runtime->path, result);
     if (!parent.header)

@@ -60,9 +60,11 @@ struct wake_lineage {
 };
 
 struct wake_pruning {
-    struct wake_room_count *room_count; /* of the trace's folder, or NULL */
-    uint64_t cap;                       /* WAKELOG_DIR_SIZE */
-    bool may_unload;                    /* so what looks like the exit may be none */
+    struct wake_room_count *room_count; /* of the trace's folder; NULL in a child that has parted */
+    struct wake_children_count *children; /* or NULL */
+    uint64_t cap;                         /* WAKELOG_DIR_SIZE */
+    uint64_t allowed;                     /* by the count, when this process last looked */
+    bool may_unload;                      /* so what looks like the exit may be none */
 };
 
 /* Where a process's trace lies, and so its children's. */

@@ -191,6 +191,16 @@ static void add_end(struct trace *trace, struct batch *batch)
                  program->state == STATE_EXITED ? "exited" : "died: it was not seen to exit");
 }
 
+static void add_emptying(struct trace *trace, struct batch *batch)
+{
+    struct notice *notice = add_notice_last(&trace->position, batch, EVENT_CONTROL);
+    notice->pid = trace->identity.pid;
+    snprintf(notice->text, sizeof notice->text,
+             "the trace folder was full, so process %u emptied its trace as it exited; its last "
+             "records may be missing",
+             notice->pid);
+}
+
 void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff, bool is_whole)
 {
     struct trace_position *position = &trace->position;
@@ -208,6 +218,8 @@ void trace_add_notices(struct trace *trace, struct batch *batch, uint64_t cutoff
         for (size_t i = 0; i < trace->block_count; i++)
             add_limits(trace, batch, &trace->blocks[i]);
     }
+    if (position->finished && trace_was_emptied(trace))
+        add_emptying(trace, batch);
     enum run_state state = trace->target.program.state;
     if (position->finished && (state == STATE_EXITED || state == STATE_DIED) &&
         !trace->target.is_side_trace)

@@ -25,6 +25,9 @@ static enum status check_identity(struct trace *trace, const void *bytes, size_t
     struct wake_identity *identity = &trace->identity;
     memcpy(identity, bytes, size < sizeof *identity ? size : sizeof *identity);
     enum wake_identity_verdict verdict = wake_identity_check(identity);
+    /* Its exit has emptied it since it was recognised, so it is as good as deleted. */
+    if (verdict == WAKE_IDENTITY_NO_TRACE && trace->is_file && !identity->magic[0])
+        return STATUS_NO_MATCH;
     if (verdict == WAKE_IDENTITY_NO_TRACE)
         return report(STATUS_REFUSED, "%s: not a trace", path);
     if (verdict == WAKE_IDENTITY_NEWER)

@@ -158,6 +158,8 @@ void trace_leave_run(struct trace *trace);
 /* state.c */
 enum wake_life trace_life_of(struct trace *trace, int fd, const struct wake_identity *identity,
                              const struct wake_header_extra *extra);
+/* Whether a clean exit in a full folder has given up all of it since it was opened. */
+bool trace_was_emptied(const struct trace *trace);
 /* Works out `program` from `life` and `main`. */
 void trace_describe_state(struct trace *trace);
 

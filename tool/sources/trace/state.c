@@ -25,12 +25,17 @@ static void find_signal(struct trace *trace)
     }
 }
 
+bool trace_was_emptied(const struct trace *trace)
+{
+    return trace->is_file && !trace->image.header->identity.magic[0];
+}
+
 static enum run_state state_of(const struct trace *trace)
 {
     const struct wake_member *member = &trace->main.member;
     if (trace->life == WAKE_LIFE_RUNNING)
         return STATE_RUNNING;
-    if (member->flags & WAKE_MEMBER_EXITED ||
+    if (member->flags & WAKE_MEMBER_EXITED || trace_was_emptied(trace) ||
         (trace->is_kernels && trace->image.header->clean_exit))
         return STATE_EXITED;
     return member->signal || trace->life == WAKE_LIFE_ENDED ? STATE_DIED : STATE_NONE;

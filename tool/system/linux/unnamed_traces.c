@@ -35,7 +35,9 @@ static bool search_process(void *context, uint32_t pid)
     char path[PATH_MAX];
     mappings_read(&mappings, pid);
     for (const struct mapping *at = mappings.items; at < mappings.items + mappings.count; at++) {
-        if (strcmp(at->path, "/memfd:" WAKE_UNNAMED_TRACE) == 0 &&
+        /* The second is plain shared memory, of a child that could not even make such a file. */
+        if ((strcmp(at->path, "/memfd:" WAKE_UNNAMED_TRACE) == 0 ||
+             strcmp(at->path, "/dev/zero") == 0) &&
             mapping_find_trace(at, pid, path) && is_part_of_run(path, search->run_id))
             search->visit(search->context, path);
     }
