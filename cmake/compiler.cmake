@@ -2,7 +2,12 @@
 set(CMAKE_C_STANDARD 11)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
+if(MSVC) # to clang-cl, -Wall is -Weverything
+  add_compile_options(/W4 -D_CRT_SECURE_NO_WARNINGS)
+else()
+  add_compile_options(-Wall)
+endif()
+add_compile_options(-Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
                     -Wstrict-prototypes -Wmissing-prototypes)
 # clang objects to returning an enum as an int. gcc checks the rest.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-sign-conversion>)
@@ -12,6 +17,7 @@ if(CMAKE_SIZEOF_VOID_P EQUAL 4)
 endif()
 if(WIN32)
   add_compile_options(-Wno-float-conversion) # in MinGW's isnan and its kin
+  add_compile_options($<$<BOOL:${MSVC}>:-Wno-sign-compare>) # every enum is signed there
 endif()
 if(WAKELOG_WERROR)
   add_compile_options(-Werror)

@@ -21,8 +21,8 @@
 #define WAKE_LISTED_(name, slots, count, func, signature, level, detail, class_name, class_bit,    \
                      kind, format)                                                                 \
     struct { struct wake_listing_ wake_listing; struct wake_slot_ wake_slots[slots]; } name = {    \
-        {(count) ? WAKE_LISTING_MARK_ : 0, &name.wake_listing, (count) ? "" format : "", __FILE__, \
-         func, WAKE_MODULE_, class_name, signature, __LINE__,                                      \
+        {(count) != 0 ? WAKE_LISTING_MARK_ : 0, &name.wake_listing, (count) != 0 ? "" format : "", \
+         __FILE__, func, WAKE_MODULE_, class_name, signature, __LINE__,                            \
          (level) + (detail) * 0x100 + (class_bit) * 0x10000 + (kind) % 0x100 * 0x1000000,          \
          WAKE_IS_PASSIVE_ + (kind) / 0x100, count, 0},                                             \
         {{WAKE_NULL_, WAKE_NULL_}}};
@@ -69,7 +69,9 @@ extern "C" {
 #endif
 
 /* How many of the object's units have been constructed: active ones, then passive ones. */
+#ifdef __clang__ /* for its warnings; gcc would then drop the attribute */
 extern int wake_units_[2];
+#endif
 __attribute__((__selectany__)) int wake_units_[2] = {0, 0};
 
 __attribute__((__no_instrument_function__)) static void wake_unload_(void)

@@ -90,6 +90,8 @@ enum wake_life wake_life_of(int fd, const struct wake_identity *identity,
     /* Format 1 has the lock alone, and cannot tell a copy. */
     if (lock == WAKE_LIFE_RUNNING || identity->version != WAKE_TRACE_VERSION)
         return lock;
+    if (identity->pid_namespace == WAKE_WINDOWS_NAMESPACE && wake_windows_lock_is_seen(fd))
+        return WAKE_LIFE_RUNNING;
     enum wake_life life = fd < 0 ? WAKE_LIFE_UNKNOWN : life_by_sign(fd, identity, extra, lock);
     bool is_marked = !extra->unended || extra->thinned_bytes;
     return life == WAKE_LIFE_UNKNOWN && is_marked ? WAKE_LIFE_ENDED : life;

@@ -12,6 +12,14 @@ int wake_file_lock(int fd);
 void wake_file_unlock(int fd);
 /* WAKE_LIFE_RUNNING if another holds that lock, WAKE_LIFE_ENDED if none does. */
 enum wake_life wake_file_lock_state(int fd);
+
+/* A trace of Windows has this pid namespace, which no Linux has, and locks this byte of its file.
+ */
+enum { WAKE_WINDOWS_NAMESPACE = 1 };
+#define WAKE_WINDOWS_LOCK_OFFSET (INT64_C(1) << 62)
+/* Whether that lock is seen to be held. Linux sees that of a program under Wine. */
+bool wake_windows_lock_is_seen(int fd);
+
 /* Whether, on this file system, a mapping keeps the lock once the file is closed. */
 bool wake_mapping_keeps_lock(int fd);
 

@@ -50,6 +50,11 @@ WAKE_REFUSAL int wake_folder_keep(int folder)
     return -ENOTSUP;
 }
 
+WAKE_REFUSAL bool wake_windows_lock_is_seen(int fd)
+{
+    return false;
+}
+
 WAKE_REFUSAL void *wake_token_make(uint64_t mark, uint32_t *number)
 {
     return NULL;

@@ -1,6 +1,7 @@
 #include "lib/os/life.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
@@ -31,6 +32,12 @@ enum wake_life wake_file_lock_state(int fd)
         return errno == EWOULDBLOCK ? WAKE_LIFE_RUNNING : WAKE_LIFE_UNKNOWN;
     wake_file_unlock(fd);
     return WAKE_LIFE_ENDED;
+}
+
+bool wake_windows_lock_is_seen(int fd)
+{
+    struct flock lock = {.l_type = F_RDLCK, .l_start = WAKE_WINDOWS_LOCK_OFFSET, .l_len = 1};
+    return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 /* On overlayfs a mapping holds the file underneath, and not the one that was locked. */

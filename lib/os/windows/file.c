@@ -109,7 +109,7 @@ bool wake_file_status(int fd, struct wake_file_status *status)
     FILETIME modified = found.ftLastWriteTime;
     *status = (struct wake_file_status){
         .device = found.dwVolumeSerialNumber,
-        /* Inverted, so that Linux takes the file for a copy: it cannot see a lock of Windows. */
+        /* Inverted, so that Linux takes the file for a copy: it may not see a lock of Windows. */
         .inode = ~join_halves(found.nFileIndexHigh, found.nFileIndexLow),
         .length = (uint64_t)sizes.EndOfFile.QuadPart,
         .bytes_used = (uint64_t)sizes.AllocationSize.QuadPart,

@@ -6,7 +6,7 @@
 static OVERLAPPED place_of_lock(void)
 {
     OVERLAPPED place = {0};
-    place.OffsetHigh = 1 << 30;
+    place.OffsetHigh = WAKE_WINDOWS_LOCK_OFFSET >> 32;
     return place;
 }
 

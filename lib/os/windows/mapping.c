@@ -152,16 +152,21 @@ bool wake_mapping_is_backed(void *page)
     return true;
 }
 
-/* Windows cannot back pages that others may be writing, so this only asks whether they would fit.
- */
+/* No call backs a mapped page and reports failure, so it asks for the room before it stores. */
 bool wake_pages_commit(char *pages, size_t size, size_t page_size)
 {
     enum { ALLOCATION_SLACK = 64 * 1024 }; /* NTFS gives a sparse file this much at a time */
     struct wake_file_system system;
     char *base = base_of_view(pages);
-    (void)page_size;
-    return !base || !wake_file_system_of(swap_file_view(base, NULL).fd, &system) ||
-           system.available >= size + ALLOCATION_SLACK;
+    if (!base)
+        return true;
+    if (wake_file_system_of(swap_file_view(base, NULL).fd, &system) &&
+        system.available < size + ALLOCATION_SLACK)
+        return false;
+    /* A store that changes nothing, whatever others write meanwhile. */
+    for (size_t at = 0; at < size; at += page_size)
+        InterlockedCompareExchange((LONG *)(pages + at), 0, 0);
+    return true;
 }
 
 void wake_pages_expect(void *pages, size_t size)

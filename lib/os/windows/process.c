@@ -2,6 +2,7 @@
 
 #include <wchar.h>
 
+#include "lib/os/life.h"
 #include "lib/os/lock.h"
 #include "lib/os/windows/win32.h"
 
@@ -22,10 +23,9 @@ uint32_t wake_parent_pid(void)
                : 0;
 }
 
-/* One that no Linux has, so that none looks for these pids among its own. */
 bool wake_own_pid_namespace(uint32_t *number)
 {
-    *number = 1;
+    *number = WAKE_WINDOWS_NAMESPACE;
     return true;
 }
 

@@ -45,7 +45,9 @@ struct wake_win32_shared *wake_win32_shared(void)
 
 void *wake_shared_state_make(size_t size)
 {
-    return wake_win32_shared()->state = wake_map_pages(size);
+    void *state = wake_map_pages(size);
+    wake_win32_shared()->state = state;
+    return state;
 }
 
 void *wake_shared_state_find(void)
