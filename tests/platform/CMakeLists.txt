@@ -5,14 +5,14 @@ cmake_minimum_required(VERSION 3.16)
 project(platform LANGUAGES C)
 
 set(CMAKE_C_STANDARD 11)
-add_compile_options(-Wall -Wextra -Werror -Wno-psabi)
-add_library(wakelog OBJECT ${TWO_FILES}/wakelog.c)
-target_include_directories(wakelog INTERFACE ${TWO_FILES})
+add_compile_options($<IF:$<BOOL:${MSVC}>,/W4,-Wall> -Wextra -Werror -Wno-psabi)
+add_library(two_files OBJECT ${TWO_FILES}/wakelog.c)
+target_include_directories(two_files INTERFACE ${TWO_FILES})
 
 function(add_program name)
   add_executable(${name} ${ARGN})
-  target_compile_options(${name} PRIVATE -O1 -g)
-  target_link_libraries(${name} PRIVATE wakelog)
+  target_compile_options(${name} PRIVATE -O1 $<$<NOT:$<BOOL:${MSVC}>>:-g>)
+  target_link_libraries(${name} PRIVATE two_files)
 endfunction()
 
 add_program(macros ../header/macros.c ../header/second.c)
@@ -20,6 +20,8 @@ add_program(formats formats.c)
 add_program(steps steps.c)
 if(UNIX)
   add_program(posix posix.c)
+else()
+  add_subdirectory(windows)
 endif()
 
 # One word on each line, for suite.bash.

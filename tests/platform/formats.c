@@ -10,10 +10,27 @@
 
 #include "../programs/random_format.h"
 
-#ifdef _WIN32
-#define LETTERS "ddiuuoxXcsspeEffgGa"
+#ifdef _MSC_VER
+/* Wine's copy of Microsoft's printf breaks ISO C in many ways, so MinGW's is the judge. It cannot
+ * judge what the library leaves to the C runtime: long double, %p, %a and %#g. */
+#define printf __mingw_printf
+#define vprintf __mingw_vprintf
+#define LETTERS "ddiuuoxXcsseEff"
+#define JUDGES_ALL 0
+#elif defined _WIN32
+#define LETTERS "ddiuuoxXcsseEffgGamm"
 #else
 #define LETTERS "ddiuuoxXcsspeEffgGamm"
+#endif
+
+#ifdef _WIN32
+#define ERROR_COUNT 100 /* the library has texts for later ones, and the C runtime none */
+#else
+#define ERROR_COUNT 140
+#endif
+
+#ifndef JUDGES_ALL
+#define JUDGES_ALL 1
 #endif
 
 #define BOTH(...)                 \
@@ -35,6 +52,28 @@ static void both_through_vlog(const char *format, ...)
     vprintf(format, arguments);
     va_end(arguments);
     putchar('\n');
+}
+
+/* MinGW's printf drops the sign of a NaN. */
+static double random_real(void)
+{
+    double value = random_double();
+#ifdef _WIN32
+    value = value == value ? value : NAN;
+#endif
+    return value;
+}
+
+/* It also strays from ISO C in "% u", in "%#.0o" of 0, and in "%-0a". */
+static const char *random_flags(char letter)
+{
+    static const char *const flags[] = {"", "", "#", "0", "-", "+", " ", "#0", "-+"};
+    const char *chosen = RANDOM_OF(flags);
+#ifdef _WIN32
+    if ((letter == 'u' && *chosen == ' ') || (letter == 'o' && *chosen == '#') || letter == 'a')
+        chosen = "";
+#endif
+    return strchr("csmp", letter) ? "" : chosen;
 }
 
 static const char *plain_string(void)
@@ -61,21 +100,22 @@ static void pass_integer(const char *format, int width, int precision, const cha
 
 static void random_conversion(void)
 {
-    static const char *const flags[] = {"", "", "#", "0", "-", "+", " ", "#0", "-+"};
     static const char *const sizes[] = {"", "hh", "h", "l", "l", "ll", "j", "z", "t"};
     char letter = LETTERS[random_below(sizeof LETTERS - 1)], format[64];
     bool is_integer = strchr("diuoxX", letter), is_real = strchr("eEfgGa", letter);
-    const char *size = is_integer ? RANDOM_OF(sizes) : is_real && !random_below(4) ? "L" : "";
+    const char *size = is_integer                                  ? RANDOM_OF(sizes)
+                       : is_real && JUDGES_ALL && !random_below(4) ? "L"
+                                                                   : "";
     int width = random_below(40) - 15, precision = random_below(30) - 10;
-    snprintf(format, sizeof format, "%%d <%%%s*.*%s%c> %%d %%llx",
-             is_integer || is_real ? RANDOM_OF(flags) : "", size, letter);
-    errno = random_below(140);
+    snprintf(format, sizeof format, "%%d <%%%s*.*%s%c> %%d %%llx", random_flags(letter), size,
+             letter);
+    errno = random_below(ERROR_COUNT);
     if (is_integer)
         pass_integer(format, width, precision, size);
     else if (*size == 'L')
-        PASS((long double)random_double() / 3);
+        PASS((long double)random_real() / 3);
     else if (is_real)
-        PASS(random_double());
+        PASS(random_real());
     else if (letter == 'c')
         PASS('a' + random_below(26));
     else if (letter == 's')
@@ -91,17 +131,19 @@ static void random_values_at_sites(void)
 {
     uint64_t wide = random_integer();
     long number = (long)random_integer();
-    double real = random_double();
+    double real = random_real();
     const char *text = plain_string();
     BOTH("%d %u %#x", (int)number, (unsigned)wide, (unsigned)number);
     BOTH("%ld %lu %zu %td", number, (unsigned long)wide, (size_t)wide, (ptrdiff_t)number);
-    BOTH("%hhx %" PRId64 " %ld %jd %p", (unsigned char)number, (int64_t)wide, number,
-         (intmax_t)wide, (void *)(uintptr_t)wide);
+    BOTH("%hhx %" PRId64 " %ld %jd", (unsigned char)number, (int64_t)wide, number, (intmax_t)wide);
     BOTH("%s %.2f %ld %.*s", text, real, number, 3, text);
-    BOTH("%d %Lg %ls %zx", 1, (long double)real / 3, L"wide", (size_t)number);
+    if (JUDGES_ALL) {
+        BOTH("%ld %p %ld", number, (void *)(uintptr_t)wide, number);
+        BOTH("%d %Lg %ls %zx", 1, (long double)real / 3, L"wide", (size_t)number);
+    }
     BOTH("%d %ld %g %zd %llu %s %d %e", 1, number, real, (size_t)wide, (unsigned long long)wide,
          text, 2, real);
-#ifndef _WIN32
+#ifndef _WIN32 /* a compiler for it knows no %m */
     errno = random_below(140);
     BOTH("%ld %m %d", number, 3);
 #endif

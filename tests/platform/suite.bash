@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The checks that every platform runs. The programs are the platform's, and the command is this
-# machine's. A platform may replace `on_platform`, `start_on_platform` and `kill_program`.
+# machine's. A platform may replace `on_platform`, `start_on_platform`, `kill_program` and `has_died`.
 
 # build_for NAME CMAKE_OPTION...: sets PROGRAMS and EMULATOR. It builds once for the whole file.
 build_for() {
@@ -32,7 +32,8 @@ messages_in() { wakelog show --bare "$1" | grep -v '^-- '; }
 
 # native_macros: runs this machine's build of the macro suite.
 native_macros() {
-    local path=$BATS_FILE_TMPDIR/native-macros
+    local path
+    path=$BATS_FILE_TMPDIR/native-macros-$(basename "${CC:-cc}")
     [ -x "$path" ] || compile "$path" "$ROOT"/tests/header/{macros,second}.c >&2
     "$path"
 }
