@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2030,SC2031
 # The library on Windows, under Wine, from MinGW and from clang-cl. This machine's command reads and
 # switches the traces. tests/platform/suite.bash has the checks that every platform runs.
 load helpers
@@ -209,7 +210,7 @@ check_compiler() {
     run -1 grep other named
 
     touch file
-    WAKELOG_DIR=file run -1 on_platform facts path
+    WAKELOG_DIR=./file run -1 on_platform facts path
     [[ $output == *"cannot make a trace in 'Z:$PWD/file': Not a directory"* ]]
 }
 
