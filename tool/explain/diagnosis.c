@@ -2,11 +2,10 @@
 
 #include <stdlib.h>
 
+#include "tool/base/tree.h"
 #include "tool/explain/destination.h"
 #include "tool/explain/guards.h"
 #include "tool/explain/knowledge.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* A block that was entered just before its guard closed may go on recording for this long. */
 enum { GUARDED_BLOCK_NS = 100 * 1000 * 1000 };
@@ -137,7 +136,7 @@ static struct finding examine(const struct examination *examination, const struc
 static int by_site(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
-    return COMPARE((uintptr_t)a->site, (uintptr_t)b->site);
+    return compare_numbers((uintptr_t)a->site, (uintptr_t)b->site);
 }
 
 static bool was_told_to_print(const struct finding *finding)
@@ -204,12 +203,12 @@ static void consult_records(const struct examination *examination, struct target
 static int compare_answers(const struct finding *a, const struct finding *b)
 {
     if (a->cause != b->cause)
-        return COMPARE(a->cause, b->cause);
+        return compare_numbers(a->cause, b->cause);
     if (a->has_unknown_rule != b->has_unknown_rule)
-        return COMPARE(a->has_unknown_rule, b->has_unknown_rule);
+        return compare_numbers(a->has_unknown_rule, b->has_unknown_rule);
     if (a->rule != b->rule)
-        return COMPARE((uintptr_t)a->rule, (uintptr_t)b->rule);
-    return COMPARE((uintptr_t)a->guard, (uintptr_t)b->guard);
+        return compare_numbers((uintptr_t)a->rule, (uintptr_t)b->rule);
+    return compare_numbers((uintptr_t)a->guard, (uintptr_t)b->guard);
 }
 
 bool findings_agree(const struct finding *a, const struct finding *b)
@@ -221,7 +220,7 @@ static int by_answer(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
     int order = compare_answers(a, b);
-    return order ? order : COMPARE(a->order, b->order);
+    return order ? order : compare_numbers(a->order, b->order);
 }
 
 void diagnose(struct diagnosis *diagnosis, struct target *target, const struct site_list *sites,

@@ -4,13 +4,13 @@
  * Its readers keep times in doubles. So times count from the first event, which keeps their
  * nanoseconds.
  */
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
 #include "tool/base/allocate.h"
 #include "tool/base/report.h"
+#include "tool/base/tree.h"
 #include "tool/export/exporter.h"
 #include "tool/export/json.h"
 #include "tool/export/perfetto_details.h"
@@ -36,7 +36,7 @@ struct track {
 };
 
 struct perfetto {
-    void *threads; /* for tsearch */
+    void *threads; /* a tree */
     const char **hosts;
     size_t host_count, host_capacity;
     uint64_t origin_ns, last_ts;
@@ -77,38 +77,41 @@ static uint64_t host_offset(struct perfetto *trace, const char *host)
 static int compare_threads(const void *left, const void *right)
 {
     const struct track *a = left, *b = right;
-    if (a->pid != b->pid)
-        return a->pid < b->pid ? -1 : 1;
-    return (a->tid > b->tid) - (a->tid < b->tid);
+    return a->pid != b->pid ? compare_numbers(a->pid, b->pid) : compare_numbers(a->tid, b->tid);
 }
 
 static struct track *intern_thread(struct perfetto *trace, struct track key)
 {
-    struct track *const *found = tfind(&key, &trace->threads, compare_threads);
-    if (found)
-        return *found;
-    struct track *thread = must_allocate(1, sizeof *thread);
+    struct track *thread = tree_find(&trace->threads, &key, compare_threads);
+    if (thread)
+        return thread;
+    thread = must_allocate(1, sizeof *thread);
     *thread = key;
-    if (!tsearch(thread, &trace->threads, compare_threads))
-        exit((int)report(STATUS_REFUSED, "out of memory"));
-    return thread;
+    return tree_add(&trace->threads, thread, compare_threads);
+}
+
+static void add_name(struct perfetto *trace, const struct track *track, const char *kind,
+                     const char *name)
+{
+    open_event(trace, "M", track);
+    wake_json_add_text_member(trace->out, "name", kind);
+    wake_buffer_add_text(trace->out, ",\"args\":{");
+    wake_json_add_text_member(trace->out, "name", name);
+    wake_buffer_add_text(trace->out, "}}");
 }
 
 /* Again after an exec: the last name holds. */
 static void name_process(struct perfetto *trace, struct track *process,
                          const struct export_item *item)
 {
-    uint64_t hash = wake_hash_bytes(0, item->program, strlen(item->program)) | 1;
+    uint64_t hash = wake_hash_text(0, item->program) | 1;
     if (process->name_hash == hash || (process->name_hash && !event_is_record(item->event)))
         return;
     process->name_hash = hash;
     char name[256];
     const char *host = item->event->host;
     snprintf(name, sizeof name, "%s%s%s", item->program, *host ? " on " : "", host);
-    open_event(trace, "M", process);
-    wake_buffer_add_text(trace->out, ",\"name\":\"process_name\",\"args\":{");
-    wake_json_add_text_member(trace->out, "name", name);
-    wake_buffer_add_text(trace->out, "}}");
+    add_name(trace, process, "process_name", name);
 }
 
 /* The event's time as if the wall clock had never been set, so that slices keep their length. */
@@ -132,10 +135,7 @@ static void name_thread(struct perfetto *trace, struct track *thread, const char
     if (thread->name_hash == hash)
         return;
     thread->name_hash = hash;
-    open_event(trace, "M", thread);
-    wake_buffer_add_text(trace->out, ",\"name\":\"thread_name\",\"args\":{");
-    wake_json_add_text_member(trace->out, "name", name);
-    wake_buffer_add_text(trace->out, "}}");
+    add_name(trace, thread, "thread_name", name);
 }
 
 /* Also moves its time on. That never goes back, which would tangle its slices. */

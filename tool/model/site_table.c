@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
+#include "tool/base/tree.h"
 
 static void append_site(struct site_array *array, struct site *site)
 {
@@ -93,11 +94,6 @@ void site_table_bind(struct site_table *table, uint32_t id, struct site *site)
     struct site_array *by_id = &table->by_id;
     by_id->items = must_grow(by_id->items, &by_id->capacity, (size_t)id + 1, sizeof(struct site *));
     by_id->items[id] = site;
-}
-
-static int compare_numbers(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
 }
 
 static int compare_sites(const void *left, const void *right)

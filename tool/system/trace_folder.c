@@ -12,6 +12,7 @@
 #include "lib/format/life.h"
 #include "lib/format/site.h"
 #include "tool/base/allocate.h"
+#include "tool/base/tree.h"
 #include "tool/system/folder_visit.h"
 #include "tool/system/rescued_folders.h"
 
@@ -69,24 +70,19 @@ static void add_entry(struct trace_folder *folder, int folder_fd, const char *na
     folder->traces[folder->count++] = trace;
 }
 
-static int compare(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_run(const void *left, const void *right)
 {
     const struct listed_trace *a = left, *b = right;
     if (a->run_id != b->run_id)
-        return compare(a->run_id, b->run_id);
-    return a->started_ns != b->started_ns ? compare(a->started_ns, b->started_ns)
+        return compare_numbers(a->run_id, b->run_id);
+    return a->started_ns != b->started_ns ? compare_numbers(a->started_ns, b->started_ns)
                                           : strcmp(a->path, b->path);
 }
 
 static int oldest_first(const void *left, const void *right)
 {
     const struct listed_trace *a = left, *b = right;
-    return a->age_ns != b->age_ns ? compare(a->age_ns, b->age_ns) : by_run(a, b);
+    return a->age_ns != b->age_ns ? compare_numbers(a->age_ns, b->age_ns) : by_run(a, b);
 }
 
 /* Two copies of one trace are listed apart. */

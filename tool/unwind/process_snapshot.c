@@ -7,6 +7,7 @@
 
 #include "tool/base/allocate.h"
 #include "tool/base/bytes.h"
+#include "tool/base/tree.h"
 
 #define DELETED_MARK " (deleted)"
 
@@ -53,13 +54,6 @@ void snapshot_add_region(struct process_snapshot *snapshot, struct snapshot_regi
     snapshot->regions[snapshot->region_count++] = region;
 }
 
-static int by_address(const void *left, const void *right)
-{
-    const struct snapshot_region *a = left;
-    const struct snapshot_region *b = right;
-    return (a->address > b->address) - (a->address < b->address);
-}
-
 /* A region inside another, such as a mutex on a stack, would mislead the search. */
 void snapshot_sort_regions(struct process_snapshot *snapshot)
 {
@@ -67,7 +61,7 @@ void snapshot_sort_regions(struct process_snapshot *snapshot)
     size_t kept = 1;
     if (snapshot->region_count == 0)
         return;
-    qsort(regions, snapshot->region_count, sizeof *regions, by_address);
+    qsort(regions, snapshot->region_count, sizeof *regions, by_first_number);
     for (size_t i = 1; i < snapshot->region_count; i++) {
         if (regions[i].address + regions[i].size >=
             regions[kept - 1].address + regions[kept - 1].size)

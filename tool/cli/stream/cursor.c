@@ -1,10 +1,10 @@
 #include "tool/cli/stream/cursor.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
 #include "lib/os/clock.h"
+#include "tool/base/tree.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/trace/trace.h"
 
@@ -18,22 +18,19 @@ enum { MARKS_MAX = 1 << 16 };
 static int compare_marks(const void *left, const void *right)
 {
     const struct mark *a = left, *b = right;
-    if (a->target_id != b->target_id)
-        return a->target_id < b->target_id ? -1 : 1;
-    return (a->stream > b->stream) - (a->stream < b->stream);
+    return a->target_id != b->target_id ? compare_numbers(a->target_id, b->target_id)
+                                        : compare_numbers(a->stream, b->stream);
 }
 
 struct mark *cursor_mark(struct cursor *cursor, uint64_t target_id, uint64_t stream)
 {
     struct mark key = {.target_id = target_id, .stream = stream};
-    struct mark *const *found = tfind(&key, &cursor->marks, compare_marks);
-    if (found)
-        return *found;
-    struct mark *mark = memcpy(must_allocate(1, sizeof key), &key, sizeof key);
-    if (!tsearch(mark, &cursor->marks, compare_marks))
-        exit((int)report(STATUS_REFUSED, "out of memory"));
+    struct mark *mark = tree_find(&cursor->marks, &key, compare_marks);
+    if (mark)
+        return mark;
+    mark = memcpy(must_allocate(1, sizeof key), &key, sizeof key);
     cursor->count++;
-    return mark;
+    return tree_add(&cursor->marks, mark, compare_marks);
 }
 
 static struct mark *recent_mark(struct cursor *cursor, struct mark **recent, uint64_t target_id,
@@ -194,7 +191,7 @@ static int newest_first(const void *left, const void *right)
 {
     uint64_t a = (*(struct mark *const *)left)->reached.ns;
     uint64_t b = (*(struct mark *const *)right)->reached.ns;
-    return (a < b) - (a > b);
+    return compare_numbers(b, a);
 }
 
 /* A stream of a trace keeps its count in memory, for it may go on. */

@@ -27,7 +27,7 @@ struct mark {
 /* All zero is a cursor at the beginning, with no file. */
 struct cursor {
     const char *path;
-    void *marks; /* for tsearch */
+    void *marks; /* a tree */
     struct mark *recent, *recent_summary;
     size_t count;
     bool has_moved;

@@ -5,6 +5,7 @@
 
 #include "lib/base/hash.h"
 #include "tool/base/stopwatch.h"
+#include "tool/base/tree.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/targets/runs.h"
 
@@ -25,16 +26,10 @@ struct look {
     struct seen_files seen;
 };
 
-static int compare_seen(const void *left, const void *right)
-{
-    uint64_t a = ((const struct seen_file *)left)->key, b = ((const struct seen_file *)right)->key;
-    return (a > b) - (a < b);
-}
-
 static const struct seen_file *find_seen(const struct seen_files *seen, uint64_t key)
 {
     return seen->count ? bsearch(&(struct seen_file){.key = key}, seen->items, seen->count,
-                                 sizeof *seen->items, compare_seen)
+                                 sizeof *seen->items, by_first_number)
                        : NULL;
 }
 
@@ -47,7 +42,7 @@ static void add_seen(struct seen_files *seen, struct seen_file file)
 static void replace_seen(struct seen_files *old, struct seen_files *seen)
 {
     if (seen->count)
-        qsort(seen->items, seen->count, sizeof *seen->items, compare_seen);
+        qsort(seen->items, seen->count, sizeof *seen->items, by_first_number);
     free(old->items);
     *old = *seen;
 }

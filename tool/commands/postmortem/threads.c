@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tool/base/tree.h"
 #include "tool/commands/postmortem/words.h"
 #include "tool/unwind/fault.h"
 #include "tool/unwind/registers.h"
@@ -113,21 +114,15 @@ static void print_heading(const struct thread_info *info)
         print_line("  %s", wait_text(state, phrase));
 }
 
-static int by_number(const void *left, const void *right)
-{
-    return (*(const uint32_t *)left > *(const uint32_t *)right) -
-           (*(const uint32_t *)left < *(const uint32_t *)right);
-}
-
 static void print_ids(struct thread_info *const *alike, size_t count)
 {
-    uint32_t *ids = must_allocate(count, sizeof *ids);
+    uint64_t *ids = must_allocate(count, sizeof *ids);
     for (size_t i = 0; i < count; i++)
         ids[i] = alike[i]->tid;
-    qsort(ids, count, sizeof *ids, by_number);
+    qsort(ids, count, sizeof *ids, by_first_number);
     printf("  %zu threads have this stack:", count);
     for (size_t i = 0; i < count; i++)
-        printf(" %" PRIu32, ids[i]);
+        printf(" %" PRIu64, ids[i]);
     putchar('\n');
     free(ids);
 }

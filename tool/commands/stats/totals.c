@@ -1,17 +1,16 @@
 #include "tool/commands/stats/totals.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 #include "tool/base/allocate.h"
-#include "tool/base/report.h"
+#include "tool/base/tree.h"
 
 static int compare_sites(const void *left, const void *right)
 {
     const struct wake_site_info *a = ((const struct site_total *)left)->site;
     const struct wake_site_info *b = ((const struct site_total *)right)->site;
     int order = strcmp(a->file, b->file);
-    order = order ? order : (a->line > b->line) - (a->line < b->line);
+    order = order ? order : compare_numbers(a->line, b->line);
     order = order ? order : strcmp(a->format, b->format);
     order = order ? order : strcmp(a->func, b->func);
     order = order ? order : strcmp(a->module, b->module);
@@ -24,12 +23,11 @@ static int compare_sites(const void *left, const void *right)
 static struct site_total *find_total(struct totals *totals, const struct wake_site_info *site)
 {
     struct site_total key = {.site = site};
-    struct site_total *const *found = tfind(&key, &totals->by_site, compare_sites);
-    if (found)
-        return *found;
-    struct site_total *total = memcpy(must_allocate(1, sizeof key), &key, sizeof key);
-    if (!tsearch(total, &totals->by_site, compare_sites))
-        exit((int)report(STATUS_REFUSED, "out of memory"));
+    struct site_total *total = tree_find(&totals->by_site, &key, compare_sites);
+    if (total)
+        return total;
+    total = memcpy(must_allocate(1, sizeof key), &key, sizeof key);
+    tree_add(&totals->by_site, total, compare_sites);
     totals->items = (struct site_total **)must_grow((void *)totals->items, &totals->capacity,
                                                     totals->count + 1, sizeof(void *));
     return totals->items[totals->count++] = total;
@@ -73,9 +71,7 @@ static int most_frequent_first(const void *left, const void *right)
 {
     const struct site_total *a = *(struct site_total *const *)left;
     const struct site_total *b = *(struct site_total *const *)right;
-    if (a->count != b->count)
-        return a->count > b->count ? -1 : 1;
-    return compare_sites(a, b);
+    return a->count != b->count ? compare_numbers(b->count, a->count) : compare_sites(a, b);
 }
 
 void totals_sort(struct totals *totals)

@@ -19,7 +19,7 @@ struct totals {
     size_t count, capacity;
     uint64_t missing; /* records that were lost or skipped */
 
-    void *by_site; /* for tsearch */
+    void *by_site; /* a tree */
     struct {
         const struct wake_site_info *site;
         struct site_total *total;

@@ -1,6 +1,6 @@
 #include "tool/commands/top/site_counts.h"
+#include "tool/base/tree.h"
 
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,25 +34,22 @@ static bool passes_filter(const struct site_counts *counts, const struct wake_si
     return true;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_sites(const void *left, const void *right)
 {
     const struct site_row *a = left, *b = right;
-    return COMPARE((uintptr_t)a->site, (uintptr_t)b->site);
+    return compare_numbers((uintptr_t)a->site, (uintptr_t)b->site);
 }
 
 static struct site_row *row_of(struct site_counts *counts, struct target *target, struct site *site)
 {
-    struct site_row *const *found =
-        tfind(&(struct site_row){.site = site}, &counts->by_site, compare_sites);
-    if (found)
-        return *found;
-    struct site_row *row = must_allocate(1, sizeof *row);
+    struct site_row *row =
+        tree_find(&counts->by_site, &(struct site_row){.site = site}, compare_sites);
+    if (row)
+        return row;
+    row = must_allocate(1, sizeof *row);
     *row = (struct site_row){
         .site = site, .target = target, .shown = passes_filter(counts, &site->info)};
-    if (!tsearch(row, &counts->by_site, compare_sites))
-        exit((int)report(STATUS_REFUSED, "out of memory"));
+    tree_add(&counts->by_site, row, compare_sites);
     counts->rows = (struct site_row **)must_grow((void *)counts->rows, &counts->capacity,
                                                  counts->count + 1, sizeof(struct site_row *));
     counts->rows[counts->count++] = row;
@@ -136,9 +133,14 @@ static int compare_places(const struct site_row *a, const struct site_row *b)
     if (by_file)
         return by_file;
     if (first->line != second->line)
-        return COMPARE(first->line, second->line);
-    return first->level != second->level ? COMPARE(first->level, second->level)
+        return compare_numbers(first->line, second->line);
+    return first->level != second->level ? compare_numbers(first->level, second->level)
                                          : compare_sites(a, b);
+}
+
+static int compare_rates(double a, double b)
+{
+    return (a > b) - (a < b);
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -148,9 +150,9 @@ static int compare_rows(const void *left, const void *right, void *context)
     enum order order = *(const enum order *)context;
     if (a->shown != b->shown)
         return a->shown ? -1 : 1;
-    int busier = order == ORDER_RATE ? COMPARE(b->counter.rate, a->counter.rate) : 0;
+    int busier = order == ORDER_RATE ? compare_rates(b->counter.rate, a->counter.rate) : 0;
     if (!busier && order != ORDER_PLACE)
-        busier = COMPARE(b->counter.total, a->counter.total);
+        busier = compare_numbers(b->counter.total, a->counter.total);
     return busier ? busier : compare_places(a, b);
 }
 

@@ -28,7 +28,7 @@ struct latest_record {
 
 /* All zero is an empty set of counts. */
 struct site_counts {
-    void *by_site;          /* for tsearch */
+    void *by_site;          /* a tree */
     struct site_row **rows; /* after site_counts_sort the shown ones come first */
     size_t count, capacity, shown_count;
     enum order order;
