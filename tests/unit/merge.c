@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/targets/merge.h"
 
 enum { SCRIPTS_MAX = 9, TIMES_MAX = 64 };
@@ -110,7 +110,7 @@ static void holds_a_fresh_event_back_for_a_quiet_target(void **state)
     int tries = 0;
     do {
         assert_true(++tries < 50);
-        now = wall_clock_ns();
+        now = wake_wall_ns();
         stage = (struct stage){.scripts = {{.times = {now}, .count = 1}, {.open = true}}};
         start_stage(&stage, 2, &merge);
     } while (merge_next(&merge, &event) != NEXT_IDLE);
@@ -127,7 +127,7 @@ static void waits_neither_for_the_past_nor_for_a_clock_that_is_ahead(void **stat
 {
     (void)state;
     struct event event;
-    uint64_t now = wall_clock_ns();
+    uint64_t now = wake_wall_ns();
     struct stage stage = {
         .scripts = {{.times = {now - HOUR_NS, now + HOUR_NS}, .count = 2}, {.open = true}}};
     SCOPED_MERGE merge = {0};

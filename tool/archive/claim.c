@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/os/clock.h"
 #include "tool/archive/block.h"
 #include "tool/archive/catalog.h"
 #include "tool/archive/output.h"
-#include "tool/base/clock.h"
 
 static enum status refuse(const char *verb, const char *path, int error)
 {
@@ -133,7 +133,7 @@ static enum status adopt_part(struct archive_output *output, const struct listed
         return report(STATUS_REFUSED,
                       "%s.%" PRIu64 " is of another recording, and rotation needs its name",
                       options->path, part->number);
-    uint64_t now = wall_clock_ns();
+    uint64_t now = wake_wall_ns();
     retention_add(&output->retention, part->number, part->size,
                   now > part->modified_ns ? now - part->modified_ns : 0);
     return STATUS_DONE;

@@ -1,9 +1,8 @@
 #include "tool/archive/writer.h"
+#include "lib/os/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-#include "tool/base/clock.h"
 
 /* No word of a row takes up more in a file. */
 enum { BYTES_FOR_A_WORD = 12, BATCH_SIZE_MAX = 256 * 1024 };
@@ -24,7 +23,7 @@ static void tell_of_cut(struct archive_writer *writer)
 {
     struct notice notice = {
         .kind = EVENT_CONTROL,
-        .ns = wall_clock_ns(),
+        .ns = wake_wall_ns(),
         .text = "the last recorder did not finish, so its last records may be missing"};
     encoder_add_notice(&writer->encoder, NULL, &notice);
 }

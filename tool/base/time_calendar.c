@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <time.h>
 
+#include "lib/os/clock.h"
 #include "tool/base/local_zone.h"
 #include "tool/base/time_words.h"
 #include "tool/base/typed_time.h"
@@ -126,7 +127,7 @@ static const char *find_time_in_zone(struct typed_time time, time_t now, time_t 
 const char *typed_time_find(const struct typed_time *time, uint64_t now_ns, uint64_t *ns)
 {
     time_t seconds = 0;
-    const char *fault = find_time_in_zone(*time, (time_t)(now_ns / SECOND_NS), &seconds);
-    *ns = seconds < 0 ? 0 : wake_scaled_sum((uint64_t)seconds, SECOND_NS, time->fraction);
+    const char *fault = find_time_in_zone(*time, (time_t)(now_ns / WAKE_NS_PER_S), &seconds);
+    *ns = seconds < 0 ? 0 : wake_scaled_sum((uint64_t)seconds, WAKE_NS_PER_S, time->fraction);
     return fault;
 }

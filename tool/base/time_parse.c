@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "lib/os/clock.h"
 #include "tool/base/time_words.h"
 #include "tool/base/typed_time.h"
 
@@ -38,7 +39,7 @@ static const char *parse_epoch(const char *at, uint64_t *ns)
     uint64_t seconds;
     if (!wake_take_whole(&at, &seconds))
         return time_form_unknown;
-    *ns = wake_scaled_sum(seconds, SECOND_NS, wake_take_fraction(&at));
+    *ns = wake_scaled_sum(seconds, WAKE_NS_PER_S, wake_take_fraction(&at));
     take_spaces(&at);
     if (*at)
         return time_form_unknown;

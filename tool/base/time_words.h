@@ -4,8 +4,6 @@
 
 #include "lib/base/duration.h"
 
-#define SECOND_NS UINT64_C(1000000000)
-
 extern const char time_form_unknown[];
 
 bool take_exactly(const char **at, const char *text);

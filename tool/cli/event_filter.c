@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/base/count.h"
 #include "tool/base/time_parse.h"
 #include "tool/cli/selector.h"
@@ -47,7 +47,7 @@ static enum status parse_pattern(struct event_filter *filter, const char *patter
 
 enum status event_filter_parse(struct event_filter *filter, const struct arguments *arguments)
 {
-    uint64_t now_ns = wall_clock_ns();
+    uint64_t now_ns = wake_wall_ns();
     filter->until_ns = UINT64_MAX;
     if (!parse_bound(arguments, "since", now_ns, &filter->since_ns) ||
         !parse_bound(arguments, "until", now_ns, &filter->until_ns))

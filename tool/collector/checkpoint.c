@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "lib/base/hash.h"
+#include "lib/os/clock.h"
 #include "tool/archive/block.h"
 #include "tool/archive/decoder.h"
 #include "tool/archive/member.h"
 #include "tool/archive/parts.h"
-#include "tool/base/clock.h"
 #include "tool/base/tree.h"
 #include "tool/collector/trace_places.h"
 
@@ -56,7 +56,7 @@ bool trace_places_save(const struct trace_places *places, struct archive_writer 
     archive_flush(writer);
     struct archive_position position = archive_position(writer);
     put_number(&out, CHECKPOINT_VERSION);
-    put_number(&out, wall_clock_ns());
+    put_number(&out, wake_wall_ns());
     put_bytes(&out, &position, sizeof position);
     for (size_t i = 0; i < places->count; i++)
         write_place(places->items[i], &out);

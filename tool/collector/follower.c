@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "lib/format/clock.h"
-#include "tool/base/clock.h"
 #include "tool/base/interrupt.h"
 #include "tool/base/stopwatch.h"
 #include "tool/base/tree.h"
@@ -36,7 +35,7 @@ void follower_note(struct follower *follower, const char *format, ...)
 {
     struct notice notice = {.kind = EVENT_CONTROL,
                             .counter = wake_counter(follower->time_base.counter_kind),
-                            .ns = wall_clock_ns()};
+                            .ns = wake_wall_ns()};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(notice.text, sizeof notice.text, format, arguments);
@@ -158,7 +157,7 @@ static void describe_host(struct archive_writer *writer)
                                                   .host = host,
                                                   .executable = "",
                                                   .output = "",
-                                                  .start_ns = wall_clock_ns()});
+                                                  .start_ns = wake_wall_ns()});
 }
 
 int follow_user(const struct archive_options *options, struct suspicion *suspicion, bool stays)

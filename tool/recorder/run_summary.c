@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "lib/format/crash.h"
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/sources/trace/trace.h"
 
 static void publish(struct run_summary *summary)
@@ -25,7 +25,7 @@ void run_summary_begin(struct run_summary *summary, struct archive_writer *write
 {
     *summary = (struct run_summary){
         .writer = writer,
-        .program = {.pid = (uint32_t)pid, .start_ns = wall_clock_ns(), .state = STATE_RUNNING},
+        .program = {.pid = (uint32_t)pid, .start_ns = wake_wall_ns(), .state = STATE_RUNNING},
     };
     snprintf(summary->texts.name, sizeof summary->texts.name, "%s", wake_base_name(command));
     gethostname(summary->texts.host, sizeof summary->texts.host - 1);
@@ -186,7 +186,7 @@ static struct notice last_word(const struct run_summary *summary,
                  summary->own_end.text);
         end.signal = summary->own_end.signal;
     }
-    end.ns = wall_clock_ns();
+    end.ns = wake_wall_ns();
     return end;
 }
 

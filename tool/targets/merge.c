@@ -1,9 +1,8 @@
 #include "tool/targets/merge.h"
+#include "lib/format/clock.h"
 
 #include <poll.h>
 #include <stdlib.h>
-
-#include "tool/base/clock.h"
 
 enum {
     PAUSE_MAX_MS = 32,
@@ -102,7 +101,7 @@ static void withdraw_groups(struct merge *merge)
 
 static void ask_quiet_inputs(struct merge *merge)
 {
-    merge->horizon_ns = wall_clock_ns() - LATENESS_NS;
+    merge->horizon_ns = wake_wall_ns() - LATENESS_NS;
     for (uint32_t kind = WAKE_COUNTER_MONOTONIC; kind <= WAKE_COUNTER_CYCLES; kind++)
         merge->horizon_counters[kind] = wake_counter_fenced(kind);
     merge->given_since_asking = 0;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/os/clock.h"
 #include "tool/base/allocate.h"
 #include "tool/base/tree.h"
 #include "tool/unwind/mutex.h"
@@ -16,7 +17,7 @@ enum { THREADS_PER_RELEASE = 16 };
 
 /* A signal that went to the program's handler longer before the fatal one has nothing to do with
  * it. */
-#define RELATED_NS (10 * UINT64_C(1000000000))
+#define RELATED_NS (10 * WAKE_NS_PER_S)
 
 /* What is known of one return address, so that many threads or a deep stack look it up once. */
 struct known_address {

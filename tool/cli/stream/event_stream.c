@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/base/interrupt.h"
 #include "tool/base/stopwatch.h"
 
@@ -20,7 +20,7 @@ static bool is_past_until(const struct event_stream *stream, uint64_t reached_ns
 {
     uint64_t until_ns = stream->filter.until_ns;
     return stream->reading.follow && reached_ns > until_ns && reached_ns - until_ns > LATENESS_NS &&
-           reached_ns >= stream->opened_ns && reached_ns <= wall_clock_ns();
+           reached_ns >= stream->opened_ns && reached_ns <= wake_wall_ns();
 }
 
 /* True if there are new targets. */
@@ -68,7 +68,7 @@ static inline bool read_event(struct event_stream *stream, struct event *event)
 {
     enum next next = merge_next(&stream->merge, event);
     if (next != NEXT_EVENT) {
-        stream->due = take_pause(stream, next, wall_clock_ns());
+        stream->due = take_pause(stream, next, wake_wall_ns());
         return false;
     }
     stream->source = stream->merge.source;

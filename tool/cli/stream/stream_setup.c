@@ -1,7 +1,7 @@
 /* An event stream's options, targets and exit status. */
 #include <stdlib.h>
 
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/base/count.h"
 #include "tool/base/interrupt.h"
 #include "tool/base/time_parse.h"
@@ -57,7 +57,7 @@ static void describe_reading(struct event_stream *stream)
 enum status event_stream_parse(struct event_stream *stream, const struct arguments *arguments,
                                bool can_follow)
 {
-    stream->opened_ns = wall_clock_ns();
+    stream->opened_ns = wake_wall_ns();
     enum status status = event_filter_parse(&stream->filter, arguments);
     if (status == STATUS_DONE)
         status = parse_history_options(stream, arguments);
@@ -115,7 +115,7 @@ static enum status start_reading(struct event_stream *stream)
     stream->merge.targets = &stream->targets;
     stream->records_read = 0;
     stream->due = NEXT_EVENT;
-    stream->asked_ns = wall_clock_ns();
+    stream->asked_ns = wake_wall_ns();
     enum status status = event_stream_add_from(stream, 0);
     /* What comes later is new, and so wanted whole. */
     if (stream->reading.follow && !stream->targets.count)

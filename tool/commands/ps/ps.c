@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "lib/os/clock.h"
 #include "lib/printf/escape.h"
 #include "tool/cli/command.h"
 #include "tool/export/json.h"
@@ -152,7 +153,7 @@ static void add_live_pids(struct wake_buffer *out, const struct entry *entry)
 static void add_row(struct wake_buffer *out, const struct entry *entry, int name_width)
 {
     const struct program *program = &entry->target->program;
-    time_t second = (time_t)(entry->start_ns / 1000000000U);
+    time_t second = (time_t)(entry->start_ns / WAKE_NS_PER_S);
     struct tm calendar = {0};
     char started[32] = "", text[128];
     if (gmtime_r(&second, &calendar))

@@ -1,6 +1,6 @@
 #include "tool/commands/save/saved_runs.h"
 
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/base/tree.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/core/core.h"
@@ -112,7 +112,7 @@ static struct member describe(const struct saved_runs *saved, const struct saved
     member.first_stream = (uint32_t)((size_t)(run - saved->runs) * STREAMS_OF_A_RUN);
     member.stream_count = STREAMS_OF_A_RUN;
     if (!member.program.saved_ns)
-        member.program.saved_ns = wall_clock_ns();
+        member.program.saved_ns = wake_wall_ns();
     if (run->main->kind == &trace_kind)
         member.program.state = targets_run_state(saved->targets, run->first);
     if (run->main->kind == &core_kind) {

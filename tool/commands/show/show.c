@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/base/count.h"
 #include "tool/cli/stream/event_stream.h"
 #include "tool/commands/show/pager.h"
@@ -71,7 +71,7 @@ static enum next read_backlog(struct show *show, struct tail *tail, struct event
             continue;
         /* A time that has not come yet is from another host's clock, and so no news. */
         uint64_t ns = event->entry.ns;
-        if (stream->reading.follow && ns > stream->opened_ns && ns <= wall_clock_ns())
+        if (stream->reading.follow && ns > stream->opened_ns && ns <= wake_wall_ns())
             return next;
         tail_add(tail, event, stream->source, stream->records_read);
     }

@@ -2,7 +2,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/base/interrupt.h"
 #include "tool/base/stopwatch.h"
 #include "tool/cli/command.h"
@@ -190,7 +190,7 @@ static int run_top(const struct arguments *arguments)
 {
     SCOPED_TARGETS targets = {0};
     SCOPED_MERGE merge = {0};
-    SCOPED_SITE_COUNTS counts = {.start_ns = wall_clock_ns()};
+    SCOPED_SITE_COUNTS counts = {.start_ns = wake_wall_ns()};
     struct top top = {.view = {.targets = &targets, .counts = &counts},
                       .counts = &counts,
                       .merge = &merge,

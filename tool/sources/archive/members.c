@@ -1,11 +1,12 @@
 /* The runs that an archive describes one by one. Each is also a target, with only its events. */
 #include <stdlib.h>
 
+#include "lib/os/clock.h"
 #include "tool/base/tree.h"
 #include "tool/sources/archive/reader.h"
 
 /* The wall clock may have been set back since a run began. */
-#define START_SLACK_NS (UINT64_C(86400) * 1000 * 1000 * 1000)
+#define START_SLACK_NS (86400 * WAKE_NS_PER_S)
 
 struct member_view {
     struct target target;

@@ -1,9 +1,10 @@
 /* Passes over the blocks whose summaries show that a reading has no use for them. */
+#include "lib/os/clock.h"
 #include "tool/sources/archive/reader.h"
 
 /* Up to here, checking the blocks that are skipped takes a millisecond or two. */
 enum { CHECKED_SIZE_MAX = 8 << 20 };
-#define LATENESS_NS UINT64_C(5000000000)
+#define LATENESS_NS (5 * WAKE_NS_PER_S)
 
 static bool read_summary(struct block_file *file, const struct block *block,
                          struct summary *summary)

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/os/clock.h"
 #include "tool/sources/kernel/vmcore.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/unwind/fault.h"
@@ -71,7 +72,7 @@ static enum status map_file(struct core *core, int fd)
         return report(STATUS_REFUSED, "%s: %s", core->path, strerror(errno));
     core->file = (struct byte_cursor){.next = bytes, .left = (size_t)status.st_size};
     core->written_ns =
-        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+        (uint64_t)status.st_mtim.tv_sec * WAKE_NS_PER_S + (uint64_t)status.st_mtim.tv_nsec;
     return STATUS_DONE;
 }
 

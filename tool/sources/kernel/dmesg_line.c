@@ -6,6 +6,7 @@
 #include <string.h>
 #include <syslog.h>
 
+#include "lib/os/clock.h"
 #include "tool/base/time_words.h"
 #include "tool/base/typed_time.h"
 
@@ -51,7 +52,7 @@ static bool take_seconds(char **at, uint64_t *ns)
     uint64_t seconds = strtoull(*at, NULL, 10);
     if (seconds > UINT32_MAX)
         return false;
-    *ns = seconds * SECOND_NS + strtoull(*at + whole + 1, NULL, 10) * 1000;
+    *ns = seconds * WAKE_NS_PER_S + strtoull(*at + whole + 1, NULL, 10) * 1000;
     *at += whole + 7;
     return true;
 }
@@ -70,13 +71,13 @@ static bool read_date(const struct dmesg_style *style, const char *text, size_t 
     if (typed_time_read(date, &time) || time.hour == ABSENT || time.month == ABSENT)
         return false;
     /* In the hour that comes twice, the order of the lines tells which one is meant. */
-    const uint64_t hour = 3600 * SECOND_NS;
+    const uint64_t hour = 3600 * WAKE_NS_PER_S;
     const char *fault = typed_time_find(&time, style->saved_ns, ns);
     if (fault && *time.zone)
         return false;
     if (fault && *ns > hour && *ns - hour >= style->last_ns)
         *ns -= hour;
-    return *ns >= SECOND_NS && *ns <= INT64_MAX / 2;
+    return *ns >= WAKE_NS_PER_S && *ns <= INT64_MAX / 2;
 }
 
 /* "[Dec29 14:25]", from which the lines of dmesg -e count on. */

@@ -8,8 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/os/clock.h"
 #include "tool/base/allocate.h"
-#include "tool/base/clock.h"
 #include "tool/sources/kernel/kmsg_source.h"
 
 enum {
@@ -143,12 +143,12 @@ void kmsg_clock_write_marker(void)
     uint64_t shortest_ns = WRITE_NS_MAX;
     for (int count = 1; count <= MARKER_WRITES; count++) {
         char line[64];
-        uint64_t before = wall_clock_ns();
+        uint64_t before = wake_wall_ns();
         uint64_t named = before + (count == MARKER_WRITES ? shortest_ns / 2 : 0);
         int length = snprintf(line, sizeof line, "<7>%s%" PRIu64 " ns\n", marker, named);
         if (write(device, line, (size_t)length) < 0)
             break;
-        uint64_t took_ns = wall_clock_ns() - before;
+        uint64_t took_ns = wake_wall_ns() - before;
         shortest_ns = took_ns < shortest_ns ? took_ns : shortest_ns;
     }
     close(device);
@@ -171,5 +171,5 @@ void kmsg_clock_measure(struct kmsg_clock *clock)
 void kmsg_clock_estimate(struct kmsg_clock *clock)
 {
     uint64_t up_ns = wake_monotonic_ns();
-    clock->rough_offset_ns = (int64_t)wall_clock_ns() - (int64_t)up_ns;
+    clock->rough_offset_ns = (int64_t)wake_wall_ns() - (int64_t)up_ns;
 }

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tool/base/clock.h"
+#include "lib/os/clock.h"
 #include "tool/base/time_words.h"
 #include "tool/sources/kernel/kmsg_log.h"
 
@@ -19,7 +19,7 @@ static struct saved_log *new_log(const char *path, int fd, struct target **targe
     struct log_file *file = must_allocate(1, sizeof *file);
     struct saved_log *copy = must_allocate(1, sizeof *copy);
     copy->lines.fd = fd;
-    copy->style.saved_ns = wall_clock_ns();
+    copy->style.saved_ns = wake_wall_ns();
     file->path = must_copy(path);
     file->log.source.copy = copy;
     file->log.target = (struct target){
@@ -36,7 +36,7 @@ static enum status open_file(const char *path, int fd, struct target **target)
     struct stat file;
     struct saved_log *copy = new_log(path, fd, target);
     if (fstat(fd, &file) == 0 && file.st_mtime > 0)
-        copy->style.saved_ns = (uint64_t)file.st_mtime * SECOND_NS;
+        copy->style.saved_ns = (uint64_t)file.st_mtime * WAKE_NS_PER_S;
     return STATUS_DONE;
 }
 

@@ -1,9 +1,8 @@
 #include "tool/sources/kernel/saved_log.h"
+#include "lib/os/clock.h"
 
 #include <stdio.h>
 #include <string.h>
-
-#include "tool/base/clock.h"
 
 enum { KERNEL_CUT = 2048, LINE_START = 256 };
 
@@ -34,7 +33,7 @@ bool saved_log_recognise(const unsigned char *head, size_t length)
         next = memchr(text, '\n', (size_t)(end - text));
         next = next ? next + 1 : end;
         snprintf(start, sizeof start, "%.*s", (int)(next - text), text);
-        if (starts_record((struct dmesg_style){.saved_ns = wall_clock_ns()}, text,
+        if (starts_record((struct dmesg_style){.saved_ns = wake_wall_ns()}, text,
                           (size_t)(next - text)))
             records++;
         else if (memchr(text, '\0', (size_t)(next - text)))
