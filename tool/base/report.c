@@ -67,6 +67,20 @@ enum status report_lines(enum status status, const char *text)
     return status;
 }
 
+void say(FILE *out, const char *format, ...)
+{
+    char text[REPORT_MAX], room[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
+    wake_add_escaped(&line, text, strlen(text));
+    wake_buffer_add_char(&line, '\n');
+    fputs(wake_buffer_text(&line), out);
+}
+
 void escape_keeping_newlines(struct wake_buffer *out, const char *text, size_t length)
 {
     for (const char *end = text + length; text < end;) {

@@ -2,6 +2,8 @@
 #ifndef WAKE_TOOL_BASE_REPORT_H
 #define WAKE_TOOL_BASE_REPORT_H
 
+#include <stdio.h>
+
 #include "lib/base/buffer.h"
 
 enum status {
@@ -18,6 +20,9 @@ __attribute__((format(printf, 2, 3))) enum status report(enum status status, con
                                                          ...);
 /* Goes on with a text whose newlines are our own, such as a rule with a mark below it. */
 enum status report_lines(enum status status, const char *text);
+
+/* One line, with control characters escaped: the texts come from files that anyone could write. */
+__attribute__((format(printf, 2, 3))) void say(FILE *out, const char *format, ...);
 
 void escape_keeping_newlines(struct wake_buffer *out, const char *text, size_t length);
 

@@ -9,8 +9,6 @@ struct progress {
     uint64_t events, start_ms, drawn_ms;
 };
 
-#define SCOPED_PROGRESS __attribute__((cleanup(progress_end))) struct progress
-
 /* A bar appears only if `wanted`, standard error is a terminal, and `output` is a file. */
 struct progress progress_begin(const struct merge *merge, int output, bool wanted);
 /* Wipes the bar. */

@@ -1,10 +1,8 @@
 #include "tool/explain/fix_commands.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <unistd.h>
 
-#include "lib/printf/escape.h"
 #include "tool/model/control_line.h"
 #include "tool/sources/kernel/kernel.h"
 #include "tool/sources/trace/trace.h"
@@ -50,20 +48,6 @@ const char *fix_context_word(const struct fix_context *fix)
 static void print_buffer(FILE *out, struct wake_buffer *text)
 {
     fputs(wake_buffer_text(text), out);
-}
-
-void say(FILE *out, const char *format, ...)
-{
-    char text[8192], room[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-
-    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
-    wake_add_escaped(&line, text, strlen(text));
-    wake_buffer_add_char(&line, '\n');
-    print_buffer(out, &line);
 }
 
 /* Real kernels have formats with colour codes. Off a terminal their lines stay fit for diff. */

@@ -29,8 +29,6 @@ bool target_is_switchable(const struct target *target);
 /* Its sites, or a refusal that names its kind. */
 enum status target_sites(struct target *target, struct site_list *list);
 
-/* One line, with control characters escaped: the texts come from files that anyone could write. */
-__attribute__((format(printf, 2, 3))) void say(FILE *out, const char *format, ...);
 /* A line of `wakelog list` on standard output. */
 void print_list_line(const struct wake_site_info *site, unsigned flags);
 /* The same within an answer. */

@@ -6,7 +6,7 @@
 
 enum { FAULT_TEXT_SIZE = 160 };
 
-/* As "SIGSEGV (signal 11): address not mapped, at 0x10". Returns `text`. */
+/* As "SIGSEGV (signal 11), address not mapped at 0x10". Returns `text`. */
 const char *fault_text(const struct fault *fault, char text[FAULT_TEXT_SIZE]);
 
 bool fault_has_address(const struct fault *fault);

@@ -45,7 +45,7 @@ static void add_section(struct file_maker *maker, uint32_t type, struct named_se
                        .sh_type = type,
                        .sh_offset = append(maker, section.bytes.next, section.bytes.left),
                        .sh_size = section.bytes.left};
-    put_bytes(&maker->names, section.name, strlen(section.name) + 1);
+    put_text(&maker->names, section.name);
     put_bytes(&maker->heads, &head, sizeof head);
 }
 

@@ -91,7 +91,7 @@ static void put_stand_in(struct wake_buffer *info, struct wake_buffer *abbreviat
         put_fixed(info, attributes[i].value, attributes[i].size);
     }
     put_fixed(abbreviations, 0, 3); /* the ends of both lists */
-    put_bytes(info, path, strlen(path) + 1);
+    put_text(info, path);
     uint32_t length = (uint32_t)(info->length - sizeof length);
     memcpy(info->data, &length, sizeof length);
 }

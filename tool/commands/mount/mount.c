@@ -15,6 +15,7 @@
 #include "tool/explain/fix_commands.h"
 #include "tool/model/control_line.h"
 #include "tool/sources/trace/trace.h"
+#include "tool/system/trace_folder.h"
 #include "tool/targets/resolve.h"
 
 /* cat and stdio cut longer texts into blocks, and half a rule can be a rule that selects more. */
@@ -218,8 +219,7 @@ static enum status check_mount_point(const char *typed, char folder[PATH_MAX])
         return report(STATUS_REFUSED, "cannot mount on %s: that would hide the traces in %s", typed,
                       traces);
     /* The server leaves the current folder. */
-    const char *chosen = getenv("WAKELOG_DIR");
-    if (chosen && *chosen)
+    if (named_trace_folder())
         setenv("WAKELOG_DIR", traces, 1);
     return STATUS_DONE;
 }

@@ -12,14 +12,14 @@ static void print_program(const struct postmortem *postmortem)
     struct build_id id = build_id_from(program->build_id, program->build_id_length);
     char text[2 * BUILD_ID_MAX + 1];
     if (program->pid)
-        print_line("program     %s, pid %" PRIu32 "%s%s", program->name, program->pid,
-                   *program->host ? " on " : "", program->host);
+        say(stdout, "program     %s, pid %" PRIu32 "%s%s", program->name, program->pid,
+            *program->host ? " on " : "", program->host);
     if (postmortem->target_count)
-        print_line("executable  %s", *program->executable ? program->executable : "not known");
+        say(stdout, "executable  %s", *program->executable ? program->executable : "not known");
     if (id.length)
-        print_line("build id    %s", build_id_text(&id, text));
+        say(stdout, "build id    %s", build_id_text(&id, text));
     if (*postmortem->command)
-        print_line("command     %s", postmortem->command);
+        say(stdout, "command     %s", postmortem->command);
 }
 
 static void print_record_counts(const struct postmortem *postmortem)
@@ -30,10 +30,10 @@ static void print_record_counts(const struct postmortem *postmortem)
     if (count > 1)
         snprintf(more, sizeof more, " and %zu more trace%s", count - 1, count > 2 ? "s" : "");
     if (postmortem->has_trace)
-        print_line("records     %" PRIu64 " kept and %" PRIu64 " lost, in %s%s",
-                   postmortem->records, postmortem->lost, path, more);
+        say(stdout, "records     %" PRIu64 " kept and %" PRIu64 " lost, in %s%s",
+            postmortem->records, postmortem->lost, path, more);
     else
-        print_line("records     none: %s holds no trace", path);
+        say(stdout, "records     none: %s holds no trace", path);
 }
 
 /* An idle thread's old records make the history look longer than it is. */
@@ -49,10 +49,10 @@ static void print_history(const struct postmortem *postmortem)
     WAKE_SCOPED_BUFFER span = {0};
     duration_add(&span, last_ns - since_ns);
     if (last_ns > since_ns)
-        print_line("history     whole since %s, which is %s before the last record",
-                   time_text(since_ns, text), wake_buffer_text(&span));
+        say(stdout, "history     whole since %s, which is %s before the last record",
+            time_text(since_ns, text), wake_buffer_text(&span));
     else
-        print_line("history     records may be missing up to %s", time_text(since_ns, text));
+        say(stdout, "history     records may be missing up to %s", time_text(since_ns, text));
 }
 
 static void print_deadlock(const struct thread_info *first)
@@ -60,8 +60,8 @@ static void print_deadlock(const struct thread_info *first)
     char text[PHRASE_SIZE];
     const struct thread_info *info = first;
     do {
-        print_line("%-11s thread %" PRIu32 " %s", info == first ? "deadlock" : "", info->tid,
-                   wait_text(info->state, text));
+        say(stdout, "%-11s thread %" PRIu32 " %s", info == first ? "deadlock" : "", info->tid,
+            wait_text(info->state, text));
         info = info->holder;
     } while (info != first);
 }
@@ -70,9 +70,10 @@ static void print_earlier_death(const struct postmortem_settings *settings)
 {
     char text[PHRASE_SIZE];
     if (settings->earlier_death.pid)
-        print_line("note        an earlier run died, and last showed life at %s: "
-                   "wakelog postmortem %" PRIu32,
-                   time_text(settings->earlier_death.active_ns, text), settings->earlier_death.pid);
+        say(stdout,
+            "note        an earlier run died, and last showed life at %s: "
+            "wakelog postmortem %" PRIu32,
+            time_text(settings->earlier_death.active_ns, text), settings->earlier_death.pid);
 }
 
 void print_head(const struct postmortem *postmortem)
@@ -80,10 +81,10 @@ void print_head(const struct postmortem *postmortem)
     char text[PHRASE_SIZE];
     print_program(postmortem);
     if (postmortem->program.start_ns)
-        print_line("start       %s", time_text(postmortem->program.start_ns, text));
-    print_line("end         %s", ending_text(postmortem, text));
+        say(stdout, "start       %s", time_text(postmortem->program.start_ns, text));
+    say(stdout, "end         %s", ending_text(postmortem, text));
     if (postmortem->program.saved_ns)
-        print_line("saved       %s", time_text(postmortem->program.saved_ns, text));
+        say(stdout, "saved       %s", time_text(postmortem->program.saved_ns, text));
     print_record_counts(postmortem);
     print_history(postmortem);
     print_earlier_death(postmortem->settings);
@@ -91,5 +92,5 @@ void print_head(const struct postmortem *postmortem)
         if (postmortem->threads[i]->starts_cycle)
             print_deadlock(postmortem->threads[i]);
     for (size_t i = 0; i < postmortem->stacks.note_count; i++)
-        print_line("note        %s", postmortem->stacks.notes[i]);
+        say(stdout, "note        %s", postmortem->stacks.notes[i]);
 }

@@ -1,8 +1,8 @@
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "tool/base/count.h"
+#include "tool/cli/binary_options.h"
 #include "tool/cli/command.h"
 #include "tool/commands/postmortem/gather.h"
 #include "tool/commands/postmortem/print.h"
@@ -90,22 +90,16 @@ static enum status read_settings(const struct arguments *arguments,
                                  struct postmortem_settings *settings)
 {
     const char *records = option_value(arguments, "records");
-    const char *binary = option_value(arguments, "binary");
-    const char *servers = getenv("DEBUGINFOD_URLS");
+    uint64_t count = DEFAULT_RECORDS;
+    if (records && !parse_count(records, strlen(records), SIZE_MAX, &count))
+        return report(STATUS_REFUSED, "-n takes a number of records, not `%s`", records);
     *settings = (struct postmortem_settings){
-        .records = records ? strtoull(records, NULL, 10) : DEFAULT_RECORDS,
-        .search = {binary, option_given(arguments, "debuginfod")},
+        .records = (size_t)count,
         .all_frames = option_given(arguments, "all-frames"),
         .all_threads = option_given(arguments, "all-threads"),
         .json = option_given(arguments, "json"),
     };
-    if (records && (!*records || records[strspn(records, "0123456789")]))
-        return report(STATUS_REFUSED, "-n takes a number of records, not `%s`", records);
-    if (binary && access(binary, R_OK) != 0)
-        return report(STATUS_REFUSED, "%s: %s", binary, strerror(errno));
-    if (settings->search.debuginfod && (!servers || !*servers))
-        return report(STATUS_REFUSED, "--debuginfod needs a server: set DEBUGINFOD_URLS");
-    return STATUS_DONE;
+    return binary_options_parse(&settings->search, arguments);
 }
 
 /* A supervisor restarts what has crashed, so the newest run of a name may not be the wanted one. */
@@ -123,7 +117,7 @@ static void find_earlier_death(const char *word, const struct targets *targets,
 static int run_postmortem(const struct arguments *arguments)
 {
     SCOPED_TARGETS targets = {0};
-    struct postmortem_settings settings;
+    struct postmortem_settings settings = {0};
     enum status status = read_settings(arguments, &settings);
     if (status == STATUS_DONE)
         status = targets_add(&targets, arguments->operands[0]);
@@ -165,8 +159,7 @@ const struct command postmortem_command = {
     .options =
         (const struct command_option[]){
             {"records", 'n', "N", "show the last N records of each thread (default 10)"},
-            {"binary", 0, "PATH", "where the files that ran, or their debug files, are now"},
-            {"debuginfod", 0, NULL, "ask the servers in DEBUGINFOD_URLS for missing files"},
+            BINARY_OPTIONS,
             {"all-frames", 0, NULL, "do not leave out the middle of a deep stack"},
             {"all-threads", 0, NULL, "show the records of all the threads that share a stack"},
             {"json", 0, NULL, "print each run as one line of JSON"},

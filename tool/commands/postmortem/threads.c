@@ -21,11 +21,11 @@ static void print_frame(uint64_t number, const struct call_frame *frame)
     else if (frame->object)
         snprintf(where, sizeof where, " (%s+0x%" PRIx64 ")", wake_base_name(frame->object),
                  frame->offset);
-    print_line("  #%-3" PRIu64 " 0x%012" PRIx64 " %s%s%s", number, frame->pc,
-               frame->function ? frame->function : "??", where, kinds[frame->kind]);
+    say(stdout, "  #%-3" PRIu64 " 0x%012" PRIx64 " %s%s%s", number, frame->pc,
+        frame->function ? frame->function : "??", where, kinds[frame->kind]);
     if (frame->repeats)
-        print_line("       ... the same call %" PRIu64 " more time%s", frame->repeats,
-                   frame->repeats == 1 ? "" : "s");
+        say(stdout, "       ... the same call %" PRIu64 " more time%s", frame->repeats,
+            frame->repeats == 1 ? "" : "s");
 }
 
 static void print_stack(const struct thread_stack *stack, bool whole)
@@ -39,14 +39,14 @@ static void print_stack(const struct thread_stack *stack, bool whole)
             skipped += calls;
         } else {
             if (skipped)
-                print_line("       ... %" PRIu64 " more, which --all-frames shows", skipped);
+                say(stdout, "       ... %" PRIu64 " more, which --all-frames shows", skipped);
             skipped = 0;
             print_frame(number, frame);
         }
         number += calls;
     }
     if (stack->incomplete)
-        print_line("       ... any further callers are not known");
+        say(stdout, "       ... any further callers are not known");
 }
 
 static void print_registers(const struct thread_state *state)
@@ -77,8 +77,8 @@ static void print_clue(const struct clue *clue)
 {
     if (clue->records.seen == 0)
         return;
-    print_line("  records that hold 0x%" PRIx64 " (%s), the last %zu of %" PRIu64 ":", clue->value,
-               clue->where, last_records_count(&clue->records), clue->records.seen);
+    say(stdout, "  records that hold 0x%" PRIx64 " (%s), the last %zu of %" PRIu64 ":", clue->value,
+        clue->where, last_records_count(&clue->records), clue->records.seen);
     print_records(&clue->records);
 }
 
@@ -86,12 +86,12 @@ static void print_last_words(const struct postmortem *postmortem, const struct t
 {
     uint64_t silence = silence_of(postmortem, info);
     if (silence)
-        print_line("  silent for %.3f s", (double)silence / 1e9);
+        say(stdout, "  silent for %.3f s", (double)silence / 1e9);
     if (info->records.seen == 0 && postmortem->has_trace)
-        print_line("  no records");
+        say(stdout, "  no records");
     else if (last_records_count(&info->records))
-        print_line("  records, the last %zu of %" PRIu64 ":", last_records_count(&info->records),
-                   info->records.seen + info->records.skipped);
+        say(stdout, "  records, the last %zu of %" PRIu64 ":", last_records_count(&info->records),
+            info->records.seen + info->records.skipped);
     print_records(&info->records);
 }
 
@@ -103,15 +103,14 @@ static void print_heading(const struct thread_info *info)
     char phrase[PHRASE_SIZE];
     const char *name = state->name ? state->name : last_records_thread_name(&info->records);
     putchar('\n');
-    print_line("thread %" PRIu32 "/%" PRIu32 "%s%s%s%s%s", info->pid, info->tid, name ? " " : "",
-               name ? name : "", fault->signal ? ": " : "",
-               fault->signal ? fault_text(fault, text) : "",
-               state->fatal.overflow || state->handled.overflow ? " (stack overflow)" : "");
+    say(stdout, "thread %" PRIu32 "/%" PRIu32 "%s%s%s%s%s", info->pid, info->tid, name ? " " : "",
+        name ? name : "", fault->signal ? ": " : "", fault->signal ? fault_text(fault, text) : "",
+        state->fatal.overflow || state->handled.overflow ? " (stack overflow)" : "");
     if (state->handled.fault.signal)
-        print_line("  at %s the program's own handler was given %s",
-                   time_text(state->handled.ns, phrase), fault_text(&state->handled.fault, text));
+        say(stdout, "  at %s the program's own handler was given %s",
+            time_text(state->handled.ns, phrase), fault_text(&state->handled.fault, text));
     if (state->wait.mutex)
-        print_line("  %s", wait_text(state, phrase));
+        say(stdout, "  %s", wait_text(state, phrase));
 }
 
 static void print_ids(struct thread_info *const *alike, size_t count)
@@ -136,7 +135,7 @@ static void print_first(const struct postmortem *postmortem, struct thread_info 
     if (info->state->stack)
         print_stack(info->state->stack, postmortem->settings->all_frames);
     else if (info->state->in_core)
-        print_line("  no stack: the thread could not be stopped");
+        say(stdout, "  no stack: the thread could not be stopped");
     print_registers(info->state);
     for (size_t i = 0; i < info->clue_count; i++)
         print_clue(&info->clues[i]);
@@ -153,7 +152,7 @@ static void print_others(const struct postmortem *postmortem, struct thread_info
             continue;
         }
         print_heading(alike[i]);
-        print_line("  the same stack as %" PRIu32, alike[0]->tid);
+        say(stdout, "  the same stack as %" PRIu32, alike[0]->tid);
         print_last_words(postmortem, alike[i]);
     }
     if (hidden)

@@ -1,24 +1,9 @@
 #include "tool/commands/postmortem/words.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
-#include "lib/printf/escape.h"
 #include "tool/unwind/fault.h"
-
-void print_line(const char *format, ...)
-{
-    char text[8192];
-    char room[sizeof text];
-    WAKE_SCOPED_BUFFER line = WAKE_BUFFER_IN(room);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    wake_add_escaped(&line, text, strlen(text));
-    puts(wake_buffer_text(&line));
-}
 
 const char *time_text(uint64_t ns, char text[PHRASE_SIZE])
 {

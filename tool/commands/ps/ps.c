@@ -121,18 +121,10 @@ static void add_json(struct wake_buffer *out, const struct entry *entry)
     wake_buffer_add_text(out, "}\n");
 }
 
-/* Escaped, and on one line. */
 static void add_cell(struct wake_buffer *out, const char *text, size_t width)
 {
     size_t start = out->length;
-    for (;; text++) {
-        size_t length = strcspn(text, "\n");
-        wake_add_escaped(out, text, length);
-        text += length;
-        if (!*text)
-            break;
-        wake_buffer_add_text(out, "\\n");
-    }
+    wake_add_escaped(out, text, strlen(text));
     while (out->length - start < width && !out->failed)
         wake_buffer_add_char(out, ' ');
 }

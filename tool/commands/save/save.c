@@ -1,25 +1,13 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tool/cli/binary_options.h"
 #include "tool/cli/output_file.h"
 #include "tool/cli/stream/event_stream.h"
 #include "tool/commands/save/saved_runs.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/core/core.h"
-
-static enum status read_search(const struct arguments *arguments, struct binary_search *search)
-{
-    const char *servers = getenv("DEBUGINFOD_URLS");
-    *search = (struct binary_search){option_value(arguments, "binary"),
-                                     option_given(arguments, "debuginfod")};
-    if (search->elsewhere && access(search->elsewhere, R_OK) != 0)
-        return report(STATUS_REFUSED, "%s: %s", search->elsewhere, strerror(errno));
-    if (search->debuginfod && (!servers || !*servers))
-        return report(STATUS_REFUSED, "--debuginfod needs a server: set DEBUGINFOD_URLS");
-    return STATUS_DONE;
-}
 
 static enum status open_output(struct output_file *output, const struct arguments *arguments)
 {
@@ -86,7 +74,7 @@ static int run_save(const struct arguments *arguments)
     struct output_file output;
     enum status status = event_stream_parse(&stream, arguments, false);
     if (status == STATUS_DONE)
-        status = read_search(arguments, &search);
+        status = binary_options_parse(&search, arguments);
     if (status == STATUS_DONE)
         status = open_output(&output, arguments);
     if (status != STATUS_DONE)
@@ -105,8 +93,7 @@ static const struct command_option options[] = {
     {"output", 'o', "FILE", "the archive to write, or - for standard output"},
     {"force", 0, NULL, "overwrite FILE"},
     EVENT_STREAM_OPTIONS,
-    {"binary", 0, "PATH", "where the files that ran, or their debug files, are now"},
-    {"debuginfod", 0, NULL, "ask the servers in DEBUGINFOD_URLS for missing files"},
+    BINARY_OPTIONS,
     {0},
 };
 

@@ -109,7 +109,7 @@ static enum status start(struct target *target, const struct reading *reading)
         archive_member_count(target);
     archive_start(archive_of(target), reading);
     read_batch(archive_of(target));
-    archive_of(target)->wakefulness = ARCHIVE_STARTED;
+    archive_of(target)->stage = STAGE_STARTED;
     return STATUS_DONE;
 }
 
@@ -140,34 +140,28 @@ static enum next read_first_event(struct archive *archive, struct event *event)
 {
     struct file_position beginning = archive->at;
     enum next next = read_event(archive, event);
-    archive->wakefulness = ARCHIVE_AWAKE;
+    archive->stage = STAGE_READING;
     if (next != NEXT_EVENT || archive->target.damaged || current_part(archive)->growing ||
         archive->reading.follow || archive->reading.thread_tail ||
         archive->at.part != beginning.part)
         return next;
 
-    bool is_record = event_is_record(event);
-    const char *text = event->text ? event->text : "";
-    size_t size = is_record ? entry_words(&event->entry) * sizeof(uint64_t) : strlen(text) + 1;
     free(archive->first_event);
-    archive->first_event = must_allocate(size, 1);
-    if (is_record)
-        entry_keep(&event->entry, (void *)archive->first_event);
-    else
-        event->text = memcpy(archive->first_event, text, size);
+    archive->first_event = event_hold(event, &archive->target, 0);
+    *event = archive->first_event->event;
     rest(archive);
     archive->at = beginning;
-    archive->wakefulness = ARCHIVE_DOZING;
+    archive->stage = STAGE_FIRST_EVENT_GIVEN;
     return NEXT_EVENT;
 }
 
 static enum next next_event(struct target *target, struct event *event)
 {
     struct archive *archive = archive_of(target);
-    if (archive->wakefulness == ARCHIVE_STARTED)
+    if (archive->stage == STAGE_STARTED)
         return read_first_event(archive, event);
-    if (archive->wakefulness == ARCHIVE_DOZING) {
-        archive->wakefulness = ARCHIVE_AWAKE;
+    if (archive->stage == STAGE_FIRST_EVENT_GIVEN) {
+        archive->stage = STAGE_READING;
         read_event(archive, event);
     }
     return read_event(archive, event);

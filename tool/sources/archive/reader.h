@@ -6,6 +6,7 @@
 #include "tool/archive/process_names.h"
 #include "tool/archive/summary.h"
 #include "tool/model/batch.h"
+#include "tool/model/held_event.h"
 #include "tool/sources/archive/archive.h"
 
 struct offsets {
@@ -46,7 +47,8 @@ struct member_views {
     struct stream_start *starts; /* in order of stream; NULL until they are read */
 };
 
-enum wakefulness { ARCHIVE_STARTED, ARCHIVE_DOZING, ARCHIVE_AWAKE };
+/* See read_first_event. */
+enum archive_stage { STAGE_STARTED, STAGE_FIRST_EVENT_GIVEN, STAGE_READING };
 
 struct archive {
     struct target target; /* its path is the current part's */
@@ -71,8 +73,8 @@ struct archive {
     struct batch batch, held; /* held: what is not older than all of the next block */
     struct batch_reader events;
     struct process_names process_names;
-    enum wakefulness wakefulness;
-    void *first_event; /* its payload or text, while dozing */
+    enum archive_stage stage;
+    struct held_event *first_event;
 };
 
 static inline struct archive *archive_of(struct target *target)
