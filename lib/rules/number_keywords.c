@@ -110,6 +110,8 @@ static bool parse_level_value(struct wake_parser *parser, struct wake_pair pair,
 static void write_level_value(struct wake_buffer *out, const struct wake_operand *value)
 {
     wake_buffer_add_text(out, wake_level_name((unsigned)__builtin_ctz(value->number)));
+    if (!(value->number & (value->number - 1)))
+        return;
     wake_buffer_add_char(out, '-');
     wake_buffer_add_text(out, wake_level_name(31U - (unsigned)__builtin_clz(value->number)));
 }

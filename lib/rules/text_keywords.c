@@ -9,18 +9,29 @@ static bool parse_name_value(struct wake_parser *parser, struct wake_pair pair,
     return true;
 }
 
-static void write_name_value(struct wake_buffer *out, const struct wake_operand *value)
+static void write_name_text(struct wake_buffer *out, const char *text, bool keeps_scopes)
 {
-    if (!*value->text)
+    if (!*text)
         wake_buffer_add_text(out, "\"\"");
-    for (const char *c = value->text; *c; c++) {
-        if (c[0] == ':' && c[1] == ':') {
+    for (const char *c = text; *c; c++) {
+        if (keeps_scopes && c[0] == ':' && c[1] == ':') {
             wake_buffer_add(out, c++, 2);
             continue;
         }
         bool special = (unsigned char)*c <= ' ' || strchr(":;#'\"\x7f", *c);
         wake_buffer_add_char(out, (char)(special ? '?' : *c));
     }
+}
+
+static void write_name_value(struct wake_buffer *out, const struct wake_operand *value)
+{
+    write_name_text(out, value->text, true);
+}
+
+/* Any colon would be read as the one in NAME:LINE. */
+static void write_file_value(struct wake_buffer *out, const struct wake_operand *value)
+{
+    write_name_text(out, value->text, false);
 }
 
 static bool pattern_is_exact(const struct wake_operand *value)
@@ -68,7 +79,7 @@ const struct wake_keyword wake_keyword_file = {
     .field = WAKE_OPERAND_STRING,
     .offset = offsetof(struct wake_selector, file),
     .parse = parse_name_value,
-    .write = write_name_value,
+    .write = write_file_value,
     .covers = file_covers,
     .of_site = file_value_of,
     .is_exact = pattern_is_exact,

@@ -49,11 +49,38 @@ static void each_keyword_has_its_own_field_and_covers_itself(void **state)
     }
 }
 
+static void a_written_name_selects_its_site(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"Net::Port/a.c", "a:1.c", "a b;#'\".c", "c:/a.c"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *name = names[i];
+        struct wake_site_info site = {name, name, name, "", "", .line = 7};
+        WAKE_SCOPED_RULES rules = {0};
+        WAKE_SCOPED_BUFFER text = {0};
+        for (size_t id = 0; id <= WAKE_KEYWORD_MODULE; id++)
+            wake_keyword_write(&text, wake_keywords[id], wake_keywords[id]->of_site(&site));
+        parse(&rules, wake_buffer_text(&text));
+        assert_true(wake_rules_match(&rules, &site));
+    }
+}
+
+static void one_level_is_written_as_no_range(void **state)
+{
+    (void)state;
+    WAKE_SCOPED_BUFFER text = {0};
+    wake_keyword_write(&text, &wake_keyword_level,
+                       (struct wake_operand){.number = 1U << WAKE_LEVEL_DEBUG});
+    assert_string_equal(wake_buffer_text(&text), "level debug ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_selector_is_written_as_it_was_read),
         cmocka_unit_test(each_keyword_has_its_own_field_and_covers_itself),
+        cmocka_unit_test(a_written_name_selects_its_site),
+        cmocka_unit_test(one_level_is_written_as_no_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,8 +78,7 @@ void add_site_keyword(struct wake_buffer *out, const struct wake_keyword *keywor
     wake_keyword_write(out, keyword, keyword->of_site(site));
 }
 
-/* The formats of wake_vlog have no file or line of their own. */
-static void add_format_selector(struct wake_buffer *out, const char *format)
+void add_format_selector(struct wake_buffer *out, const char *format)
 {
     WAKE_SCOPED_BUFFER anchored = {0};
     wake_buffer_add_char(&anchored, '^');
@@ -94,6 +93,7 @@ void add_site_selector(struct wake_buffer *out, const struct wake_site_info *sit
         add_site_keyword(out, &wake_keyword_file, site);
         add_site_keyword(out, &wake_keyword_line, site);
     } else {
+        /* The formats of wake_vlog have no file or line of their own. */
         add_site_keyword(out, &wake_keyword_module, site);
         add_format_selector(out, site->format);
     }

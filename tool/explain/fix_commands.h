@@ -37,6 +37,8 @@ void print_site(FILE *out, const char *indent, const struct wake_site_info *site
 /* Appends "KEYWORD NAME ", with a wildcard for each character that a rule cannot hold. */
 void add_site_keyword(struct wake_buffer *out, const struct wake_keyword *keyword,
                       const struct wake_site_info *site);
+/* Appends a selector for the formats that start with this one, and a space. */
+void add_format_selector(struct wake_buffer *out, const char *format);
 /* Appends a selector for the site's line, and a space. */
 void add_site_selector(struct wake_buffer *out, const struct wake_site_info *site);
 /* Appends the rules that give `flags` to all that a selector or a batch selects. */

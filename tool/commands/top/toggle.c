@@ -2,39 +2,14 @@
 
 #include <stdio.h>
 
+#include "tool/explain/fix_commands.h"
 #include "tool/sources/trace/trace.h"
 
-static bool is_plain(unsigned char c)
+static void add_name(struct wake_buffer *rule, const struct wake_keyword *keyword,
+                     const struct wake_site_info *site)
 {
-    return c > ' ' && c != 0x7f && !strchr("\"'#;:\\", c);
-}
-
-/* A name has no escapes, so a wildcard stands in for each byte that would upset the parser. */
-static void add_name(struct wake_buffer *rule, const char *keyword, const char *name)
-{
-    if (!*name)
-        return;
-    wake_buffer_add_text(rule, keyword);
-    for (; *name; name++)
-        wake_buffer_add_char(rule, is_plain((unsigned char)*name) ? *name : '?');
-}
-
-static void add_number(struct wake_buffer *rule, const char *keyword, unsigned number)
-{
-    char text[32];
-    snprintf(text, sizeof text, "%s%u", keyword, number);
-    wake_buffer_add_text(rule, text);
-}
-
-static void add_format(struct wake_buffer *rule, const char *format)
-{
-    wake_buffer_add_text(rule, " format \"^");
-    for (const unsigned char *c = (const unsigned char *)format; *c; c++) {
-        char text[8];
-        snprintf(text, sizeof text, is_plain(*c) || *c == ' ' ? "%c" : "\\%03o", *c);
-        wake_buffer_add_text(rule, text);
-    }
-    wake_buffer_add_char(rule, '"');
+    if (*keyword->of_site(site).text)
+        add_site_keyword(rule, keyword, site);
 }
 
 static bool selects_others(const struct site_counts *counts, const struct site_row *row,
@@ -57,18 +32,20 @@ static void add_selector(const struct site_counts *counts, const struct site_row
                          struct wake_buffer *rule)
 {
     const struct wake_site_info *site = &row->site->info;
-    add_name(rule, "file ", site->file);
+    add_name(rule, &wake_keyword_file, site);
     if (site->line)
-        add_number(rule, " line ", site->line);
-    add_name(rule, " class ", site->class_name);
+        add_site_keyword(rule, &wake_keyword_line, site);
+    add_name(rule, &wake_keyword_class, site);
     if (!selects_others(counts, row, rule))
         return;
-    add_name(rule, " func ", site->func);
-    add_name(rule, " module ", site->module);
-    add_name(rule, " level ", wake_level_name(site->level));
-    add_number(rule, " detail ", site->detail);
+    add_name(rule, &wake_keyword_func, site);
+    add_name(rule, &wake_keyword_module, site);
+    wake_keyword_write(rule, &wake_keyword_level,
+                       (struct wake_operand){.number = 1U << site->level});
+    wake_keyword_write(rule, &wake_keyword_detail,
+                       (struct wake_operand){.number = 1U << site->detail});
     if (selects_others(counts, row, rule))
-        add_format(rule, site->format);
+        add_format_selector(rule, site->format);
 }
 
 enum status toggle_flag(const struct site_counts *counts, const struct site_row *row, char letter,
@@ -80,7 +57,7 @@ enum status toggle_flag(const struct site_counts *counts, const struct site_row 
 
     bool is_on = row->site->flags & (unsigned)wake_flag_of_letter(letter);
     add_selector(counts, row, rule);
-    wake_buffer_add_text(rule, is_on ? " -" : " +");
+    wake_buffer_add_text(rule, is_on ? "-" : "+");
     wake_buffer_add_char(rule, letter);
 
     WAKE_SCOPED_RULES batch = {0};
