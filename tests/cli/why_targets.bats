@@ -115,6 +115,14 @@ row() {
     [[ $output == *"cannot look into process $PID"*sudo* && $output != *[Nn]'o trace'* ]]
 }
 
+@test "a number too large for a pid is not cut down to another process's" {
+    start sleep 60
+    run -1 wakelog why "$PID" 'func main'
+    [[ $output == *'No sites'* ]]
+    run -1 wakelog why $((PID + 2 ** 32)) 'func main'
+    [[ $output == *'no process'* && $output != *'No sites'* ]]
+}
+
 @test "a curly quote is pointed at" {
     for selector in 'format “only recorded”' 'format ‘only’' 'format "only recorded”' '‘format only’'; do
         run -2 wakelog why "$SILENT" "$selector"

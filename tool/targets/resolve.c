@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "kernel/interface.h"
+#include "tool/base/count.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
 #include "tool/system/shell.h"
@@ -214,15 +215,14 @@ static bool is_digits(const char *word)
     return *word && word[strspn(word, "0123456789")] == '\0';
 }
 
-static enum status add_digits(struct targets *targets, const char *digits)
+static enum status add_digits(struct targets *targets, const char *digits, uint32_t pid)
 {
     if (!is_digits(digits))
         return report(STATUS_REFUSED, "pid:%s: a pid is made of digits", digits);
-    unsigned long long pid = strtoull(digits, NULL, 10);
-    if (pid == 0 || pid > INT32_MAX)
+    if (!pid)
         return report(STATUS_NO_MATCH, "no process %s; for a file of that name write ./%s", digits,
                       digits);
-    return targets_add_pid(targets, (uint32_t)pid);
+    return targets_add_pid(targets, pid);
 }
 
 static enum status add_previous_kernel(struct targets *targets)
@@ -261,17 +261,24 @@ static const char *after_prefix(const char *word, const char *prefix)
     return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
 }
 
+static struct target_word pid_word(const char *digits)
+{
+    uint64_t pid;
+    bool fits = parse_count(digits, strlen(digits), INT32_MAX, &pid);
+    return (struct target_word){WORD_PID, digits, fits ? (uint32_t)pid : 0};
+}
+
 struct target_word target_word_read(const char *word)
 {
     const char *pid = after_prefix(word, "pid:"), *name = after_prefix(word, "name:");
     if (pid || is_digits(word))
-        return (struct target_word){WORD_PID, pid ? pid : word};
+        return pid_word(pid ? pid : word);
     if (name)
-        return (struct target_word){WORD_NAME, name};
+        return (struct target_word){WORD_NAME, name, 0};
     if (strcmp(word, "kernel") == 0 || strcmp(word, "kernel:previous") == 0)
-        return (struct target_word){WORD_KERNEL, word};
+        return (struct target_word){WORD_KERNEL, word, 0};
     bool is_file = word_is_path(word) || strcmp(word, "-") == 0;
-    return (struct target_word){is_file ? WORD_FILE : WORD_NAME_OR_FILE, word};
+    return (struct target_word){is_file ? WORD_FILE : WORD_NAME_OR_FILE, word, 0};
 }
 
 enum status targets_add(struct targets *targets, const char *word)
@@ -282,7 +289,7 @@ enum status targets_add(struct targets *targets, const char *word)
     }
     struct target_word meant = target_word_read(word);
     if (meant.form == WORD_PID)
-        return add_digits(targets, meant.text);
+        return add_digits(targets, meant.text, meant.pid);
     if (meant.form == WORD_KERNEL)
         return strchr(word, ':') ? add_previous_kernel(targets) : add_kernel(targets);
     if (meant.form == WORD_FILE)

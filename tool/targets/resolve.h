@@ -8,6 +8,7 @@
 struct target_word {
     enum { WORD_PID, WORD_NAME, WORD_NAME_OR_FILE, WORD_FILE, WORD_KERNEL } form;
     const char *text; /* without `pid:` or `name:` */
+    uint32_t pid;     /* 0 unless it is a number that a process could have */
 };
 
 struct target_word target_word_read(const char *word);

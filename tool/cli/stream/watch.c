@@ -233,7 +233,8 @@ static bool name_has_trace(const char *name)
 /* `word` may be NULL, for the newest trace. */
 static enum status start_word(struct watch *watch, struct targets *targets, const char *word)
 {
-    struct target_word meant = word ? target_word_read(word) : (struct target_word){WORD_PID, ""};
+    struct target_word meant =
+        word ? target_word_read(word) : (struct target_word){WORD_PID, "", 0};
     struct stat file;
     bool may_be_name = meant.form == WORD_NAME || meant.form == WORD_NAME_OR_FILE;
     bool has_trace = may_be_name && name_has_trace(meant.text);

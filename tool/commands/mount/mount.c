@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fuse.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include "tool/explain/fix_commands.h"
 #include "tool/model/control_line.h"
 #include "tool/sources/trace/trace.h"
+#include "tool/system/proc.h"
 #include "tool/system/trace_folder.h"
 #include "tool/targets/resolve.h"
 
@@ -31,8 +31,7 @@ struct control {
 
 static bool open_process(struct targets *targets, const char *pid)
 {
-    bool exists = kill((pid_t)strtol(pid, NULL, 10), 0) == 0 || errno == EPERM;
-    if (!exists || targets_add(targets, pid) != STATUS_DONE)
+    if (!proc_exists(target_word_read(pid).pid) || targets_add(targets, pid) != STATUS_DONE)
         return false;
     targets_drop_ended_parts(targets);
     return target_is_switchable(targets->items[0]);

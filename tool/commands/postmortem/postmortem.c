@@ -76,14 +76,12 @@ static enum status examine_runs(struct targets *targets, struct postmortem_setti
 /* 0 unless the word is the pid of a live process. One that has ended may have had that pid too. */
 static uint32_t live_pid_of(const char *word, const struct targets *targets)
 {
-    if (!word || target_word_read(word).form != WORD_PID)
-        return 0;
-    unsigned long long pid = strtoull(target_word_read(word).text, NULL, 10);
+    uint32_t pid = word ? target_word_read(word).pid : 0;
     bool runs = targets->count == 0;
     for (size_t i = 0; i < targets->count; i++)
         runs |= targets->items[i]->program.state != STATE_EXITED &&
                 targets->items[i]->program.state != STATE_DIED;
-    return runs && pid <= INT32_MAX && proc_is_alive((uint32_t)pid) ? (uint32_t)pid : 0;
+    return runs && proc_is_alive(pid) ? pid : 0;
 }
 
 static enum status read_settings(const struct arguments *arguments,

@@ -78,8 +78,7 @@ static bool runs_process(const struct saved_runs *saved, const struct saved_run 
 
 void saved_runs_want_stacks(struct saved_runs *saved, const char *word)
 {
-    struct target_word meant = target_word_read(word);
-    uint32_t pid = meant.form == WORD_PID ? (uint32_t)strtoul(meant.text, NULL, 10) : 0;
+    uint32_t pid = target_word_read(word).pid;
     for (size_t i = 0; pid && i < saved->count; i++)
         if (runs_process(saved, &saved->runs[i], pid) && proc_is_alive(pid))
             saved->runs[i].live_pid = pid;

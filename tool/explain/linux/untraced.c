@@ -125,7 +125,7 @@ static bool find_process(struct process *process, const char *word)
 {
     struct target_word meant = target_word_read(word);
     if (meant.form == WORD_PID)
-        return find_by_pid(process, (uint32_t)strtoul(meant.text, NULL, 10));
+        return find_by_pid(process, meant.pid);
     return (meant.form == WORD_NAME || meant.form == WORD_NAME_OR_FILE) &&
            find_by_name(process, meant.text);
 }

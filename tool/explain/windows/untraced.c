@@ -30,7 +30,7 @@ static bool find_process(struct untraced_search *search, const char *word)
 {
     struct target_word meant = target_word_read(word);
     search->name = meant.text;
-    search->pid = (uint32_t)strtoul(meant.text, NULL, 10);
+    search->pid = meant.pid;
     if (meant.form == WORD_PID)
         return proc_executable(search->pid, search->executable);
     return (meant.form == WORD_NAME || meant.form == WORD_NAME_OR_FILE) &&
