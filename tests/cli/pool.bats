@@ -170,6 +170,8 @@ tell() { echo "$1" >&"${COPROC[1]}" && read -r -u "${COPROC[0]}"; }
         [[ $output == *"$size"* ]]
     done
     run -2 wakelog set crowds --size 16M 'no such rule'
+    run -2 wakelog set crowds --size 16M --for 30s
+    run -2 wakelog set crowds --size 16M --limit 10/s
     [ "$(stat -c %s "$WAKELOG_DIR"/*.wake)" = "$length" ]
     run -1 grep '=p' <(wakelog list crowds)
 }

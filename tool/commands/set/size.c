@@ -23,6 +23,12 @@ static enum status resize_all(const struct targets *targets, const struct resize
     return status;
 }
 
+static bool asks_for_rules(const struct arguments *arguments)
+{
+    return arguments->count > 1 || option_given(arguments, "reset") ||
+           option_given(arguments, "for") || option_given(arguments, "limit");
+}
+
 int set_size(const struct arguments *arguments, int (*set_rules)(const struct arguments *))
 {
     SCOPED_TARGETS targets = {0};
@@ -32,7 +38,7 @@ int set_size(const struct arguments *arguments, int (*set_rules)(const struct ar
     enum status status = targets_add(&targets, arguments->operands[0]);
     if (status == STATUS_DONE)
         status = resize_all(&targets, &resize);
-    if (status == STATUS_DONE && (arguments->count > 1 || option_given(arguments, "reset")))
+    if (status == STATUS_DONE && asks_for_rules(arguments))
         status = set_rules(arguments);
     if (status != STATUS_DONE)
         return (int)status;
