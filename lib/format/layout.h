@@ -3,7 +3,7 @@
  *
  *   header | writers | site histories | notices | spare page | heap | pool | units | more heap
  *
- * The file is sparse: whoever first needs a page commits it. Any process of the family and any
+ * The file is sparse: whoever first needs a page commits it. Any process of the run and any
  * command may store anything here, so each side checks what it reads.
  */
 #ifndef WAKE_FORMAT_LAYOUT_H
@@ -196,8 +196,6 @@ struct wake_header_extra { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* Rules. Both times are on the boot clock. */
     _Atomic uint64_t rules_expired; /* rules with a deadline up to this one have ended */
     _Atomic uint64_t rules_change_began;
-
-    /* Outputs. */
 
     /* The recorder. */
     _Atomic uint64_t announce_name; /* the end of its folder's name, as text: see recorder.h */

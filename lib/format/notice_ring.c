@@ -39,7 +39,7 @@ void wake_notice_add(struct wake_image *image, enum wake_stored_notice_kind kind
         wake_image_at(image, notice_offset(image, count + 1), sizeof *stored);
     struct wake_instant now = wake_clock_now(image);
     stored->serial = 0;
-    /* Pairs with wake_notice_read; without it the new text could pass for the old note's. */
+    /* Pairs with wake_notice_read; without it the new text could pass for the old notice's. */
     atomic_thread_fence(memory_order_release);
     stored->counter = now.counter;
     stored->ns = now.ns;

@@ -1,4 +1,4 @@
-/* The ring of notes: changed rules and fatal signals. Lock-free, and safe in signal handlers. */
+/* The ring of notices: changed rules and fatal signals. Lock-free, and safe in signal handlers. */
 #ifndef WAKE_FORMAT_NOTICE_RING_H
 #define WAKE_FORMAT_NOTICE_RING_H
 
@@ -8,7 +8,7 @@
 void wake_notice_add(struct wake_image *image, enum wake_stored_notice_kind kind, int signal,
                      const char *prefix, const char *text);
 
-/* Copies the note with this serial number; false if it is unfinished or has been overwritten. */
+/* Copies the notice with this serial number; false if it is unfinished or has been overwritten. */
 bool wake_notice_read(struct wake_image *image, uint64_t serial, struct wake_stored_notice *stored);
 
 #endif

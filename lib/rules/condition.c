@@ -113,19 +113,19 @@ static bool an_argument_meets(const struct wake_condition *condition, const stru
 bool wake_condition_holds(const struct wake_condition *condition, const struct wake_entry *call)
 {
     struct wake_tag_item tag;
-    switch (condition->subject) {
-    case WAKE_SUBJECT_TAG:
+    switch (condition->left) {
+    case WAKE_LEFT_TAG:
         return wake_find_tag(call->tags, condition->key.start, wake_span_length(condition->key),
                              &tag) &&
                tag_meets(condition, &tag);
-    case WAKE_SUBJECT_THREAD:
+    case WAKE_LEFT_THREAD:
         return name_meets(condition, wake_thread_name(call->tags));
-    case WAKE_SUBJECT_PID:
+    case WAKE_LEFT_PID:
         return id_meets(condition, call->pid);
-    case WAKE_SUBJECT_TID:
+    case WAKE_LEFT_TID:
         return id_meets(condition, call->tid);
-    case WAKE_SUBJECT_ARGUMENT:
-    case WAKE_SUBJECT_ANY:
+    case WAKE_LEFT_ARGUMENT:
+    case WAKE_LEFT_ANY:
         return an_argument_meets(condition, call);
     default:
         return false;

@@ -8,14 +8,15 @@
 #include "lib/printf/line.h"
 #include "lib/rules/words.h"
 
-enum wake_subject {
-    WAKE_SUBJECT_NONE, /* of a stored condition that is damaged: it never holds */
-    WAKE_SUBJECT_TAG,
-    WAKE_SUBJECT_THREAD,
-    WAKE_SUBJECT_PID,
-    WAKE_SUBJECT_TID,
-    WAKE_SUBJECT_ARGUMENT,
-    WAKE_SUBJECT_ANY,
+/* What a condition tests. */
+enum wake_left_side {
+    WAKE_LEFT_NONE, /* of a stored condition that is damaged: it never holds */
+    WAKE_LEFT_TAG,
+    WAKE_LEFT_THREAD,
+    WAKE_LEFT_PID,
+    WAKE_LEFT_TID,
+    WAKE_LEFT_ARGUMENT,
+    WAKE_LEFT_ANY,
 };
 
 /* The outcomes of a comparison that it accepts. */
@@ -36,7 +37,7 @@ struct wake_number {
 
 /* Its spans lie in the text that it was parsed from. */
 struct wake_condition {
-    enum wake_subject subject;
+    enum wake_left_side left;
     unsigned relation;
     unsigned argument; /* from 1 */
     struct wake_span key, text;
@@ -56,7 +57,7 @@ bool wake_next_condition(struct wake_span *rest, struct wake_condition *conditio
 
 static inline bool wake_condition_needs_arguments(const struct wake_condition *condition)
 {
-    return condition->subject >= WAKE_SUBJECT_ARGUMENT;
+    return condition->left >= WAKE_LEFT_ARGUMENT;
 }
 
 /* Reads the site and the payload of `call` only if the condition needs arguments. */

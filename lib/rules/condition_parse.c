@@ -76,8 +76,8 @@ static bool names_argument(struct wake_span key, uint64_t *number)
            wake_span_to_integer((struct wake_span){key.start + 3, key.end}, number);
 }
 
-static bool take_condition_subject(struct wake_span *rest, struct wake_condition *condition,
-                                   struct wake_condition_fault *fault)
+static bool take_condition_left(struct wake_span *rest, struct wake_condition *condition,
+                                struct wake_condition_fault *fault)
 {
     struct wake_span word = wake_plain_word_at(*rest), key = {word.start, word.start};
     while (key.end < word.end && !is_relation_char(*key.end))
@@ -89,16 +89,16 @@ static bool take_condition_subject(struct wake_span *rest, struct wake_condition
         return refuse_condition(fault, "nothing to test in", word,
                                 "start with arg1, any, pid, tid, thread or a tag's key");
     if (names_argument(key, &argument)) {
-        condition->subject = WAKE_SUBJECT_ARGUMENT;
+        condition->left = WAKE_LEFT_ARGUMENT;
         condition->argument = (unsigned)argument;
         return (argument >= 1 && argument <= CONDITION_ARGUMENT_MAX) ||
                refuse_condition(fault, "no such argument as", key, "the first one is arg1");
     }
-    condition->subject = wake_span_is(key, "any")      ? WAKE_SUBJECT_ANY
-                         : wake_span_is(key, "pid")    ? WAKE_SUBJECT_PID
-                         : wake_span_is(key, "tid")    ? WAKE_SUBJECT_TID
-                         : wake_span_is(key, "thread") ? WAKE_SUBJECT_THREAD
-                                                       : WAKE_SUBJECT_TAG;
+    condition->left = wake_span_is(key, "any")      ? WAKE_LEFT_ANY
+                      : wake_span_is(key, "pid")    ? WAKE_LEFT_PID
+                      : wake_span_is(key, "tid")    ? WAKE_LEFT_TID
+                      : wake_span_is(key, "thread") ? WAKE_LEFT_THREAD
+                                                    : WAKE_LEFT_TAG;
     return wake_span_length(key) <= WAKE_TAG_KEY_MAX ||
            refuse_condition(fault, "too long a key", key, "a tag's key has up to 32 bytes");
 }
@@ -134,9 +134,9 @@ static bool check_condition(const struct wake_condition *condition, struct wake_
     bool is_bits = condition->relation == WAKE_IF_COMMON_BIT;
     bool is_equality =
         condition->relation == WAKE_IF_EQUAL || (condition->relation & WAKE_IF_UNORDERED);
-    bool is_id = condition->subject == WAKE_SUBJECT_PID || condition->subject == WAKE_SUBJECT_TID;
+    bool is_id = condition->left == WAKE_LEFT_PID || condition->left == WAKE_LEFT_TID;
     bool takes_name = is_equality || (is_bits && wake_condition_needs_arguments(condition));
-    if (condition->subject == WAKE_SUBJECT_THREAD && !is_equality)
+    if (condition->left == WAKE_LEFT_THREAD && !is_equality)
         return refuse_condition(fault, "bad condition", whole, "a thread's name takes == or !=");
     if (!number->is_number && (is_id || !takes_name))
         return refuse_condition(fault, "expected a number at", condition->text,
@@ -175,7 +175,7 @@ bool wake_take_condition(struct wake_span *rest, struct wake_condition *conditio
     *condition = (struct wake_condition){0};
     wake_skip_blanks(rest);
     struct wake_span word = wake_plain_word_at(*rest);
-    if (!take_condition_subject(rest, condition, fault))
+    if (!take_condition_left(rest, condition, fault))
         return false;
     wake_skip_blanks(rest);
     if (rest->start < rest->end && is_relation_char(*rest->start))

@@ -37,9 +37,9 @@ enum {
 struct user {
     uid_t id;
     gid_t group;
-    pid_t follower;              /* 0 for none */
-    struct suspicion *suspicion; /* while it has one */
-    uint64_t culprit, not_before_ms, tidied_ms;
+    pid_t follower;                /* 0 for none */
+    struct crash_hint *crash_hint; /* while it has one */
+    uint64_t bad_trace, not_before_ms, tidied_ms;
     bool has_traces;
 };
 
@@ -115,32 +115,32 @@ static int run_follower(const struct collector *collector, const struct user *us
     close(collector->folder);
     for (size_t i = 0; i < collector->count; i++)
         if (collector->users[i].follower)
-            munmap(collector->users[i].suspicion, sizeof *user->suspicion);
+            munmap(collector->users[i].crash_hint, sizeof *user->crash_hint);
     /* It leaves the terminal, whose Ctrl-C would be a second signal beside the collector's. */
     setsid();
     if ((!is_own && !enter_folder_of(user->id)) || !become_user(user->id, user->group, parent)) {
         report(STATUS_REFUSED, "cannot collect for user %u: %s", user->id, strerror(errno));
         return EXIT_RECORDER_FAILED;
     }
-    return follow_user(&options, user->suspicion, is_own);
+    return follow_user(&options, user->crash_hint, is_own);
 }
 
 static void start_follower(struct collector *collector, struct user *user, uint64_t now)
 {
     pid_t parent = getpid();
     user->not_before_ms = now + RETRY_MS;
-    user->suspicion = mmap(NULL, sizeof *user->suspicion, PROT_READ | PROT_WRITE,
-                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    user->crash_hint = mmap(NULL, sizeof *user->crash_hint, PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t pid = -1;
-    if (user->suspicion != MAP_FAILED) {
-        user->suspicion->culprit = user->culprit;
+    if (user->crash_hint != MAP_FAILED) {
+        user->crash_hint->bad_trace = user->bad_trace;
         pid = fork();
     }
     if (pid == 0)
         _exit(run_follower(collector, user, parent));
     if (pid < 0) {
         report(STATUS_REFUSED, "cannot collect for user %u: %s", user->id, strerror(errno));
-        munmap(user->suspicion, sizeof *user->suspicion);
+        munmap(user->crash_hint, sizeof *user->crash_hint);
         return;
     }
     user->follower = pid;
@@ -152,11 +152,11 @@ static void note_end(struct collector *collector, struct user *user, int status)
     bool was_killed =
         WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM);
     bool has_failed = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_RECORDER_FAILED;
-    user->culprit = status && !was_killed ? user->suspicion->reading : 0;
-    if (user->culprit || was_killed || (!status && !user->has_traces))
+    user->bad_trace = status && !was_killed ? user->crash_hint->reading : 0;
+    if (user->bad_trace || was_killed || (!status && !user->has_traces))
         user->not_before_ms = 0;
     user->tidied_ms = status ? 0 : user->tidied_ms;
-    munmap(user->suspicion, sizeof *user->suspicion);
+    munmap(user->crash_hint, sizeof *user->crash_hint);
     user->follower = 0;
     collector->failed |= has_failed;
     collector->must_stop |= has_failed && user == collector->users;

@@ -138,7 +138,7 @@ static void take_the_rest(struct follower *follower)
 }
 
 /* A trace that came and was pruned meanwhile has left no sign. */
-static void tell_of_absence(struct follower *follower)
+static void tell_of_downtime(struct follower *follower)
 {
     WAKE_SCOPED_BUFFER since = {0};
     wake_render_time(&since, follower->places.saved_ns);
@@ -160,9 +160,9 @@ static void describe_host(struct archive_writer *writer)
                                                   .start_ns = wake_wall_ns()});
 }
 
-int follow_user(const struct archive_options *options, struct suspicion *suspicion, bool stays)
+int follow_user(const struct archive_options *options, struct crash_hint *crash_hint, bool stays)
 {
-    struct follower follower = {.suspicion = suspicion, .has_folder = true};
+    struct follower follower = {.crash_hint = crash_hint, .has_folder = true};
     /* The follower of a killed collector may still be finishing. */
     int lock = private_open(".lock", O_RDWR | O_CREAT | O_NONBLOCK);
     if (lock >= 0)
@@ -178,7 +178,7 @@ int follow_user(const struct archive_options *options, struct suspicion *suspici
     limit_memory();
     renew_watchdog();
     follower_look(&follower);
-    tell_of_absence(&follower);
+    tell_of_downtime(&follower);
     follower_save(&follower);
 
     follow(&follower, stays);

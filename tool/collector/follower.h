@@ -8,9 +8,9 @@
 #define COLLECTED_NAME "all.wakez"
 
 /* Shared with the supervisor, so that a file which ends one follower is left out by the next. */
-struct suspicion {
+struct crash_hint {
     volatile uint64_t reading; /* the id of the trace at hand, or 0 */
-    uint64_t culprit;
+    uint64_t bad_trace;        /* the one that the last follower died of, or 0 */
 };
 
 struct followed {
@@ -27,7 +27,7 @@ struct followed {
 struct follower {
     struct archive_writer *writer;
     struct trace_places places;
-    struct suspicion *suspicion;
+    struct crash_hint *crash_hint;
     struct followed *traces;
     size_t count, capacity;
     size_t behind; /* traces that had more to give in the last pass */
@@ -44,7 +44,7 @@ struct follower {
 };
 
 /* Runs in the folder of the archive, until a signal comes. Returns the exit status. */
-int follow_user(const struct archive_options *options, struct suspicion *suspicion, bool stays);
+int follow_user(const struct archive_options *options, struct crash_hint *crash_hint, bool stays);
 
 /* follower.c */
 __attribute__((format(printf, 2, 3))) void follower_note(struct follower *follower,

@@ -47,7 +47,7 @@ static struct trace_place *admit(struct follower *follower, const char *path, in
     if (!place)
         place = trace_places_add(&follower->places, identity->id, identity->pid, identity->name);
     place->is_present = true;
-    if (!place->is_done && place->id && place->id == follower->suspicion->culprit) {
+    if (!place->is_done && place->id && place->id == follower->crash_hint->bad_trace) {
         follower_note(follower,
                       "the trace of %s (pid %u) could not be read, and the rest is left out",
                       place->name, place->pid);
@@ -112,14 +112,14 @@ static void look_for_unnamed(struct follower *follower)
 {
     for (size_t i = 0; i < follower->count; i++) {
         struct followed *followed = &follower->traces[i];
-        follower->suspicion->reading = followed->place->id;
+        follower->crash_hint->reading = followed->place->id;
         const struct wake_header_extra *extra = trace_extra(followed->trace);
         bool has_more = followed->parted_children != extra->parted_children;
         followed->parted_children = extra->parted_children;
         if (has_more && extra->has_unnamed_children)
             unnamed_traces_each(extra->run_id, admit_unnamed, follower);
     }
-    follower->suspicion->reading = 0;
+    follower->crash_hint->reading = 0;
 }
 
 static void forget_absent(struct follower *follower)

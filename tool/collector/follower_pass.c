@@ -20,11 +20,11 @@ void follower_open_trace(struct follower *follower, struct trace_place *place, c
                          int fd)
 {
     struct target *trace = NULL;
-    follower->suspicion->reading = place->id;
+    follower->crash_hint->reading = place->id;
     if (trace_open_to_look(path, fd, &trace) != STATUS_DONE) {
         follower_note(follower, "the trace of %s (pid %u) cannot be read", place->name, place->pid);
         place_finish(place);
-        follower->suspicion->reading = 0;
+        follower->crash_hint->reading = 0;
         return;
     }
     trace->kind->start(trace, &(struct reading){.follow = true, .counts_streams = true});
@@ -41,7 +41,7 @@ void follower_open_trace(struct follower *follower, struct trace_place *place, c
                    .first_stream = first_stream_of(place)},
         .horizon = UINT64_MAX,
     };
-    follower->suspicion->reading = 0;
+    follower->crash_hint->reading = 0;
 }
 
 static void notice_children(struct follower *follower, const struct followed *followed)
@@ -175,7 +175,7 @@ static void retire_ended(struct follower *follower)
             follower->traces[kept++] = *followed;
             continue;
         }
-        follower->suspicion->reading = followed->place->id;
+        follower->crash_hint->reading = followed->place->id;
         if (followed->trace->damaged)
             follower_note(follower,
                           "the trace of %s (pid %u) was damaged, so records may be missing",
@@ -205,7 +205,7 @@ size_t follower_pass(struct follower *follower, bool all)
     uint64_t horizon = UINT64_MAX, now = monotonic_ms();
     follower->behind = 0;
     for (size_t i = 0; i < follower->count; i++) {
-        follower->suspicion->reading = first[i].place->id;
+        follower->crash_hint->reading = first[i].place->id;
         if (batch_is_empty(&first[i].batch) && (may_have_news(follower, &first[i], now) || all)) {
             size_t bytes = collect(follower, &first[i], wanted, now);
             most = bytes > most ? bytes : most;
@@ -215,12 +215,12 @@ size_t follower_pass(struct follower *follower, bool all)
     }
     archive_hurry(follower->writer, follower->behind != 0);
     for (size_t i = 0; i < follower->count; i++) {
-        follower->suspicion->reading = first[i].place->id;
+        follower->crash_hint->reading = first[i].place->id;
         if (!batch_is_empty(&first[i].batch) || first[i].batch.words || !first[i].is_described)
             store(follower, &first[i], horizon);
     }
     retire_ended(follower);
-    follower->suspicion->reading = 0;
+    follower->crash_hint->reading = 0;
     return most;
 }
 

@@ -80,7 +80,7 @@ struct binary binary_examine(const char *path, const struct build_id *wanted)
     return binary;
 }
 
-struct file_hunt {
+struct file_search {
     const struct snapshot_object *object;
     bool wants_dwarf;
     struct binary best;
@@ -89,17 +89,17 @@ struct file_hunt {
 enum { RANK_ENOUGH = 4 };
 
 /* Short of a file that serves, the best is the one that explains most. */
-static int rank_of(const struct file_hunt *hunt, const struct binary *binary)
+static int rank_of(const struct file_search *search, const struct binary *binary)
 {
     if (!binary_is_usable(binary))
         return binary->verdict == BINARY_MISSING ? binary->error != 0 : 2;
-    if (hunt->wants_dwarf)
+    if (search->wants_dwarf)
         return binary->has_dwarf ? RANK_ENOUGH : 0;
     return binary->has_code ? RANK_ENOUGH : 3;
 }
 
 /* A file that was not `meant` for this object counts only if its build id fits. */
-__attribute__((format(printf, 3, 4))) static void consider(struct file_hunt *hunt, bool meant,
+__attribute__((format(printf, 3, 4))) static void consider(struct file_search *search, bool meant,
                                                            const char *format, ...)
 {
     char path[PATH_MAX];
@@ -107,26 +107,26 @@ __attribute__((format(printf, 3, 4))) static void consider(struct file_hunt *hun
     va_start(arguments, format);
     int length = vsnprintf(path, sizeof path, format, arguments);
     va_end(arguments);
-    if (length >= PATH_MAX || rank_of(hunt, &hunt->best) == RANK_ENOUGH)
+    if (length >= PATH_MAX || rank_of(search, &search->best) == RANK_ENOUGH)
         return;
-    struct binary binary = binary_examine(path, &hunt->object->build_id);
+    struct binary binary = binary_examine(path, &search->object->build_id);
     bool fits =
-        binary.build_id.length && build_ids_equal(&binary.build_id, &hunt->object->build_id);
-    if ((meant || fits) && rank_of(hunt, &binary) > rank_of(hunt, &hunt->best)) {
-        binary_free(&hunt->best);
-        hunt->best = binary;
+        binary.build_id.length && build_ids_equal(&binary.build_id, &search->object->build_id);
+    if ((meant || fits) && rank_of(search, &binary) > rank_of(search, &search->best)) {
+        binary_free(&search->best);
+        search->best = binary;
     } else {
         binary_free(&binary);
     }
 }
 
-static void consider_by_build_id(struct file_hunt *hunt, const char *folder, const char *suffix)
+static void consider_by_build_id(struct file_search *search, const char *folder, const char *suffix)
 {
     char id[2 * BUILD_ID_MAX + 1];
-    if (!*build_id_text(&hunt->object->build_id, id))
+    if (!*build_id_text(&search->object->build_id, id))
         return;
-    consider(hunt, true, "%s/.build-id/%.2s/%s%s", folder, id, id + 2, suffix);
-    consider(hunt, true, "%s/usr/lib/debug/.build-id/%.2s/%s%s", folder, id, id + 2, suffix);
+    consider(search, true, "%s/.build-id/%.2s/%s%s", folder, id, id + 2, suffix);
+    consider(search, true, "%s/usr/lib/debug/.build-id/%.2s/%s%s", folder, id, id + 2, suffix);
 }
 
 void binary_scan_folder(const char *folder, bool (*visit)(void *context, const char *path),
@@ -149,56 +149,56 @@ void binary_scan_folder(const char *folder, bool (*visit)(void *context, const c
 
 static bool consider_found(void *context, const char *path)
 {
-    struct file_hunt *hunt = context;
-    consider(hunt, false, "%s", path);
-    return rank_of(hunt, &hunt->best) == RANK_ENOUGH;
+    struct file_search *search = context;
+    consider(search, false, "%s", path);
+    return rank_of(search, &search->best) == RANK_ENOUGH;
 }
 
-static void scan_folder(struct file_hunt *hunt, const char *folder)
+static void scan_folder(struct file_search *search, const char *folder)
 {
-    if (hunt->object->build_id.length && rank_of(hunt, &hunt->best) < RANK_ENOUGH)
-        binary_scan_folder(folder, consider_found, hunt);
+    if (search->object->build_id.length && rank_of(search, &search->best) < RANK_ENOUGH)
+        binary_scan_folder(folder, consider_found, search);
 }
 
 struct binary binary_find(const struct snapshot_object *object, const char *elsewhere)
 {
-    struct file_hunt hunt = {.object = object};
+    struct file_search search = {.object = object};
     if (elsewhere) {
-        consider(&hunt, object->is_executable, "%s", elsewhere);
-        consider(&hunt, true, "%s/%s", elsewhere, object->path);
-        consider(&hunt, true, "%s/%s", elsewhere, wake_base_name(object->path));
+        consider(&search, object->is_executable, "%s", elsewhere);
+        consider(&search, true, "%s/%s", elsewhere, object->path);
+        consider(&search, true, "%s/%s", elsewhere, wake_base_name(object->path));
     }
     if (object->live_path)
-        consider(&hunt, !object->deleted, "%s", object->live_path);
+        consider(&search, !object->deleted, "%s", object->live_path);
     if (!object->deleted || object->build_id.length)
-        consider(&hunt, true, "%s", object->path);
+        consider(&search, true, "%s", object->path);
     if (elsewhere) {
-        consider_by_build_id(&hunt, elsewhere, "");
-        consider_by_build_id(&hunt, elsewhere, ".debug");
-        scan_folder(&hunt, elsewhere);
+        consider_by_build_id(&search, elsewhere, "");
+        consider_by_build_id(&search, elsewhere, ".debug");
+        scan_folder(&search, elsewhere);
     }
-    return hunt.best;
+    return search.best;
 }
 
 struct binary binary_find_debug(const struct snapshot_object *object, const char *link,
                                 const char *elsewhere)
 {
-    struct file_hunt hunt = {.object = object, .wants_dwarf = true};
+    struct file_search search = {.object = object, .wants_dwarf = true};
     const char *path = object->path;
     int folder = (int)(wake_base_name(path) - path);
-    consider(&hunt, object->is_executable && !object->build_id.length, "%s", elsewhere);
-    consider_by_build_id(&hunt, elsewhere, ".debug");
-    consider(&hunt, true, "%s/%s.debug", elsewhere, path + folder);
-    consider(&hunt, true, "%s/usr/lib/debug/%s.debug", elsewhere, path);
-    consider(&hunt, true, "%s/usr/lib/debug/%s", elsewhere, path);
+    consider(&search, object->is_executable && !object->build_id.length, "%s", elsewhere);
+    consider_by_build_id(&search, elsewhere, ".debug");
+    consider(&search, true, "%s/%s.debug", elsewhere, path + folder);
+    consider(&search, true, "%s/usr/lib/debug/%s.debug", elsewhere, path);
+    consider(&search, true, "%s/usr/lib/debug/%s", elsewhere, path);
     if (link) {
-        consider(&hunt, true, "%s/%s", elsewhere, link);
-        consider(&hunt, true, "%s/%.*s%s", elsewhere, folder, path, link);
-        consider(&hunt, true, "%s/%.*s.debug/%s", elsewhere, folder, path, link);
-        consider(&hunt, true, "%s/usr/lib/debug/%.*s%s", elsewhere, folder, path, link);
+        consider(&search, true, "%s/%s", elsewhere, link);
+        consider(&search, true, "%s/%.*s%s", elsewhere, folder, path, link);
+        consider(&search, true, "%s/%.*s.debug/%s", elsewhere, folder, path, link);
+        consider(&search, true, "%s/usr/lib/debug/%.*s%s", elsewhere, folder, path, link);
     }
-    scan_folder(&hunt, elsewhere);
-    return hunt.best;
+    scan_folder(&search, elsewhere);
+    return search.best;
 }
 
 void binary_free(struct binary *binary)

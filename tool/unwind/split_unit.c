@@ -16,7 +16,7 @@
 #include "tool/unwind/package.h"
 #include "tool/unwind/sections.h"
 
-struct unit_hunt {
+struct unit_search {
     Dwarf_Die *skeleton;
     Dwarf_Half version;
     uint64_t id;
@@ -48,15 +48,15 @@ static void put_fixed(struct wake_buffer *out, uint64_t number, size_t size)
     put_bytes(out, &number, size);
 }
 
-static void put_unit_head(struct wake_buffer *info, const struct unit_hunt *hunt)
+static void put_unit_head(struct wake_buffer *info, const struct unit_search *search)
 {
     put_fixed(info, 0, 4); /* its length */
-    put_fixed(info, hunt->version, 2);
-    if (hunt->version >= 5) {
+    put_fixed(info, search->version, 2);
+    if (search->version >= 5) {
         put_fixed(info, DW_UT_skeleton, 1);
         put_fixed(info, sizeof(uint64_t), 1);
         put_fixed(info, 0, 4); /* the offset of its abbreviations */
-        put_fixed(info, hunt->id, 8);
+        put_fixed(info, search->id, 8);
     } else {
         put_fixed(info, 0, 4);
         put_fixed(info, sizeof(uint64_t), 1);
@@ -64,15 +64,15 @@ static void put_unit_head(struct wake_buffer *info, const struct unit_hunt *hunt
 }
 
 static void put_stand_in(struct wake_buffer *info, struct wake_buffer *abbreviations,
-                         const struct unit_hunt *hunt, const char *path)
+                         const struct unit_search *search, const char *path)
 {
-    Dwarf_Die *real = hunt->skeleton;
+    Dwarf_Die *real = search->skeleton;
     Dwarf_Addr base = 0;
     dwarf_lowpc(real, &base);
     const struct {
         uint64_t name, form, value, size;
     } attributes[] = {
-        {DW_AT_GNU_dwo_id, DW_FORM_data8, hunt->id, 8},
+        {DW_AT_GNU_dwo_id, DW_FORM_data8, search->id, 8},
         {DW_AT_low_pc, DW_FORM_addr, base, 8},
         {DW_AT_GNU_addr_base, DW_FORM_sec_offset,
          number_of(real, DW_AT_addr_base, DW_AT_GNU_addr_base), 4},
@@ -80,10 +80,10 @@ static void put_stand_in(struct wake_buffer *info, struct wake_buffer *abbreviat
          number_of(real, DW_AT_rnglists_base, DW_AT_GNU_ranges_base), 4},
         {DW_AT_GNU_dwo_name, DW_FORM_string, 0, 0},
     };
-    put_unit_head(info, hunt);
+    put_unit_head(info, search);
     put_number(info, 1);
     put_number(abbreviations, 1);
-    put_number(abbreviations, hunt->version >= 5 ? DW_TAG_skeleton_unit : DW_TAG_compile_unit);
+    put_number(abbreviations, search->version >= 5 ? DW_TAG_skeleton_unit : DW_TAG_compile_unit);
     put_number(abbreviations, DW_CHILDREN_no);
     for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++) {
         put_number(abbreviations, attributes[i].name);
@@ -97,12 +97,12 @@ static void put_stand_in(struct wake_buffer *info, struct wake_buffer *abbreviat
 }
 
 /* libdw checks the id. */
-static bool link_through_stand_in(const struct unit_hunt *hunt, const char *path)
+static bool link_through_stand_in(const struct unit_search *search, const char *path)
 {
     WAKE_SCOPED_BUFFER info = {0};
     WAKE_SCOPED_BUFFER abbreviations = {0};
-    put_stand_in(&info, &abbreviations, hunt, path);
-    Elf *program = dwarf_getelf(dwarf_cu_getdwarf(hunt->skeleton->cu));
+    put_stand_in(&info, &abbreviations, search, path);
+    Elf *program = dwarf_getelf(dwarf_cu_getdwarf(search->skeleton->cu));
     const struct named_section sections[] = {
         {".debug_info", {.next = (const uint8_t *)info.data, .left = info.length}},
         {".debug_abbrev",
@@ -113,7 +113,7 @@ static bool link_through_stand_in(const struct unit_hunt *hunt, const char *path
     int fd = sections_make_file(sections, sizeof sections / sizeof *sections);
     if (fd < 0)
         return false;
-    struct split_unit *split = hunt->found;
+    struct split_unit *split = search->found;
     Dwarf_CU *unit = NULL;
     split->stand_in = dwarf_begin(fd, DWARF_C_READ);
     dwarf_get_units(split->stand_in, NULL, &unit, NULL, NULL, NULL, &split->die);
@@ -132,25 +132,25 @@ static bool is_package(const char *path)
 
 static bool try_file(void *context, const char *path)
 {
-    const struct unit_hunt *hunt = context;
+    const struct unit_search *search = context;
     char whole[PATH_MAX];
     struct stat status;
     bool may_fit =
-        is_package(path) || strcmp(wake_base_name(path), wake_base_name(hunt->name)) == 0;
+        is_package(path) || strcmp(wake_base_name(path), wake_base_name(search->name)) == 0;
     if (!may_fit || !realpath(path, whole) || stat(whole, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     if (!is_package(path))
-        return link_through_stand_in(hunt, whole);
-    int fd = package_extract(whole, hunt->id);
+        return link_through_stand_in(search, whole);
+    int fd = package_extract(whole, search->id);
     if (fd < 0)
         return false;
     snprintf(whole, sizeof whole, "/proc/self/fd/%d", fd);
-    bool found = link_through_stand_in(hunt, whole);
+    bool found = link_through_stand_in(search, whole);
     close(fd);
     return found;
 }
 
-__attribute__((format(printf, 2, 3))) static void try_path(struct unit_hunt *hunt,
+__attribute__((format(printf, 2, 3))) static void try_path(struct unit_search *search,
                                                            const char *format, ...)
 {
     char path[PATH_MAX];
@@ -158,35 +158,36 @@ __attribute__((format(printf, 2, 3))) static void try_path(struct unit_hunt *hun
     va_start(arguments, format);
     int length = vsnprintf(path, sizeof path, format, arguments);
     va_end(arguments);
-    if (length < PATH_MAX && !hunt->found->die.addr)
-        try_file(hunt, path);
+    if (length < PATH_MAX && !search->found->die.addr)
+        try_file(search, path);
 }
 
-static void search_elsewhere(struct unit_hunt *hunt, const char *elsewhere, const char *program)
+static void search_elsewhere(struct unit_search *search, const char *elsewhere, const char *program)
 {
     Dwarf_Attribute room;
-    const char *built_in = dwarf_formstring(dwarf_attr(hunt->skeleton, DW_AT_comp_dir, &room));
-    try_path(hunt, "%s/%s", elsewhere, hunt->name);
-    try_path(hunt, "%s/%s/%s", elsewhere, built_in ? built_in : "", hunt->name);
-    try_path(hunt, "%s/usr/lib/debug/%s.dwp", elsewhere, program);
-    if (!hunt->found->die.addr)
-        binary_scan_folder(elsewhere, try_file, hunt);
+    const char *built_in = dwarf_formstring(dwarf_attr(search->skeleton, DW_AT_comp_dir, &room));
+    try_path(search, "%s/%s", elsewhere, search->name);
+    try_path(search, "%s/%s/%s", elsewhere, built_in ? built_in : "", search->name);
+    try_path(search, "%s/usr/lib/debug/%s.dwp", elsewhere, program);
+    if (!search->found->die.addr)
+        binary_scan_folder(elsewhere, try_file, search);
 }
 
 bool split_unit_open(struct split_unit *split, const struct module *module, Dwarf_Die *skeleton)
 {
-    struct unit_hunt hunt = {
+    struct unit_search search = {
         .skeleton = skeleton, .name = split_unit_name(skeleton), .found = split};
     const char *program = module->object.path;
     const char *file = NULL;
-    dwarf_cu_info(skeleton->cu, &hunt.version, NULL, NULL, &split->die, &hunt.id, NULL, NULL);
+    dwarf_cu_info(skeleton->cu, &search.version, NULL, NULL, &split->die, &search.id, NULL, NULL);
     dwfl_module_info(module->handle, NULL, NULL, NULL, NULL, NULL, &file, NULL);
     file = file ? file : program;
-    try_path(&hunt, "%s.dwp", file);
-    try_path(&hunt, "%.*s%s", (int)(wake_base_name(file) - file), file, wake_base_name(hunt.name));
-    try_path(&hunt, "/usr/lib/debug/%s.dwp", program);
+    try_path(&search, "%s.dwp", file);
+    try_path(&search, "%.*s%s", (int)(wake_base_name(file) - file), file,
+             wake_base_name(search.name));
+    try_path(&search, "/usr/lib/debug/%s.dwp", program);
     if (module->all->search.elsewhere)
-        search_elsewhere(&hunt, module->all->search.elsewhere, program);
+        search_elsewhere(&search, module->all->search.elsewhere, program);
     return split->die.addr;
 }
 

@@ -65,7 +65,7 @@ static void add_step_conditions(struct wake_decisions *table, struct wake_rule_s
     for (struct wake_condition condition; wake_next_condition(&rest, &condition);) {
         if (wake_condition_needs_arguments(&condition) == on_arguments)
             step->conditions[step->count++] = condition;
-        if (condition.subject == WAKE_SUBJECT_THREAD)
+        if (condition.left == WAKE_LEFT_THREAD)
             table->tests_thread_name = true;
     }
 }

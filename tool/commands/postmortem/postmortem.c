@@ -27,7 +27,7 @@ static enum status examine(struct target *const *run, size_t count, enum run_sta
     } else {
         print_head(&postmortem);
         print_threads(&postmortem);
-        print_advice(&postmortem);
+        print_next_steps(&postmortem);
     }
     if (count == 0 && postmortem.count == 0)
         status = STATUS_NO_MATCH;

@@ -1,4 +1,4 @@
-/* The report as text: a head about the run, then its threads, then advice. */
+/* The report as text: a head about the run, then its threads, then what to try next. */
 #ifndef WAKE_TOOL_COMMANDS_POSTMORTEM_PRINT_H
 #define WAKE_TOOL_COMMANDS_POSTMORTEM_PRINT_H
 
@@ -6,7 +6,7 @@
 
 void print_head(const struct postmortem *postmortem);
 void print_threads(const struct postmortem *postmortem);
-void print_advice(const struct postmortem *postmortem);
+void print_next_steps(const struct postmortem *postmortem);
 
 /* The same as one line of JSON. */
 void print_json(const struct postmortem *postmortem);

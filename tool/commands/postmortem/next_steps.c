@@ -8,14 +8,14 @@
 #include "tool/sources/trace/trace.h"
 #include "tool/unwind/fault.h"
 
-static void advise_on_files(const struct postmortem *postmortem)
+static void suggest_binary(const struct postmortem *postmortem)
 {
     const struct binary_search *search = &postmortem->settings->search;
     if (postmortem->stacks.lacks_file && !search->elsewhere)
         puts("\nFor the missing names and lines, give the files that ran: --binary PATH.");
 }
 
-static void advise_without_stack(const struct postmortem *postmortem)
+static void explain_missing_stack(const struct postmortem *postmortem)
 {
     const struct program *program = &postmortem->program;
     bool is_trace = program->run_id != 0 || postmortem->targets[0]->kind == &trace_kind;
@@ -38,17 +38,17 @@ static void advise_without_stack(const struct postmortem *postmortem)
         puts("Only its parent learns of a SIGKILL: `wakelog record -- PROGRAM` notes it.");
 }
 
-void print_advice(const struct postmortem *postmortem)
+void print_next_steps(const struct postmortem *postmortem)
 {
     const struct program *program = &postmortem->program;
-    advise_on_files(postmortem);
+    suggest_binary(postmortem);
     if (postmortem->is_core || postmortem->settings->live_pid || program->state == STATE_EXITED ||
         ((program->saved_ns || !program->pid) && program->state == STATE_RUNNING))
         return;
     if (program->state == STATE_RUNNING)
         printf("\nFor its stacks, give its pid: wakelog postmortem %" PRIu32 "\n", program->pid);
     else if (postmortem->stacks.count == 0 && program->state == STATE_DIED)
-        advise_without_stack(postmortem);
+        explain_missing_stack(postmortem);
     else if (postmortem->stacks.may_dump && program->signal)
         puts("\nIf it left a core, that has the stack of every thread: wakelog postmortem CORE");
     else if (program->signal)
