@@ -123,7 +123,7 @@ static void shift_rule_strings(struct wake_rules *rules, size_t first, size_t sh
     }
 }
 
-int wake_rules_load_more(struct wake_rules *rules, const void *bytes, size_t length)
+int wake_rules_load(struct wake_rules *rules, const void *bytes, size_t length)
 {
     const struct wake_rules before = *rules;
     uint64_t count = 0;
@@ -149,9 +149,8 @@ int wake_rules_load_more(struct wake_rules *rules, const void *bytes, size_t len
     return wake_rules_commit(rules, &before) ? 0 : -ENOMEM;
 }
 
-bool wake_rules_load(struct wake_rules *rules, const void *bytes, size_t length)
+void wake_rules_clear(struct wake_rules *rules)
 {
     static const struct wake_rules empty;
     wake_rules_roll_back(rules, &empty);
-    return wake_rules_load_more(rules, bytes, length) == 0;
 }

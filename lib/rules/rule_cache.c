@@ -27,11 +27,11 @@ static bool load_new_rules(struct wake_rule_cache *cache, struct wake_image *ima
     uint64_t array[64];
     WAKE_SCOPED_BUFFER parts = WAKE_BUFFER_IN(array);
     if (!wake_rule_store_read(image, &cache->version, &parts))
-        wake_rules_load(&cache->rules, NULL, 0);
+        wake_rules_clear(&cache->rules);
     size_t known = wake_rules_count(&cache->rules);
     for (size_t at = 0; at < parts.length;) {
         const struct wake_rule_part *part = (const void *)(parts.data + at);
-        if (wake_rules_load_more(&cache->rules, part + 1, (size_t)part->length) == -ENOMEM)
+        if (wake_rules_load(&cache->rules, part + 1, (size_t)part->length) == -ENOMEM)
             return false;
         at += sizeof *part + (size_t)wake_round_up(part->length, sizeof(uint64_t));
     }
@@ -96,7 +96,7 @@ bool wake_rule_cache_expire(struct wake_rule_cache *cache, struct wake_image *im
 
 void wake_rule_cache_condense(const struct wake_rule_cache *cache, struct wake_rules *rules)
 {
-    wake_rules_load(rules, NULL, 0);
+    wake_rules_clear(rules);
     bool failed = wake_rules_remember(rules, &cache->rules) < 0;
     wake_rules_expire(rules, cache->rules.expired);
     rules->rules.failed |= failed;

@@ -21,6 +21,8 @@ struct wake_rules {
 
 #define WAKE_SCOPED_RULES __attribute__((cleanup(wake_rules_free))) struct wake_rules
 void wake_rules_free(struct wake_rules *rules);
+/* Empties it, but keeps its memory. */
+void wake_rules_clear(struct wake_rules *rules);
 
 static inline size_t wake_rules_count(const struct wake_rules *rules)
 {
@@ -98,11 +100,11 @@ void wake_rules_reset(struct wake_rules *rules);
 size_t wake_rules_expire(struct wake_rules *rules, uint64_t now);
 
 /*
- * The list as a trace stores it, with no unused strings. Saving appends to `bytes`. Loading
- * replaces the list, trusts nothing, and leaves it empty if it fails.
+ * The list as a trace stores it, with no unused strings. Saving appends to `bytes`. Loading appends
+ * to the list, and trusts nothing. It gives 0, or a negative errno and no change.
  */
 void wake_rules_save(const struct wake_rules *rules, struct wake_buffer *bytes);
-bool wake_rules_load(struct wake_rules *rules, const void *bytes, size_t length);
+int wake_rules_load(struct wake_rules *rules, const void *bytes, size_t length);
 
 enum { WAKE_FLAGS_TEXT_MAX = 8 };
 /* The letters in the kernel's order, or "_" for none. Returns `text`. */

@@ -2,18 +2,14 @@
  * Reads any bytes as an archive. No fuzzer gets past a checksum or far into zstd, so blocks are
  * expanded before they are mutated, and read both as they are and with fresh checksums.
  */
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "tests/fuzz/support.h"
 #include "tool/archive/block.h"
 #include "tool/model/target.h"
 
 enum { EVENTS_MAX = 2000 };
 
 extern const struct target_kind archive_kind;
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 static void touch_crash(void *context, const void *body, size_t size)
@@ -37,9 +33,7 @@ static void read_events(struct target *target, const struct reading *reading)
 
 static void read_archive(const void *bytes, size_t size)
 {
-    int fd = memfd_create("archive", MFD_CLOEXEC);
-    if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
-        abort();
+    int fd = file_of(bytes, size);
     struct target *target = NULL;
     if (archive_kind.open("/proc/self/archive", fd, &target) != STATUS_DONE)
         return;

@@ -1,14 +1,11 @@
 /* Reads the input as a core, plain or compressed, and as a crash block; then unwinds each. */
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "tests/fuzz/support.h"
 #include "tool/sources/core/core.h"
 #include "tool/unwind/resolver.h"
 
 enum { THREADS_MAX = 4 };
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void unwind(const struct process_snapshot *snapshot)
 {
@@ -38,9 +35,7 @@ static void read_core(const uint8_t *data, size_t size)
     struct target *target = NULL;
     struct site_list sites;
     struct event event;
-    int fd = memfd_create("core", MFD_CLOEXEC);
-    if (fd < 0 || pwrite(fd, data, size, 0) != (ssize_t)size)
-        abort();
+    int fd = file_of(data, size);
     if (core_kind.open("core", fd, &target) != STATUS_DONE)
         return;
     core_kind.sites(target, &sites);

@@ -1,27 +1,21 @@
 /* A saved copy of /dev/kmsg, from its bytes to rendered lines; and the tags of listed formats. */
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "lib/format/kernel_tag.h"
+#include "tests/fuzz/support.h"
 #include "tool/model/target.h"
 
 extern const struct target_kind kmsg_kind;
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void read_as_log(const uint8_t *data, size_t size)
 {
     struct target *target = NULL;
-    int fd = memfd_create("kmsg", MFD_CLOEXEC);
-    if (fd < 0 || write(fd, data, size) != (ssize_t)size ||
-        kmsg_kind.open("input", fd, &target) != STATUS_DONE ||
-        kmsg_kind.start(target, &(struct reading){0}) != STATUS_DONE)
-        abort();
+    require(kmsg_kind.open("input", file_of(data, size), &target) == STATUS_DONE);
+    require(kmsg_kind.start(target, &(struct reading){0}) == STATUS_DONE);
 
     WAKE_SCOPED_BUFFER line = {0};
     for (struct event event; kmsg_kind.next(target, &event) == NEXT_EVENT; line.length = 0)
-        if (event_is_record(&event) && !wake_render_line(&line, &event.entry, 0))
-            abort();
+        require(!event_is_record(&event) || wake_render_line(&line, &event.entry, 0));
     kmsg_kind.close(target);
 }
 

@@ -1,15 +1,10 @@
 /* Input: a byte for the site's kind and traits, a format, a zero byte, and a payload. */
 #include <stdlib.h>
 
+#include "tests/fuzz/support.h"
 #include "tool/base/allocate.h"
 #include "tool/commands/show/tree.h"
 #include "tool/export/json.h"
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
 
 /* One record stays one record: no control character, and each further line is indented. */
 static void require_one_record(const struct wake_buffer *line, bool indents)

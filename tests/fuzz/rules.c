@@ -2,22 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/rules/rules.h"
-
-static const struct wake_site_info site = {.file = "src/port.c",
-                                           .func = "up",
-                                           .module = "net",
-                                           .format = "port %d\n",
-                                           .class_name = "LINK",
-                                           .line = 40,
-                                           .level = WAKE_LEVEL_DEBUG,
-                                           .detail = 2,
-                                           .class_bit = 3};
-
-static void require(bool holds)
-{
-    if (!holds)
-        abort();
-}
+#include "tests/fuzz/support.h"
 
 static void check_error(const struct wake_rule_error *error, size_t size)
 {
@@ -42,8 +27,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     require(wake_rules_remember(&kept, &batch) == 0);
     wake_rules_save(&kept, &bytes);
-    require(wake_rules_load(&kept, bytes.data, bytes.length));
-    require(wake_rules_judge(&kept, &site, WAKE_FLAG_RECORD).flags ==
-            wake_rules_judge(&batch, &site, WAKE_FLAG_RECORD).flags);
+    wake_rules_clear(&kept);
+    require(wake_rules_load(&kept, bytes.data, bytes.length) == 0);
+    require(wake_rules_judge(&kept, &sample_site, WAKE_FLAG_RECORD).flags ==
+            wake_rules_judge(&batch, &sample_site, WAKE_FLAG_RECORD).flags);
     return 0;
 }

@@ -1,8 +1,6 @@
 /* Saved control files and binaries: whatever opens must list each site as one harmless line. */
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "tests/fuzz/support.h"
 #include "tool/model/control_line.h"
 #include "tool/model/target.h"
 
@@ -14,17 +12,14 @@ static void list(const struct target_kind *kind, const uint8_t *data, size_t siz
     struct site_list sites;
     if (!kind->recognise(data, size < 4096 ? size : 4096))
         return;
-    int fd = memfd_create("input", 0);
-    if (pwrite(fd, data, size, 0) != (ssize_t)size)
-        abort();
+    int fd = file_of(data, size);
     if (kind->open("input", fd, &target) != STATUS_DONE)
         return;
     kind->sites(target, &sites);
     for (size_t i = 0; i < sites.count; i++) {
         WAKE_SCOPED_BUFFER line = {0};
         control_line_write(&line, &sites.sites[i]->info, sites.sites[i]->flags);
-        if (strcspn(wake_buffer_text(&line), "\n\r\033") != line.length - 1)
-            abort();
+        require(strcspn(wake_buffer_text(&line), "\n\r\033") == line.length - 1);
     }
     kind->close(target);
 }

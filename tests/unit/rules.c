@@ -274,9 +274,11 @@ static void store_and_load(struct wake_rules *rules)
     WAKE_SCOPED_BUFFER bytes = {0};
     wake_rules_save(rules, &bytes);
     assert_true(bytes.length < 8192);
-    if (wake_rules_count(rules))
-        assert_false(wake_rules_load(rules, bytes.data, bytes.length - 1));
-    assert_true(wake_rules_load(rules, bytes.data, bytes.length));
+    bool has_rules = wake_rules_count(rules);
+    wake_rules_clear(rules);
+    if (has_rules)
+        assert_true(wake_rules_load(rules, bytes.data, bytes.length - 1) < 0);
+    assert_int_equal(wake_rules_load(rules, bytes.data, bytes.length), 0);
 }
 
 /* The plain reading of a list, with no index and nothing forgotten. */
