@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/format/windows.h"
+#include "lib/format/image_windows.h"
+#include "lib/format/mapping_turn.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"
 

@@ -18,7 +18,7 @@ enum wake_backing {
     WAKE_BACKING_PRIVATE,
 };
 
-/* A further mapping, of the bytes from `start` to `end`: see windows.h. */
+/* A further mapping, of the bytes from `start` to `end`: see image_windows.h. */
 struct wake_window {
     char *address;
     uint64_t start, end;

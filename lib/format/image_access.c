@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "lib/format/core_view.h"
-#include "lib/format/windows.h"
+#include "lib/format/image_windows.h"
 #include "lib/os/file.h"
 #include "lib/os/memory.h"
 

@@ -1,6 +1,6 @@
 #include "lib/format/pool_parts.h"
 
-#include "lib/format/windows.h"
+#include "lib/format/mapping_turn.h"
 
 /* A core holds the table only as far as it is in use. */
 static uint32_t units_to_map(const struct wake_image *image, uint32_t first, uint32_t count)

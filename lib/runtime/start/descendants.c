@@ -1,7 +1,7 @@
 #include "lib/runtime/start/descendants.h"
 
 #include "lib/format/folder.h"
-#include "lib/format/windows.h"
+#include "lib/format/mapping_turn.h"
 #include "lib/os/file.h"
 #include "lib/os/sandbox.h"
 #include "lib/runtime/prune/trace_file.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/format/core_view.h"
-#include "lib/format/windows.h"
+#include "lib/format/mapping_turn.h"
 #include "lib/os/process.h"
 #include "lib/os/sandbox.h"
 #include "lib/os/thread_end.h"

@@ -1,7 +1,8 @@
 #include "lib/runtime/start/mapping.h"
 
 #include "lib/format/core_view.h"
-#include "lib/format/windows.h"
+#include "lib/format/image_windows.h"
+#include "lib/format/mapping_turn.h"
 #include "lib/os/file.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"

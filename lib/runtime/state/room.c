@@ -1,7 +1,7 @@
 #include "lib/runtime/state/room.h"
 
 #include "lib/format/core_view.h"
-#include "lib/format/windows.h"
+#include "lib/format/mapping_turn.h"
 #include "lib/os/clock.h"
 #include "lib/os/mapping.h"
 #include "lib/os/memory.h"

@@ -11,8 +11,8 @@
 
 #include "lib/format/chunk.h"
 #include "lib/format/folder.h"
+#include "lib/format/image_windows.h"
 #include "lib/format/recorder.h"
-#include "lib/format/windows.h"
 #include "lib/os/file.h"
 #include "tool/base/interrupt.h"
 #include "tool/sources/trace/private.h"
