@@ -9,8 +9,6 @@ setup() {
     export CPATH=$ROOT/include
 }
 
-require() { command -v "$1" >/dev/null || skip "no $1"; }
-
 # records EXPECTED COMPILER ARGUMENT...: builds and runs ./app, and compares its messages.
 records() {
     echo "${*:2}"
@@ -22,7 +20,7 @@ records() {
 
 @test "either syntax of assembly, and every code model" {
     [ "$(uname -m)" = x86_64 ] || skip "these flags are for x86-64"
-    require clang
+    need clang
     printf '%s\n' '#include <wakelog.h>' \
         'int main(int c, char **v) { WAKE_INFO("a %d", c); WAKE_LOG(c + 2, "b%s", *v + 5); }' >app.c
     for compiler in gcc clang; do
@@ -56,7 +54,7 @@ C
 }
 
 @test "a site in a constexpr function runs only at run time" {
-    require clang++
+    need clang++
     cat >app.cc <<'C'
 #include <wakelog.h>
 constexpr int half(int n) { WAKE_INFO("%d", n); WAKE_LOG(n, "%d", WAKE_ENABLED(3)); return n / 2; }
@@ -71,7 +69,7 @@ C
 }
 
 @test "a site in a C++20 module" {
-    require clang++-19
+    need clang++-19
     printf '%s\n' 'module;' '#include <wakelog.h>' 'export module net;' \
         'export inline void ping() { WAKE_SCOPE(); WAKE_INFO("ping %d", 1); }' >net.cppm
     echo 'import net; int main() { ping(); }' >app.cc
@@ -80,7 +78,7 @@ C
 }
 
 @test "CUDA: a site traces on the host, and vanishes on the device" {
-    require nvcc
+    need nvcc
     cat >app.cu <<'C'
 #include <wakelog.h>
 WAKE_ENUM(table, 1);
@@ -136,7 +134,7 @@ C
 }
 
 @test "methods of one name are told apart, and a template stays one site" {
-    require clang++
+    need clang++
     cat >app.cc <<'C'
 #include <wakelog.h>
 namespace net { namespace {
@@ -196,7 +194,7 @@ C
 }
 
 @test "WAKE_DISABLE needs only C11" {
-    require tcc
+    need tcc
     cat >app.c <<'C'
 #include <string.h>
 #include <wakelog.h>

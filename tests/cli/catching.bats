@@ -52,7 +52,7 @@ setup() {
 }
 
 @test "a Rust program keeps its report of an overflow, and the crash is recorded" {
-    command -v rustc >/dev/null || skip "rustc is not installed"
+    need rustc
     ! sanitized || skip "rustc does not link the sanitizer"
     echo 'void hello(void) { WAKE_INFO("hello"); }' |
         "${CC:-cc}" -fPIC -c -I"$ROOT/include" -include wakelog.h -xc - -o part.o

@@ -6,11 +6,6 @@ load record
 
 setup_file() { build_crasher; }
 
-setup() {
-    setup_sandbox
-    APP=$(program recorded)
-}
-
 collect() {
     start wakelog record --all -o out "$@"
     COLLECTOR=$PID

@@ -123,7 +123,7 @@ chooses() {
 }
 
 @test "a set that is killed just before or after its swap has changed all of its sites or none" {
-    command -v gdb >/dev/null || skip "gdb is not installed"
+    need gdb
     start_puppet
     local stop before after
     before=$(wakelog list "$PID")

@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # Long, deep and odd records, loaded into the real tools and counted there.
 load helpers
-load metronome
 load consumers
 
 # record_hard [WIDTH]: sets EVENTS to the number of records and notices.

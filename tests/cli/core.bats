@@ -70,7 +70,7 @@ pool_offset() {
 }
 
 @test "gcore of a running program holds its trace, and names no signal" {
-    command -v gcore >/dev/null || skip "gdb is not installed"
+    need gcore
     start "$CRASHER" idlers note hang >out
     eventually grep -q waiting out
     gcore -o taken "$PID" >/dev/null 2>&1 || skip "this machine does not let gdb attach"
@@ -120,7 +120,7 @@ pool_offset() {
 }
 
 @test "a compressed core reads the same, also from a pipe or cut short" {
-    command -v zstd >/dev/null || skip "zstd is not installed"
+    need zstd
     dump "$CRASHER" chatter fault
     zstd -q core
     wakelog show ./core >plain

@@ -123,7 +123,7 @@ setup() {
 }
 
 @test "a static musl program records its stack" {
-    command -v musl-gcc >/dev/null || skip "musl-gcc is not installed"
+    need musl-gcc
     build_crasher_from_sources musl-gcc app -static
     run -139 ./app catch thread fault
     run -0 wakelog postmortem

@@ -47,7 +47,7 @@ on_tmpfs() {
 
 @test "so it has under valgrind, which cannot map a file without its descriptor" {
     need_plain_build
-    command -v valgrind >/dev/null || skip "valgrind is not installed"
+    need valgrind
     WAKELOG_SIZE=64K valgrind -q --error-exitcode=9 "$GUARDED" sites 1000
     [ "$(last_line)" = "last site" ]
 }
@@ -133,7 +133,7 @@ on_tmpfs() {
 
 @test "a program lives on when btrfs fills up" {
     ((EUID == 0)) || skip "only root can mount"
-    command -v mkfs.btrfs >/dev/null || skip "btrfs-progs is not installed"
+    need mkfs.btrfs
     mkdir "$WAKELOG_DIR"
     truncate -s 120M disk
     mkfs.btrfs -q disk >/dev/null

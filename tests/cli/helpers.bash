@@ -68,6 +68,14 @@ eventually() {
     done
 }
 
+# need TOOL...: skips the test unless they are all installed.
+need() {
+    local tool
+    for tool; do
+        command -v "$tool" >/dev/null || skip "$tool is not installed"
+    done
+}
+
 # sanitized [NAME]: whether the build has a sanitizer, or that one.
 sanitized() { [[ ${WAKELOG_TEST_CFLAGS:-} == *-fsanitize=*${1:-}* ]]; }
 

@@ -1,13 +1,6 @@
 # shellcheck shell=bash
 # For suites that run tests/programs/metronome.c.
 
-need() {
-    local tool
-    for tool; do
-        command -v "$tool" >/dev/null || skip "$tool is not installed"
-    done
-}
-
 # said TARGET TEXT: whether one of its records has that text.
 said() {
     wakelog show --bare "$1" | grep -F -- "$2" >/dev/null

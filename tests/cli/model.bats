@@ -12,7 +12,7 @@ errors() {
 }
 
 setup() {
-    command -v spin >/dev/null || skip "spin is not installed"
+    need spin
     ! sanitized || skip "the model does not depend on the build"
     setup_sandbox
 }

@@ -7,7 +7,7 @@ setup() {
     setup_sandbox
     wakelog --help | grep -q '^ *mount ' || skip "built without libfuse3"
     [ -w /dev/fuse ] || skip "needs /dev/fuse"
-    type fusermount3 >/dev/null || skip "needs fusermount3"
+    need fusermount3
     mkdir wake
 }
 

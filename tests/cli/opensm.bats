@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 load helpers
-load metronome
 
 PATH=$PATH:/usr/sbin
 

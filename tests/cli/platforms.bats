@@ -75,7 +75,7 @@ check_plain_tier() {
 }
 
 @test "the structs of a trace are laid out alike on 32-bit CPUs" {
-    command -v clang >/dev/null || skip "needs clang"
+    need clang
     printf '#include "lib/format/%s.h"\n' layout crash rule record >structs.c
     for target in x86_64-linux-gnu i686-linux-gnu arm-linux-gnueabihf; do
         [ $target = x86_64-linux-gnu ] || [ -d /usr/$target/include ] || skip "needs libc for $target"

@@ -1,5 +1,11 @@
 # For the suites of `wakelog record`.
 
+setup() {
+    setup_sandbox
+    # shellcheck disable=SC2034 # the suites use it
+    APP=$(program recorded)
+}
+
 # total FILE...: records shown, plus those counted as lost or skipped.
 total() {
     wakelog show --json "$@" | awk '/"kind": ?"log"/ { n++ }

@@ -3,11 +3,6 @@
 load helpers
 load record
 
-setup() {
-    setup_sandbox
-    APP=$(program recorded)
-}
-
 ends() { wakelog show --json "$1" | jq -c 'select(.kind == "end") | [.msg, .signal]'; }
 
 @test "an archive gives the same lines as the trace, after trace and program are gone" {

@@ -7,11 +7,6 @@ load record
 
 setup_file() { build_crasher; }
 
-setup() {
-    setup_sandbox
-    APP=$(program recorded)
-}
-
 states() { wakelog ps --json | jq -r '.name, .state' | xargs; }
 
 @test "deaths are found as traces are once their folder is gone, and nothing else is kept" {

@@ -3,11 +3,6 @@
 load helpers
 load record
 
-setup() {
-    setup_sandbox
-    APP=$(program recorded)
-}
-
 @test "the files of a rotation read as one run, in any order and with few descriptors" {
     wakelog record -o run.wakez --rotate 4K -- "$APP" flood 1 150000
     local files

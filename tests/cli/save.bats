@@ -5,11 +5,6 @@ load record
 
 setup_file() { build_crasher; }
 
-setup() {
-    setup_sandbox
-    APP=$(program recorded)
-}
-
 # same_events SAVED ARGUMENT...: the archive reads as those targets and filters do.
 same_events() { diff <(wakelog show --json "$1") <(wakelog show --json "${@:2}"); }
 

@@ -172,7 +172,7 @@ END
 }
 
 @test "--tree pairs a scope that an exception leaves" {
-    command -v c++ || skip "needs a C++ compiler"
+    need c++
     cat >throws.cc <<'END'
 #include <wakelog.h>
 static void inner() { WAKE_SCOPE(); throw 1; }

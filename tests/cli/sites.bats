@@ -20,7 +20,7 @@ shown() { wakelog show --bare "$@" | paste -sd ,; }
 }
 
 @test "strings that end a block of the heap do not trouble Valgrind" {
-    command -v valgrind >/dev/null || skip "no valgrind"
+    need valgrind
     ! sanitized || skip "Valgrind cannot run a sanitized program"
     build_c <<'C'
 int main(void) {

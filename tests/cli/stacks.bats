@@ -54,7 +54,7 @@ agrees_with_gdb() {
 }
 
 @test "so are clang's" {
-    command -v clang++ >/dev/null && command -v ld.lld >/dev/null || skip "needs clang and lld"
+    need clang++ ld.lld
     for flags in -O2 "-O2 -flto -fuse-ld=lld" "-O2 -gsplit-dwarf -gz"; do
         echo "$flags"
         read -ra words <<<"$flags"
@@ -64,7 +64,7 @@ agrees_with_gdb() {
 }
 
 @test "so are those after dwz, also when its shared file has moved" {
-    command -v dwz >/dev/null || skip "dwz is not installed"
+    need dwz
     build_frames g++ -O2
     cp app twin
     dwz -m "$PWD/shared.debug" app twin
@@ -95,9 +95,9 @@ split_files_may_move() {
 }
 
 @test "split DWARF is found in a folder, and in a package" {
-    command -v dwp >/dev/null || skip "dwp is not installed"
+    need dwp
     split_files_may_move g++ dwp -gdwarf-4
-    command -v clang++ >/dev/null && command -v llvm-dwp >/dev/null || skip "needs clang and llvm-dwp"
+    need clang++ llvm-dwp
     split_files_may_move clang++ llvm-dwp -gdwarf-5
 }
 

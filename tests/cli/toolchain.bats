@@ -2,7 +2,6 @@
 # The toolchain matrix: one program with an archive, two libraries and a library with no sites.
 # shellcheck disable=SC2034 # probe.bash reads COMPILER, LIBRARY and RUNNER
 load helpers
-load metronome
 load ../toolchain/probe
 
 setup() {

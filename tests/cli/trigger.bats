@@ -3,11 +3,6 @@
 load helpers
 load record
 
-setup() {
-    setup_sandbox
-    APP=$(program recorded)
-}
-
 kinds() { wakelog show --json "$1" | jq -r .kind | uniq | xargs; }
 
 @test "--on keeps more before a match than the trace holds, and counts the rest" {

@@ -66,7 +66,7 @@ complete_in_bash() {
 
 @test "each command's man page has all its options" {
     [ -e "$BUILD/manuals/wakelog.1" ] || skip "this build has no man pages"
-    command -v man >/dev/null || skip "man is not installed"
+    need man
     for command in $(commands); do
         run -0 --separate-stderr env LC_ALL=C man --warnings -l "$BUILD/manuals/wakelog-$command.1"
         [[ $stderr != *warning:\ macro* ]]
@@ -93,7 +93,7 @@ complete_in_bash() {
 }
 
 @test "zsh completes commands, options and choices" {
-    command -v zsh >/dev/null || skip "zsh is not installed"
+    need zsh
     wakelog completion zsh >_wakelog
     run -0 timeout 60 zsh -f <<'SCRIPT'
         zmodload zsh/zpty
