@@ -5,7 +5,6 @@
 #include "lib/format/members.h"
 #include "lib/format/recorder.h"
 #include "lib/format/usage.h"
-#include "lib/format/windows.h"
 #include "lib/os/mapping.h"
 #include "lib/runtime/prune/budget.h"
 #include "lib/runtime/prune/trace_file.h"
