@@ -78,6 +78,12 @@ static inline size_t wake_head_words(uint64_t head)
     return (size_t)(head >> 24) & WAKE_RECORD_WORDS_MAX;
 }
 
+/* Equal for records of one site and length. */
+static inline uint64_t wake_head_without_ticks(uint64_t head)
+{
+    return head << 28 >> 28;
+}
+
 static inline uint64_t wake_head_ticks(uint64_t head)
 {
     return head >> 36;

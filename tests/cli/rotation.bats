@@ -138,7 +138,7 @@ load record
 }
 
 @test "a search leaves the blocks unread that hold nothing for it, and postmortem counts all" {
-    wakelog record -o run.wakez --rotate 1M -- "$APP" flood 1 1200000 say needle mixed 1
+    wakelog record -o run.wakez --rotate 1M -- "$APP" flood 1 2400000 say needle mixed 1
     spoil run.wakez.1 $(($(stat -c %s run.wakez.1) * 3 / 4))
     run -3 wakelog stats run.wakez*
     run -0 wakelog show --bare --match 'format %s level info' run.wakez*

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/hash.h"
@@ -34,6 +35,8 @@ struct model {
     struct wake_buffer streams[STREAMS];
     uint64_t lines[RECORDS_MAX], times[RECORDS_MAX];
     size_t count;
+    uint64_t (*draw_gap)(struct model *model); /* NULL for a mix of short and long ones */
+    bool is_flood, is_hurried;
 };
 
 static uint64_t draw(struct model *model)
@@ -108,9 +111,12 @@ static void add_record(struct model *model)
 {
     uint32_t stream = (uint32_t)(model->count / 5 % STREAMS);
     size_t site = draw(model) % (draw(model) % 4 ? 70 : SITES);
+    if (model->is_flood && draw(model) % 100)
+        site = 1;
     if (!model->streams[stream].length || draw(model) % 100 == 0)
         add_context(model, stream);
-    model->counter += 4 + draw(model) % (draw(model) % 50 ? 100 : 100000);
+    model->counter += model->draw_gap ? model->draw_gap(model)
+                                      : 4 + draw(model) % (draw(model) % 50 ? 100 : 100000);
 
     const struct wake_context *context = &model->contexts[stream];
     uint64_t words[1 + PAYLOAD_MAX], ticks = model->counter - context->counter;
@@ -154,6 +160,8 @@ static void write_archive(struct model *model, size_t batches, size_t records_ea
         for (size_t i = 0; i < records_each; i++)
             add_record(model);
         take_streams(model, left % 2, &batch);
+        if (model->is_hurried)
+            archive_hurry(writer);
         archive_add_batch(writer, &source_trace, &batch);
         archive_flush(writer);
     }
@@ -201,6 +209,58 @@ static void every_record_returns_in_order_of_time(void **state)
     assert_int_equal(outcome.records, model->count);
     assert_int_equal(outcome.ends, 1);
     assert_false(outcome.damaged);
+}
+
+/* Returns the size of the archive. */
+static off_t write_and_read_back(struct model *model, size_t records)
+{
+    struct stat file;
+    unlink(model->path);
+    model->count = model->random = 0;
+    write_archive(model, 1, records);
+    assert_int_equal(read_archive(model, (struct reading){0}).records, records);
+    assert_int_equal(stat(model->path, &file), 0);
+    return file.st_size;
+}
+
+static void a_flood_returns_whole_from_a_writer_in_a_hurry(void **state)
+{
+    struct model *model = *state;
+    model->is_flood = model->is_hurried = true;
+    write_and_read_back(model, 60000);
+}
+
+static uint64_t draw_gap_in_steps(struct model *model)
+{
+    return 49 * (100 + draw(model) % 64);
+}
+
+static uint64_t draw_short_gap(struct model *model)
+{
+    return 100 + draw(model) % 64;
+}
+
+static void the_steps_of_a_coarse_counter_take_no_room(void **state)
+{
+    enum { RECORDS = 20000 };
+    struct model *model = *state;
+    model->draw_gap = draw_short_gap;
+    off_t plain = write_and_read_back(model, RECORDS);
+    model->draw_gap = draw_gap_in_steps;
+    assert_in_range(write_and_read_back(model, RECORDS), 1, plain + RECORDS / 10);
+}
+
+static uint64_t draw_new_gap(struct model *model)
+{
+    return 4 + 2 * model->count;
+}
+
+static void a_block_may_have_more_gaps_than_a_table_holds(void **state)
+{
+    struct model *model = *state;
+    model->is_flood = true;
+    model->draw_gap = draw_new_gap;
+    write_and_read_back(model, GAPS_MAX + 2000);
 }
 
 static void a_batch_larger_than_a_block_is_kept_whole(void **state)
@@ -397,6 +457,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_walk_tells_reserved_ids_from_damage),
         TEST(every_record_returns_in_order_of_time),
+        TEST(a_flood_returns_whole_from_a_writer_in_a_hurry),
+        TEST(the_steps_of_a_coarse_counter_take_no_room),
+        TEST(a_block_may_have_more_gaps_than_a_table_holds),
         TEST(a_batch_larger_than_a_block_is_kept_whole),
         TEST(seeking_skips_blocks_but_none_that_is_wanted),
         TEST(every_block_starts_with_the_thread_record_in_force),

@@ -8,6 +8,7 @@
 #ifndef WAKE_TOOL_ARCHIVE_COLUMN_H
 #define WAKE_TOOL_ARCHIVE_COLUMN_H
 
+#include "tool/archive/gap_table.h"
 #include "tool/archive/rows.h"
 #include "tool/base/bytes.h"
 
@@ -16,6 +17,8 @@ enum {
     PREDICT_ABOVE, /* the number before it in its column */
     /* Plus n: the number n places before it in the block, such as an id that the last site had. */
     PREDICT_BACK_REFERENCE = PREDICT_ABOVE,
+    /* No predictor: each number is a place in the block's table of gaps. */
+    PLACES_OF_GAPS = PREDICT_BACK_REFERENCE + BACK_REFERENCE_MAX + 1,
 };
 
 enum column_role { COLUMN_ORDER, COLUMN_TICKS, COLUMN_CELLS };
@@ -52,16 +55,19 @@ struct column_writer {
     bool hurried;
     uint64_t table[TABLE_MAX];
     uint16_t slots[4 * TABLE_MAX];
+    struct gap_index gaps; /* of all columns of ticks in the block, or empty */
+    bool gaps_are_stored;
 };
 
 void column_write(struct column_writer *writer, const struct column *column);
 void column_write_order(struct column_writer *writer, const uint32_t *places, size_t count,
-                        size_t schema_count);
+                        size_t schema_count, uint32_t commonest);
 void column_writer_free(struct column_writer *writer);
 
 struct column_reader {
     struct byte_cursor sections[SECTION_COUNT];
     uint64_t table[TABLE_MAX];
+    struct gap_table gaps; /* to be emptied for each block */
 };
 
 /* False if it is malformed. A `*back_reference` other than 0 is for the caller to add. */

@@ -40,19 +40,32 @@ static bool take_planes(struct column_reader *reader, enum column_role role, uin
     return !heads->failed;
 }
 
+static bool look_up(uint64_t *numbers, size_t count, const uint64_t *table, size_t size)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (numbers[i] >= size)
+            return false;
+        numbers[i] = table[numbers[i]];
+    }
+    return true;
+}
+
 static bool take_table(struct column_reader *reader, enum column_role role, uint64_t *numbers,
                        size_t count)
 {
     size_t size = take_at_most(&reader->sections[SECTION_HEADS], TABLE_MAX);
-    if (size > count || !take_planes(reader, COLUMN_CELLS, reader->table, size) ||
-        !take_planes(reader, role, numbers, count))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (numbers[i] >= size)
-            return false;
-        numbers[i] = reader->table[numbers[i]];
-    }
-    return true;
+    return size <= count && take_planes(reader, COLUMN_CELLS, reader->table, size) &&
+           take_planes(reader, role, numbers, count) &&
+           look_up(numbers, count, reader->table, size);
+}
+
+static bool take_gaps(struct column_reader *reader, enum column_role role, uint64_t *numbers,
+                      size_t count)
+{
+    if (!reader->gaps.count)
+        gap_table_read(&reader->gaps, &reader->sections[SECTION_HEADS]);
+    return take_planes(reader, role, numbers, count) &&
+           look_up(numbers, count, reader->gaps.gaps, reader->gaps.count);
 }
 
 bool column_read(struct column_reader *reader, enum column_role role, uint64_t *numbers,
@@ -60,6 +73,9 @@ bool column_read(struct column_reader *reader, enum column_role role, uint64_t *
 {
     struct byte_cursor *heads = &reader->sections[SECTION_HEADS];
     const uint8_t *method = take_bytes(heads, 1);
+    *back_reference = 0;
+    if (method && *method == PLACES_OF_GAPS)
+        return take_gaps(reader, role, numbers, count);
     unsigned predictor = method ? *method & (PACKING_TABLE - 1U) : 0;
     if (!method || predictor > PREDICT_BACK_REFERENCE + BACK_REFERENCE_MAX)
         return false;
@@ -69,7 +85,7 @@ bool column_read(struct column_reader *reader, enum column_role role, uint64_t *
         return false;
     for (size_t i = 0; predictor == PREDICT_ABOVE && i < count; i++)
         numbers[i] = above += numbers[i];
-    *back_reference =
-        (uint8_t)(predictor > PREDICT_BACK_REFERENCE ? predictor - PREDICT_BACK_REFERENCE : 0);
+    if (predictor > PREDICT_BACK_REFERENCE)
+        *back_reference = (uint8_t)(predictor - PREDICT_BACK_REFERENCE);
     return true;
 }

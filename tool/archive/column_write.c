@@ -7,7 +7,6 @@ enum {
     WORTH_A_TABLE = 7 * PREDICTION_SAMPLES, /* bits in all samples */
     ROWS_FOR_A_TABLE = 32,
     ROWS_FOR_A_VALUE = 3, /* of a table */
-    ROWS_FOR_A_GAP = 4,
     ROWS_FOR_A_WINDOW = 128,
     ROWS_FOR_AN_OUTLIER = 24,
     /* Groups of a fixed length let the compiler use vector instructions at -O2. */
@@ -132,20 +131,15 @@ static size_t tabulate(struct column_writer *writer, size_t count, size_t limit)
     return size;
 }
 
-/*
- * The most values that a table may have and still pay, or 0. Many counters advance in steps, such
- * as 24.5 ticks. So gaps take few values, which byte planes would hide.
- */
-static size_t table_limit(const struct column_writer *writer, const struct column *column,
-                          const struct prediction *prediction, unsigned bits)
+/* The most values that a table may have and still pay, or 0. */
+static size_t table_limit(const struct column *column, const struct prediction *prediction,
+                          unsigned bits)
 {
-    if (column->count < ROWS_FOR_A_TABLE || bits <= 8)
+    if (column->role == COLUMN_TICKS || column->count < ROWS_FOR_A_TABLE || bits <= 8 ||
+        prediction->cost <= WORTH_A_TABLE)
         return 0;
-    bool is_ticks = column->role == COLUMN_TICKS;
-    if (is_ticks ? writer->hurried : prediction->cost <= WORTH_A_TABLE)
-        return 0;
-    size_t limit = column->count / (is_ticks ? ROWS_FOR_A_GAP : ROWS_FOR_A_VALUE);
-    size_t saves_a_plane = is_ticks || bits > 16 ? TABLE_MAX : 256;
+    size_t limit = column->count / ROWS_FOR_A_VALUE;
+    size_t saves_a_plane = bits > 16 ? TABLE_MAX : 256;
     return limit < saves_a_plane ? limit : saves_a_plane;
 }
 
@@ -172,13 +166,26 @@ static void write_any(struct column_writer *writer, const struct column *column,
 {
     uint64_t differing = find_residuals(writer->residuals, *column, prediction->predictor);
     struct spread spread = spread_of(writer->residuals, column->count, differing);
-    size_t limit = table_limit(writer, column, prediction, bits_of(&spread));
+    size_t limit = table_limit(column, prediction, bits_of(&spread));
     size_t table_size = limit ? tabulate(writer, column->count, limit) : 0;
     put_method(writer, column, prediction->predictor, table_size ? PACKING_TABLE : 0);
     if (table_size)
         put_table(writer, column->role, table_size, column->count);
     else
         put_planes(writer, column->role, writer->residuals, column->count, spread);
+}
+
+/* The table goes with the first column that needs it. */
+static void write_places_of_gaps(struct column_writer *writer, const struct column *column)
+{
+    put_method(writer, column, PLACES_OF_GAPS, 0);
+    if (!writer->gaps_are_stored)
+        gap_table_write(&writer->gaps.table, &writer->sections[SECTION_HEADS]);
+    writer->gaps_are_stored = true;
+    for (size_t row = 0; row < column->count; row++)
+        writer->residuals[row] = gap_index_place(&writer->gaps, column->cells[column->rows[row]]);
+    put_planes(writer, COLUMN_TICKS, writer->residuals, column->count,
+               measure_spread(writer->residuals, column->count));
 }
 
 /* Residuals from `base` to `base + span`, which take a byte each or none; others are outliers. */
@@ -202,27 +209,53 @@ static void put_outliers(struct column_writer *writer)
     put_bytes(&writer->sections[SECTION_HEADS], writer->outliers.data, writer->outliers.length);
 }
 
-/* Inlined once for each kind of predictor. False if there are too many outliers. */
-__attribute__((always_inline)) static inline bool fill_window(uint8_t *restrict plane,
-                                                              struct column column,
-                                                              unsigned predictor,
-                                                              struct value_window *window)
+/* Inlined once for each kind of predictor. Returns the first outlier's row, or else the count. */
+__attribute__((always_inline)) static inline size_t
+fill_to_outlier(uint8_t *restrict plane, struct column column, unsigned predictor, size_t row,
+                const struct value_window *window)
 {
     const uint64_t base = window->base, span = window->span;
-    uint64_t above = predictor == PREDICT_ABOVE ? above_first(&column) : 0;
+    uint64_t above = 0;
+    if (predictor == PREDICT_ABOVE)
+        above = row ? column.cells[column.rows[row - 1]] : above_first(&column);
 #pragma GCC unroll 4
-    for (size_t row = 0; row < column.count; row++) {
+    for (; row < column.count; row++) {
         uint64_t cell = column.cells[column.rows[row]];
         uint64_t offset =
             (predictor == PREDICT_ABOVE ? cell - above : residual_at(&column, predictor, row)) -
             base;
-        above = cell;
+        if (offset > span)
+            break;
         plane[row] = (uint8_t)offset;
-        if (__builtin_expect(offset > span, 0)) {
-            plane[row] = 0;
-            if (!add_outlier(window, row, offset))
-                return false;
-        }
+        above = cell;
+    }
+    return row;
+}
+
+/* Not inlined, so that its loops have the registers to themselves. */
+__attribute__((noinline)) static size_t fill_plane(uint8_t *plane, const struct column *column,
+                                                   unsigned predictor, size_t row,
+                                                   const struct value_window *window)
+{
+    if (predictor == PREDICT_NOTHING)
+        return fill_to_outlier(plane, *column, PREDICT_NOTHING, row, window);
+    if (predictor == PREDICT_ABOVE)
+        return fill_to_outlier(plane, *column, PREDICT_ABOVE, row, window);
+    return fill_to_outlier(plane, *column, predictor, row, window);
+}
+
+/* False if there are too many outliers. */
+static bool fill_window(uint8_t *plane, const struct column *column, unsigned predictor,
+                        struct value_window *window)
+{
+    for (size_t row = 0; (row = fill_plane(plane, column, predictor, row, window)) < column->count;
+         row++) {
+        plane[row] = 0;
+        if (!add_outlier(
+                window, row,
+                residual_at(column, predictor, predictor == PREDICT_ABOVE && !row ? 1 : row) -
+                    window->base))
+            return false;
     }
     return true;
 }
@@ -262,9 +295,7 @@ static bool write_narrow(struct column_writer *writer, const struct column *colu
     window.outliers = &writer->outliers;
     window.outliers->length = 0;
     window.outliers_left = column->count / ROWS_FOR_AN_OUTLIER;
-    if (!(predictor == PREDICT_NOTHING ? fill_window(plane, *column, PREDICT_NOTHING, &window)
-          : predictor == PREDICT_ABOVE ? fill_window(plane, *column, PREDICT_ABOVE, &window)
-                                       : fill_window(plane, *column, predictor, &window)))
+    if (!fill_window(plane, column, predictor, &window))
         return false;
 
     unsigned bits = window.span ? bits_in(plane, column->count) : 0;
@@ -280,9 +311,17 @@ static bool write_narrow(struct column_writer *writer, const struct column *colu
 void column_write(struct column_writer *writer, const struct column *column)
 {
     struct prediction prediction = column_predict(column);
+    /* In a flood, a long gap among the samples is most likely an outlier. */
+    if (writer->hurried && column->role == COLUMN_TICKS && prediction.low >= 0 &&
+        prediction.low <= INT8_MAX)
+        prediction.high = UINT8_MAX;
     writer->residuals =
         must_grow(writer->residuals, &writer->capacity, column->count, sizeof *writer->residuals);
-    if (!write_narrow(writer, column, &prediction))
+    if (write_narrow(writer, column, &prediction))
+        return;
+    if (column->role == COLUMN_TICKS && writer->gaps.table.count)
+        write_places_of_gaps(writer, column);
+    else
         write_any(writer, column, &prediction);
 }
 
@@ -297,9 +336,9 @@ static void cut_order_plane(uint8_t *restrict plane, const uint32_t *restrict pl
 }
 
 /* For a block that one site nearly fills: the rows of others are outliers. */
-static bool write_steady_order(struct column_writer *writer, const uint32_t *places, size_t count)
+static bool write_steady_order(struct column_writer *writer, const uint32_t *places, size_t count,
+                               uint32_t usual)
 {
-    const uint32_t usual = places[count / 2];
     struct value_window window = {.outliers = &writer->outliers,
                                   .outliers_left = count / ROWS_FOR_AN_OUTLIER};
     writer->outliers.length = 0;
@@ -313,11 +352,11 @@ static bool write_steady_order(struct column_writer *writer, const uint32_t *pla
 }
 
 void column_write_order(struct column_writer *writer, const uint32_t *places, size_t count,
-                        size_t schema_count)
+                        size_t schema_count, uint32_t commonest)
 {
     unsigned bits = bit_length(schema_count - 1);
     put_method(writer, NULL, PREDICT_NOTHING, 0);
-    if (write_steady_order(writer, places, count))
+    if (write_steady_order(writer, places, count, commonest))
         return;
     put_packing(writer, bits, 0, 0, false);
     for (unsigned shift = 0; shift < bits; shift += 8)

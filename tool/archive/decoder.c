@@ -282,7 +282,7 @@ static void add_plain_records(struct assembly *out, const struct decoder *decode
         if (words > QUICK_CELLS)
             break;
         for (size_t cell = 1; cell < QUICK_CELLS; cell++)
-            memcpy((char *)next + schema->offsets[cell], &row[cell], sizeof *row);
+            memcpy((char *)next + schema->quick[cell].offset, &row[cell], sizeof *row);
         ticks += *row;
         *next = wake_head(schema->id, words, ticks);
         next += words;
@@ -337,6 +337,7 @@ bool decoder_read(struct decoder *decoder, struct byte_cursor *body, struct batc
     if (!decoder->cells)
         allocate(decoder);
     struct byte_cursor *sections = decoder->columns.sections;
+    decoder->columns.gaps.count = 0;
     size_t run_count = batch->run_count, notice_count = batch->notice_count;
     if (split_sections(body, sections) &&
         dictionary_read(&decoder->dictionary, &sections[SECTION_DICTIONARY]) &&

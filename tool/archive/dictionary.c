@@ -36,10 +36,19 @@ static bool holds(const uint64_t *entry, uint64_t string_header, const struct st
 {
     if (*entry++ != string_header)
         return false;
-    uint64_t different = string_header % 8 ? entry[tail->whole] ^ tail->last : 0;
     for (size_t i = 0; i < tail->whole; i++)
-        different |= entry[i] ^ tail->words[i];
-    return !different;
+        if (entry[i] != tail->words[i])
+            return false;
+    return string_header % 8 == 0 || entry[tail->whole] == tail->last;
+}
+
+/* Each word is mixed by itself, so that none waits for the one before. */
+static uint64_t hash_string(uint64_t string_header, const struct string_end *tail)
+{
+    uint64_t sum = string_header << 56 ^ tail->last;
+    for (size_t i = 0; i < tail->whole; i++)
+        sum = (sum << 7 | sum >> 57) + wake_hash_word(0, tail->words[i]);
+    return wake_hash_word(0, sum);
 }
 
 uint32_t dictionary_add(struct dictionary *dictionary, uint64_t string_header, const uint64_t *rest)
@@ -48,10 +57,7 @@ uint32_t dictionary_add(struct dictionary *dictionary, uint64_t string_header, c
     struct string_end tail = {rest, words - 1 - !!odd_bytes, 0};
     if (odd_bytes)
         tail.last = rest[tail.whole] & ((UINT64_C(1) << 8 * odd_bytes) - 1);
-    uint64_t hash = wake_hash_word(string_header << 56, tail.last);
-    for (size_t i = 0; i < tail.whole; i++)
-        hash = wake_hash_word(hash, rest[i]);
-
+    uint64_t hash = hash_string(string_header, &tail);
     if (!dictionary->recent)
         dictionary->recent = must_allocate((size_t)1 << RECENT_BITS, sizeof *dictionary->recent);
     uint32_t *place = &dictionary->recent[hash >> (64 - RECENT_BITS)];

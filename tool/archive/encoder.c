@@ -177,56 +177,72 @@ static void add_any_record(struct encoder *encoder, struct row_schema *schema,
 }
 
 /* As clean_number, without a branch. */
-static inline uint64_t quick_cell(const struct row_schema *schema, const uint64_t *record,
-                                  size_t cell)
+static inline uint64_t quick_cell(const struct quick_cell *cell, const uint64_t *record)
 {
-    uint64_t bits = 0, sign = schema->signs[cell];
-    memcpy(&bits, (const char *)record + schema->offsets[cell], sizeof bits);
-    return ((bits & (sign + sign - 1)) ^ sign) - sign;
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)record + cell->offset, sizeof bits);
+    return ((bits & cell->mask) ^ cell->sign) - cell->sign;
+}
+
+/* Where the hot path stands. It starts no record after `last`. */
+struct quick_position {
+    const uint64_t *next, *last;
+    uint64_t *row, ticks;
+    uint32_t *order;
+};
+
+/*
+ * Takes one record, and those of the same site and length after it. Each is copied as if it had
+ * QUICK_CELLS cells, and the next row overwrites what was too much.
+ */
+static inline void add_quick_rows(struct quick_position *at, struct row_schema *schema)
+{
+    const size_t words = schema->quick_width, width = schema->width;
+    const uint64_t untimed_head = wake_head(wake_head_id(*at->next), words, 0);
+    const uint32_t *first = at->order, place = schema->place;
+    do {
+        const uint64_t ticks = wake_head_ticks(*at->next);
+        for (size_t cell = 1; cell < QUICK_CELLS; cell++)
+            at->row[cell] = quick_cell(&schema->quick[cell], at->next);
+        at->row[0] = ticks - at->ticks;
+        at->ticks = ticks;
+        *at->order++ = place;
+        at->row += width;
+        at->next += words;
+    } while (at->next <= at->last && wake_head_without_ticks(*at->next) == untimed_head);
+    schema->rows += (uint32_t)(at->order - first);
 }
 
 /*
- * The hot path: short records of numbers alone, for as long as they last. Each is copied as if it
- * had QUICK_CELLS cells, and the next row overwrites what was too much. It reads heads by itself,
+ * The hot path: short records of numbers alone, for as long as they last. It reads heads by itself,
  * since a length that equals the schema's needs no other check.
  */
 static void add_quick_records(struct encoder *encoder, const struct source_trace *source,
                               struct run_position *at)
 {
-    struct row_schema *const *schemas = source->schemas;
-    const size_t known = source->capacity;
     /* A word may make two cells. */
     const size_t room = (encoder->word_limit - encoder->words) / 2;
     const size_t left = (size_t)(at->walk.end - at->walk.next);
     if (left < QUICK_CELLS || room < QUICK_CELLS)
         return;
-    const uint64_t *next = at->walk.next, *last = next + (left < room ? left : room) - QUICK_CELLS;
-    uint64_t *row = encoder->cells + encoder->cell_count, before = at->ticks;
-    uint32_t *order = encoder->order + encoder->row_count;
-    while (next <= last) {
-        const uint64_t head = *next;
-        struct row_schema *schema = wake_head_id(head) < known ? schemas[wake_head_id(head)] : NULL;
-        if (!schema || !schema->rows || wake_head_words(head) != schema->quick_width)
+    struct quick_position quick = {
+        at->walk.next, at->walk.next + (left < room ? left : room) - QUICK_CELLS,
+        encoder->cells + encoder->cell_count, at->ticks, encoder->order + encoder->row_count};
+    while (quick.next <= quick.last) {
+        const uint32_t id = wake_head_id(*quick.next);
+        struct row_schema *schema = id < source->capacity ? source->schemas[id] : NULL;
+        if (!schema || !schema->rows || wake_head_words(*quick.next) != schema->quick_width)
             break;
-        const size_t words = wake_head_words(head);
-        schema->rows++;
-        *order++ = schema->place;
-        row[1] = quick_cell(schema, next, 1);
-        row[2] = quick_cell(schema, next, 2);
-        row[3] = quick_cell(schema, next, 3);
-        row[0] = wake_head_ticks(head) - before;
-        before = wake_head_ticks(head);
-        row += schema->width;
-        next += words;
+        add_quick_rows(&quick, schema);
     }
-    size_t cells = (size_t)(row - encoder->cells) - encoder->cell_count;
-    size_t rows = (size_t)(order - encoder->order) - encoder->row_count;
+    size_t cells = (size_t)(quick.row - encoder->cells) - encoder->cell_count;
+    size_t rows = (size_t)(quick.order - encoder->order) - encoder->row_count;
     encoder->words += cells;
     encoder->cell_count += cells;
     encoder->row_count += rows;
     encoder->totals.records += rows;
-    at->walk.next = next;
-    at->ticks = before;
+    at->walk.next = quick.next;
+    at->ticks = quick.ticks;
 }
 
 /* Unless it is 0, `since_ns` stands for the program's start: a notice may have no process. */

@@ -1,6 +1,9 @@
 /* Turns the rows of a block into its summary and body. */
 #include "tool/archive/encoder.h"
 
+/* In a smaller block hardly any gap comes twice. */
+enum { ROWS_FOR_A_GAP_TABLE = 256 };
+
 static void describe_schemas(struct encoder *encoder)
 {
     struct wake_buffer *heads = &encoder->columns.sections[SECTION_HEADS];
@@ -19,6 +22,31 @@ static void describe_schemas(struct encoder *encoder)
     }
 }
 
+/* False if the block has too many different gaps. */
+static bool collect_gaps(struct encoder *encoder)
+{
+    const uint64_t *row = encoder->cells + BACK_REFERENCE_MAX;
+    for (size_t i = 0; i < encoder->row_count; i++) {
+        const struct row_schema *schema = encoder->schemas[encoder->order[i]];
+        if (role_of_cell(schema->id, 0) == COLUMN_TICKS &&
+            !gap_index_add(&encoder->columns.gaps, *row))
+            return false;
+        row += schema->width;
+    }
+    return true;
+}
+
+static void prepare_gap_table(struct encoder *encoder)
+{
+    struct column_writer *columns = &encoder->columns;
+    columns->gaps_are_stored = false;
+    gap_index_clear(&columns->gaps);
+    if (!columns->hurried && encoder->row_count >= ROWS_FOR_A_GAP_TABLE && collect_gaps(encoder))
+        gap_index_sort(&columns->gaps);
+    else
+        gap_index_clear(&columns->gaps);
+}
+
 static void write_columns(struct encoder *encoder)
 {
     group_rows(encoder->schemas, encoder->schema_count, encoder->order, encoder->row_count,
@@ -35,14 +63,24 @@ static void write_columns(struct encoder *encoder)
     }
 }
 
+static uint32_t commonest_schema(const struct encoder *encoder)
+{
+    uint32_t commonest = 0;
+    for (uint32_t i = 1; i < encoder->schema_count; i++)
+        if (encoder->schemas[i]->rows > encoder->schemas[commonest]->rows)
+            commonest = i;
+    return commonest;
+}
+
 static void fill_sections(struct encoder *encoder)
 {
     struct wake_buffer *sections = encoder->columns.sections;
     for (size_t i = 0; i < SECTION_COUNT; i++)
         sections[i].length = 0;
     describe_schemas(encoder);
-    column_write_order(&encoder->columns, encoder->order, encoder->row_count,
-                       encoder->schema_count);
+    column_write_order(&encoder->columns, encoder->order, encoder->row_count, encoder->schema_count,
+                       commonest_schema(encoder));
+    prepare_gap_table(encoder);
     write_columns(encoder);
     dictionary_write(&encoder->dictionary, &sections[SECTION_DICTIONARY]);
 }

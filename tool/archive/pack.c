@@ -5,8 +5,10 @@ enum { OWN_FRAME_SIZE = 1024 };
 
 static void tune(ZSTD_CCtx *zstd, enum compression_hint hint)
 {
+    /* Levels 1 and 2 can miss a short cycle, as of a loop's index, and are then 20 times slower. */
+    static const int levels[] = {[HINT_TEXT] = 1, [HINT_NUMBERS] = 3, [HINT_WORTH_TIME] = 7};
     ZSTD_CCtx_reset(zstd, ZSTD_reset_session_and_parameters);
-    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, hint == HINT_WORTH_TIME ? 7 : 1);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, levels[hint]);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_contentSizeFlag, 0);
     if (hint == HINT_NUMBERS)
         ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);

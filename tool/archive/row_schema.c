@@ -34,8 +34,10 @@ void schema_plan_quick_cells(struct row_schema *schema)
     uint16_t words = 1;
     for (size_t i = 1; i < QUICK_CELLS; i++) {
         enum cell_kind kind = i < schema->width ? schema->kinds[i] : CELL_NUMBER;
-        schema->signs[i] = UINT64_C(1) << (kind == CELL_NUMBER ? 63 : 31);
-        schema->offsets[i] = (uint8_t)(8 * words - (kind == CELL_HIGH ? 4 : 0));
+        uint32_t offset = 8U * words - (kind == CELL_HIGH ? 4 : 0);
+        schema->quick[i] = kind == CELL_NUMBER
+                               ? (struct quick_cell){UINT64_MAX, 0, offset}
+                               : (struct quick_cell){UINT32_MAX, UINT32_C(1) << 31, offset};
         if (i < schema->width && kind != CELL_HIGH)
             words++;
     }

@@ -6,6 +6,13 @@
 
 enum { QUICK_CELLS = 4 };
 
+/* Where one of the first cells lies in a record. */
+struct quick_cell {
+    uint64_t mask;   /* the bits that count */
+    uint32_t sign;   /* the highest of them, if it is to be extended */
+    uint32_t offset; /* in bytes */
+};
+
 struct row_schema {
     uint32_t id;          /* a site's, or SCHEMA_RUN and the like */
     uint32_t width;       /* cells in a row, with the ticks */
@@ -14,10 +21,9 @@ struct row_schema {
     bool plain;           /* each cell is a number */
     bool refers_back;     /* only in the decoder: some cell has a back reference */
     uint16_t quick_width; /* words in a record, if plain and of at most QUICK_CELLS; else none's */
-    uint8_t offsets[QUICK_CELLS]; /* of its first cells in a record, in bytes */
-    uint64_t signs[QUICK_CELLS];  /* the highest bit that counts in each of its first cells */
-    struct row_schema *next;      /* for the site's records that do not have this schema */
-    uint8_t kinds[];              /* enum cell_kind */
+    struct quick_cell quick[QUICK_CELLS];
+    struct row_schema *next; /* for the site's records that do not have this schema */
+    uint8_t kinds[];         /* enum cell_kind */
 };
 
 /* A chain that ends in a schema which any record has. */

@@ -5,7 +5,11 @@
 #include <stdlib.h>
 
 /* No word of a row takes up more in a file. */
-enum { BYTES_FOR_A_WORD = 12, BATCH_SIZE_MAX = 256 * 1024 };
+enum {
+    BYTES_FOR_A_WORD = 12,
+    BATCH_SIZE_MAX = 256 * 1024,
+    HURRIED_BLOCK_WORDS = ENCODER_WORDS_MAX / 4
+};
 
 struct archive_writer {
     struct archive_output output;
@@ -136,6 +140,7 @@ static bool store_with_catalog(struct archive_writer *writer, struct packed_bloc
 static struct block_totals pack_records(struct archive_writer *writer)
 {
     struct block_totals totals = encoder_seal(&writer->encoder, &writer->records, writer->hurried);
+    writer->hurried = false;
     if (totals.last_counter > writer->last_counter)
         writer->last_counter = totals.last_counter;
     return totals;
@@ -198,16 +203,18 @@ size_t archive_batch_size(const struct archive_writer *writer)
     return size < BATCH_SIZE_MAX ? size : BATCH_SIZE_MAX;
 }
 
-void archive_hurry(struct archive_writer *writer, bool hurried)
+void archive_hurry(struct archive_writer *writer)
 {
-    writer->hurried = hurried;
+    writer->hurried = true;
 }
 
 /* A fuller block packs tighter; a smaller one stays in the cache. */
 static size_t words_worth_storing(const struct archive_writer *writer)
 {
     size_t limit = writer->encoder.word_limit;
-    return writer->hurried ? limit / 2 : limit - 2 * archive_batch_size(writer) / sizeof(uint64_t);
+    if (writer->hurried)
+        return limit / 2 < HURRIED_BLOCK_WORDS ? limit / 2 : HURRIED_BLOCK_WORDS;
+    return limit - 2 * archive_batch_size(writer) / sizeof(uint64_t);
 }
 
 static struct encoder *encoder_with_room(struct archive_writer *writer)

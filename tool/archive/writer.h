@@ -29,8 +29,8 @@ size_t archive_batch_size(const struct archive_writer *writer);
 void archive_add_batch(struct archive_writer *writer, struct source_trace *source,
                        const struct batch *batch);
 
-/* While writers may be waiting, time is worth more than the last byte of each record. */
-void archive_hurry(struct archive_writer *writer, bool hurried);
+/* Writers may soon have to wait, so for the block that is filling, time is worth more than size. */
+void archive_hurry(struct archive_writer *writer);
 
 /* Puts all that was added into the file, and lets files go by their age. */
 void archive_flush(struct archive_writer *writer);

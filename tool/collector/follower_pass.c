@@ -213,7 +213,8 @@ size_t follower_pass(struct follower *follower, bool all)
         follower->behind += first[i].horizon != UINT64_MAX;
         horizon = first[i].horizon < horizon ? first[i].horizon : horizon;
     }
-    archive_hurry(follower->writer, follower->behind != 0);
+    if (follower->behind)
+        archive_hurry(follower->writer);
     for (size_t i = 0; i < follower->count; i++) {
         follower->crash_hint->reading = first[i].place->id;
         if (!batch_is_empty(&first[i].batch) || first[i].batch.words || !first[i].is_described)

@@ -18,6 +18,8 @@ enum {
     DESCRIPTORS_FOR_A_TRACE = 2,
     SOURCES_MAX = 4096,
     SHARES_MAX = 16,
+    /* A burst that is small beside its pool makes no writer wait, and can be packed with care. */
+    POOL_SHARE_FOR_HURRY = 8,
     AMPLE_ROOM = 64 << 20,
 };
 
@@ -85,6 +87,12 @@ static void adapt(struct drain *drain, struct recorded_trace *source)
     batch_place_notices(&source->batch, &drain->time_base, source->source_trace.last_counter);
 }
 
+static uint64_t pool_bytes(const struct recorded_trace *source)
+{
+    const struct wake_geometry *geometry = &trace_identity(source->trace)->geometry;
+    return (uint64_t)geometry->unit_size * geometry->unit_count;
+}
+
 static bool collect(struct drain *drain, struct recorded_trace *source, size_t wanted)
 {
     enum next next = trace_collect(source->trace, &source->batch, wanted);
@@ -98,6 +106,9 @@ static bool collect(struct drain *drain, struct recorded_trace *source, size_t w
 
     bool behind = !source->ended && bytes >= wanted / 2;
     drain->behind += behind;
+    source->bytes_behind = behind ? source->bytes_behind + bytes : 0;
+    if (source->bytes_behind > pool_bytes(source) / POOL_SHARE_FOR_HURRY)
+        archive_hurry(drain->summary.writer);
     source->horizon = behind && drain->count > 1 ? batch_last_counter(&source->batch) : UINT64_MAX;
     return next != NEXT_IDLE;
 }
@@ -201,7 +212,6 @@ bool drain_pass(struct drain *drain)
 {
     uint64_t start = wake_counter(drain->time_base.counter_kind);
     bool news = collect_all(drain);
-    archive_hurry(drain->summary.writer, drain->behind != 0);
     store_all(drain);
     retire_ended(drain);
     /* A process is seen to end a little after its trace, so progress stands still while none is
@@ -253,10 +263,8 @@ void drain_find_survivors(struct drain *drain)
 void drain_finish(struct drain *drain)
 {
     for (struct recorded_trace *source = drain->sources; source < drain->sources + drain->count;
-         source++) {
-        const struct wake_geometry *geometry = &trace_identity(source->trace)->geometry;
-        source->allowance = (uint64_t)geometry->unit_size * geometry->unit_count;
-    }
+         source++)
+        source->allowance = pool_bytes(source);
     while (drain->count)
         drain_pass(drain);
     if (drain->trigger && drain->serial)

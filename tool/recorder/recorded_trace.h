@@ -10,9 +10,10 @@ struct recorded_trace {
     struct batch batch; /* collected, and waiting for traces that are further behind */
     uint64_t horizon;   /* all that is older has been collected; UINT64_MAX if it has caught up */
     size_t last_bytes;
-    uint64_t allowance; /* bytes that it may still give */
-    bool own;           /* it is of the recorded process's run */
-    bool is_child;      /* it parted from another trace of its run at a fork */
+    uint64_t bytes_behind; /* collected since it had last caught up */
+    uint64_t allowance;    /* bytes that it may still give */
+    bool own;              /* it is of the recorded process's run */
+    bool is_child;         /* it parted from another trace of its run at a fork */
     bool introduced, ended;
 };
 

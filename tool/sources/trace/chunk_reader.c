@@ -96,14 +96,21 @@ __attribute__((noinline)) static uint64_t pass_site_records(struct wake_record_w
 {
     const uint64_t *next = walk->next, *end = walk->end;
     uint64_t counter = walk->context.counter, ticks = *last_ticks, records = 0;
-    for (; next < end; records++) {
-        uint64_t head = *next;
-        if (wake_head_id(head) - WAKE_ID_FIRST_SITE >= site_ids ||
-            wake_head_words(head) - 1 >= (size_t)(end - next) ||
-            counter + wake_head_ticks(head) > cutoff)
+    while (next < end) {
+        const uint64_t untimed_head = wake_head_without_ticks(*next);
+        const size_t words = wake_head_words(untimed_head);
+        const uint64_t before = records;
+        if (wake_head_id(untimed_head) - WAKE_ID_FIRST_SITE >= site_ids ||
+            words - 1 >= (size_t)(end - next))
             break;
-        ticks = wake_head_ticks(head);
-        next += wake_head_words(head);
+        /* While a site repeats, the next head can be loaded before this one has come. */
+        for (const uint64_t *last = end - words;
+             next <= last && wake_head_without_ticks(*next) == untimed_head &&
+             counter + wake_head_ticks(*next) <= cutoff;
+             next += words, records++)
+            ticks = wake_head_ticks(*next);
+        if (records == before)
+            break;
     }
     walk->next = next;
     *last_ticks = ticks;
