@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tool/archive/thread_records.h"
+#include "tool/base/tree.h"
 
 /* How far a run stays within a counter. */
 struct reach {
@@ -128,15 +129,11 @@ uint64_t batch_last_counter(const struct batch *batch)
     return last;
 }
 
-static int compare(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_stream(const void *left, const void *right)
 {
     const struct run *a = left, *b = right;
-    return a->stream != b->stream ? compare(a->stream, b->stream) : compare(a->first, b->first);
+    return a->stream != b->stream ? compare_numbers(a->stream, b->stream)
+                                  : compare_numbers(a->first, b->first);
 }
 
 void batch_sort_runs(struct batch *batch)

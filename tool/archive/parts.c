@@ -13,6 +13,7 @@
 #include "lib/format/site.h"
 #include "tool/base/allocate.h"
 #include "tool/base/count.h"
+#include "tool/base/tree.h"
 
 enum { NAME_SIZE = NAME_MAX + 24 };
 
@@ -63,7 +64,7 @@ static struct listed_part examine(int folder, const char *name, uint64_t number)
 static int by_number(const void *left, const void *right)
 {
     const struct listed_part *a = left, *b = right;
-    return (a->number > b->number) - (a->number < b->number);
+    return compare_numbers(a->number, b->number);
 }
 
 struct listed_part *parts_list(const struct wake_file_place *place, size_t *count)

@@ -4,6 +4,7 @@
 
 #include "tool/archive/block.h"
 #include "tool/base/allocate.h"
+#include "tool/base/tree.h"
 
 enum { HAS_NOTICES = 1 };
 
@@ -29,7 +30,7 @@ void summary_add_thread(struct summary *summary, uint64_t thread, uint64_t recor
 static int by_thread(const void *left, const void *right)
 {
     const struct thread_count *a = left, *b = right;
-    return (a->thread > b->thread) - (a->thread < b->thread);
+    return compare_numbers(a->thread, b->thread);
 }
 
 void summary_join_threads(struct summary *summary)

@@ -1,4 +1,4 @@
-/* The clock that paces what is drawn on a terminal. */
+/* The clock that paces what the command does now and then. */
 #ifndef WAKE_TOOL_BASE_STOPWATCH_H
 #define WAKE_TOOL_BASE_STOPWATCH_H
 

@@ -1,4 +1,5 @@
 #include "tool/model/batch.h"
+#include "tool/base/tree.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,10 +55,10 @@ static int compare_notices(const void *left, const void *right)
 {
     const struct notice *a = left, *b = right;
     if (a->counter != b->counter)
-        return a->counter < b->counter ? -1 : 1;
+        return compare_numbers(a->counter, b->counter);
     if ((a->kind == EVENT_END) != (b->kind == EVENT_END))
         return a->kind == EVENT_END ? 1 : -1;
-    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+    return compare_numbers(a->arrival, b->arrival);
 }
 
 void batch_sort_notices(struct batch *batch)

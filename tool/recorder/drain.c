@@ -56,7 +56,7 @@ void drain_close(struct drain *drain)
     batch_free(&drain->spare);
 }
 
-static bool is_heir(const struct drain *drain, const struct recorded_trace *source)
+static bool is_daemon(const struct drain *drain, const struct recorded_trace *source)
 {
     return source->own && drain->summary.outlived && !recorded_process_exit_status(drain->process);
 }
@@ -70,8 +70,8 @@ static void describe(struct drain *drain, struct recorded_trace *source)
         archive_add_sites(drain->summary.writer, &list);
     if (!source->is_child)
         run_summary_meet(&drain->summary, source->trace, source->own);
-    else if (source->ended && is_heir(drain, source))
-        run_summary_meet_heir(&drain->summary, source->trace);
+    else if (source->ended && is_daemon(drain, source))
+        run_summary_meet_daemon(&drain->summary, source->trace);
     source->introduced = true;
 }
 
@@ -164,7 +164,7 @@ static bool has_died(const struct drain *drain, const struct recorded_trace *sou
 {
     bool is_watched = source->own && drain->process->pid && !drain->summary.outlived &&
                       (drain->process->is_child || drain->process->has_status);
-    bool counts = source->is_child ? is_heir(drain, source) : !is_watched;
+    bool counts = source->is_child ? is_daemon(drain, source) : !is_watched;
     return counts && source->trace->program.state == STATE_DIED;
 }
 

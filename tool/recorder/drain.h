@@ -9,7 +9,6 @@
 enum drain_mode {
     DRAIN_WAITED_FOR, /* writers wait for it */
     DRAIN_WOKEN,      /* they only wake it, and it counts what they overwrite */
-    DRAIN_UNSEEN,     /* as `show -f`: it stores nothing in a trace, and keeps no recorder out */
 };
 
 enum { DRAIN_RETIRED_IDS = 4096 };

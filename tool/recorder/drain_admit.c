@@ -28,7 +28,7 @@ static enum status attach(const struct drain *drain, struct target *trace, bool 
         return report(STATUS_REFUSED, "%s is %s; only a running program can be recorded",
                       trace->path, trace->kind->noun);
     enum status status = trace->kind->start(trace, &(struct reading){.follow = true});
-    if (status != STATUS_DONE || drain->mode == DRAIN_UNSEEN)
+    if (status != STATUS_DONE)
         return status;
     status = trace_attach_recorder(trace, drain->mode == DRAIN_WAITED_FOR, skip_past);
     if (drain->appends)

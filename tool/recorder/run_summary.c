@@ -74,7 +74,7 @@ void run_summary_meet(struct run_summary *summary, const struct target *trace, b
         adopt(summary, trace, claim);
 }
 
-void run_summary_meet_heir(struct run_summary *summary, const struct target *trace)
+void run_summary_meet_daemon(struct run_summary *summary, const struct target *trace)
 {
     enum claim claim = claim_of(&trace->program, true);
     if (claim >= summary->claim || is_about_own_trace(summary))

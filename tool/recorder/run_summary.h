@@ -35,7 +35,7 @@ void run_summary_begin(struct run_summary *summary, struct archive_writer *write
 /* `own` says that it is the recorded process's, and not a descendant's. */
 void run_summary_meet(struct run_summary *summary, const struct target *trace, bool own);
 /* A child with a trace of its own has outlived the process, as a daemon does, and has now ended. */
-void run_summary_meet_heir(struct run_summary *summary, const struct target *trace);
+void run_summary_meet_daemon(struct run_summary *summary, const struct target *trace);
 /*
  * Takes the end out of a batch of the recorded process's run: the archive has one, which comes
  * last. That of a child's own trace counts only if the process was outlived.

@@ -7,7 +7,7 @@
 
 #include "lib/format/clock.h"
 #include "lib/format/recorder.h"
-#include "tool/base/count.h"
+#include "tool/base/stopwatch.h"
 #include "tool/recorder/announce_dir.h"
 #include "tool/recorder/descendants.h"
 #include "tool/recorder/signals.h"
@@ -29,11 +29,6 @@ struct session {
     struct descendants *descendants;
     uint64_t news_ms, flushed_ms, ended_ms;
 };
-
-static uint64_t now_ms(void)
-{
-    return wake_monotonic_ns() / WAKE_NS_PER_MS;
-}
 
 static bool admit_traces(struct session *session)
 {
@@ -76,7 +71,7 @@ static void nap(struct session *session, uint64_t now)
 static bool step(struct session *session)
 {
     struct drain *drain = &session->drain;
-    uint64_t now = now_ms();
+    uint64_t now = monotonic_ms();
     bool just_ended = watch_process(session, now);
     bool news = admit_traces(session);
     if (just_ended && recorded_process_exit_status(&session->process))
@@ -113,7 +108,7 @@ static int run(struct session *session)
 {
     struct drain *drain = &session->drain;
     archive_flush(drain->summary.writer);
-    session->news_ms = session->flushed_ms = now_ms();
+    session->news_ms = session->flushed_ms = monotonic_ms();
     while (step(session))
         continue;
     drain_finish(drain);
@@ -195,14 +190,6 @@ int record_command_line(const struct record_options *options, char *const *words
     return record_output_close(&to, status);
 }
 
-/* 0 unless `word` names a process by its number. */
-static pid_t pid_in(const char *word)
-{
-    uint64_t pid = 0;
-    const char *digits = strncmp(word, "pid:", strlen("pid:")) == 0 ? word + strlen("pid:") : word;
-    return parse_count(digits, strlen(digits), INT32_MAX, &pid) ? (pid_t)pid : 0;
-}
-
 static bool attach_all(struct drain *drain, struct targets *targets)
 {
     for (size_t i = 0; i < targets->count; i++) {
@@ -223,7 +210,7 @@ static bool attach_all(struct drain *drain, struct targets *targets)
  */
 int record_running(const struct record_options *options, const char *target)
 {
-    pid_t pid = pid_in(target);
+    pid_t pid = (pid_t)target_word_read(target).pid;
     if (pid)
         process_await_start((uint32_t)pid, START_PATIENCE_MS);
     SCOPED_TARGETS targets = {0};

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "tool/base/allocate.h"
+#include "tool/base/tree.h"
 
 enum { FIRST_PIECE_AT = 4096 };
 
@@ -20,8 +21,8 @@ static int compare_pieces(const void *left, const void *right)
 {
     const struct dump_piece *a = left, *b = right;
     if (a->offset != b->offset)
-        return a->offset > b->offset ? 1 : -1;
-    return (a->stored_at > b->stored_at) - (a->stored_at < b->stored_at);
+        return compare_numbers(a->offset, b->offset);
+    return compare_numbers(a->stored_at, b->stored_at);
 }
 
 /* Each piece follows its offset and size, which are big-endian. An offset of -1 ends the file. */

@@ -54,7 +54,7 @@ static void say_how_rough_the_clock_is(struct kmsg_log *log)
 }
 
 /* A first pass: a record's time may be known only from later ones. */
-static void loaded(struct kmsg_log *log)
+static void scan_for_times(struct kmsg_log *log)
 {
     bool ends_in_marker = false, all_are_dated = true;
     kmsg_source_rewind(&log->source);
@@ -81,7 +81,7 @@ enum status kmsg_log_start(struct target *target, const struct reading *reading)
 {
     struct kmsg_log *log = (struct kmsg_log *)target;
     if (!log->scanned && !pipe_is_open(log))
-        loaded(log);
+        scan_for_times(log);
     kmsg_source_rewind(&log->source);
     log->follow = reading->follow && (is_live(log) || pipe_is_open(log));
     log->record_waits = false;

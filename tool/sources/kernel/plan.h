@@ -5,8 +5,8 @@
 #include "tool/sources/kernel/rows.h"
 
 /*
- * Appends rules, one a line, that take each row from its flags to `wanted`, and marks the rows that
- * they reach as `touched`. Returns NULL, or a row that the kernel's rules cannot single out.
+ * Appends rules, one a line, that take each row from its flags to `wanted`. Returns NULL, or a row
+ * that the kernel's rules cannot single out.
  */
 const struct kernel_row *kernel_plan(const struct kernel_rows *rows, struct wake_buffer *rules);
 

@@ -7,6 +7,7 @@
 
 #include "lib/format/chunk.h"
 #include "lib/format/record_walk.h"
+#include "tool/base/tree.h"
 #include "tool/sources/trace/private.h"
 
 static int compare_floods(const void *left, const void *right)
@@ -14,10 +15,10 @@ static int compare_floods(const void *left, const void *right)
     const struct flood *a = left;
     const struct flood *b = right;
     if (a->tid != b->tid)
-        return a->tid < b->tid ? -1 : 1;
+        return compare_numbers(a->tid, b->tid);
     if (a->pid != b->pid)
-        return a->pid < b->pid ? -1 : 1;
-    return (a->site_id > b->site_id) - (a->site_id < b->site_id);
+        return compare_numbers(a->pid, b->pid);
+    return compare_numbers(a->site_id, b->site_id);
 }
 
 void trace_add_floods(struct trace *trace, const struct pending_chunk *chunk)

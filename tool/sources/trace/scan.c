@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/format/chunk.h"
+#include "tool/base/tree.h"
 #include "tool/sources/trace/private.h"
 
 /* The recorder looks again at a chunk that it has read whole, once its writer has left it. */
@@ -39,23 +40,18 @@ static uint32_t consider_chunk(struct trace *trace, uint32_t index, uint64_t unt
     return chunk.units;
 }
 
-static int compare_words(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_by_stream(const void *left, const void *right)
 {
     uint64_t a = ((const struct pending_chunk *)left)->state;
     uint64_t b = ((const struct pending_chunk *)right)->state;
-    int order = compare_words(wake_chunk_writer(a), wake_chunk_writer(b));
-    return order ? order : compare_words(a, b);
+    int order = compare_numbers(wake_chunk_writer(a), wake_chunk_writer(b));
+    return order ? order : compare_numbers(a, b);
 }
 
 static int compare_by_counter(const void *left, const void *right)
 {
-    return compare_words(((const struct pending_chunk *)left)->counter,
-                         ((const struct pending_chunk *)right)->counter);
+    return compare_numbers(((const struct pending_chunk *)left)->counter,
+                           ((const struct pending_chunk *)right)->counter);
 }
 
 /*

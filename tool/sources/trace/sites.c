@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "tool/base/tree.h"
 #include "tool/sources/trace/private.h"
 
 struct known_blocks {
@@ -13,7 +14,7 @@ static int compare_blocks(const void *left, const void *right)
 {
     uint64_t a = ((const struct known_block *)left)->offset;
     uint64_t b = ((const struct known_block *)right)->offset;
-    return (a > b) - (a < b);
+    return compare_numbers(a, b);
 }
 
 static bool is_known(void *context, uint64_t offset)
