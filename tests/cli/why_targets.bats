@@ -102,6 +102,25 @@ row() {
     [[ $output == 'No trace: '*'has file capabilities, so it ignores WAKELOG'* ]]
 }
 
+@test "a 32-bit program is said to be privileged only if it is" {
+    [ "$(uname -m)" = x86_64 ] || skip "only x86-64 runs i386 programs"
+    need i686-linux-gnu-gcc
+    "$ROOT/scripts/amalgamate" .
+    i686-linux-gnu-gcc -static -I. -DWAKE_PASSIVE -o narrow \
+        "$ROOT/tests/programs/silent_sites.c" wakelog.c
+    ./narrow </dev/null || skip "this kernel runs no 32-bit programs"
+    start_puppet ./narrow
+    run -1 --separate-stderr wakelog why "$PID" 'format only'
+    [[ $output == *WAKE_PASSIVE* ]]
+
+    ((EUID == 0)) || return 0
+    install -m 2755 -g 65534 narrow privileged
+    start_puppet ./privileged
+    grep -q '^Gid:.*65534' "/proc/$PID/status" || skip "this file system ignores set-id bits"
+    run -1 --separate-stderr wakelog why "$PID" 'format only'
+    [[ $output == 'No trace: '*'is set-id, so it ignores WAKELOG'* ]]
+}
+
 @test "a process that /proc hides is not said to have no trace" {
     ((EUID == 0)) || skip "only root can act as another user"
     unshare --mount mount -t proc -o hidepid=2 proc /proc || skip "cannot mount /proc here"

@@ -66,6 +66,17 @@ static bool gives_rules(const struct process *process, char *variable)
     return variable == strstr(variable, "WAKELOG=");
 }
 
+static bool is_32_bit(const struct process *process)
+{
+    char path[PATH_MAX], ident[EI_NIDENT];
+    FILE *file = fopen(proc_path(process->pid, "exe", path), "re");
+    if (!file)
+        return false;
+    bool is_narrow = fread(ident, sizeof ident, 1, file) == 1 && ident[EI_CLASS] == ELFCLASS32;
+    fclose(file);
+    return is_narrow;
+}
+
 /* The library asks the same of the kernel: a file's mode alone does not decide it. */
 static bool ignores_environment(const struct process *process)
 {
@@ -74,8 +85,12 @@ static bool ignores_environment(const struct process *process)
     if (!file)
         return false;
     bool is_secure = false;
-    for (Elf64_auxv_t entry; fread(&entry, sizeof entry, 1, file) == 1;)
-        is_secure |= entry.a_type == AT_SECURE && entry.a_un.a_val;
+    if (is_32_bit(process))
+        for (Elf32_auxv_t entry; fread(&entry, sizeof entry, 1, file) == 1;)
+            is_secure |= entry.a_type == AT_SECURE && entry.a_un.a_val;
+    else
+        for (Elf64_auxv_t entry; fread(&entry, sizeof entry, 1, file) == 1;)
+            is_secure |= entry.a_type == AT_SECURE && entry.a_un.a_val;
     fclose(file);
     return is_secure;
 }
