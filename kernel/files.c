@@ -1,6 +1,7 @@
 #include "kernel/files.h"
 
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/proc_fs.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -19,6 +20,20 @@ static struct proc_dir_entry *folder;
 static int open_as_root(struct inode *inode, struct file *file)
 {
     return capable(CAP_SYS_ADMIN) ? 0 : -EPERM;
+}
+
+/* The module must stay while anybody reads memory that its unloading would overwrite. */
+static int open_trace(struct inode *inode, struct file *file)
+{
+    int error = open_as_root(inode, file);
+    return !error && trace_memory_is_lent() && !try_module_get(THIS_MODULE) ? -ENODEV : error;
+}
+
+static int close_trace(struct inode *inode, struct file *file)
+{
+    if (trace_memory_is_lent())
+        module_put(THIS_MODULE);
+    return 0;
 }
 
 static ssize_t read_trace(struct file *file, char __user *to, size_t size, loff_t *position)
@@ -78,7 +93,8 @@ static bool add_file(const char *path, umode_t mode, const struct proc_ops *oper
 
 int files_start(void)
 {
-    static const struct proc_ops trace = {.proc_open = open_as_root,
+    static const struct proc_ops trace = {.proc_open = open_trace,
+                                          .proc_release = close_trace,
                                           .proc_read = read_trace,
                                           .proc_write = take_request,
                                           .proc_mmap = map_trace,
@@ -95,7 +111,6 @@ int files_start(void)
         (!trace_memory.previous ||
          add_file(KERNEL_PREVIOUS_PATH, 0400, &previous, trace_memory.previous_size)))
         return 0;
-    proc_remove(folder);
     return -ENOMEM;
 }
 

@@ -39,10 +39,13 @@ static int on_panic(struct notifier_block *notifier, unsigned long unused, void 
 
 static struct notifier_block panic_notifier = {.notifier_call = on_panic};
 
+/* A reader takes the loss of its file for the end, so by then the trace must be complete. */
 static void stop_recording(void)
 {
     probe_stop();
     sites_remove(NULL);
+    trace_memory_end();
+    files_stop();
     printed_stop();
     lanes_stop();
     trace_memory_stop();
@@ -79,7 +82,6 @@ static int __init wakelog_start(void)
 static void __exit wakelog_stop(void)
 {
     atomic_notifier_chain_unregister(&panic_notifier_list, &panic_notifier);
-    files_stop();
     switches_stop();
     stop_recording();
 }

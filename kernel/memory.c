@@ -2,6 +2,7 @@
 
 #include "kernel/memory.h"
 
+#include <linux/crash_dump.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/io.h>
@@ -87,7 +88,23 @@ static void *map_reserved(phys_addr_t address, size_t size, const uint8_t *boot_
     if (!memory)
         return NULL;
     keep_previous(memory, boot_id);
-    return memset(memory, 0, size);
+    return memory;
+}
+
+/* A kdump kernel leaves reserved RAM as the panic did, for the boot that follows it. */
+static void *take_memory(phys_addr_t address, size_t size, const uint8_t *boot_id)
+{
+    if (address) {
+        void *reserved = map_reserved(address, size, boot_id);
+        if (IS_ERR_OR_NULL(reserved))
+            return reserved;
+        if (!is_kdump_kernel()) {
+            trace_memory.address = address;
+            return memset(reserved, 0, size);
+        }
+        memunmap(reserved);
+    }
+    return vmalloc_user(trace_memory.image.first_size);
 }
 
 static bool lay_out(struct wake_image *image, size_t size)
@@ -160,14 +177,14 @@ int trace_memory_start(phys_addr_t address, size_t size)
         return -EINVAL;
     }
     read_boot_id(boot_id);
-    trace_memory.address = address;
     trace_memory.size = size;
     trace_memory.page_lists = vzalloc(page_lists_size());
     if (!trace_memory.page_lists)
         return -ENOMEM;
-    void *memory = address ? map_reserved(address, size, boot_id) : vmalloc_user(image->first_size);
+    void *memory = take_memory(address, size, boot_id);
     if (IS_ERR_OR_NULL(memory)) {
         vfree(trace_memory.page_lists);
+        vfree(trace_memory.previous);
         return memory ? PTR_ERR(memory) : -ENOMEM;
     }
     image->header = memory;
@@ -182,16 +199,20 @@ void trace_memory_flush(void)
         arch_wb_cache_pmem(trace_memory.image.header, trace_memory.image.first_size);
 }
 
+void trace_memory_end(void)
+{
+    trace_memory.image.header->clean_exit = 1;
+    extra_of(trace_memory.image.header)->unended = 0;
+}
+
 /* Pages that a command still maps last until it lets them go. */
 void trace_memory_stop(void)
 {
     struct wake_header *header = trace_memory.image.header;
-    header->clean_exit = 1;
-    extra_of(header)->unended = 0;
     memzero_explicit(trace_memory.page_lists, page_lists_size());
     vfree(trace_memory.page_lists);
     /* So that the next load in this boot finds it again. */
-    if (trace_memory.previous)
+    if (trace_memory_is_lent())
         memcpy(header, trace_memory.previous, trace_memory.previous_size);
     vfree(trace_memory.previous);
     if (trace_memory.address)

@@ -17,7 +17,15 @@ extern struct trace_memory trace_memory;
 
 /* Makes an empty trace. 0 or a negative errno, with the cause in the log. */
 int trace_memory_start(phys_addr_t address, size_t size);
+/* Tells readers that no record will follow. */
+void trace_memory_end(void);
 void trace_memory_stop(void);
+
+/* Whether stopping will put the last boot's trace back in the place of this one. */
+static inline bool trace_memory_is_lent(void)
+{
+    return trace_memory.address && trace_memory.previous;
+}
 
 /* Moves reserved RAM out of the caches, which a reset may throw away. */
 void trace_memory_flush(void);

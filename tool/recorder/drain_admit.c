@@ -1,6 +1,7 @@
 /* Which traces a drain has, and taking in new ones. */
 #include "tool/recorder/drain.h"
 #include "tool/recorder/recorded_trace.h"
+#include "tool/sources/kernel/kernel.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/targets/resolve.h"
 
@@ -24,6 +25,8 @@ bool drain_is_congested(const struct drain *drain)
 
 static enum status attach(const struct drain *drain, struct target *trace, bool skip_past)
 {
+    if (target_is_kernel(trace))
+        return report(STATUS_REFUSED, "cannot record the kernel: %s", kernel_why_no_module());
     if (trace->kind != &trace_kind)
         return report(STATUS_REFUSED, "%s is %s; only a running program can be recorded",
                       trace->path, trace->kind->noun);

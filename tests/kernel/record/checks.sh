@@ -38,6 +38,8 @@ check_without_module() {
     has 'modprobe wakelog'
     exits 0 wakelog why kernel 'func do_one_initcall; module main'
     has 'modprobe wakelog'
+    exits 125 wakelog record kernel -o none.wakez
+    has 'modprobe wakelog'
     exits 1 wakelog show kernel:previous
     if insmod /wakelog.ko address=64M size=16M; then false; fi
     dmesg | grep 'not reserved'
@@ -273,6 +275,8 @@ check_record() {
     has 'burst 4999'
     rmmod recorded wakelog
     wait $!
+    exits 0 wakelog show kernel.wakez -n 1
+    has 'wakelog.ko was unloaded'
     messages kernel.wakez --match 'module recorded' --since "$since"
     diff wanted out
 }
@@ -300,6 +304,10 @@ after_previous() {
     reload $RESERVED
     exits 0 wakelog show kernel:previous -n 3
     in_order 'burst 99$' 'last words 42$' 'kernel panic: on request' 'the kernel stopped'
+    # Unloading puts that trace back, which must not happen under a reader.
+    rmmod recorded
+    if rmmod wakelog <$TRACE; then false; fi
+    rmmod wakelog
 }
 
 cd /tmp || exit

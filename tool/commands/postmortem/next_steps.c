@@ -43,7 +43,9 @@ void print_next_steps(const struct postmortem *postmortem)
     const struct program *program = &postmortem->program;
     suggest_binary(postmortem);
     if (postmortem->is_core || postmortem->settings->live_pid || program->state == STATE_EXITED ||
-        ((program->saved_ns || !program->pid) && program->state == STATE_RUNNING))
+        (program->saved_ns && program->state == STATE_RUNNING))
+        return;
+    if (!program->pid) /* the kernel */
         return;
     if (program->state == STATE_RUNNING)
         printf("\nFor its stacks, give its pid: wakelog postmortem %" PRIu32 "\n", program->pid);

@@ -11,7 +11,10 @@
 static void introduce(const struct target *target, bool is_one_of_several)
 {
     const struct program *program = &target->program;
-    if (program->state == STATE_EXITED || program->state == STATE_DIED)
+    bool has_ended = program->state == STATE_EXITED || program->state == STATE_DIED;
+    if (has_ended && !program->pid)
+        say(stdout, "This is how the %s's trace ended.", program->name);
+    else if (has_ended)
         say(stdout, "%s[%" PRIu32 "] is no longer running. This is how it ended.", program->name,
             program->pid);
     else if (is_one_of_several)

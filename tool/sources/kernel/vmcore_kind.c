@@ -112,8 +112,8 @@ static enum status open_trace(struct vmcore *dump, const char *path, struct targ
     if (!wake_is_trace_magic(bytes)) {
         free(bytes);
         return report(STATUS_DAMAGED,
-                      "%s: this vmcore lacks the start of the trace; if that lay in reserved RAM, "
-                      "read kernel:previous",
+                      "%s: this vmcore lacks the start of the trace; it is cut short, or the trace "
+                      "lay in reserved RAM, where kernel:previous reads it",
                       path);
     }
     ((struct wake_header_extra *)(void *)(bytes + sizeof(struct wake_header)))->unended = 0;
