@@ -30,3 +30,7 @@ endmacro()
 wakelog_optional_command(top WAKELOG_TOP ncursesw ncursesw)
 wakelog_optional_command(mount WAKELOG_MOUNT fuse3 libfuse3)
 file(CREATE_LINK wakelog ${PROJECT_BINARY_DIR}/logset SYMBOLIC)
+
+# Dates after 2038 on 32-bit CPUs. The rest shares time_t with libraries, and so keeps the system's.
+set_source_files_properties(tool/base/time_calendar.c tool/base/linux/local_zone.c
+                            PROPERTIES COMPILE_DEFINITIONS _TIME_BITS=64)

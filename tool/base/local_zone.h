@@ -4,14 +4,13 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <time.h>
 
 struct zone_moment {
     int32_t offset;   /* seconds ahead of UTC */
     const char *name; /* as "CEST"; "" if it is not known */
 };
 
-struct zone_moment local_zone_at(time_t seconds);
+struct zone_moment local_zone_at(int64_t seconds);
 
 /* Makes a place such as "Europe/Berlin" the local zone, until local_zone_leave. False if unknown.
  */

@@ -12,6 +12,7 @@ enum {
     KIND_ROBUST = 16,
     KIND_INHERITS = 32,
     KIND_MAX = 1023,
+    RESTART_CALL_OF_32_BITS = 0,
     LOCK_FRAMES = 6,
     LOCK_STACK_WORDS = 32, /* more than the frames of pthread_mutex_lock take */
 };
@@ -43,7 +44,9 @@ static struct futex_call futex_call_of(uint32_t machine, const struct snapshot_t
     uint64_t call = thread->system_call;
     const struct cpu *cpu = cpu_of(machine);
     const uint8_t *at = cpu->futex.arguments;
-    if (call != cpu->futex.call && call != cpu->futex.other_call)
+    /* After a stop, a timed wait goes on as restart_syscall. On 32 bits that is a third call. */
+    bool is_restarted = cpu->word_size == 4 && call == RESTART_CALL_OF_32_BITS;
+    if (call != cpu->futex.call && call != cpu->futex.other_call && !is_restarted)
         return (struct futex_call){0};
     return (struct futex_call){in[at[0]], in[at[3]], (uint32_t)(in[at[1]] & OPERATION_MASK),
                                (uint32_t)in[at[2]]};
@@ -109,10 +112,16 @@ static struct awaited_mutex find_refused(uint32_t machine, const struct snapshot
     uint64_t words[WAKE_CRASH_REGISTERS + LOCK_STACK_WORDS] = {0};
     struct awaited_mutex found = {0};
     memcpy(words, thread->registers, sizeof thread->registers);
-    memory.read(memory.context, thread->registers[stack_register(machine)],
-                words + WAKE_CRASH_REGISTERS, LOCK_STACK_WORDS * sizeof *words);
+    uint64_t top = thread->registers[stack_register(machine)];
+    size_t word_size = cpu_of(machine)->word_size;
+    size_t kind_offset =
+        word_size == 4 ? offsetof(struct mutex_head, users) : offsetof(struct mutex_head, kind);
+    unsigned char stack[LOCK_STACK_WORDS * sizeof(uint64_t)] = {0};
+    memory.read(memory.context, top, stack, sizeof stack);
+    for (size_t i = 0; i < LOCK_STACK_WORDS; i++)
+        memcpy(&words[WAKE_CRASH_REGISTERS + i], stack + i * word_size, word_size);
     for (size_t i = 0; i < 2 * sizeof words / sizeof *words; i++) {
-        uint64_t address = words[i / 2] - i % 2 * offsetof(struct mutex_head, kind);
+        uint64_t address = words[i / 2] - i % 2 * kind_offset;
         uint32_t holder = words[i / 2] ? inheriting_holder_at(machine, memory, address) : 0;
         if (!holder || holder == thread->tid)
             continue;

@@ -3,16 +3,17 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "tool/base/allocate.h"
 
 static char *own_zone;
 
-struct zone_moment local_zone_at(time_t seconds)
+struct zone_moment local_zone_at(int64_t seconds)
 {
     struct tm local;
-    if (!localtime_r(&seconds, &local))
+    if (!localtime_r(&(time_t){seconds}, &local))
         return (struct zone_moment){0, ""};
     return (struct zone_moment){(int32_t)local.tm_gmtoff, local.tm_zone};
 }

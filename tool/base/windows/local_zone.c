@@ -3,7 +3,7 @@
 #include "lib/printf/zone.h"
 
 /* The library's zone, so that a shown line is the printed one. */
-struct zone_moment local_zone_at(time_t seconds)
+struct zone_moment local_zone_at(int64_t seconds)
 {
     static struct wake_zone zone;
     static bool is_loaded;

@@ -82,7 +82,7 @@ __attribute__((noinline)) static bool add_bare(struct printer *printer, const st
 
 static int32_t utc_offset_at(struct printer *printer, uint64_t ns)
 {
-    time_t second = (time_t)(ns / WAKE_NS_PER_S);
+    int64_t second = (int64_t)(ns / WAKE_NS_PER_S);
     if (printer->offset_second != (uint64_t)second + 1)
         printer->utc_offset = local_zone_at(second).offset;
     printer->offset_second = (uint64_t)second + 1;
