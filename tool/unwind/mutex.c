@@ -14,7 +14,7 @@ enum {
     KIND_MAX = 1023,
     RESTART_CALL_OF_32_BITS = 0,
     LOCK_FRAMES = 6,
-    LOCK_STACK_WORDS = 32, /* more than the frames of pthread_mutex_lock take */
+    LOCK_STACK_BYTES = 256, /* more than the frames of pthread_mutex_lock take */
 };
 
 /* The start of glibc's pthread_mutex_t on a 64-bit CPU. */
@@ -70,8 +70,7 @@ static bool is_refused_lock(uint32_t machine, const struct snapshot_thread *thre
                             const struct futex_call *call)
 {
     uint64_t above_top = call->address - thread->registers[stack_register(machine)];
-    return is_plain_wait(call) && call->value == 0 &&
-           above_top < LOCK_STACK_WORDS * sizeof(uint64_t);
+    return is_plain_wait(call) && call->value == 0 && above_top < LOCK_STACK_BYTES;
 }
 
 bool mutex_may_be_awaited(uint32_t machine, const struct snapshot_thread *thread)
@@ -109,16 +108,16 @@ static uint32_t inheriting_holder_at(uint32_t machine, struct memory_reader memo
 static struct awaited_mutex find_refused(uint32_t machine, const struct snapshot_thread *thread,
                                          struct memory_reader memory)
 {
-    uint64_t words[WAKE_CRASH_REGISTERS + LOCK_STACK_WORDS] = {0};
+    uint64_t words[WAKE_CRASH_REGISTERS + LOCK_STACK_BYTES / sizeof(uint32_t)] = {0};
     struct awaited_mutex found = {0};
     memcpy(words, thread->registers, sizeof thread->registers);
     uint64_t top = thread->registers[stack_register(machine)];
     size_t word_size = cpu_of(machine)->word_size;
     size_t kind_offset =
         word_size == 4 ? offsetof(struct mutex_head, users) : offsetof(struct mutex_head, kind);
-    unsigned char stack[LOCK_STACK_WORDS * sizeof(uint64_t)] = {0};
+    unsigned char stack[LOCK_STACK_BYTES] = {0};
     memory.read(memory.context, top, stack, sizeof stack);
-    for (size_t i = 0; i < LOCK_STACK_WORDS; i++)
+    for (size_t i = 0; i < sizeof stack / word_size; i++)
         memcpy(&words[WAKE_CRASH_REGISTERS + i], stack + i * word_size, word_size);
     for (size_t i = 0; i < 2 * sizeof words / sizeof *words; i++) {
         uint64_t address = words[i / 2] - i % 2 * kind_offset;
