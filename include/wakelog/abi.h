@@ -72,6 +72,17 @@ struct wake_named_view_ {
 struct wake_bounds {
     int32_t switches, switches_end, guard, rows, rows_end;
 };
+
+/* A site of listed.h, in the data of its object. Its slots follow, one for each level in turn. */
+struct wake_listing_ {
+    uint64_t wake_mark;
+    const struct wake_listing_ *wake_self;
+    const char *wake_format, *wake_file, *wake_func, *wake_module, *wake_class, *wake_signature;
+    int wake_line, wake_bytes, wake_options; /* as for wake_register */
+    uint32_t wake_count;
+    uint32_t wake_place; /* the library's: that of its first slot in the object, from 1 */
+};
+#define WAKE_LISTING_MARK_ UINT64_C(0x89f1a3c5574b4c31)
 #endif
 
 #endif

@@ -84,17 +84,6 @@ WAKE_API_ const uint8_t *wake_register(struct wake_slot_ *, const char * /* form
                                        int /* level, detail, class bit and kind: a byte each */,
                                        int /* WAKE_ROW_* */);
 
-/* A site of listed.h, in the data of its object. Its slots follow, one for each level in turn. */
-struct wake_listing_ {
-    uint64_t wake_mark;
-    const struct wake_listing_ *wake_self;
-    const char *wake_format, *wake_file, *wake_func, *wake_module, *wake_class, *wake_signature;
-    int wake_line, wake_bytes, wake_options; /* as for wake_register */
-    uint32_t wake_count;
-    uint32_t wake_place; /* the library's: that of its first slot in the object, from 1 */
-};
-#define WAKE_LISTING_MARK_ UINT64_C(0x89f1a3c5574b4c31)
-
 /* MinGW and clang-cl differ in long double, so neither may link the other's library. */
 #if defined(WAKE_TIER_WINDOWS_) && __SIZEOF_LONG_DOUBLE__ == 8
 #define wake_load_listed wake_load_listed_for_clang_cl

@@ -4,7 +4,7 @@
 #include "tool/model/control_line.h"
 #include "tool/model/target.h"
 
-extern const struct target_kind binary_kind, control_file_kind;
+extern const struct target_kind binary_kind, pe_kind, control_file_kind;
 
 static void list(const struct target_kind *kind, const uint8_t *data, size_t size)
 {
@@ -27,6 +27,7 @@ static void list(const struct target_kind *kind, const uint8_t *data, size_t siz
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     list(&binary_kind, data, size);
+    list(&pe_kind, data, size);
     list(&control_file_kind, data, size);
     return 0;
 }

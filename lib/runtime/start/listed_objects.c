@@ -9,28 +9,6 @@ struct listed_slot {
     uint32_t index;
 };
 
-void wake_listing_info(const struct wake_listing_ *listing, uint32_t index,
-                       struct wake_site_info *info)
-{
-    uint32_t bytes = (uint32_t)listing->wake_bytes;
-    bool has_signature = strcmp(listing->wake_signature, listing->wake_func) != 0;
-    *info = (struct wake_site_info){
-        .file = listing->wake_file,
-        .func = listing->wake_func,
-        .module = listing->wake_module,
-        .format = listing->wake_format,
-        .class_name = (uint8_t)(bytes >> 16) ? listing->wake_class : "",
-        .line = (uint32_t)listing->wake_line,
-        .level = (uint8_t)(bytes + index),
-        .detail = (uint8_t)(bytes >> 8),
-        .class_bit = (uint8_t)(bytes >> 16),
-        .kind = (uint8_t)(bytes >> 24),
-        .traits = WAKE_OWN_TRAITS,
-        .full_func = has_signature ? listing->wake_signature : NULL,
-        .letters = listing->wake_options & WAKE_ROW_BRACES_ ? listing->wake_class : NULL,
-    };
-}
-
 /* Other data holds no mark that its own address follows. */
 __attribute__((no_sanitize("address", "thread"))) static struct wake_listing_ *
 next_listing(char *from, const char *end)
@@ -80,7 +58,7 @@ static void gather_slots(struct wake_runtime *runtime, char *data, const char *e
 static uint32_t describe_listed_slot(const void *slots, uint32_t row, struct wake_site_info *info)
 {
     const struct listed_slot *slot = (const struct listed_slot *)slots + row;
-    wake_listing_info(slot->listing, slot->index, info);
+    wake_listing_info(slot->listing, slot->index, WAKE_OWN_TRAITS, info);
     return row;
 }
 

@@ -5,6 +5,7 @@
 #ifndef WAKE_RUNTIME_START_LISTED_OBJECTS_H
 #define WAKE_RUNTIME_START_LISTED_OBJECTS_H
 
+#include "lib/format/listing.h"
 #include "lib/os/loaded_objects.h"
 #include "lib/runtime/start/objects.h"
 #include "lib/runtime/state/public.h"
@@ -17,10 +18,6 @@ struct wake_listed_object {
     struct wake_site_block block;
     struct wake_registered_row *rows[]; /* of each site, from its first call */
 };
-
-/* For the slot with this index. Leaves the module and `full_func` for wake_site_complete. */
-void wake_listing_info(const struct wake_listing_ *listing, uint32_t index,
-                       struct wake_site_info *info);
 
 static inline struct wake_slot_ *wake_listing_slots(struct wake_listing_ *listing)
 {

@@ -126,7 +126,7 @@ const uint8_t *wake_register(struct wake_slot_ *slot, const char *format, const 
     struct wake_site_info info;
     wake_listing_info(&(struct wake_listing_){0, NULL, format, file, func, module, class_name,
                                               signature, line, bytes, options, 1, 0},
-                      0, &info);
+                      0, WAKE_OWN_TRAITS, &info);
     bool passive = options & WAKE_ROW_PASSIVE_;
     struct wake_runtime *runtime = wake_the_runtime;
     if (!runtime || (!passive && !runtime->recording && runtime->wanted_pool_size))
@@ -151,7 +151,7 @@ static struct wake_registered_row *listed_row_for(struct wake_runtime *runtime,
         return NULL;
     if (object->rows[site])
         return object->rows[site];
-    wake_listing_info(listing, index, &info);
+    wake_listing_info(listing, index, WAKE_OWN_TRAITS, &info);
     struct registered_site *made =
         make_registered_site(runtime, &info, (uint32_t)listing->wake_options);
     if (!made)
