@@ -5,6 +5,9 @@
 #include "lib/os/linux/dynamic_names.h"
 #include "lib/os/linux/imported_call.h"
 
+/* A sanitizer would object to the gaps between the program's variables. */
+#define FILTER_READS_ALL __attribute__((no_sanitize("address", "thread")))
+
 enum {
     /* Many programs import syscall, so only small ones are searched on that ground. */
     FILTER_SEARCH_SMALL = 2 << 20,
@@ -25,7 +28,7 @@ static struct {
  * Every filter that allows anything returns SECCOMP_RET_ALLOW, 0x7fff0000. `top` is the last byte
  * of such a number. It counts in a whole instruction of BPF, or where x86 code stores it into one.
  */
-static bool filter_returns_allow(const uint8_t *top)
+FILTER_READS_ALL static bool filter_returns_allow(const uint8_t *top)
 {
     const uint8_t *number = top - 3;
     if (number[0] || number[1] || number[2] != 0xff)
@@ -36,9 +39,7 @@ static bool filter_returns_allow(const uint8_t *top)
            number[-6] == FILTER_X86_STORE || number[-7] == FILTER_X86_STORE;
 }
 
-/* A sanitizer would object to the gaps between the program's variables. */
-__attribute__((no_sanitize("address", "thread"))) static bool filter_lies_in(const uint8_t *start,
-                                                                             size_t size)
+FILTER_READS_ALL static bool filter_lies_in(const uint8_t *start, size_t size)
 {
     enum { LOOK_BACK = 10, BLOCK = 64 };
     for (size_t block = LOOK_BACK; block < size; block += BLOCK) {
@@ -90,6 +91,14 @@ static void study_filters(const struct dl_phdr_info *object, struct wake_dynamic
     }
 }
 
+/* These enter no sandbox by themselves. The names of libstdc++ would take long to search. */
+static bool object_only_serves_callers(const struct dl_phdr_info *object)
+{
+    const char *path = wake_object_path(object);
+    return wake_object_is_libc(object) || strstr(path, "/libseccomp.so") ||
+           strstr(path, "/libstdc++.so");
+}
+
 static int study_new_object(struct dl_phdr_info *object, size_t size, void *context)
 {
     static const char *const capability_calls[] = {"capset", "cap_set_proc", "capng_apply",
@@ -106,9 +115,7 @@ static int study_new_object(struct dl_phdr_info *object, size_t size, void *cont
     if (*passed == 1)
         sandbox_study.may_drop_capabilities =
             names_include_any(wake_dynamic_names_of(object), capability_calls);
-    /* These two only serve their callers. */
-    if (!sandbox_study.is_declared && !wake_object_is_libc(object) &&
-        !strstr(wake_object_path(object), "/libseccomp.so"))
+    if (!sandbox_study.is_declared && !object_only_serves_callers(object))
         study_filters(object, wake_dynamic_names_of(object), *passed == 1);
     return 0;
 }

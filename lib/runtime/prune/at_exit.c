@@ -54,7 +54,8 @@ static struct exit_room exit_room_of(struct wake_pruning *pruning)
         pruning->children = NULL;
     if (!pruning->room_count && pruning->children)
         return exit_room_of_child(pruning);
-    if (!wake_room_count_is_usable(pruning->room_count, WAKE_COUNT_OF_FOLDER))
+    if (!pruning->room_count ||
+        !wake_room_count_is_usable(pruning->room_count, WAKE_COUNT_OF_FOLDER))
         return (struct exit_room){0};
     if (pruning->room_count->allowed > pruning->cap)
         pruning->allowed = pruning->room_count->allowed;

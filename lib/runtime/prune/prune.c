@@ -147,7 +147,7 @@ void wake_prune_add_trace(struct wake_runtime *runtime, int folder, const char *
         wake_room_count_watch(room_count, id, name);
     room_count->folder_changed_ns = prune_folder_changed_ns(folder);
     pruning->allowed = room_count->allowed > pruning->cap ? room_count->allowed : pruning->cap;
-    if (wake_room_count_is_usable(pruning->children, WAKE_COUNT_OF_CHILDREN))
+    if (pruning->children)
         pruning->children->others_bytes = room_count->ended.bytes;
 }
 
