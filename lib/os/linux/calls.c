@@ -74,9 +74,9 @@ bool wake_call_has_mark(int fd, unsigned tag)
     return fcntl(fd, F_GETSIG) == channel_signal(tag);
 }
 
-int wake_call_write(int fd, const char *bytes, size_t length)
+long wake_call_write(int fd, const char *bytes, size_t length)
 {
-    return wake_result_or_errno(syscall(SYS_write, fd, bytes, length));
+    return syscall(SYS_write, fd, bytes, length);
 }
 
 int wake_call_send(int fd, const char *bytes, size_t length)

@@ -75,10 +75,10 @@ bool wake_call_has_mark(int fd, unsigned tag)
            fcntl(fd, F_GETFL) & O_NONBLOCK;
 }
 
-int wake_call_write(int fd, const char *bytes, size_t length)
+long wake_call_write(int fd, const char *bytes, size_t length)
 {
     WAKE_HOLD_CANCELLATION;
-    return wake_result_or_errno(write(fd, bytes, length));
+    return write(fd, bytes, length);
 }
 
 int wake_call_send(int fd, const char *bytes, size_t length)

@@ -28,8 +28,8 @@ int wake_call_replace(int opened, int held);
 int wake_call_mark(int fd, unsigned tag);
 bool wake_call_has_mark(int fd, unsigned tag);
 
-/* Both return the bytes written. Sending raises no signal. */
-int wake_call_write(int fd, const char *bytes, size_t length);
+/* Both return the bytes written. Sending raises no signal. Writing fails with -1 and sets errno. */
+long wake_call_write(int fd, const char *bytes, size_t length);
 int wake_call_send(int fd, const char *bytes, size_t length);
 /* Positive if `fd` has room, 0 if not. Waits for up to `*ns`, under a second, and leaves the rest.
  */

@@ -29,13 +29,15 @@ static int remember_progress(atomic_bool *stalled)
     return 0;
 }
 
-static int write_patiently(int fd, bool is_socket, const char *bytes, size_t length,
-                           atomic_bool *stalled)
+/* Inlined: after a system call, the processor guesses each return wrongly. */
+__attribute__((always_inline)) static inline int
+write_patiently(int fd, bool is_socket, const char *bytes, size_t length, atomic_bool *stalled)
 {
     long patience = READER_PATIENCE_NS;
     for (size_t done = 0; done < length;) {
-        int written =
-            (is_socket ? wake_call_send : wake_call_write)(fd, bytes + done, length - done);
+        int written = is_socket
+                          ? wake_call_send(fd, bytes + done, length - done)
+                          : wake_result_or_errno(wake_call_write(fd, bytes + done, length - done));
         if (written > 0) {
             done += (size_t)written;
             patience = READER_PATIENCE_NS;
