@@ -1,7 +1,6 @@
 #include "lib/printf/escape.h"
 
 #include "lib/printf/digits.h"
-#include "lib/printf/number.h"
 
 /* How many of these eight bytes come before the first that is not printable. */
 static inline size_t printable_in_word(const char *text)
@@ -71,8 +70,10 @@ static inline void add_escaped_byte(struct wake_buffer *out, char byte, bool ind
         const char escape[] = {'\\', (char)(byte == '\n' ? 'n' : byte == '\t' ? 't' : 'r')};
         wake_buffer_add(out, escape, sizeof escape);
     } else {
-        wake_buffer_add_text(out, "\\x");
-        wake_add_integer(out, (unsigned char)byte, 'x', &(struct wake_format_spec){.precision = 2});
+        /* Reserves no more than it adds, or the buffer could move under wake_escape_lines. */
+        static const char hex[] = "0123456789abcdef";
+        const char escape[] = {'\\', 'x', hex[(unsigned char)byte >> 4], hex[byte & 0xf]};
+        wake_buffer_add(out, escape, sizeof escape);
     }
 }
 

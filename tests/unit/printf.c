@@ -12,6 +12,7 @@
 
 #include "../programs/random_format.h"
 #include "lib/printf/capture.h"
+#include "lib/printf/escape.h"
 #include "lib/printf/line.h"
 #include "lib/printf/payload.h"
 #include "lib/printf/type_list.h"
@@ -269,6 +270,19 @@ static const char *dump(const void *bytes, size_t length)
     return text.data;
 }
 
+static void escaping_is_safe_at_the_end_of_a_buffer(void **state)
+{
+    (void)state;
+    for (size_t left = 3; left < 100; left++) {
+        WAKE_SCOPED_BUFFER out = {0};
+        assert_non_null(wake_buffer_reserve(&out, 1000));
+        size_t start = out.length = out.capacity - left;
+        wake_buffer_add_text(&out, "\x1a\nb");
+        wake_escape_lines(&out, start);
+        assert_string_equal(wake_buffer_text(&out) + start, "\\x1a\n    b");
+    }
+}
+
 static void bytes_are_shown_as_a_hex_dump(void **state)
 {
     (void)state;
@@ -314,6 +328,7 @@ int main(void)
         cmocka_unit_test(lines_have_the_usual_prefix_or_the_kernels),
         cmocka_unit_test(dates_agree_with_gmtime),
         cmocka_unit_test(logged_text_stays_text),
+        cmocka_unit_test(escaping_is_safe_at_the_end_of_a_buffer),
         cmocka_unit_test(bytes_are_shown_as_a_hex_dump),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
