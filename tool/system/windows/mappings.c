@@ -17,6 +17,10 @@ static bool find_mapped_path(HANDLE process, void *view, char path[PATH_MAX])
     wchar_t *name = wmempcpy(whole, any_device, wcslen(any_device));
     if (!GetMappedFileNameW(process, view, name, (DWORD)(whole + PATH_MAX - name)))
         return false;
+    if (wcsncmp(name, L"\\??\\", 4) == 0) { /* as Wine spells it */
+        name[1] = L'\\';
+        return wake_narrow_path(path, PATH_MAX, name) == 0;
+    }
     for (wchar_t drive[] = L"A:"; *drive <= L'Z'; ++*drive) {
         size_t length = QueryDosDeviceW(drive, device, MAX_PATH) ? wcslen(device) : 0;
         if (length && _wcsnicmp(name, device, length) == 0 && name[length] == L'\\')
