@@ -58,7 +58,7 @@ static ssize_t take_request(struct file *file, const char __user *from, size_t s
     if (IS_ERR(request))
         return PTR_ERR(request);
     struct wake_rules batch = {0};
-    int error = wake_rules_load_more(&batch, request + 1, size - sizeof *request);
+    int error = wake_rules_load(&batch, request + 1, size - sizeof *request);
     batch.reset = request->reset;
     if (!error)
         error = switches_follow_change(&batch);
