@@ -7,7 +7,7 @@
 #include "lib/format/keeping.h"
 #include "lib/format/record.h"
 
-/* What a lane remembers of its last context, to make the next one cheaply: see write/context.c. */
+/* What a lane remembers of its last context, to make the next one cheaply: see write/renewal.c. */
 struct wake_renewal {
     struct wake_clock_line line;
     struct wake_header *header;

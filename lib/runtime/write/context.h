@@ -20,15 +20,20 @@ WAKE_HOT void wake_context_write(struct wake_lane *lane)
     wake_lane_publish(lane, WAKE_CONTEXT_WORDS * sizeof(uint64_t));
 }
 
+/* `start` counts ticks on the line that the lane remembers. */
+WAKE_HOT void wake_context_enter_segment(struct wake_lane *lane, uint64_t start)
+{
+    const struct wake_clock_line *line = &lane->renewal.line;
+    struct wake_header *header = lane->renewal.header;
+    lane->context.counter = line->counter + start;
+    lane->context.ns = wake_line_ns(line, start);
+    lane->window = line->window;
+    if (header->active_ns < lane->context.ns)
+        atomic_store_explicit(&header->active_ns, lane->context.ns, memory_order_relaxed);
+}
+
 /* Gives the lane the context that holds now. Returns its window, which a handler may then close. */
 uint64_t wake_context_renew(struct wake_runtime *runtime, const struct wake_thread *thread,
                             struct wake_lane *lane);
-
-/*
- * Renews and writes the main lane's context, if that is all that it lacks for a record of so many
- * words. It does so only once for each record, so a caller that then starts again cannot loop.
- * Keeps errno.
- */
-bool wake_context_renew_main(size_t words);
 
 #endif

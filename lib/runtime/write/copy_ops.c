@@ -1,8 +1,8 @@
 #include "lib/runtime/write/copy_ops.h"
 
-#include "lib/runtime/write/context.h"
 #include "lib/runtime/write/quick.h"
 #include "lib/runtime/write/recent_name.h"
+#include "lib/runtime/write/renewal.h"
 
 /* The head and each op may take a word unchecked, so only strings look at the room left. */
 enum { UNCHECKED_BYTES = (1 + WAKE_COPY_OPS_MAX) * sizeof(uint64_t) + WAKE_TEXT_SPARE };
@@ -62,12 +62,11 @@ WAKE_HOT uint64_t next_in_list(va_list *list, unsigned op)
     return bits;
 }
 
-/* Every 20 ms a lane's context runs out. The whole slow path for that would make a burst's tail. */
 WAKE_HOT bool begin_or_renew(struct wake_quick *quick, const struct wake_site_cache *cache,
                              bool by_cycles)
 {
     return wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles) ||
-           (wake_context_renew_main(UNCHECKED_BYTES / sizeof(uint64_t)) &&
+           (wake_renew_main_lane(UNCHECKED_BYTES / sizeof(uint64_t)) &&
             wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles));
 }
 

@@ -2,10 +2,10 @@
  * The entry points for up to six arguments. Each has unrolled code for the shapes that suit it. Any
  * other shape goes to the loop of copy_ops.c, and what that refuses goes to the slow path.
  */
-#include "lib/runtime/write/context.h"
 #include "lib/runtime/write/copy_ops.h"
 #include "lib/runtime/write/handle.h"
 #include "lib/runtime/write/quick.h"
+#include "lib/runtime/write/renewal.h"
 
 #define UNROLLED _Pragma("GCC unroll 6")
 
@@ -114,14 +114,14 @@ WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
     }                                                                                              \
     WAKE_TOGETHER APART void emit_again_##n(wake_handle_ handle, TYPED_##n(uint64_t))              \
     {                                                                                              \
-        if (wake_context_renew_main(n + 1))                                                        \
+        if (wake_renew_main_lane(n + 1))                                                           \
             wake_emit_##n(handle, TYPED_##n());                                                    \
         else                                                                                       \
             emit_any_##n(handle, TYPED_##n());                                                     \
     }                                                                                              \
     WAKE_TOGETHER APART void emit_ints_again_##n(wake_handle_ handle, TYPED_##n(uint32_t))         \
     {                                                                                              \
-        if (wake_context_renew_main(n + 1))                                                        \
+        if (wake_renew_main_lane(n + 1))                                                           \
             wake_emit_ints_##n(handle, TYPED_##n());                                               \
         else                                                                                       \
             emit_any_##n(handle, TYPED_##n());                                                     \
