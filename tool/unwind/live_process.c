@@ -11,6 +11,7 @@
 #include "lib/arch/arch.h"
 #include "tool/base/allocate.h"
 #include "tool/system/proc.h"
+#include "tool/system/proc_maps.h"
 #include "tool/unwind/loaded_image.h"
 #include "tool/unwind/registers.h"
 
@@ -131,28 +132,25 @@ static char *path_through_proc(uint32_t pid, const struct snapshot_object *objec
     return must_copy(path);
 }
 
-static void add_mapping(struct live_process *process, struct process_snapshot *snapshot, char *line)
+struct mapping_walk {
+    struct live_process *process;
+    struct process_snapshot *snapshot;
+};
+
+static void add_mapping(void *context, const struct maps_line *line)
 {
-    char *rest = NULL;
-    char *range = strtok_r(line, " ", &rest);
-    const char *access = strtok_r(NULL, " ", &rest);
-    const char *offset = strtok_r(NULL, " ", &rest);
-    const char *device = strtok_r(NULL, " ", &rest);
-    const char *inode = strtok_r(NULL, " ", &rest);
-    if (!device || !inode)
-        return;
-    char *path = rest + strspn(rest, " ");
-    path[strcspn(path, "\n")] = '\0';
-    struct file_mapping mapping = {.start = strtoull(range, &rest, 16), .path = path};
-    mapping.end = strtoull(rest + 1, NULL, 16);
-    mapping.is_first = strtoull(offset, NULL, 16) == 0;
+    const struct mapping_walk *walk = context;
+    struct live_process *process = walk->process;
+    struct process_snapshot *snapshot = walk->snapshot;
+    const char *path = line->path;
+    struct file_mapping mapping = {line->start, line->end, line->offset == 0, path};
     process->ranges = must_grow(process->ranges, &process->range_capacity, process->range_count + 1,
                                 sizeof *process->ranges);
     process->ranges[process->range_count++] = (struct address_range){mapping.start, mapping.end};
 
     /* A shared mapping is no code, and may be a device that minds being read. */
     bool is_vdso = strcmp(path, "[vdso]") == 0;
-    if ((*path != '/' && !is_vdso) || strchr(access, 's') || strncmp(path, "/dev/", 5) == 0)
+    if ((*path != '/' && !is_vdso) || strchr(line->access, 's') || strncmp(path, "/dev/", 5) == 0)
         return;
     if (mapping.is_first)
         live_copy(process, snapshot, mapping.start,
@@ -161,23 +159,7 @@ static void add_mapping(struct live_process *process, struct process_snapshot *s
     if (added && is_vdso)
         added->in_memory = true;
     else if (added)
-        added->live_path = path_through_proc(process->reader, added, range);
-}
-
-static int list_mappings(struct live_process *process, struct process_snapshot *snapshot)
-{
-    char path[PATH_MAX];
-    char *line = NULL;
-    size_t capacity = 0;
-    FILE *file = fopen(proc_path(process->reader, "maps", path), "re");
-    if (!file)
-        return errno;
-    while (getline(&line, &capacity, file) > 0)
-        add_mapping(process, snapshot, line);
-    free(line);
-    fclose(file);
-    snapshot_identify_objects(snapshot);
-    return 0;
+        added->live_path = path_through_proc(process->reader, added, line->range);
 }
 
 int live_process_open(struct live_process *process, struct process_snapshot *snapshot, uint32_t pid)
@@ -188,7 +170,9 @@ int live_process_open(struct live_process *process, struct process_snapshot *sna
     if (error)
         return error;
     process->reader = process->threads->tid;
-    return list_mappings(process, snapshot);
+    error = proc_maps_each(process->reader, add_mapping, &(struct mapping_walk){process, snapshot});
+    snapshot_identify_objects(snapshot);
+    return error;
 }
 
 void live_process_close(struct live_process *process)

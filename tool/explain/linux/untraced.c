@@ -9,6 +9,7 @@
 
 #include "tool/explain/fix_commands.h"
 #include "tool/system/proc.h"
+#include "tool/system/proc_maps.h"
 #include "tool/system/process.h"
 #include "tool/targets/resolve.h"
 
@@ -26,43 +27,54 @@ static bool binary_has_sites(const char *path)
            (list.count || list.removed_count);
 }
 
-/* Calls `test` with each entry of one of its files, up to the first that passes. */
-static bool any_entry(const struct process *process, const char *name, int separator,
-                      bool (*test)(const struct process *process, char *entry))
+struct site_search {
+    uint32_t pid;
+    bool found;
+};
+
+static void search_mapping(void *context, const struct maps_line *line)
 {
-    char path[PATH_MAX], *entry = NULL;
+    struct site_search *search = context;
+    char name[PATH_MAX], path[PATH_MAX];
+    if (search->found || *line->path != '/' || strcmp(line->access, "r-xp") != 0)
+        return;
+    snprintf(name, sizeof name, "root%.4000s", line->path);
+    search->found = binary_has_sites(proc_path(search->pid, name, path));
+}
+
+static bool has_sites(const struct process *process)
+{
+    char path[PATH_MAX];
+    struct site_search search = {process->pid,
+                                 binary_has_sites(proc_path(process->pid, "exe", path))};
+    proc_maps_each(process->pid, search_mapping, &search);
+    return search.found;
+}
+
+/* Whether an entry of its first environment passes `test`. */
+static bool has_variable(const struct process *process, bool (*test)(const char *variable))
+{
+    char path[PATH_MAX], *variable = NULL;
     size_t capacity = 0;
     bool found = false;
-    FILE *file = fopen(proc_path(process->pid, name, path), "re");
+    FILE *file = fopen(proc_path(process->pid, "environ", path), "re");
     if (!file)
         return false;
-    while (!found && getdelim(&entry, &capacity, separator, file) > 0)
-        found = test(process, entry);
-    free(entry);
+    while (!found && getdelim(&variable, &capacity, '\0', file) > 0)
+        found = test(variable);
+    free(variable);
     fclose(file);
     return found;
 }
 
-static bool maps_code_with_sites(const struct process *process, char *line)
-{
-    char *file = strchr(line, '/'), name[PATH_MAX], path[PATH_MAX];
-    if (!file || !strstr(line, " r-xp "))
-        return false;
-    file[strcspn(file, "\n")] = '\0';
-    snprintf(name, sizeof name, "root%.4000s", file);
-    return binary_has_sites(proc_path(process->pid, name, path));
-}
-
-static bool asks_for_no_file(const struct process *process, char *variable)
+static bool asks_for_no_file(const char *variable)
 {
     static const char name[] = "WAKELOG_SIZE=0";
-    (void)process;
     return strncmp(variable, name, strlen(name)) == 0 && !strpbrk(variable, "123456789");
 }
 
-static bool gives_rules(const struct process *process, char *variable)
+static bool gives_rules(const char *variable)
 {
-    (void)process;
     return variable == strstr(variable, "WAKELOG=");
 }
 
@@ -148,7 +160,6 @@ static bool find_process(struct process *process, const char *word)
 bool explain_untraced_process(const char *word, const struct wake_rules *selector)
 {
     struct process process;
-    char path[PATH_MAX];
     if (!find_process(&process, word))
         return false;
     WAKE_SCOPED_BUFFER rules = {0};
@@ -158,8 +169,7 @@ bool explain_untraced_process(const char *word, const struct wake_rules *selecto
         say(stdout, "Traced elsewhere: the trace of %s is in another folder.", process.executable);
         say(stdout, "  Its pid finds it there:");
         say(stdout, "    wakelog list %" PRIu32, process.pid);
-    } else if (!binary_has_sites(proc_path(process.pid, "exe", path)) &&
-               !any_entry(&process, "maps", '\n', maps_code_with_sites)) {
+    } else if (!has_sites(&process)) {
         say(stdout, "No sites: neither %s nor its libraries have any.", process.executable);
         say(stdout, "  If its source uses wakelog, -DWAKE_DISABLE removed them. Rebuild with:");
         say(stdout, "    -UWAKE_DISABLE $(pkg-config --cflags --libs wakelog)");
@@ -169,12 +179,12 @@ bool explain_untraced_process(const char *word, const struct wake_rules *selecto
         say(stdout, "  Have it call wake_start, or start a plain copy of it as a user with the "
                     "rights that it needs:");
         suggest_restart(stdout, "COPY", "", &rules);
-    } else if (any_entry(&process, "environ", '\0', asks_for_no_file)) {
+    } else if (has_variable(&process, asks_for_no_file)) {
         say(stdout,
             "No trace: it runs with WAKELOG_SIZE=0, so it cannot be switched from outside.");
         say(stdout, "  Start it again with room for one:");
         suggest_restart(stdout, process.executable, "WAKELOG_SIZE=8M", &rules);
-    } else if (any_entry(&process, "environ", '\0', gives_rules)) {
+    } else if (has_variable(&process, gives_rules)) {
         say(stdout, "No trace: it has sites, but could not make a file, and said why on stderr.");
         say(stdout, "  Start it again with a folder that it can write to:");
         suggest_restart(stdout, process.executable, "WAKELOG_DIR=FOLDER", &rules);

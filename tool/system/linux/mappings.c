@@ -2,15 +2,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "lib/format/site.h"
 #include "tool/base/allocate.h"
 #include "tool/system/proc.h"
+#include "tool/system/proc_maps.h"
 #include "tool/system/process.h"
 #include "tool/system/trace_folder.h"
 
@@ -23,42 +21,25 @@ static bool cut_suffix(char *text, const char *suffix)
     return true;
 }
 
-/* A line is "RANGE PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
-static void add_line(struct mappings *mappings, char *line)
+static void add_line(void *context, const struct maps_line *line)
 {
-    char *rest = NULL, *path = strchr(line, '/');
-    uint64_t start = strtoull(line, &rest, 16);
-    uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
-    if (!path || strncmp(rest, " rw-s ", 6) != 0 || strtoull(rest + 6, &rest, 16) != 0)
+    struct mappings *mappings = context;
+    if (*line->path != '/' || strcmp(line->access, "rw-s") != 0 || line->offset)
         return;
-
     mappings->items = must_grow(mappings->items, &mappings->capacity, mappings->count + 1,
                                 sizeof *mappings->items);
     struct mapping *mapping = &mappings->items[mappings->count++];
-    snprintf(mapping->range, sizeof mapping->range, "%" PRIx64 "-%" PRIx64, start, end);
-    unsigned major_number = (unsigned)strtoul(rest, &rest, 16);
-    unsigned minor_number = (unsigned)strtoul(rest + 1, &rest, 16);
-    mapping->device = makedev(major_number, minor_number);
-    mapping->inode = strtoull(rest, NULL, 10);
-    cut_suffix(path, "\n");
-    mapping->deleted = cut_suffix(path, " (deleted)");
-    mapping->path = must_copy(path);
+    snprintf(mapping->range, sizeof mapping->range, "%s", line->range);
+    mapping->device = line->device;
+    mapping->inode = line->inode;
+    mapping->path = must_copy(line->path);
+    mapping->deleted = cut_suffix(mapping->path, " (deleted)");
 }
 
 int mappings_read(struct mappings *mappings, uint32_t pid)
 {
-    char path[PATH_MAX];
-    FILE *maps = fopen(proc_path(pid, "maps", path), "re");
-    int error = errno;
-    if (!maps)
-        return error == ENOENT && proc_is_alive(pid) ? EACCES : error; /* as under hidepid */
-    char *line = NULL;
-    size_t capacity = 0;
-    while (getline(&line, &capacity, maps) > 0)
-        add_line(mappings, line);
-    free(line);
-    fclose(maps);
-    return 0;
+    int error = proc_maps_each(pid, add_line, mappings);
+    return error == ENOENT && proc_is_alive(pid) ? EACCES : error; /* as under hidepid */
 }
 
 static bool is_the_trace(const struct mapping *mapping, const char *path)
