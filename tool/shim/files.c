@@ -1,6 +1,5 @@
 /* Files by their names. */
 #include "lib/base/hash.h"
-#include "lib/os/clock.h"
 #include "lib/os/file.h"
 #include "lib/os/folder.h"
 #include "tool/shim/handles.h"
@@ -44,23 +43,27 @@ FILE *fopen(const char *path, const char *mode)
 
 int fstat(int fd, struct stat *file)
 {
-    struct wake_file_status status;
     FILE_BASIC_INFO basic;
+    FILE_STANDARD_INFO sizes;
     DWORD type = GetFileType(handle_of(fd));
     *file = (struct stat){.st_mode = type == FILE_TYPE_PIPE ? S_IFIFO : S_IFCHR};
     if (type != FILE_TYPE_DISK)
         return unless_failed(type != FILE_TYPE_UNKNOWN);
-    if (!wake_file_status(library_handle(fd), &status) ||
-        !GetFileInformationByHandleEx(handle_of(fd), FileBasicInfo, &basic, sizeof basic))
+    if (!GetFileInformationByHandleEx(handle_of(fd), FileBasicInfo, &basic, sizeof basic) ||
+        !GetFileInformationByHandleEx(handle_of(fd), FileStandardInfo, &sizes, sizeof sizes))
         return unless_failed(FALSE);
+    /* Under Wine, a file that a Linux shell has opened has no identity. */
+    struct wake_file_status identity = {0};
+    wake_file_status(library_handle(fd), &identity);
+    int64_t modified = basic.LastWriteTime.QuadPart;
     *file = (struct stat){
-        .st_dev = status.device,
-        .st_ino = status.inode,
-        .st_mode = basic.FileAttributes & FILE_ATTRIBUTE_DIRECTORY ? S_IFDIR : S_IFREG,
-        .st_size = (int64_t)status.length,
-        .st_blocks = (int64_t)(status.bytes_used / 512),
-        .st_mtim = {(time_t)(status.modified_ns / WAKE_NS_PER_S),
-                    (long)(status.modified_ns % WAKE_NS_PER_S)},
+        .st_dev = identity.device,
+        .st_ino = identity.inode,
+        .st_mode = sizes.Directory ? S_IFDIR : S_IFREG,
+        .st_size = sizes.EndOfFile.QuadPart,
+        .st_blocks = sizes.AllocationSize.QuadPart / 512,
+        .st_mtim = {modified / TICKS_PER_SECOND - SECONDS_BEFORE_1970,
+                    (long)(modified % TICKS_PER_SECOND * 100)},
     };
     return 0;
 }

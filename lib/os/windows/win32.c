@@ -49,6 +49,7 @@ int wake_win32_error(void)
         return -ENAMETOOLONG;
     case ERROR_BROKEN_PIPE:
     case ERROR_NO_DATA:
+    case ERROR_PIPE_NOT_CONNECTED:
         return -EPIPE;
     case ERROR_LOCK_VIOLATION:
         return -EWOULDBLOCK;
