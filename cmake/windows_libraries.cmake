@@ -5,7 +5,7 @@ else()
   set(windows_cache $ENV{HOME}/.cache/wakelog/windows/Library)
 endif()
 string(CONCAT windows_libraries_help
-       "wakelog.exe needs MinGW, and libarchive, libzstd and PCRE2 for Windows. Run "
+       "wakelog.exe needs MinGW, and libarchive, libzstd, zlib and PCRE2 for Windows. Run "
        "'scripts/install-deps cross x86_64-w64-mingw32', or name their prefix in "
        "CMAKE_PREFIX_PATH. Then configure with -DWAKELOG_COMMAND=ON.")
 
@@ -29,6 +29,7 @@ endmacro()
 
 wakelog_find_for_windows(archive archive.h)
 wakelog_find_for_windows(zstd zstd.h)
+wakelog_find_for_windows(zlib zlib.h)
 wakelog_find_for_windows(pcre2-8 pcre2.h)
 if(top_level AND NOT windows_libraries_found)
   message(STATUS "Building the library alone. ${windows_libraries_help}")

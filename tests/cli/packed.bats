@@ -88,6 +88,29 @@ greetings() { wakelog show --bare "$@" 2>/dev/null | sed -n 's/^hello //p' | pas
     [[ $output == *'packed more than 4 times'* ]]
 }
 
+@test "a wrong checksum of gzip is damage, also around a tar file" {
+    local file
+    tar -cf log.tar -b 400 kernel.log
+    for file in kernel.log log.tar; do
+        { gzip <$file | head -c -8 && printf 'CRC!' && gzip <$file | tail -c 4; } >bad.gz
+        run -3 --separate-stderr wakelog show --bare ./bad.gz
+        [[ $output == 'hello four' && $stderr == *'incorrect data check'* ]]
+    done
+}
+
+@test "gzip and zstd may have several parts, and zstd its largest window" {
+    local packer
+    for packer in gzip 'zstd --long=31'; do
+        { $packer <one.wake && $packer </dev/null && $packer <two.wake; } >packed
+        [ "$(greetings ./packed)" = 'one two' ]
+        run -0 wakelog show ./packed
+        head -c -3 packed >short
+        run -3 wakelog show ./short
+    done
+    { gzip <kernel.log && head -c 512 /dev/zero; } >padded
+    run -0 wakelog show ./padded
+}
+
 @test "a copy leaves half of the temporary folder free" {
     unshare -rm true || skip "needs a mount namespace"
     mkdir small

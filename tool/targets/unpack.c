@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "tool/system/descriptors.h"
-#include "tool/targets/inflow.h"
+#include "tool/targets/inflater.h"
 
-enum { DEPTH_MAX = 4, PACK_BLOCK = 64 * 1024 };
+enum { DEPTH_MAX = 4, PACK_BLOCK = 64 * 1024, PADDING_BLOCKS_MAX = 256 };
 
 struct unpacking {
     struct targets found; /* all of one rank */
@@ -21,6 +21,7 @@ struct unpacking {
 /* One layer of packing, which reads the bytes of the layer around it. */
 struct pack_reader {
     struct inflow *outer;
+    struct inflater *inflater; /* or NULL */
     unsigned char block[PACK_BLOCK];
 };
 
@@ -63,7 +64,17 @@ static la_ssize_t read_outer(struct archive *pack, void *context, const void **b
     struct pack_reader *reader = context;
     (void)pack;
     *bytes = reader->block;
+    if (reader->inflater)
+        return (la_ssize_t)inflater_read(reader->inflater, reader->block, sizeof reader->block);
     return (la_ssize_t)inflow_read(reader->outer, reader->block, sizeof reader->block);
+}
+
+/* The checksum comes after the padding of a tar file, which libarchive leaves unread. */
+static void read_to_checksum(struct pack_reader *reader)
+{
+    for (int left = reader->inflater ? PADDING_BLOCKS_MAX : 0; left; left--)
+        if (!inflater_read(reader->inflater, reader->block, sizeof reader->block))
+            return;
 }
 
 /* Named one by one, since libarchive would run other programs for some of the rest. */
@@ -115,12 +126,13 @@ static void take_pack(struct unpacking *unpacking, struct inflow *inflow, struct
     struct archive *pack = new_pack();
     struct archive_entry *entry = NULL;
     reader->outer = inflow;
+    reader->inflater = inflater_open(inflow);
     int result = pack ? archive_read_open(pack, reader, NULL, read_outer, NULL) : ARCHIVE_FATAL;
     while (result >= ARCHIVE_WARN && unpacking->status == STATUS_DONE && !*inflow->damage) {
         result = archive_read_next_header(pack, &entry);
         bool is_raw = archive_format(pack) == ARCHIVE_FORMAT_RAW;
         if (result == ARCHIVE_EOF || result < ARCHIVE_WARN ||
-            (is_raw && archive_filter_code(pack, 0) == ARCHIVE_FILTER_NONE))
+            (is_raw && !reader->inflater && archive_filter_code(pack, 0) == ARCHIVE_FILTER_NONE))
             break;
         if (depth == DEPTH_MAX)
             inflow_set_damage(inflow, "it is packed more than 4 times over");
@@ -129,6 +141,9 @@ static void take_pack(struct unpacking *unpacking, struct inflow *inflow, struct
         if (is_raw)
             break;
     }
+    if (result == ARCHIVE_EOF)
+        read_to_checksum(reader);
+    inflater_close(reader->inflater);
     if (result < ARCHIVE_WARN)
         inflow_set_damage(inflow, pack ? archive_error_string(pack) : strerror(ENOMEM));
     archive_read_free(pack);
