@@ -101,7 +101,7 @@ enter sleep_in_scope log sleep_in_scope exit sleep_in_scope log serve exit serve
 # ship SIGNAL: stops a reader again and again, while archives in its folder grow and rotate.
 ship() {
     mkdir logs
-    start_counter wakelog record -o logs/run.wakez --rotate 64K --
+    start_counter wakelog record -o logs/run.wakez --rotate 16K --
     RANDOM=1
     for round in {1..12}; do
         in_background "out.$round" wakelog show -f --bare --cursor place logs
@@ -131,7 +131,7 @@ ship() {
 }
 
 @test "--cursor counts the rotated files that were removed before it read them" {
-    echo 300000 | wakelog record -o run.wakez --rotate 64K -- "$(program reading)" count
+    echo 300000 | wakelog record -o run.wakez --rotate 16K -- "$(program reading)" count
     mkdir logs
     mv run.wakez.1 logs
     first=$(wakelog show --bare --cursor place logs | wc -l)
