@@ -16,7 +16,8 @@ static const char *add_brackets(struct wake_buffer *out, const char *at)
     wake_buffer_add_text(out, is_negated ? "(?:(?!\\n)[^" : "(?:[");
     at += is_negated;
     for (const char *first = at; *at && (*at != ']' || at == first); at++) {
-        const char *class_end = at[0] == '[' && at[1] == ':' ? strstr(at, ":]") : NULL;
+        bool opens_class = at[0] == '[' && at[1] && strchr(":=.", at[1]);
+        const char *class_end = opens_class ? strstr(at + 2, (char[]){at[1], ']', '\0'}) : NULL;
         if (class_end) {
             wake_buffer_add(out, at, (size_t)(class_end + 2 - at));
             at = class_end + 1;

@@ -219,8 +219,9 @@ const struct command ps_command = {
     .name = "ps",
     .operands = "",
     .summary = "list traces, and whether their programs run, exited or died",
-    .details = "Lists the traces in WAKELOG_DIR, by default /dev/shm/wakelog-UID. The last is\n"
-               "the newest, which other commands take when they are given no target.\n"
+    .details = "Lists the traces in WAKELOG_DIR, by default /dev/shm/wakelog-UID, or on Windows\n"
+               "the folder wakelog in LOCALAPPDATA. The last is the newest, which other commands\n"
+               "take when they are given no target.\n"
                "\n"
                "A program and the children it forks are one run, on one row. PID and STATE are\n"
                "those of its main process: the master and not its workers, the daemon and not\n"

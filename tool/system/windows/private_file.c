@@ -135,6 +135,9 @@ int private_open(const char *path, int flags)
         return with_errno(wake_win32_open(&wide, rights, OPEN_EXISTING, 0));
     if (has_foreign_link(wide))
         return with_errno(-FOREIGN_LINK);
+    DWORD attributes = GetFileAttributesW(wide.text);
+    if (attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY)
+        return with_errno(-EISDIR);
     int fd = flags & O_CREAT ? wake_win32_open(&wide, rights, CREATE_NEW, 0) : -EEXIST;
     return with_errno(fd == -EEXIST && !(flags & O_EXCL) ? open_over(&wide, rights, flags) : fd);
 }

@@ -31,6 +31,9 @@ void streams_prepare(void)
     setvbuf(stderr, NULL, _IONBF, 0);
     if (!GetConsoleMode(console(), &first_mode))
         return;
+    /* Or the C runtime would write each byte by itself, and so split characters. */
+    if (isatty(STDOUT_FILENO))
+        setvbuf(stdout, NULL, _IONBF, 0);
     first_code_page = GetConsoleOutputCP();
     atexit(restore_console);
     SetConsoleCtrlHandler(restore_at_interrupt, TRUE);
