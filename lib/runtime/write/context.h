@@ -5,23 +5,10 @@
 #ifndef WAKE_RUNTIME_WRITE_CONTEXT_H
 #define WAKE_RUNTIME_WRITE_CONTEXT_H
 
-#include "lib/runtime/write/lane.h"
-
-/* The caller has made sure of the room. */
-WAKE_HOT void wake_context_write(struct wake_lane *lane)
-{
-    _Atomic uint64_t *cursor = wake_lane_cursor(lane);
-    const struct wake_context *context = &lane->context;
-    wake_store_word(cursor, wake_head(WAKE_ID_CONTEXT, WAKE_CONTEXT_WORDS, 0));
-    wake_store_word(cursor + 1, (uint64_t)context->tid << 32 | context->pid);
-    wake_store_word(cursor + 2, context->counter);
-    wake_store_word(cursor + 3, context->ns);
-    wake_store_word(cursor + 4, context->scale);
-    wake_lane_publish(lane, WAKE_CONTEXT_WORDS * sizeof(uint64_t));
-}
+#include "lib/runtime/state/thread.h"
 
 /* `start` counts ticks on the line that the lane remembers. */
-WAKE_HOT void wake_context_enter_segment(struct wake_lane *lane, uint64_t start)
+static inline void wake_context_enter_segment(struct wake_lane *lane, uint64_t start)
 {
     const struct wake_clock_line *line = &lane->renewal.line;
     struct wake_header *header = lane->renewal.header;

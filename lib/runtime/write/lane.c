@@ -47,7 +47,7 @@ static bool make_room(const struct wake_append *append, size_t least, size_t mos
     }
     *ticks = wake_stamp_in_order(thread, lane, *ticks);
     if (stale || moved)
-        wake_context_write(lane);
+        wake_lane_write_context(lane);
     if (lane->tags_number != lane->number || lane->tags_serial != serial)
         wake_lane_write_tags(lane, tags, serial);
     /* A signal handler has changed them, and its closing of the lane may have been undone. */

@@ -35,6 +35,19 @@ static inline void wake_lane_publish(struct wake_lane *lane, uint64_t step)
     wake_chunk_publish(lane->chunk, fill);
 }
 
+/* The caller has made sure of the room. */
+WAKE_HOT void wake_lane_write_context(struct wake_lane *lane)
+{
+    _Atomic uint64_t *cursor = wake_lane_cursor(lane);
+    const struct wake_context *context = &lane->context;
+    wake_store_word(cursor, wake_head(WAKE_ID_CONTEXT, WAKE_CONTEXT_WORDS, 0));
+    wake_store_word(cursor + 1, (uint64_t)context->tid << 32 | context->pid);
+    wake_store_word(cursor + 2, context->counter);
+    wake_store_word(cursor + 3, context->ns);
+    wake_store_word(cursor + 4, context->scale);
+    wake_lane_publish(lane, WAKE_CONTEXT_WORDS * sizeof(uint64_t));
+}
+
 /* The caller has made sure of the room. `serial` was read before `tags`. */
 static inline void wake_lane_write_tags(struct wake_lane *lane, struct wake_tags tags,
                                         uint32_t serial)

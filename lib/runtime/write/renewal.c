@@ -47,7 +47,7 @@ WAKE_TOGETHER bool wake_renew_main_lane(size_t words)
     bool is_on_new_line = !renew_on_same_line(lane);
     if (WAKE_UNLIKELY(is_on_new_line))
         renew_keeping_errno(thread, lane);
-    wake_context_write(lane);
+    wake_lane_write_context(lane);
     lane->fill_after_context = lane->fill;
     /* A signal handler has changed the tags, and its closing of the lane may have been undone. */
     if (thread->tags_serial != serial)

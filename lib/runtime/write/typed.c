@@ -94,6 +94,7 @@ WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type, or nothing */
+/* NOLINTBEGIN(misc-no-recursion): a call starts again at most once, see renewal.h */
 #define TYPED_1(type) type a
 #define TYPED_2(type) TYPED_1(type), type b
 #define TYPED_3(type) TYPED_2(type), type c
@@ -165,5 +166,6 @@ ENTRY_POINTS(3)
 ENTRY_POINTS(4)
 ENTRY_POINTS(5)
 ENTRY_POINTS(6)
+/* NOLINTEND(misc-no-recursion) */
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
