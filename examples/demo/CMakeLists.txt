@@ -13,6 +13,10 @@ else()
   find_package(wakelog 0.1 REQUIRED)
 endif()
 
+if(WIN32)
+  include_directories(windows)
+endif()
+
 add_executable(demo demo.c)
 target_link_libraries(demo PRIVATE wakelog::wakelog)
 
