@@ -150,7 +150,8 @@ Set-id programs ignore all of these, and make no trace unless they call
 
 *WAKELOG_OUTPUT*
 	Where lines print: stderr (the default), stdout, syslog, journal or a file.
-	A list gives each output a level, as in stderr@warn,app.log@info.
+	A list gives each output a level, as in stderr@warn,app.log@info. On Windows,
+	debugger prints through OutputDebugString.
 
 *WAKELOG_FORMAT*
 	The printed line: json, or text with fields, as '{local} {level} {msg}'. The

@@ -80,6 +80,12 @@ static inline bool wake_system_zone_rule(char rule[WAKE_ZONE_RULE_SIZE])
     return false;
 }
 
+/* Tells threads with one id apart, on a system that soon gives an ended thread's id to another. */
+static inline uint32_t wake_own_thread_serial(void)
+{
+    return 0;
+}
+
 static inline bool wake_path_is_absolute(const char *path)
 {
     return *path == '/';

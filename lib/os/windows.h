@@ -85,6 +85,8 @@ struct wake_interruptions {
 };
 #define WAKE_HOLD_CANCELLATION (void)0
 
+uint32_t wake_own_thread_serial(void);
+
 uint64_t wake_wall_ns(void);
 uint64_t wake_monotonic_ns(void);
 uint64_t wake_boot_ns(void);

@@ -156,7 +156,7 @@ check_compiler() {
     use $MINGW
     on_platform facts threads
     wakelog show --json "$(only_trace)" |
-        jq -se 'map(select(.level)) | length == 600 and all((.args[0] % 2 == 1) == (.tags.odd == 1))'
+        jq -se 'map(select(.func == "log_once")) | length == 600 and all((.args[0] % 2 == 1) == (.tags.odd == 1))'
 }
 
 @test "the debugger output reaches a listener and a debugger, whole" {

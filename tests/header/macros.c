@@ -7,7 +7,7 @@
 
 #include <errno.h>
 #include <stdint.h>
-#if __has_include(<syslog.h>)
+#ifndef _WIN32
 #include <syslog.h>
 #endif
 

@@ -1,4 +1,5 @@
 /* The numbers, names and ends of threads. */
+#include "lib/os/lock.h"
 #include "lib/os/process.h"
 #include "lib/os/thread_end.h"
 #include "lib/os/thread_name.h"
@@ -7,6 +8,21 @@
 uint32_t wake_own_tid(void)
 {
     return GetCurrentThreadId();
+}
+
+static void make_serial_slot(void)
+{
+    wake_win32_shared()->serial_slot = TlsAlloc();
+}
+
+/* Every copy of the library gives the same answer. */
+uint32_t wake_own_thread_serial(void)
+{
+    struct wake_win32_shared *shared = wake_win32_shared();
+    wake_run_once(&shared->serial_once, make_serial_slot);
+    if (!TlsGetValue(shared->serial_slot))
+        TlsSetValue(shared->serial_slot, (void *)(uintptr_t)(shared->serials_given++ + 1));
+    return (uint32_t)(uintptr_t)TlsGetValue(shared->serial_slot);
 }
 
 /* Its number may have gone to a thread of another process. */

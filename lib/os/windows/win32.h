@@ -73,6 +73,9 @@ struct wake_win32_shared {
     struct wake_mutex views_lock, streams_lock, files_lock;
     struct wake_view_page *views; /* see mapping.c */
     struct kept_text *_Atomic texts;
+    struct wake_once serial_once; /* see threads.c */
+    DWORD serial_slot;
+    _Atomic uint32_t serials_given;
     void *_Atomic state; /* see lib/os/shared_state.h */
 };
 

@@ -163,7 +163,7 @@ static struct wake_thread *joined_through_another_copy(struct wake_runtime *runt
     uint32_t tid = wake_own_tid();
     for (uint32_t i = 0; runtime->copies_ever > 1 && i < runtime->thread_count; i++) {
         struct wake_thread *thread = thread_at(runtime, i);
-        if (thread && thread->tid == tid)
+        if (thread && thread->tid == tid && thread->serial == wake_own_thread_serial())
             return thread;
     }
     return NULL;
@@ -197,6 +197,7 @@ struct wake_thread *wake_thread_join(void)
     if (!thread)
         return NULL;
     thread->tid = wake_own_tid();
+    thread->serial = wake_own_thread_serial();
     wake_this_thread = thread;
     return thread;
 }

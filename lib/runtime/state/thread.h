@@ -60,6 +60,7 @@ struct wake_thread {
     uint32_t tags_serial;                        /* counts the changes of both */
     bool name_is_settled;
     struct wake_recent_name names[WAKE_NAME_SLOTS];
+    uint32_t serial; /* see wake_own_thread_serial */
 };
 
 /* Never NULL: until the thread has its own it points to one whose lanes are busy. */

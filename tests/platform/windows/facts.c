@@ -84,9 +84,10 @@ static DWORD WINAPI log_once(void *number)
 
 static int log_from_threads(void)
 {
+    int has_second_copy = LoadLibraryA("plugin_with_copy.dll") != NULL;
     for (uintptr_t number = 0; number < 600; number++)
         run_thread(log_once, (void *)number);
-    return 1;
+    return has_second_copy;
 }
 
 static DWORD WINAPI print_for_ever(void *unused)
