@@ -81,6 +81,7 @@ struct wake_listing_ {
     int wake_line, wake_bytes, wake_options; /* as for wake_register */
     uint32_t wake_count;
     uint32_t wake_place; /* the library's: that of its first slot in the object, from 1 */
+    uint8_t wake_direct; /* the library's: WAKE_SWITCH_RECORD_ once there is room for records */
 };
 #define WAKE_LISTING_MARK_ UINT64_C(0x89f1a3c5574b4c31)
 #endif

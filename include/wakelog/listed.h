@@ -24,7 +24,7 @@
         {(count) != 0 ? WAKE_LISTING_MARK_ : 0, &name.wake_listing, (count) != 0 ? "" format : "", \
          __FILE__, func, WAKE_MODULE_, class_name, signature, __LINE__,                            \
          (level) + (detail) * 0x100 + (class_bit) * 0x10000 + (kind) % 0x100 * 0x1000000,          \
-         WAKE_IS_PASSIVE_ + (kind) / 0x100, count, 0},                                             \
+         WAKE_IS_PASSIVE_ + (kind) / 0x100, count, 0, 0},                                          \
         {{WAKE_NULL_, WAKE_NULL_}}};
 
 /* Declares `wake_listed_`, which points to such a pair. */
@@ -45,7 +45,8 @@
 
 #define WAKE_OPEN_LISTED_(handle, index)                                                           \
     WAKE_OPEN_SLOT_(handle, wake_listed_->wake_slots + (index),                                    \
-                    wake_register_listed(&wake_listed_->wake_listing, index))
+                    wake_register_listed(&wake_listed_->wake_listing, index),                       \
+                    __atomic_load_n(&wake_listed_->wake_listing.wake_direct, __ATOMIC_RELAXED))
 
 #define WAKE_OPEN_ONE_(handle, level, ...)                                                         \
     {                                                                                              \

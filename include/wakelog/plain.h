@@ -28,7 +28,8 @@
                                   WAKE_SIGNATURE_, __LINE__,                                       \
                                   (level) + (detail) * 0x100 + (class_bit) * 0x10000 +             \
                                       (kind) % 0x100 * 0x1000000,                                  \
-                                  WAKE_IS_PASSIVE_ + (kind) / 0x100))
+                                  WAKE_IS_PASSIVE_ + (kind) / 0x100),                              \
+                    0)
 
 #define WAKE_OPEN_ONE_(handle, ...)                                                                \
     {                                                                                              \

@@ -21,14 +21,19 @@
 #define WAKE_ALLOW_STATIC_(...) __VA_ARGS__
 #endif
 
-/* `fill` is the call that fills an empty slot, and returns its switch. */
-#define WAKE_OPEN_SLOT_(handle, slot, fill)                                                        \
+/* `fill` fills an empty slot, and returns its switch. A switch that is `direct` needs no call. */
+#define WAKE_OPEN_SLOT_(handle, slot, fill, direct)                                                \
     {                                                                                              \
         const uint8_t *wake_on_ = __atomic_load_n(&(slot)->wake_switch, __ATOMIC_ACQUIRE);         \
+        uint8_t wake_value_ = 0;                                                                   \
         if (__builtin_expect(!wake_on_, 0))                                                        \
             wake_on_ = fill;                                                                       \
-        if (__builtin_expect(__atomic_load_n(wake_on_, __ATOMIC_RELAXED) & WAKE_OPENING_BITS_, 0)) \
-            handle = wake_open(__atomic_load_n(&(slot)->wake_row, __ATOMIC_RELAXED));              \
+        wake_value_ = __atomic_load_n(wake_on_, __ATOMIC_RELAXED);                                 \
+        if (__builtin_expect(wake_value_ & WAKE_OPENING_BITS_, 0)) {                               \
+            handle = __atomic_load_n(&(slot)->wake_row, __ATOMIC_RELAXED);                         \
+            if (wake_value_ != (direct))                                                           \
+                handle = wake_open(handle);                                                        \
+        }                                                                                          \
     }
 /* clang-format on */
 

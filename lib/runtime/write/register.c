@@ -125,7 +125,7 @@ const uint8_t *wake_register(struct wake_slot_ *slot, const char *format, const 
     WAKE_KEEP_ERRNO;
     struct wake_site_info info;
     wake_listing_info(&(struct wake_listing_){0, NULL, format, file, func, module, class_name,
-                                              signature, line, bytes, options, 1, 0},
+                                              signature, line, bytes, options, 1, 0, 0},
                       0, WAKE_OWN_TRAITS, &info);
     bool passive = options & WAKE_ROW_PASSIVE_;
     struct wake_runtime *runtime = wake_the_runtime;
@@ -177,6 +177,8 @@ const uint8_t *wake_register_listed(struct wake_listing_ *listing, int index)
         struct wake_listed_object *object = wake_listed_object_at(runtime, listing);
         struct wake_registered_row *row =
             object ? listed_row_for(runtime, object, listing, (uint32_t)index) : NULL;
+        if (row && runtime->recording)
+            __atomic_store_n(&listing->wake_direct, WAKE_SWITCH_RECORD_, __ATOMIC_RELAXED);
         if (row)
             return point_slot_at(slot, row);
     }
