@@ -6,9 +6,10 @@
 #include "lib/os/file.h"
 #include "lib/os/process.h"
 
-_Static_assert(offsetof(struct wake_head, extra) == sizeof(struct wake_header), "as in the file");
+_Static_assert(offsetof(struct wake_file_head, extra) == sizeof(struct wake_header),
+               "as in the file");
 
-bool wake_head_read(int fd, struct wake_head *head)
+bool wake_file_head_read(int fd, struct wake_file_head *head)
 {
     struct wake_identity *identity = &head->header.identity;
     memset(head, 0, sizeof *head);
@@ -99,9 +100,9 @@ enum wake_life wake_life_of(int fd, const struct wake_identity *identity,
 
 enum wake_life wake_file_life(int fd)
 {
-    struct wake_head head;
-    return wake_head_read(fd, &head) ? wake_life_of(fd, &head.header.identity, &head.extra)
-                                     : WAKE_LIFE_UNKNOWN;
+    struct wake_file_head head;
+    return wake_file_head_read(fd, &head) ? wake_life_of(fd, &head.header.identity, &head.extra)
+                                          : WAKE_LIFE_UNKNOWN;
 }
 
 struct wake_present wake_present_now(void)
@@ -113,8 +114,9 @@ struct wake_present wake_present_now(void)
     return (struct wake_present){wall_ns - uptime, wall_ns};
 }
 
-static uint64_t life_place_in_time(const struct wake_head *head, const struct wake_present *present,
-                                   uint64_t uptime, uint64_t wall_ns)
+static uint64_t life_place_in_time(const struct wake_file_head *head,
+                                   const struct wake_present *present, uint64_t uptime,
+                                   uint64_t wall_ns)
 {
     if (uptime && life_boot_number(head->extra.boot_id) == life_this_boot())
         return present->boot_wall_ns + uptime;
@@ -123,13 +125,13 @@ static uint64_t life_place_in_time(const struct wake_head *head, const struct wa
     return wall_ns < latest ? wall_ns : latest;
 }
 
-uint64_t wake_started_at(const struct wake_head *head, const struct wake_present *present)
+uint64_t wake_started_at(const struct wake_file_head *head, const struct wake_present *present)
 {
     return life_place_in_time(head, present, head->extra.start_uptime,
                               head->header.identity.start_ns);
 }
 
-uint64_t wake_active_at(const struct wake_head *head, const struct wake_present *present)
+uint64_t wake_active_at(const struct wake_file_head *head, const struct wake_present *present)
 {
     uint64_t started = wake_started_at(head, present);
     uint64_t active =

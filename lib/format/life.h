@@ -15,13 +15,13 @@
 #include "lib/os/life.h"
 
 /* The start of a trace file, as it lies there. */
-struct wake_head {
+struct wake_file_head {
     struct wake_header header;
     struct wake_header_extra extra; /* all zero for format 1 */
 };
 
 /* False if the file is no trace. The identity is unchecked, but its texts are terminated. */
-bool wake_head_read(int fd, struct wake_head *head);
+bool wake_file_head_read(int fd, struct wake_file_head *head);
 
 /* Gives the new trace in `fd` its sign. Returns a page that must stay mapped with it, or NULL. */
 void *wake_life_begin(struct wake_image *image, int fd);
@@ -40,10 +40,10 @@ struct wake_present {
 
 struct wake_present wake_present_now(void);
 /* When the trace started, and when it last showed life, by that wall clock. */
-uint64_t wake_started_at(const struct wake_head *head, const struct wake_present *present);
-uint64_t wake_active_at(const struct wake_head *head, const struct wake_present *present);
+uint64_t wake_started_at(const struct wake_file_head *head, const struct wake_present *present);
+uint64_t wake_active_at(const struct wake_file_head *head, const struct wake_present *present);
 
-static inline uint64_t wake_run_of(const struct wake_head *head)
+static inline uint64_t wake_run_of(const struct wake_file_head *head)
 {
     return head->extra.run_id ? head->extra.run_id : head->header.identity.id;
 }

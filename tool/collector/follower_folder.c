@@ -36,9 +36,9 @@ static bool has_room(const struct follower *follower)
 /* Owns `fd`. NULL if the file is no trace. */
 static struct trace_place *admit(struct follower *follower, const char *path, int fd)
 {
-    struct wake_head head;
+    struct wake_file_head head;
     const struct wake_identity *identity = &head.header.identity;
-    if (!wake_head_read(fd, &head) || wake_identity_check(identity) != WAKE_IDENTITY_GOOD) {
+    if (!wake_file_head_read(fd, &head) || wake_identity_check(identity) != WAKE_IDENTITY_GOOD) {
         close(fd);
         return NULL;
     }

@@ -22,38 +22,30 @@ struct held_event *event_hold(const struct event *event, struct target *source, 
     return held;
 }
 
+static bool is_held_earlier(const void *a, const void *b)
+{
+    return ((const struct held_event *)a)->place < ((const struct held_event *)b)->place;
+}
+
 void event_queue_add(struct event_queue *queue, struct held_event *held)
 {
-    queue->heap = (struct held_event **)must_grow((void *)queue->heap, &queue->capacity,
-                                                  queue->count + 1, sizeof(void *));
-    size_t at = queue->count++;
-    for (; at && held->place < queue->heap[(at - 1) / 2]->place; at = (at - 1) / 2)
-        queue->heap[at] = queue->heap[(at - 1) / 2];
-    queue->heap[at] = held;
+    heap_push(&queue->heap, held, is_held_earlier);
     queue->size += held->size;
 }
 
 struct held_event *event_queue_take(struct event_queue *queue, bool all)
 {
-    if (!queue->count || (!all && queue->size < QUEUE_WAITING_SIZE))
+    if (!queue->heap.count || (!all && queue->size < QUEUE_WAITING_SIZE))
         return NULL;
-    struct held_event **heap = queue->heap, *first = heap[0], *last = heap[--queue->count];
-    size_t at = 0;
-    for (size_t child = 1; child < queue->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < queue->count && heap[child + 1]->place < heap[child]->place;
-        if (last->place <= heap[child]->place)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
+    struct held_event *first = heap_pop(&queue->heap, is_held_earlier);
     queue->size -= first->size;
     return first;
 }
 
 void event_queue_free(struct event_queue *queue)
 {
-    for (size_t i = 0; i < queue->count; i++)
-        free(queue->heap[i]);
-    free((void *)queue->heap);
-    *queue = (struct event_queue){0};
+    for (size_t i = 0; i < queue->heap.count; i++)
+        free(queue->heap.items[i]);
+    pointer_list_free(&queue->heap);
+    queue->size = 0;
 }

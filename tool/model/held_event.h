@@ -2,6 +2,7 @@
 #ifndef WAKE_TOOL_MODEL_HELD_EVENT_H
 #define WAKE_TOOL_MODEL_HELD_EVENT_H
 
+#include "tool/base/heap.h"
 #include "tool/model/target.h"
 
 /* One block from malloc. */
@@ -18,8 +19,8 @@ struct held_event *event_hold(const struct event *event, struct target *source, 
 
 /* All zero is an empty one. */
 struct event_queue {
-    struct held_event **heap;
-    size_t count, capacity, size;
+    struct pointer_list heap;
+    size_t size;
 };
 
 /* The queue owns it from now on. */

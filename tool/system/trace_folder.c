@@ -34,8 +34,8 @@ bool has_trace_suffix(const char *name)
  */
 static void describe(struct listed_trace *trace, int fd, const struct wake_present *present)
 {
-    struct wake_head head;
-    if (!wake_head_read(fd, &head))
+    struct wake_file_head head;
+    if (!wake_file_head_read(fd, &head))
         return;
     trace->identity = head.header.identity;
     trace->has_magic = true;

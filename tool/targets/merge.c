@@ -22,47 +22,21 @@ struct merge_input {
 struct merge_group {
     struct merge_group *next;
     uint64_t counter_id;
-    struct merge_list ready; /* a heap by counter */
+    struct pointer_list ready; /* a heap by counter */
 };
 
-enum merge_order { BY_TIME, BY_COUNTER };
-
-static inline bool comes_before(const struct merge_input *a, const struct merge_input *b,
-                                enum merge_order order)
+static bool by_time(const void *left, const void *right)
 {
-    uint64_t left = order == BY_TIME ? a->event.entry.ns : a->event.counter;
-    uint64_t right = order == BY_TIME ? b->event.entry.ns : b->event.counter;
-    return left != right ? left < right : a->place < b->place;
+    const struct merge_input *a = left, *b = right;
+    return a->event.entry.ns != b->event.entry.ns ? a->event.entry.ns < b->event.entry.ns
+                                                  : a->place < b->place;
 }
 
-static void append_input(struct merge_list *list, struct merge_input *input)
+static bool by_counter(const void *left, const void *right)
 {
-    if (list->count == list->capacity)
-        list->items = (struct merge_input **)must_grow((void *)list->items, &list->capacity,
-                                                       list->count + 1, sizeof(void *));
-    list->items[list->count++] = input;
-}
-
-static void push_input(struct merge_list *heap, struct merge_input *input, enum merge_order order)
-{
-    size_t at = heap->count;
-    append_input(heap, input);
-    for (; at && comes_before(input, heap->items[(at - 1) / 2], order); at = (at - 1) / 2)
-        heap->items[at] = heap->items[(at - 1) / 2];
-    heap->items[at] = input;
-}
-
-static void pop_input(struct merge_list *heap, enum merge_order order)
-{
-    struct merge_input **items = heap->items, *last = items[--heap->count];
-    size_t at = 0;
-    for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < heap->count && comes_before(items[child + 1], items[child], order);
-        if (!comes_before(items[child], last, order))
-            break;
-        items[at] = items[child];
-    }
-    items[at] = last;
+    const struct merge_input *a = left, *b = right;
+    return a->event.counter != b->event.counter ? a->event.counter < b->event.counter
+                                                : a->place < b->place;
 }
 
 /* A notice with no counter goes by its time. */
@@ -77,17 +51,17 @@ static void fetch(struct merge *merge, struct merge_input *input)
     enum next next = input->target->kind->next(input->target, &input->event);
     input->target->is_read = next == NEXT_END;
     if (next == NEXT_IDLE)
-        append_input(&merge->quiet, input);
+        pointer_list_add(&merge->quiet, input);
     else if (next == NEXT_EVENT && goes_by_counter(input))
-        push_input(&input->group->ready, input, BY_COUNTER);
+        heap_push(&input->group->ready, input, by_counter);
     else if (next == NEXT_EVENT)
-        push_input(&merge->ready, input, BY_TIME);
+        heap_push(&merge->ready, input, by_time);
 }
 
 static void offer_group(struct merge *merge, const struct merge_group *group)
 {
     if (group->ready.count)
-        push_input(&merge->ready, group->ready.items[0], BY_TIME);
+        heap_push(&merge->ready, group->ready.items[0], by_time);
 }
 
 static void withdraw_groups(struct merge *merge)
@@ -96,7 +70,7 @@ static void withdraw_groups(struct merge *merge)
     merge->ready.count = 0;
     for (size_t i = 0; i < count; i++)
         if (!goes_by_counter(merge->ready.items[i]))
-            push_input(&merge->ready, merge->ready.items[i], BY_TIME);
+            heap_push(&merge->ready, merge->ready.items[i], by_time);
 }
 
 static void ask_quiet_inputs(struct merge *merge)
@@ -118,14 +92,14 @@ static void advance_given(struct merge *merge)
 {
     struct merge_input *input = merge->given;
     merge->given = NULL;
-    pop_input(&merge->ready, BY_TIME);
+    heap_pop(&merge->ready, by_time);
     if (goes_by_counter(input)) {
-        pop_input(&input->group->ready, BY_COUNTER);
+        heap_pop(&input->group->ready, by_counter);
         fetch(merge, input);
         offer_group(merge, input->group);
     } else if (input->group) {
         /* Its next event may come before the first of its group. */
-        append_input(&merge->quiet, input);
+        pointer_list_add(&merge->quiet, input);
         ask_quiet_inputs(merge);
     } else {
         fetch(merge, input);
@@ -152,7 +126,8 @@ static bool must_ask(const struct merge *merge)
 /* An event from further ahead has a clock that is ahead of ours, and the wait might never end. */
 static bool must_wait(const struct merge *merge)
 {
-    uint64_t ns = merge->ready.items[0]->event.entry.ns;
+    const struct merge_input *top = merge->ready.items[0];
+    uint64_t ns = top->event.entry.ns;
     return merge->quiet.count && ns > merge->horizon_ns &&
            ns <= merge->horizon_ns + UINT64_C(4) * LATENESS_NS;
 }
@@ -237,8 +212,8 @@ enum status merge_add(struct merge *merge, struct target *target, const struct r
     input->target = target;
     input->group = target->counter_id ? group_of(merge, target->counter_id) : NULL;
     input->place = merge->inputs.count;
-    append_input(&merge->inputs, input);
-    append_input(&merge->quiet, input);
+    pointer_list_add(&merge->inputs, input);
+    pointer_list_add(&merge->quiet, input);
     merge->given_since_asking = EVENTS_BETWEEN_ASKING;
     return STATUS_DONE;
 }
@@ -258,13 +233,13 @@ void merge_free(struct merge *merge)
 {
     for (struct merge_group *group; (group = merge->groups); free(group)) {
         merge->groups = group->next;
-        free((void *)group->ready.items);
+        pointer_list_free(&group->ready);
     }
     for (size_t i = 0; i < merge->inputs.count; i++)
         free(merge->inputs.items[i]);
-    free((void *)merge->inputs.items);
-    free((void *)merge->ready.items);
-    free((void *)merge->quiet.items);
+    pointer_list_free(&merge->inputs);
+    pointer_list_free(&merge->ready);
+    pointer_list_free(&merge->quiet);
     memset(merge, 0, sizeof *merge);
 }
 

@@ -5,21 +5,17 @@
 #ifndef WAKE_TOOL_TARGETS_MERGE_H
 #define WAKE_TOOL_TARGETS_MERGE_H
 
+#include "tool/base/heap.h"
 #include "tool/targets/resolve.h"
-
-struct merge_list {
-    struct merge_input **items;
-    size_t count, capacity;
-};
 
 /* All zero is a merge with nothing to give. Only `source` and `targets` are for callers. */
 struct merge {
     struct target *source; /* of the last event */
     const struct targets *targets;
 
-    struct merge_list inputs;
-    struct merge_list ready; /* a heap by time: each group's first, and those in no group */
-    struct merge_list quiet; /* followed, and without an event when last asked */
+    struct pointer_list inputs;
+    struct pointer_list ready; /* a heap by time: each group's first, and those in no group */
+    struct pointer_list quiet; /* followed, and without an event when last asked */
     struct merge_group *groups;
     bool is_alone;
     struct merge_input *given; /* its event was the last one */

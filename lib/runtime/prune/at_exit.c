@@ -12,7 +12,7 @@
 
 /* The tally that this exit adds to, and how far that may go. */
 struct exit_room {
-    struct wake_tally *tally;
+    struct wake_ended_room *tally;
     uint64_t for_whole, for_thinned;
 };
 
@@ -65,7 +65,7 @@ static struct exit_room exit_room_of(struct wake_pruning *pruning)
                               exit_room_left(room, wake_budget_margin(pruning->cap)), room};
 }
 
-static bool exit_take_room(struct wake_tally *tally, uint64_t bytes, uint64_t limit)
+static bool exit_take_room(struct wake_ended_room *tally, uint64_t bytes, uint64_t limit)
 {
     for (uint64_t before = tally->bytes; bytes <= exit_room_left(limit, wake_counted(before));)
         if (atomic_compare_exchange_weak(&tally->bytes, &before, before + bytes))

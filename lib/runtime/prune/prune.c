@@ -66,8 +66,8 @@ static void prune_and_recount(struct wake_pruning *pruning, int folder, uint64_t
 static bool prune_lacks_room(const struct wake_pruning *pruning, uint64_t headroom)
 {
     const struct wake_room_count *room_count = pruning->room_count;
-    const struct wake_tally none = {0};
-    const struct wake_tally *children = pruning->children ? &pruning->children->ended : &none;
+    const struct wake_ended_room none = {0};
+    const struct wake_ended_room *children = pruning->children ? &pruning->children->ended : &none;
     uint64_t allowed = room_count->allowed;
     return room_count->ended.has_large || children->has_large ||
            room_count->ended.bytes > allowed || children->bytes > allowed ||

@@ -25,13 +25,13 @@ struct wake_room_count_slot {
 };
 
 /* What exits add to. */
-struct wake_tally {
+struct wake_ended_room {
     _Atomic uint64_t bytes;
     _Atomic uint64_t has_large; /* an exit has stayed whole, uncounted, since it could not fit */
 };
 
 struct wake_room_count {
-    struct wake_tally ended;
+    struct wake_ended_room ended;
     _Atomic uint64_t cap;     /* that the last scan went by; 0 before the first */
     _Atomic uint64_t allowed; /* the cap, or more if deaths that stay leave no room for a trace */
     _Atomic uint64_t folder_changed_ns;
@@ -42,7 +42,7 @@ struct wake_room_count {
 };
 
 struct wake_children_count {
-    struct wake_tally ended;
+    struct wake_ended_room ended;
     _Atomic uint64_t others_bytes; /* a copy of the folder's count, for the children to read */
 };
 

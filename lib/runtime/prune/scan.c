@@ -39,7 +39,7 @@ static void scan_remove_abandoned(int folder, const char *name)
         wake_folder_remove(folder, name);
 }
 
-static enum wake_rank scan_rank_without_members(const struct wake_head *head)
+static enum wake_rank scan_rank_without_members(const struct wake_file_head *head)
 {
     if (head->extra.crashed_processes)
         return WAKE_RANK_CRASH;
@@ -51,7 +51,7 @@ static enum wake_rank scan_rank_without_members(const struct wake_head *head)
 static void scan_add(struct wake_scan *scan, const char *name, const struct wake_trace_file *file,
                      const struct wake_present *present)
 {
-    const struct wake_head *head = &file->head;
+    const struct wake_file_head *head = &file->head;
     const struct wake_identity *identity = &head->header.identity;
     struct wake_ended trace = {
         .name = name,

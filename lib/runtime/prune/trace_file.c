@@ -76,12 +76,12 @@ bool wake_trace_file_read(int folder, const char *name, struct wake_trace_file *
     int fd = wake_folder_open_file(folder, name, false);
     if (fd < 0)
         return false;
-    bool is_trace = wake_head_read(fd, &file->head);
+    bool is_trace = wake_file_head_read(fd, &file->head);
     file->is_emptied = !is_trace && wake_trace_is_emptied(fd, name);
     file->life = wake_life_of(fd, &header->identity, extra);
     /* It may have gone on between the first look and its end. */
     if (is_trace && file->life == WAKE_LIFE_ENDED)
-        is_trace = wake_head_read(fd, &file->head) && wake_file_status(fd, &status);
+        is_trace = wake_file_head_read(fd, &file->head) && wake_file_status(fd, &status);
     wake_file_close(fd);
     /* Only a later version knows the sign of life of its traces. */
     if (header->identity.version > WAKE_TRACE_VERSION)

@@ -8,7 +8,7 @@
 enum { WAKE_THIN_DEATH_BYTES = 128 << 10, WAKE_THIN_EXIT_BYTES = 16 << 10 };
 
 struct wake_trace_file {
-    struct wake_head head;
+    struct wake_file_head head;
     enum wake_life life;
     uint64_t bytes; /* the room that it takes */
     bool is_over;   /* it has ended, or has no sign of life and has long been silent */

@@ -27,7 +27,8 @@ static bool descendant_was_reached(const struct descendant_search *search, uint6
 }
 
 /* The first process needs no unbroken line, whose ended traces may have been pruned. */
-static bool is_new_descendant(const struct descendant_search *search, const struct wake_head *head)
+static bool is_new_descendant(const struct descendant_search *search,
+                              const struct wake_file_head *head)
 {
     const struct wake_header_extra *own = wake_extra(&search->runtime->image);
     return head->extra.run_id == own->run_id &&

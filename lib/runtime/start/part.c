@@ -25,13 +25,13 @@ enum { PART_FILES_PER_FORK = 4, PART_PRUNE_PAUSE = 64 };
 /* Such as that of a child which went on to exec. */
 static bool is_unused_part(int folder, const char *name)
 {
-    struct wake_head head;
+    struct wake_file_head head;
     int fd = wake_folder_open_file(folder, name, false);
     if (fd < 0)
         return false;
-    bool is_unused = wake_head_read(fd, &head) && head.extra.parent_trace &&
+    bool is_unused = wake_file_head_read(fd, &head) && head.extra.parent_trace &&
                      wake_life_of(fd, &head.header.identity, &head.extra) == WAKE_LIFE_ENDED &&
-                     wake_head_read(fd, &head) && !head.extra.crashed_processes &&
+                     wake_file_head_read(fd, &head) && !head.extra.crashed_processes &&
                      !head.extra.has_unnamed_children && !head.header.dropped &&
                      !head.extra.has_recorded;
     wake_file_close(fd);

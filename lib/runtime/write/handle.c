@@ -73,11 +73,11 @@ bool wake_begin_call(struct wake_site_call *call, wake_handle_ handle, uintptr_t
 {
     const struct wake_site *row = wake_row_of(handle);
     *call = (struct wake_site_call){
-        .slot = wake_cache_of(row), .flags = wake_row_flags(row), .stack = stack, .row = row};
+        .cache = wake_cache_of(row), .flags = wake_row_flags(row), .stack = stack, .row = row};
     /* The switch has changed while the arguments were evaluated, so a condition may be untested. */
     if (handle != row && !(call->flags & WAKE_FLAG_PRINT))
         call->flags = WAKE_FLAG_ASK | WAKE_FLAG_PRINT;
-    if (!(atomic_load_explicit(&call->slot->id, memory_order_relaxed) & WAKE_CACHE_BOUND)) {
+    if (!(atomic_load_explicit(&call->cache->id, memory_order_relaxed) & WAKE_CACHE_BOUND)) {
         if (!wake_the_runtime)
             return false;
         bind_row(row);

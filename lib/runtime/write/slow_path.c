@@ -35,7 +35,7 @@ void wake_payload_end(struct wake_buffer *payload)
 static bool record_payload(struct wake_thread *thread, const struct wake_site_call *call,
                            const struct wake_entry *entry, uint64_t *ns)
 {
-    uint32_t id = call->slot->id;
+    uint32_t id = call->cache->id;
     if (!thread || !(id & WAKE_SITE_ID_MAX))
         return false;
     struct wake_runtime *runtime = wake_the_runtime;
@@ -43,7 +43,7 @@ static bool record_payload(struct wake_thread *thread, const struct wake_site_ca
                                      .payload = entry->payload,
                                      .words = entry->words,
                                      .stack = call->stack};
-    wake_site_rate_judge(runtime, &(struct wake_rated_site){call->slot, call->row, call->info},
+    wake_site_rate_judge(runtime, &(struct wake_rated_site){call->cache, call->row, call->info},
                          &record);
     if (!wake_lane_append(thread, &record, ns))
         return false;
@@ -67,7 +67,7 @@ print_entry(struct wake_runtime *runtime, struct wake_thread *thread,
     entry.tid = thread->tid;
     wake_thread_settle_name(thread);
     entry.tags = wake_thread_tags(thread);
-    wake_print(runtime, thread, &entry, call->flags, call->slot->id & WAKE_SITE_ID_MAX, payload);
+    wake_print(runtime, thread, &entry, call->flags, call->cache->id & WAKE_SITE_ID_MAX, payload);
 }
 
 /* Copies the call, with the flags that the rules give it. False if they turn it away. */
@@ -132,7 +132,7 @@ static void capture_by_format(struct wake_buffer *payload, const struct wake_sit
         .format = format, .traits = WAKE_OWN_TRAITS, .error = errno};
     if (call->row)
         request.letters = wake_row_letters(call->row);
-    if (call->slot->id & WAKE_CACHE_NAMED)
+    if (call->cache->id & WAKE_CACHE_NAMED)
         capture_with_names(payload, request, call->row, arguments);
     else
         wake_capture(payload, &request, arguments);
@@ -145,7 +145,7 @@ void wake_slow_path_call(const struct wake_site_call *call, const char *format,
     uint64_t array[PAYLOAD_ARRAY_WORDS];
     WAKE_SCOPED_PAYLOAD payload = wake_payload_begin(WAKE_BUFFER_IN(array));
     if (arguments->list ||
-        !wake_capture_by_ops(&payload, call->slot, call->row, arguments->words, arguments->count))
+        !wake_capture_by_ops(&payload, call->cache, call->row, arguments->words, arguments->count))
         capture_by_format(&payload, call, format, arguments);
     wake_slow_path_payload(call, &payload);
 }

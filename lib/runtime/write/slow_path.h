@@ -8,7 +8,7 @@
 
 /* One call of a site that is on. */
 struct wake_site_call {
-    struct wake_site_cache *slot; /* bound */
+    struct wake_site_cache *cache; /* bound */
     unsigned flags;
     uintptr_t stack;             /* of the exported function that was called */
     const struct wake_site *row; /* NULL for wake_vlog, which has the rest instead */

@@ -23,7 +23,7 @@ enum {
 struct dynamic_site {
     struct dynamic_site *next;
     uint64_t hash;
-    struct wake_site_cache slot;
+    struct wake_site_cache cache;
     struct wake_site_block block; /* all zero if the trace had no room */
     _Atomic uint8_t *its_switch, own_switch;
     uint8_t level;
@@ -232,9 +232,9 @@ __attribute__((noinline)) static void dynamic_slow_path(struct dynamic_site *sit
     struct wake_site_info info =
         dynamic_info(site->level, site->module, site->format, site->is_shared);
     struct wake_site_call call = {
-        &site->slot, flags, wake_stack_pointer(), NULL, &info, site->its_switch, place_of(site)};
-    if (!(site->slot.id & WAKE_CACHE_BOUND))
-        wake_site_cache_bind(&site->slot, &info, place_of(site));
+        &site->cache, flags, wake_stack_pointer(), NULL, &info, site->its_switch, place_of(site)};
+    if (!(site->cache.id & WAKE_CACHE_BOUND))
+        wake_site_cache_bind(&site->cache, &info, place_of(site));
     va_list copy;
     va_copy(copy, arguments);
     (site->is_shared ? record_as_text
@@ -265,7 +265,7 @@ void wake_vlog(int level, const char *module, const char *format, va_list argume
     if (!(flags & (runtime->recording ? WAKE_FLAGS_ON : WAKE_FLAG_PRINT)))
         return;
     if (site->is_shared || flags & WAKE_FLAG_PRINT ||
-        !wake_record_list(&site->slot, NULL, arguments))
+        !wake_record_list(&site->cache, NULL, arguments))
         dynamic_slow_path(site, flags, format, arguments);
 }
 

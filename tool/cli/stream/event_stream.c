@@ -112,7 +112,8 @@ __attribute__((noinline)) static bool next_with_history(struct event_stream *str
 {
     for (;;) {
         bool is_due = stream->due != NEXT_EVENT;
-        if (take_held(stream, &stream->context.chosen, is_due && !stream->slow.chosen.count, event))
+        if (take_held(stream, &stream->context.chosen, is_due && !stream->slow.chosen.heap.count,
+                      event))
             return true;
         if (take_held(stream, &stream->slow.chosen, is_due, event)) {
             if (choose(stream, event, stream->given->place))
@@ -139,7 +140,7 @@ static inline bool next_plainly(struct event_stream *stream, struct event *event
 
 enum next event_stream_next(struct event_stream *stream, struct event *event)
 {
-    if (stream->removed.count && take_held(stream, &stream->removed, true, event))
+    if (stream->removed.heap.count && take_held(stream, &stream->removed, true, event))
         return NEXT_EVENT;
     if (event_stream_needs_history(stream) ? next_with_history(stream, event)
                                            : next_plainly(stream, event)) {
@@ -153,7 +154,7 @@ enum next event_stream_next(struct event_stream *stream, struct event *event)
 
 void event_stream_commit(struct event_stream *stream, bool is_final)
 {
-    if (!stream->cursor.has_moved || stream->removed.count || stream->status != STATUS_DONE ||
+    if (!stream->cursor.has_moved || stream->removed.heap.count || stream->status != STATUS_DONE ||
         (!is_final && monotonic_ms() - stream->saved_ms < SAVE_EVERY_MS))
         return;
     stream->status = cursor_save(&stream->cursor);

@@ -200,10 +200,10 @@ static void spare_descriptor(struct trace *trace)
 static enum status open_file(const char *path, int fd, bool may_write, struct target **target)
 {
     struct trace *trace = new_trace(path, fd);
-    struct wake_head head;
+    struct wake_file_head head;
     struct stat status;
     void *bytes = MAP_FAILED;
-    if (may_write && wake_head_read(fd, &head) &&
+    if (may_write && wake_file_head_read(fd, &head) &&
         trace_life_of(trace, fd, &head.header.identity, &head.extra) == WAKE_LIFE_RUNNING)
         reopen_for_writing(trace);
     interrupt_on_lost_page(on_lost_page);

@@ -72,7 +72,7 @@ struct wake_recorder_link *trace_recorder_link(struct target *target);
  */
 int trace_copy(struct target *target, int fd, uint64_t whole_up_to, uint64_t thin_to);
 
-/* onlooker.c */
+/* many_traces.c */
 /* Changes within a segment of the clock of any record. It reads one cache line. */
 uint64_t trace_activity(struct target *target);
 /* Whether the last trace_collect left some for the next. */

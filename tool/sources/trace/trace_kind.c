@@ -18,8 +18,8 @@ static bool recognise(const unsigned char *head, size_t length)
 
 static uint64_t stated_size(int fd)
 {
-    struct wake_head head;
-    if (lseek(fd, 0, SEEK_END) < (off_t)sizeof head || !wake_head_read(fd, &head) ||
+    struct wake_file_head head;
+    if (lseek(fd, 0, SEEK_END) < (off_t)sizeof head || !wake_file_head_read(fd, &head) ||
         wake_identity_check(&head.header.identity) != WAKE_IDENTITY_GOOD)
         return 0;
     uint64_t first = head.header.identity.geometry.file_size;

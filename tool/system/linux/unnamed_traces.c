@@ -17,13 +17,13 @@ struct unnamed_search {
 /* Anybody can give a file in memory that name and id, but not this owner. */
 static bool is_part_of_run(const char *path, uint64_t run_id)
 {
-    struct wake_head head;
+    struct wake_file_head head;
     struct stat file;
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
-    bool is_part = fstat(fd, &file) == 0 && file.st_uid == geteuid() && wake_head_read(fd, &head) &&
-                   wake_run_of(&head) == run_id;
+    bool is_part = fstat(fd, &file) == 0 && file.st_uid == geteuid() &&
+                   wake_file_head_read(fd, &head) && wake_run_of(&head) == run_id;
     close(fd);
     return is_part;
 }

@@ -32,7 +32,7 @@ static bool find_mapped_path(HANDLE process, void *view, char path[PATH_MAX])
 /* The view may still bear the name that the file had before it was published. */
 static void add_if_trace(struct mappings *mappings, HANDLE process, void *view)
 {
-    struct wake_head head;
+    struct wake_file_head head;
     char path[PATH_MAX + WAKE_TRACE_NAME_MAX];
     if (!ReadProcessMemory(process, view, &head, sizeof head, NULL) ||
         !wake_is_trace_magic(head.header.identity.magic) || !find_mapped_path(process, view, path))
