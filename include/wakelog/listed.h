@@ -30,10 +30,12 @@
 /* Declares `wake_listed_`, which points to such a pair. */
 #ifdef __cplusplus
 /* A constexpr function may hold no static variable, but a lambda in it may. */
-#define WAKE_LIST_(slots, count, ...)                                                              \
+#define WAKE_LIST_(slots, count, level, detail, class_name, ...)                                   \
     constexpr const char *wake_func_ = __func__, *wake_signature_ = WAKE_SIGNATURE_;               \
+    constexpr const char *wake_class_name_ = class_name;                                           \
     auto *const wake_listed_ = [] {                                                                \
-        static WAKE_LISTED_(wake_pair_, slots, count, +wake_func_, +wake_signature_, __VA_ARGS__)  \
+        static WAKE_LISTED_(wake_pair_, slots, count, +wake_func_, +wake_signature_, level, detail,\
+                            +wake_class_name_, __VA_ARGS__)                                        \
         return &wake_pair_;                                                                        \
     }();
 #else

@@ -29,13 +29,12 @@ static struct registered_site *make_registered_site(struct wake_runtime *runtime
                                                     const struct wake_site_info *info,
                                                     uint32_t options)
 {
-    const char *texts[] = {
-        info->format, info->file,
-        info->module, options & WAKE_ROW_BRACES_ ? info->letters : info->class_name,
-        info->func,   info->full_func};
+    const char *texts[] = {info->format, info->file,
+                           info->module, info->letters ? info->letters : info->class_name,
+                           info->func,   info->full_func};
     size_t count = info->full_func ? 6 : 5, size = 0;
     for (size_t i = 0; i < count; i++)
-        size += strlen(texts[i]) + 1;
+        size += strlen(texts[i]) + 1; // NOLINT(clang-analyzer-core.NonNull*): none is NULL
     struct registered_site *site = wake_allocate(runtime, sizeof *site + size);
     if (!site)
         return NULL;
