@@ -53,7 +53,9 @@ void log_all(int level)
     WAKE_INFO_FMT("{} {} {:>3} {}", Letter::comma, Letter::quote, Letter::x,
                   Pair<int, char>::Side::right);
     WAKE_INFO_FMT("{} {} {} {} {}", true, 'c', 0.1F, 0.1L, nullptr);
+#ifdef __SIZEOF_INT128__
     WAKE_INFO_FMT("{} {:#x}", static_cast<__int128_t>(-5), static_cast<__uint128_t>(1) << 100);
+#endif
     WAKE_INFO_FMT("{} {} {} {:p} {:5?}|", buffer, Name(), none, none, std::string_view());
     WAKE_INFO_FMT("{1} {0:>{2}} {1}", header.kind, header.size, 4);
     WAKE_INFO_FMT(

@@ -42,6 +42,18 @@ check_full_tier() {
     check_crash "$3"
 }
 
+# All but the line with 128-bit integers, on the slow path and on the quick one.
+check_braces() {
+    CC=g++ compile kinds -std=c++17 -O0 "$ROOT/tests/braces/kinds.cc"
+    fresh_traces native-braces
+    ./kinds 1
+    messages_in "$(only_trace)" | grep -v '^-5 0x1' >expected
+    fresh_traces braces
+    on_platform braces 3000
+    messages_in "$(only_trace)" | sed -n '1,11p' | diff expected -
+    messages_in "$(only_trace)" | tail -11 | diff expected -
+}
+
 check_plain_tier() {
     check_printing
     check_sink
@@ -53,7 +65,11 @@ check_plain_tier() {
 @test "arm64" { check_full_tier aarch64-linux-gnu qemu-aarch64 x30; }
 @test "ppc64le" { check_full_tier powerpc64le-linux-gnu qemu-ppc64le lr; }
 @test "riscv64" { check_full_tier riscv64-linux-gnu qemu-riscv64 a7; }
-@test "i386" { check_full_tier i686-linux-gnu qemu-i386 edi; }
+@test "i386" {
+    hash i686-linux-gnu-g++ || skip "needs i686-linux-gnu-g++"
+    check_full_tier i686-linux-gnu qemu-i386 edi
+    check_braces
+}
 @test "armhf" { check_full_tier arm-linux-gnueabihf qemu-arm r12 -O1; }
 
 @test "s390x, which is big-endian, gets the plain tier by itself" {

@@ -8,7 +8,7 @@ enum class State { down, up };
 template <class T> struct Port {
     void open(T number)
     {
-        WAKE_TRACE_FMT("template {:d}", number);
+        WAKE_TRACE_FMT("template {}", +number);
     }
 };
 
