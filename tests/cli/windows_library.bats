@@ -152,6 +152,13 @@ check_compiler() {
     [ "$(tail -1 app.log)" = "plugin ends" ]
 }
 
+@test "a DLL with its own copy of the library comes and goes among threads that log" {
+    use $MINGW
+    WAKELOG='format busy -r' WAKELOG_OUTPUT=NUL on_platform facts load
+    [ "$(messages_in "$(only_trace)" | grep -c '^plugin ends')" = 30 ]
+    [ "$(state_of "$(only_trace)")" = exited ]
+}
+
 @test "threads that end leave their records, and pass no tags on" {
     use $MINGW
     on_platform facts threads
@@ -223,7 +230,7 @@ check_compiler() {
 
 @test "pruning deletes ended traces, and spares one that runs and one that was killed" {
     use $MINGW
-    export WAKELOG_DIR_SIZE=50K
+    export WAKELOG_DIR_SIZE=200K
     start_puppet puppet
     tell call
     kill_program

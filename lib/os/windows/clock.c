@@ -46,7 +46,7 @@ void wake_boot_id(uint8_t id[WAKE_BOOT_ID_SIZE])
 {
     enum { TIME_OF_DAY_INFORMATION = 3 };
     struct time_of_day time = {0};
-    system_query *query = (system_query *)wake_win32_find(L"ntdll.dll", "NtQuerySystemInformation");
+    system_query *query = (system_query *)wake_win32_find(WAKE_QUERY_SYSTEM);
     if (query && query(TIME_OF_DAY_INFORMATION, &time, sizeof time, NULL) == 0)
         memcpy(id, &(uint64_t){time.boot_time - time.boot_time_bias}, sizeof(uint64_t));
 }

@@ -112,7 +112,8 @@ bool wake_file_status(int fd, struct wake_file_status *status)
         /* Inverted, so that Linux takes the file for a copy: it may not see a lock of Windows. */
         .inode = ~join_halves(found.nFileIndexHigh, found.nFileIndexLow),
         .length = (uint64_t)sizes.EndOfFile.QuadPart,
-        .bytes_used = (uint64_t)sizes.AllocationSize.QuadPart,
+        /* Holes and all, since the count of clusters lacks what is still only in memory. */
+        .bytes_used = (uint64_t)sizes.EndOfFile.QuadPart,
         .modified_ns =
             (join_halves(modified.dwHighDateTime, modified.dwLowDateTime) - FILE_TIME_OF_1970) *
             100,

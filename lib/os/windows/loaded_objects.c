@@ -20,7 +20,15 @@ static const char *path_of_module(HMODULE module)
     char path[WAKE_PATH_MAX];
     GetModuleFileNameW(module, wide, WAKE_PATH_MAX - 1);
     const char *kept = wake_narrow_path(path, sizeof path, wide) ? NULL : wake_win32_keep(path);
-    return kept && *kept ? kept : "a DLL";
+    return kept ? kept : "";
+}
+
+const char *wake_win32_program_path(void)
+{
+    static const char *_Atomic path;
+    if (!path)
+        path = path_of_module(NULL);
+    return path;
 }
 
 /* Beyond what the file holds of the section lie only variables that start as zero. */
@@ -51,6 +59,7 @@ void wake_list_loaded_objects(struct wake_loaded_objects *loaded, const void *ad
 {
     MEMORY_BASIC_INFORMATION region;
     HMODULE program = GetModuleHandleW(NULL);
+    wake_win32_program_path();
     *loaded = (struct wake_loaded_objects){
         .object = "",
         .read_only_size = headers_of_module(program)->OptionalHeader.SizeOfImage,
@@ -61,6 +70,8 @@ void wake_list_loaded_objects(struct wake_loaded_objects *loaded, const void *ad
     if (!address || !VirtualQuery(address, &region, sizeof region) || region.Type != MEM_IMAGE)
         return;
     find_module_data(loaded, region.AllocationBase);
-    if (region.AllocationBase != program)
-        loaded->object = path_of_module(region.AllocationBase);
+    if (region.AllocationBase == program)
+        return;
+    const char *path = path_of_module(region.AllocationBase);
+    loaded->object = *path ? path : "a DLL";
 }

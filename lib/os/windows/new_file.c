@@ -19,11 +19,9 @@ typedef LONG volume_query(HANDLE file, void *status, void *answer, ULONG size, i
 bool wake_file_system_of(int fd, struct wake_file_system *system)
 {
     enum { FULL_SIZE_INFORMATION = 7 };
-    static volume_query *_Atomic query;
+    volume_query *query = (volume_query *)wake_win32_find(WAKE_QUERY_VOLUME);
     struct volume_size size;
     void *status[2];
-    if (!query)
-        query = (volume_query *)wake_win32_find(L"ntdll.dll", "NtQueryVolumeInformationFile");
     if (!query ||
         query(wake_win32_handle(fd), status, &size, sizeof size, FULL_SIZE_INFORMATION) != 0 ||
         !size.units)

@@ -1,7 +1,5 @@
 #include "lib/os/process.h"
 
-#include <wchar.h>
-
 #include "lib/os/life.h"
 #include "lib/os/lock.h"
 #include "lib/os/windows/win32.h"
@@ -16,8 +14,7 @@ typedef LONG process_query(HANDLE process, int question, void *answer, ULONG siz
 uint32_t wake_parent_pid(void)
 {
     uintptr_t basic[6] = {0}; /* PROCESS_BASIC_INFORMATION, which ends with it */
-    process_query *query =
-        (process_query *)wake_win32_find(L"ntdll.dll", "NtQueryInformationProcess");
+    process_query *query = (process_query *)wake_win32_find(WAKE_QUERY_PROCESS);
     return query && query(GetCurrentProcess(), 0, basic, sizeof basic, NULL) == 0
                ? (uint32_t)basic[5]
                : 0;
@@ -33,13 +30,12 @@ static char windows_program_name[3 * MAX_PATH];
 
 static void find_program_name(void)
 {
-    wchar_t path[WAKE_PATH_MAX] = L"";
-    GetModuleFileNameW(NULL, path, WAKE_PATH_MAX - 1);
-    wchar_t *slash = wcsrchr(path, L'\\'), *name = slash ? slash + 1 : path;
-    wchar_t *suffix = wcsrchr(name, L'.');
-    if (suffix && CompareStringOrdinal(suffix, -1, L".exe", -1, TRUE) == CSTR_EQUAL)
-        *suffix = L'\0';
-    wake_narrow_text(windows_program_name, sizeof windows_program_name, name);
+    const char *path = wake_win32_program_path(), *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path, *suffix = strrchr(name, '.');
+    size_t length = strnlen(name, sizeof windows_program_name - 1);
+    bool is_exe = suffix && strlen(suffix) == 4 && (suffix[1] | 0x20) == 'e' &&
+                  (suffix[2] | 0x20) == 'x' && (suffix[3] | 0x20) == 'e';
+    memcpy(windows_program_name, name, is_exe ? length - 4 : length);
 }
 
 /* Without ".exe", so that a program has one name on every system. */
@@ -52,10 +48,9 @@ const char *wake_program_name(void)
 
 void wake_executable_path(char *path, size_t size)
 {
-    wchar_t wide[WAKE_PATH_MAX] = L"";
-    GetModuleFileNameW(NULL, wide, WAKE_PATH_MAX - 1);
-    if (wake_narrow_path(path, size, wide) != 0)
-        memset(path, 0, size);
+    const char *known = wake_win32_program_path();
+    if (strlen(known) < size)
+        memcpy(path, known, strlen(known) + 1);
 }
 
 void wake_host_name(char *name, size_t size)

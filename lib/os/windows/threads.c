@@ -38,21 +38,18 @@ bool wake_thread_is_gone(uint32_t pid, uint32_t tid)
 }
 
 typedef HRESULT description_query(HANDLE thread, wchar_t **description);
-static description_query *_Atomic get_thread_description;
 
 bool wake_program_can_name_threads(void)
 {
-    get_thread_description =
-        (description_query *)wake_win32_find(L"kernelbase.dll", "GetThreadDescription");
-    return get_thread_description != NULL;
+    return wake_win32_find(WAKE_THREAD_DESCRIPTION) != NULL;
 }
 
 void wake_own_thread_name(char name[WAKE_OS_THREAD_NAME_SIZE])
 {
     WAKE_KEEP_ERRNO;
+    description_query *query = (description_query *)wake_win32_find(WAKE_THREAD_DESCRIPTION);
     wchar_t *description = NULL;
-    if ((get_thread_description || wake_program_can_name_threads()) &&
-        SUCCEEDED(get_thread_description(GetCurrentThread(), &description))) {
+    if (query && SUCCEEDED(query(GetCurrentThread(), &description))) {
         wake_narrow_text(name, WAKE_OS_THREAD_NAME_SIZE, description);
         LocalFree(description);
     }

@@ -72,15 +72,26 @@ int wake_win32_result(HANDLE opened)
 }
 
 /* Loads nothing, since it may run under the loader's lock. */
-wake_win32_function *wake_win32_find(const wchar_t *library, const char *name)
+wake_win32_function *wake_win32_find(enum wake_win32_extra extra)
 {
-    HMODULE module = GetModuleHandleW(library);
-    return module ? (wake_win32_function *)GetProcAddress(module, name) : NULL;
+    static const char *const names[WAKE_WIN32_EXTRAS] = {
+        "RtlDllShutdownInProgress", "NtQueryInformationProcess", "NtQuerySystemInformation",
+        "NtQueryVolumeInformationFile", "GetThreadDescription"};
+    static wake_win32_function *_Atomic functions[WAKE_WIN32_EXTRAS];
+    static _Atomic bool has_looked;
+    if (has_looked)
+        return functions[extra];
+    for (int i = 0; i < WAKE_WIN32_EXTRAS; i++) {
+        HMODULE module =
+            GetModuleHandleW(i == WAKE_THREAD_DESCRIPTION ? L"kernelbase.dll" : L"ntdll.dll");
+        functions[i] = module ? (wake_win32_function *)GetProcAddress(module, names[i]) : NULL;
+    }
+    has_looked = true;
+    return functions[extra];
 }
 
 bool wake_win32_is_exiting(void)
 {
-    BOOLEAN(*in_progress)
-    (void) = (BOOLEAN(*)(void))wake_win32_find(L"ntdll.dll", "RtlDllShutdownInProgress");
+    BOOLEAN (*in_progress)(void) = (BOOLEAN(*)(void))wake_win32_find(WAKE_SHUTDOWN_IN_PROGRESS);
     return in_progress && in_progress();
 }

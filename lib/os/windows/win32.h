@@ -29,9 +29,24 @@ int wake_win32_error(void);
 /* The number of a handle from CreateFile, or else that error. */
 int wake_win32_result(HANDLE opened);
 
-/* A function that some versions lack, or that has no library which every program links; or NULL. */
+/* Functions that some versions lack, or that are in no library which every program links. */
+enum wake_win32_extra {
+    WAKE_SHUTDOWN_IN_PROGRESS,
+    WAKE_QUERY_PROCESS,
+    WAKE_QUERY_SYSTEM,
+    WAKE_QUERY_VOLUME,
+    WAKE_THREAD_DESCRIPTION,
+    WAKE_WIN32_EXTRAS,
+};
+
+/*
+ * NULL if it is missing. The first call of this and of the next takes the loader's lock, which
+ * comes before all of ours. So wake_list_loaded_objects makes both calls.
+ */
 typedef void wake_win32_function(void);
-wake_win32_function *wake_win32_find(const wchar_t *library, const char *name);
+wake_win32_function *wake_win32_find(enum wake_win32_extra extra);
+/* "" if it is unknown. */
+const char *wake_win32_program_path(void);
 
 /* Whether ExitProcess has begun, and so has ended every other thread wherever it was. */
 bool wake_win32_is_exiting(void);

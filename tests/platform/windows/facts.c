@@ -106,6 +106,19 @@ static int exit_among_threads(void)
     return LoadLibraryA("plugin_with_copy.dll") != NULL;
 }
 
+/* The loader's lock and the library's are taken in either order. */
+static int load_among_threads(void)
+{
+    for (int i = 0; i < 2; i++)
+        CreateThread(NULL, 0, print_for_ever, NULL, 0, NULL);
+    for (uintptr_t round = 0; round < 30; round++) {
+        CloseHandle(CreateThread(NULL, 0, log_once, (void *)round, 0, NULL));
+        if (!FreeLibrary(LoadLibraryA("plugin_with_copy.dll")))
+            return 0;
+    }
+    return 1;
+}
+
 static int print_lines(void)
 {
     static char long_text[3001];
@@ -156,11 +169,17 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         int (*run)(void);
-    } table[] = {
-        {"formats", log_formats},         {"errors", log_errors}, {"threads", log_from_threads},
-        {"exit", exit_among_threads},     {"print", print_lines}, {"rotate", print_across_rotation},
-        {"pipe", print_to_stalled_pipe},  {"refuse", refuse},     {"path", print_path},
-        {"elsewhere", log_from_elsewhere}};
+    } table[] = {{"formats", log_formats},
+                 {"errors", log_errors},
+                 {"threads", log_from_threads},
+                 {"exit", exit_among_threads},
+                 {"print", print_lines},
+                 {"rotate", print_across_rotation},
+                 {"pipe", print_to_stalled_pipe},
+                 {"refuse", refuse},
+                 {"path", print_path},
+                 {"elsewhere", log_from_elsewhere},
+                 {"load", load_among_threads}};
     for (size_t i = 0; count == 2 && i < sizeof table / sizeof *table; i++)
         if (strcmp(words[1], table[i].name) == 0)
             return !table[i].run();
