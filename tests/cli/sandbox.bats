@@ -28,6 +28,14 @@ printed() { sed 's/.*: //' "$1" | xargs; }
     done
 }
 
+@test "they do so with few descriptors allowed, and after the program has closed its others" {
+    for app in lazy now; do
+        (ulimit -n 32 && "$app" enter few) 2>err
+        "$app" close-from-3 enter closed </dev/null 2>>err
+        [ "$(printed err)" = "few closed" ]
+    done
+}
+
 @test "they never reach the program's own file on descriptor 2" {
     for app in lazy now static; do
         for data in data write-only-data; do
@@ -35,6 +43,8 @@ printed() { sed 's/.*: //' "$1" | xargs; }
             "$app" "$data" enter inside 2>&1 | cat
             [[ ! -s data && $(shown) == inside ]]
         done
+        "$app" close-from-0 open open open enter inside </dev/null 2>err
+        [[ ! -s data && $(shown) == inside ]]
     done
 }
 
@@ -89,12 +99,14 @@ printed() { sed 's/.*: //' "$1" | xargs; }
     dropping drop enter fork
 }
 
-@test "a filter of libseccomp's is seen too" {
+# Its thread has a name, and enters a sandbox first if there is an argument.
+libseccomp_source() {
     echo '#include <seccomp.h>' | "${CC:-cc}" -E - >/dev/null 2>&1 || skip "libseccomp-dev is not installed"
     cat >app.c <<'C'
+#include <pthread.h>
 #include <seccomp.h>
 #include <wakelog.h>
-int main(void)
+static int enter(void)
 {
     static const int calls[] = {SCMP_SYS(mmap), SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(madvise),
         SCMP_SYS(futex), SCMP_SYS(getpid), SCMP_SYS(gettid), SCMP_SYS(rt_sigprocmask),
@@ -102,10 +114,78 @@ int main(void)
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
     for (unsigned i = 0; i < sizeof calls / sizeof *calls; i++)
         seccomp_rule_add(filter, SCMP_ACT_ALLOW, calls[i], 0);
-    WAKE_WARN("%d", seccomp_load(filter));
+    return seccomp_load(filter);
+}
+int main(int count, char **words)
+{
+    (void)words;
+    pthread_setname_np(pthread_self(), "worker");
+    WAKE_WARN("%d", count > 1 ? enter() : 1);
 }
 C
-    compile app app.c -lseccomp
+}
+
+@test "a filter of libseccomp's is seen too, however that is linked" {
+    libseccomp_source
+    for flags in "-Wl,-z,lazy -lseccomp" "-Wl,-z,now -lseccomp" -l:libseccomp.a; do
+        # shellcheck disable=SC2086 # several words
+        compile app app.c $flags
+        ./app enter 2>err
+        [ "$(printed err)" = 0 ]
+    done
+}
+
+@test "a program that leaves libseccomp unused loses nothing" {
+    libseccomp_source
+    compile app app.c -Wl,-z,now -lseccomp
+    ./app 2>err
+    [ "$(wakelog show --json | jq -r 'select(.msg == "1").thread')" = worker ]
+}
+
+@test "nor does one that only has a filter's number, as a mask or in a table" {
+    cat >app.c <<'C'
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <wakelog.h>
+const unsigned char table[] = {0x1f, 0xc7, 0xf4, 0x55, 0xcd, 0, 0, 0xff, 0x7f};
+volatile unsigned mask;
+int main(void)
+{
+    mask = 0x7fff0000;
+    prctl(PR_SET_DUMPABLE, 1);
+    pthread_setname_np(pthread_self(), "worker");
+    WAKE_INFO("named");
+}
+C
+    compile app app.c
+    ./app
+    [ "$(wakelog show --json | jq -r 'select(.msg == "named").thread')" = worker ]
+}
+
+@test "a filter that a function puts together is seen" {
+    [ "$(uname -m)" = x86_64 ] || skip "only x86 code is understood"
+    cat >app.c <<'C'
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <wakelog.h>
+static struct sock_filter filter[4];
+static struct sock_fprog program = {0, filter};
+static void add(unsigned short code, unsigned number)
+{
+    filter[program.len++] = (struct sock_filter){code, 0, code == BPF_JMP + BPF_JEQ, number};
+}
+int main(void)
+{
+    add(BPF_LD | BPF_W | BPF_ABS, 0);
+    add(BPF_JMP + BPF_JEQ, SYS_fcntl);
+    add(BPF_RET, SECCOMP_RET_KILL_PROCESS);
+    add(BPF_RET, SECCOMP_RET_ALLOW);
+    WAKE_WARN("%d", prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, 2, &program));
+}
+C
+    compile app -O0 app.c
     ./app 2>err
     [ "$(printed err)" = 0 ]
 }

@@ -60,6 +60,11 @@ static void take(const char *step)
         REQUIRE(wake_control("+r") > 0);
     else if (strcmp(step, "data") == 0 || strcmp(step, "write-only-data") == 0)
         open_data(*step == 'd' ? O_RDWR : O_WRONLY);
+    else if (strncmp(step, "close-from-", 11) == 0)
+        for (long fd = strtol(step + 11, NULL, 10); fd < 1024; fd++)
+            close((int)fd);
+    else if (strcmp(step, "open") == 0)
+        REQUIRE(open("data", O_WRONLY | O_CREAT | O_CLOEXEC, 0600) >= 0);
     else if (strcmp(step, "fill") == 0)
         fill_stderr();
     else if (strcmp(step, "break") == 0)

@@ -1,67 +1,37 @@
 #include "lib/os/sandbox.h"
 
 #include <stdatomic.h>
+#include <sys/auxv.h>
 
 #include "lib/os/linux/dynamic_names.h"
+#include "lib/os/linux/filter_code.h"
 #include "lib/os/linux/imported_call.h"
-
-/* A sanitizer would object to the gaps between the program's variables. */
-#define FILTER_READS_ALL __attribute__((no_sanitize("address", "thread")))
 
 enum {
     /* Many programs import syscall, so only small ones are searched on that ground. */
     FILTER_SEARCH_SMALL = 2 << 20,
-    FILTER_X86_STORE = 0xc7,
-    FILTER_BPF_RETURN = 6,
+    LIBSECCOMP_VARIABLES_MAX = 256, /* bytes; it has 32 */
 };
 
 /* The loader's lock guards the writes. */
 static struct {
     size_t objects_seen;
     unsigned long long unloads;
-    struct wake_imported_call installs, redirects;
+    bool is_past_loader, libseccomp_stays;
+    const uint8_t *libseccomp_variables;
+    _Atomic size_t libseccomp_size;
+    struct wake_imported_call installs, loads, redirects;
     atomic_bool has_filter, is_declared, is_strict, may_drop, may_change_namespace;
     atomic_bool may_drop_capabilities;
 } sandbox_study;
-
-/*
- * Every filter that allows anything returns SECCOMP_RET_ALLOW, 0x7fff0000. `top` is the last byte
- * of such a number. It counts in a whole instruction of BPF, or where x86 code stores it into one.
- */
-FILTER_READS_ALL static bool filter_returns_allow(const uint8_t *top)
-{
-    const uint8_t *number = top - 3;
-    if (number[0] || number[1] || number[2] != 0xff)
-        return false;
-    if (number[-4] == FILTER_BPF_RETURN && !number[-3] && !number[-2] && !number[-1])
-        return true;
-    return number[-3] == FILTER_X86_STORE || number[-4] == FILTER_X86_STORE ||
-           number[-6] == FILTER_X86_STORE || number[-7] == FILTER_X86_STORE;
-}
-
-FILTER_READS_ALL static bool filter_lies_in(const uint8_t *start, size_t size)
-{
-    enum { LOOK_BACK = 10, BLOCK = 64 };
-    for (size_t block = LOOK_BACK; block < size; block += BLOCK) {
-        /* The compiler makes a few vector instructions of this. */
-        uint8_t may_hold = size - block < BLOCK;
-        if (!may_hold)
-            for (size_t i = 0; i < BLOCK; i++)
-                may_hold |= (start[block + i] == 0x7f) & (start[block + i - 1] == 0xff);
-        for (size_t at = block; may_hold && at < block + BLOCK && at < size; at++)
-            if (start[at] == 0x7f && filter_returns_allow(start + at))
-                return true;
-    }
-    return false;
-}
 
 static bool object_holds_filter(const struct dl_phdr_info *object, size_t most)
 {
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && segment->p_filesz <= most &&
-            filter_lies_in((const uint8_t *)(object->dlpi_addr + segment->p_vaddr),
-                           segment->p_filesz))
+            wake_filter_lies_in((const uint8_t *)(object->dlpi_addr + segment->p_vaddr),
+                                segment->p_filesz))
             return true;
     }
     return false;
@@ -82,7 +52,10 @@ static void study_filters(const struct dl_phdr_info *object, struct wake_dynamic
                                     wake_dynamic_names_include(names, "syscall"));
     if (wake_dynamic_names_include(names, "seccomp_load")) {
         sandbox_study.has_filter = true;
-        wake_imported_call_add(&sandbox_study.installs, is_program ? object : NULL, "seccomp_load");
+        wake_imported_call_add(&sandbox_study.loads, is_program ? object : NULL, "seccomp_load");
+        /* What dlopen brings is listed after the loader, and may go again. */
+        sandbox_study.libseccomp_stays |=
+            !sandbox_study.is_past_loader && wake_dynamic_names_include(names, "libseccomp.so.2");
     }
     if ((imports_prctl || is_opaque) &&
         object_holds_filter(object, imports_prctl ? SIZE_MAX : FILTER_SEARCH_SMALL)) {
@@ -91,12 +64,44 @@ static void study_filters(const struct dl_phdr_info *object, struct wake_dynamic
     }
 }
 
-/* These enter no sandbox by themselves. The names of libstdc++ would take long to search. */
-static bool object_only_serves_callers(const struct dl_phdr_info *object)
+/* From version 2.5 on, which brought this name, seccomp_init sets a variable that starts as zero.
+ */
+static void study_libseccomp(const struct dl_phdr_info *object)
+{
+    if (!sandbox_study.libseccomp_stays || sandbox_study.libseccomp_size ||
+        !wake_dynamic_names_include(wake_dynamic_names_of(object), "seccomp_notify_fd"))
+        return;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        size_t zeros = segment->p_memsz - segment->p_filesz;
+        /* Some linkers pad an earlier segment with zeros too, so the last one counts. */
+        if (segment->p_type == PT_LOAD && zeros) {
+            sandbox_study.libseccomp_variables =
+                (const uint8_t *)(object->dlpi_addr + segment->p_vaddr + segment->p_filesz);
+            sandbox_study.libseccomp_size = zeros <= LIBSECCOMP_VARIABLES_MAX ? zeros : 0;
+        }
+    }
+}
+
+static bool libseccomp_is_unused(void)
+{
+    size_t size = sandbox_study.libseccomp_size;
+    for (size_t i = 0; i < size; i++)
+        if (__atomic_load_n(sandbox_study.libseccomp_variables + i, __ATOMIC_RELAXED))
+            return false;
+    return size > 0;
+}
+
+/* libc and libstdc++ enter no sandbox by themselves. Their names would take long to search. */
+static void study_object(const struct dl_phdr_info *object, bool is_program)
 {
     const char *path = wake_object_path(object);
-    return wake_object_is_libc(object) || strstr(path, "/libseccomp.so") ||
-           strstr(path, "/libstdc++.so");
+    uintptr_t loader = getauxval(AT_BASE);
+    sandbox_study.is_past_loader |= !loader || object->dlpi_addr == loader;
+    if (strstr(path, "/libseccomp.so"))
+        study_libseccomp(object);
+    else if (!wake_object_is_libc(object) && !strstr(path, "/libstdc++.so"))
+        study_filters(object, wake_dynamic_names_of(object), is_program);
 }
 
 static int study_new_object(struct dl_phdr_info *object, size_t size, void *context)
@@ -115,8 +120,8 @@ static int study_new_object(struct dl_phdr_info *object, size_t size, void *cont
     if (*passed == 1)
         sandbox_study.may_drop_capabilities =
             names_include_any(wake_dynamic_names_of(object), capability_calls);
-    if (!sandbox_study.is_declared && !object_only_serves_callers(object))
-        study_filters(object, wake_dynamic_names_of(object), *passed == 1);
+    if (!sandbox_study.is_declared)
+        study_object(object, *passed == 1);
     return 0;
 }
 
@@ -168,7 +173,12 @@ enum wake_evidence wake_sandbox_evidence(void)
 {
     if (sandbox_study.is_declared)
         return sandbox_study.is_strict ? WAKE_LIKELY : WAKE_RULED_OUT;
-    return wake_imported_call_evidence(&sandbox_study.installs);
+    if (!sandbox_study.has_filter)
+        return WAKE_RULED_OUT;
+    enum wake_evidence own = wake_imported_call_evidence(&sandbox_study.installs);
+    enum wake_evidence loaded =
+        libseccomp_is_unused() ? WAKE_RULED_OUT : wake_imported_call_evidence(&sandbox_study.loads);
+    return own > loaded ? own : loaded;
 }
 
 bool wake_sandbox_is_expected(void)

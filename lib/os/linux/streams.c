@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -20,6 +22,7 @@ static bool stream_began_as_socket[WAKE_STDERR + 1];
 /* Of a stream that began as a file. Its `access` is what mapping it gives. */
 static struct stream_copy {
     _Atomic int fd;
+    atomic_bool was_closed;
     int access;
 } stream_copies[WAKE_STDERR + 1];
 
@@ -36,9 +39,14 @@ static int stream_mapping_error(int fd, int flags, off_t offset)
  * A sandbox may kill for fstat and fcntl, but allows mmap. Linux limits the offset only in a
  * regular file, a disk or a socket. For any other it goes on to refuse the flags.
  */
+static int stream_offset_error(int fd)
+{
+    return stream_mapping_error(fd, 0, (off_t)(INT64_MAX - STREAM_PROBE_BYTES + 1));
+}
+
 static bool stream_limits_offsets(int fd)
 {
-    return stream_mapping_error(fd, 0, (off_t)(INT64_MAX - STREAM_PROBE_BYTES + 1)) == EOVERFLOW;
+    return stream_offset_error(fd) == EOVERFLOW;
 }
 
 static int stream_access(int fd)
@@ -47,16 +55,22 @@ static int stream_access(int fd)
 }
 
 /* The number is fixed, so that all copies of the library share one. */
+static int stream_copy_number(int fd)
+{
+    struct rlimit limit;
+    bool is_low =
+        getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur <= STREAM_COPY_BASE + WAKE_STDERR;
+    return fd + (is_low ? (int)limit.rlim_cur - 1 - WAKE_STDERR : STREAM_COPY_BASE);
+}
+
 static void stream_keep_copy(int fd, const struct stat *file)
 {
     struct stat held;
-    int copy = STREAM_COPY_BASE + fd;
-    if (fcntl(fd, F_GETFD) != 0)
+    int copy = stream_copy_number(fd);
+    if (copy <= WAKE_STDERR || fcntl(fd, F_GETFD) != 0)
         return;
-    if (fstat(copy, &held) != 0)
+    if (fstat(copy, &held) != 0 || held.st_dev != file->st_dev || held.st_ino != file->st_ino)
         copy = fcntl(fd, F_DUPFD_CLOEXEC, copy);
-    else if (held.st_dev != file->st_dev || held.st_ino != file->st_ino)
-        return;
     stream_copies[fd].access = stream_access(fd);
     stream_copies[fd].fd = copy;
 }
@@ -95,10 +109,14 @@ int wake_stream_in_sandbox(int fd)
     if (stream_access(fd) == ENODEV ||
         (wake_program_may_have_redirected() && wake_stream_is_like_log(fd)))
         return fd;
-    int kept = copy->fd;
-    if (kept > 0 && stream_access(kept) == copy->access)
-        return kept;
-    /* The program has closed it, and may give its number to another file. */
-    copy->fd = 0;
-    return -EBADF;
+    if (copy->fd <= 0)
+        return -EBADF;
+    if (!copy->was_closed && stream_access(copy->fd) == copy->access)
+        return copy->fd;
+    /* The program may give its number to another file. */
+    copy->was_closed = true;
+    /* If it had closed the standard three as well, its first file would now be stdin. */
+    return stream_offset_error(STDIN_FILENO) == EINVAL && stream_access(fd) == copy->access
+               ? fd
+               : -EBADF;
 }
