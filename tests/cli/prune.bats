@@ -40,6 +40,27 @@ repeat() {
     [ "$(wakelog show --bare "${deaths[5]}" | wc -l)" = 100002 ]
 }
 
+@test "a start takes nothing from a folder that is within its size" {
+    export WAKELOG_DIR_SIZE=18M
+    cp app other
+    repeat 2 flood kill
+    repeat 2 flood
+    (($(kib_in_use) > 10 * 1024))
+    ./other
+    for trace in "$WAKELOG_DIR"/app-*.wake; do wakelog show --bare "$trace" | wc -l; done >counts
+    [ "$(xargs <counts)" = "100000 100000 100000 100000" ]
+}
+
+@test "an exit stays whole beside deaths that fill the folder, and they do too" {
+    export WAKELOG_DIR_SIZE=14M
+    repeat 3 flood kill
+    app flood
+    for trace in "$WAKELOG_DIR"/*.wake; do wakelog show --bare "$trace" | wc -l; done >counts
+    [ "$(xargs <counts)" = "100000 100000 100000 100000" ]
+    app
+    (($(kib_in_use) <= 14 * 1024))
+}
+
 @test "each program keeps its first and its newest death, whatever the room" {
     export WAKELOG_DIR_SIZE=1K
     cp app other
@@ -92,11 +113,13 @@ exit_together() {
 }
 
 @test "so do runs that follow each other, and each is whole when it ends" {
-    export WAKELOG_DIR_SIZE=8M
+    export WAKELOG_DIR_SIZE=10M
+    cp app other
     for _ in 1 2 3 4; do
         app flood
-        (($(kib_in_use) <= 8 * 1024))
+        (($(kib_in_use) <= 10 * 1024))
         [ "$(wakelog show --bare | wc -l)" = 100000 ]
+        ./other
     done
 }
 
@@ -115,6 +138,14 @@ exit_together() {
     [[ ${#lines[@]} -lt 24 && -z $stderr ]]
     app
     [ "$(find "$WAKELOG_DIR" -name '*.wake' | wc -l)" = "$(wakelog ps --json | wc -l)" ]
+}
+
+@test "exits that hold errors are emptied only beyond twice the size" {
+    export WAKELOG_DIR_SIZE=512K
+    exit_together 32 error
+    kib=$(wakelog ps --json | jq -s 'map(.bytes) | add / 1024 | floor')
+    ((kib > 768 && kib <= 1024))
+    [ "$(wakelog show --bare name:app | sort -u)" = "the cause" ]
 }
 
 @test "a follower is told of a trace that was emptied, and takes it for no death" {

@@ -2,6 +2,7 @@
 
 #include "lib/format/chunk.h"
 #include "lib/format/core_view.h"
+#include "lib/format/keeping.h"
 #include "lib/format/members.h"
 #include "lib/format/recorder.h"
 #include "lib/format/usage.h"
@@ -101,6 +102,14 @@ static uint64_t exit_bytes_taken(const struct wake_image *image)
     return written > committed ? written : committed;
 }
 
+static bool exit_holds_errors(const struct wake_image *image)
+{
+    for (uint32_t index = 0, used = wake_units_used(image); index < used; index++)
+        if (wake_keeping_unpack(wake_unit_at(image, index)->keeping).worth == WAKE_WORTH_SEVERE)
+            return true;
+    return false;
+}
+
 /* Threads that still trace find zeros there, which is no worse than any other junk. */
 static bool exit_empty_trace(struct wake_runtime *runtime)
 {
@@ -136,7 +145,9 @@ static uint64_t exit_fit_trace(struct wake_runtime *runtime, struct exit_room ro
     }
     wake_trace_thin(image, WAKE_THIN_EXIT_BYTES, exit_discard);
     bytes = wake_extra(image)->thinned_bytes + uncounted;
-    if (exit_take_room(room.tally, bytes, room.for_thinned))
+    /* A program that gives up with an error also exits, and that error is worth more room. */
+    uint64_t for_errors = exit_holds_errors(image) ? runtime->pruning.cap : 0;
+    if (exit_take_room(room.tally, bytes, room.for_thinned + for_errors))
         return bytes;
     if (exit_empty_trace(runtime))
         return 0;

@@ -14,6 +14,12 @@ static inline uint64_t wake_budget_margin(uint64_t cap)
     return cap / 8;
 }
 
+/* Pruning frees this much beyond need, so that scans stay rare. */
+static inline uint64_t wake_budget_slack(uint64_t cap)
+{
+    return cap / 16;
+}
+
 /* A start makes room for its own trace, up to this size. */
 static inline uint64_t wake_budget_largest(uint64_t cap)
 {

@@ -4,6 +4,7 @@
 
 #include "lib/base/hash.h"
 #include "lib/format/ending.h"
+#include "lib/runtime/prune/budget.h"
 #include "lib/runtime/prune/trace_file.h"
 
 /* A smaller trace has nothing to give up. */
@@ -112,23 +113,42 @@ static void policy_delete_repeats(struct wake_scan *scan, uint64_t mask, uint64_
             policy_delete(scan, runs[i]);
 }
 
-void wake_prune_gently(struct wake_scan *scan, uint64_t aim)
+/* The most that a clean run of this program has left. */
+static uint64_t policy_largest_exit(const struct wake_scan *scan, uint64_t program)
 {
-    policy_spare(scan, WAKE_RANK_VANISHED);
-    policy_spare(scan, WAKE_RANK_CRASH);
-    policy_sort_by_rank(scan);
-    policy_delete_rank(scan, WAKE_RANK_CLEAN, aim);
-    policy_thin(scan, aim);
+    uint64_t largest = 0;
+    for (size_t i = 0; i < scan->run_count; i++) {
+        const struct wake_ended *run = scan->runs[i];
+        if (run->rank == WAKE_RANK_CLEAN && run->program == program && run->bytes > largest)
+            largest = run->bytes;
+    }
+    return largest;
 }
 
-void wake_prune_deaths(struct wake_scan *scan, uint64_t cap, uint64_t aim)
+static void policy_delete_deaths(struct wake_scan *scan, uint64_t aim)
 {
-    policy_delete_rank(scan, WAKE_RANK_CHILD, aim);
-    if (scan->bytes <= cap)
-        return;
     policy_delete_repeats(scan, UINT64_MAX, aim);
     policy_delete_repeats(scan, WAKE_LAST_SITE_MASK, aim);
     policy_sort_by_rank(scan);
     policy_delete_rank(scan, WAKE_RANK_VANISHED, aim);
     policy_delete_rank(scan, WAKE_RANK_CRASH, aim);
+}
+
+void wake_prune_scanned(struct wake_scan *scan, uint64_t cap, uint64_t program)
+{
+    uint64_t aim = cap - wake_budget_slack(cap);
+    uint64_t expected = policy_largest_exit(scan, program);
+    expected = expected < wake_budget_largest(cap) ? expected : wake_budget_largest(cap);
+    if (scan->bytes + expected <= cap)
+        return;
+    policy_spare(scan, WAKE_RANK_VANISHED);
+    policy_spare(scan, WAKE_RANK_CRASH);
+    policy_sort_by_rank(scan);
+    policy_delete_rank(scan, WAKE_RANK_CLEAN, (scan->bytes <= cap ? scan->bytes : aim) - expected);
+    if (scan->bytes <= cap)
+        return;
+    policy_thin(scan, aim);
+    policy_delete_rank(scan, WAKE_RANK_CHILD, aim);
+    if (scan->bytes > cap)
+        policy_delete_deaths(scan, aim);
 }

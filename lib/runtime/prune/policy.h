@@ -5,11 +5,9 @@
 #include "lib/runtime/prune/scan.h"
 
 /*
- * Each works until `scan->bytes` is at most `aim`, or all that is left is spared. The first deletes
- * clean exits and thins deaths. The second, which needs the first, deletes the traces of children
- * that left without an exit, and then deaths if more than `cap` is left.
+ * Brings the ended traces within `cap`, but for those that are spared. Below that it only deletes
+ * the clean exits that the exit of `program` would push out, to judge by its earlier runs.
  */
-void wake_prune_gently(struct wake_scan *scan, uint64_t aim);
-void wake_prune_deaths(struct wake_scan *scan, uint64_t cap, uint64_t aim);
+void wake_prune_scanned(struct wake_scan *scan, uint64_t cap, uint64_t program);
 
 #endif

@@ -1,16 +1,16 @@
 #include "lib/runtime/prune/prune.h"
 
+#include "lib/os/process.h"
 #include "lib/runtime/prune/budget.h"
 #include "lib/runtime/prune/policy.h"
 
 enum {
-    PRUNE_SLACK_SHARE = 16, /* of the cap is freed beyond need, so that scans stay rare */
     PRUNE_FILES_PER_START = 8,
     PRUNE_TABLES_SIZE = 512 << 10,  /* what a usual trace takes beside its pool */
     PRUNE_HEADROOM_MIN = 256 << 10, /* for the last words of a few processes, whatever the cap */
 };
 
-/* The room that a start leaves free, so that its own exit need not give up any record. */
+/* The room that a start sees to, so that its own exit need not give up any record. */
 static uint64_t prune_headroom(uint64_t cap, const struct wake_geometry *geometry)
 {
     uint64_t own = wake_pool_end(geometry) - geometry->pool + PRUNE_TABLES_SIZE;
@@ -27,14 +27,13 @@ static uint64_t prune_folder_changed_ns(int folder)
     return status.modified_ns;
 }
 
-static void prune_scanned(struct wake_scan *scan, uint64_t cap, uint64_t headroom)
+/* A start that finds the count above this, less its headroom, scans again. */
+static uint64_t prune_allowed(uint64_t bytes, uint64_t cap, uint64_t headroom)
 {
-    uint64_t slack = cap / PRUNE_SLACK_SHARE;
-    if (scan->bytes + headroom <= cap)
-        return;
-    wake_prune_gently(scan, cap > headroom + slack ? cap - headroom - slack : 0);
-    if (scan->bytes > cap)
-        wake_prune_deaths(scan, cap, cap - slack);
+    uint64_t next_scan = bytes + wake_budget_slack(cap);
+    if (bytes + headroom <= cap)
+        return cap;
+    return (bytes <= cap && next_scan > cap ? cap : next_scan) + headroom;
 }
 
 /* Whatever exits add during the scan stays counted. */
@@ -51,12 +50,11 @@ static void prune_and_recount(struct wake_pruning *pruning, int folder, uint64_t
         pruning->children->ended.has_large = false;
     if (!wake_scan_take(&scan, folder, room_count))
         return;
-    prune_scanned(&scan, cap, headroom);
+    wake_prune_scanned(&scan, cap, wake_program_key(wake_program_name()));
     room_count->ended.bytes += scan.bytes - before;
     if (pruning->children)
         pruning->children->ended.bytes -= children_before;
-    uint64_t needed = scan.bytes + headroom;
-    room_count->allowed = needed > cap ? needed + cap / PRUNE_SLACK_SHARE : cap;
+    room_count->allowed = prune_allowed(scan.bytes, cap, headroom);
     room_count->cap = cap;
     room_count->files = (uint32_t)scan.files;
     room_count->starts = 0;
@@ -74,7 +72,10 @@ static bool prune_lacks_room(const struct wake_pruning *pruning, uint64_t headro
            room_count->ended.bytes + children->bytes + headroom > allowed;
 }
 
-/* A doubt waits until the starts since the last scan have paid for another. */
+/*
+ * A doubt waits until the starts since the last scan have paid for another. So does the question
+ * whether this program's exit will fit within the cap.
+ */
 static bool prune_is_due(const struct wake_pruning *pruning, int folder, uint64_t headroom)
 {
     struct wake_room_count *room_count = pruning->room_count;
@@ -82,8 +83,9 @@ static bool prune_is_due(const struct wake_pruning *pruning, int folder, uint64_
     if (room_count->folder_changed_ns != prune_folder_changed_ns(folder))
         room_count->is_doubtful = true;
     uint64_t paid = (uint64_t)++room_count->starts * PRUNE_FILES_PER_START;
+    bool has_question = room_count->is_doubtful || room_count->allowed > pruning->cap;
     return room_count->cap != pruning->cap || prune_lacks_room(pruning, headroom) ||
-           (room_count->is_doubtful && paid >= room_count->files);
+           (has_question && paid >= room_count->files);
 }
 
 static void prune_map_children(struct wake_pruning *pruning, int folder, bool create)
@@ -128,7 +130,7 @@ void wake_prune(struct wake_runtime *runtime, int folder, const struct wake_geom
     uint64_t cap = runtime->pruning.cap;
     prune_with_room_count(runtime, folder, geometry, false);
     if (!runtime->pruning.room_count && wake_scan_take(&scan, folder, NULL))
-        prune_scanned(&scan, cap, prune_headroom(cap, geometry));
+        wake_prune_scanned(&scan, cap, wake_program_key(wake_program_name()));
 }
 
 void wake_prune_add_trace(struct wake_runtime *runtime, int folder, const char *name)

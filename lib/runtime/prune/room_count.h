@@ -33,7 +33,7 @@ struct wake_ended_room {
 struct wake_room_count {
     struct wake_ended_room ended;
     _Atomic uint64_t cap;     /* that the last scan went by; 0 before the first */
-    _Atomic uint64_t allowed; /* the cap, or more if deaths that stay leave no room for a trace */
+    _Atomic uint64_t allowed; /* the cap, or more if what stays leaves no room for a trace */
     _Atomic uint64_t folder_changed_ns;
     _Atomic uint32_t files, starts; /* at the last scan, and since */
     _Atomic uint32_t is_doubtful;   /* a trace has no slot, or another hand changed the folder */

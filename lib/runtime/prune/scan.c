@@ -9,6 +9,11 @@
 
 enum { SCAN_ABANDONED_SECONDS = 60 };
 
+uint64_t wake_program_key(const char *name)
+{
+    return wake_hash_bytes(0, name, strnlen(name, sizeof((struct wake_identity *)0)->name - 1));
+}
+
 static bool scan_comes_after(const struct wake_ended *a, const struct wake_ended *b)
 {
     return a->key != b->key ? a->key > b->key : a->age_ns > b->age_ns;
@@ -62,7 +67,7 @@ static void scan_add(struct wake_scan *scan, const char *name, const struct wake
         .first_member = scan->members.length / sizeof(struct wake_member),
         .may_thin = file->may_thin,
         .is_running = !file->is_over,
-        .program = wake_hash_bytes(0, identity->name, strlen(identity->name)),
+        .program = wake_program_key(identity->name),
         .key = wake_run_of(head),
         .age_ns = wake_active_at(head, present),
         .rank = scan_rank_without_members(head),

@@ -42,6 +42,9 @@ struct wake_scan {
 bool wake_scan_take(struct wake_scan *scan, int folder, struct wake_room_count *room_count);
 void wake_scan_free(struct wake_scan *scan);
 
+/* What `program` holds for the runs of a program with this name. */
+uint64_t wake_program_key(const char *name);
+
 /* By key, and then oldest first. */
 void wake_runs_sort(struct wake_ended **runs, size_t count);
 
