@@ -11,17 +11,26 @@ record_hard() {
     ((EVENTS > 1800))
 }
 
-@test "systemd's importer takes every entry, with its bytes" {
-    need systemd-journal-remote journalctl
+import_into_journal() {
     record_hard 2000000
     wakelog export --to journal >exported
-    # From version 257 on it drops an entry without one, and says nothing.
-    [ "$(grep -acE '^_BOOT_ID=0*[1-9a-f][0-9a-f]*$' exported)" = "$EVENTS" ]
     systemd-journal-remote --output="$PWD/out.journal" - <exported
     [ "$(journalctl --file 'out*.journal' --output json --output-fields PRIORITY | wc -l)" = "$EVENTS" ]
     journalctl --file 'out*.journal' --all --output cat WAKELOG_KIND=log WAKELOG_KIND=enter \
         WAKELOG_KIND=exit | cmp - <(wakelog show --bare)
     [ "$(journalctl --file 'out*.journal' --output json WAKELOG_TAG_ODD_KEY_1=7 | wc -l)" = 5 ]
+}
+
+@test "systemd's importer takes every entry, with its bytes" {
+    need systemd-journal-remote journalctl
+    import_into_journal
+}
+
+# It drops an entry that has no _BOOT_ID, and says nothing.
+@test "so does that of systemd 257" {
+    use_debian_13 systemd-journal-remote journalctl
+    [[ $(systemd-journal-remote --version) == 'systemd 257 '* ]]
+    import_into_journal
 }
 
 @test "Perfetto's trace processor takes every event, with its values" {
@@ -90,8 +99,7 @@ print_hard() {
     wait "$RUN" && [ ! -s warned ]
 }
 
-@test "rsyslog takes every printed line, and loses no end of a long one" {
-    need rsyslogd
+print_to_rsyslog() {
     cat >rsyslog.conf <<END
 global(workDirectory="$PWD" processInternalMessages="on" parser.escapeControlCharactersOnReceive="off")
 module(load="imuxsock" SysSock.Use="off")
@@ -108,4 +116,14 @@ END
     [ "$(grep -c '^2' parts)" = "$(wakelog show --json "$RUN" | grep -c '"level"')" ]
     sed -z 's/\n\[continued]//g' parts | cmp - <(grep -v '^    \|^$' printed)
     [ "$(grep -c '^    <0>' received)" -ge 1 ]
+}
+
+@test "rsyslog takes every printed line, and loses no end of a long one" {
+    need rsyslogd
+    print_to_rsyslog
+}
+
+@test "so does the rsyslog of Debian 13" {
+    use_debian_13 rsyslogd
+    print_to_rsyslog
 }
