@@ -13,12 +13,12 @@ configure() {
         -DCMAKE_TOOLCHAIN_FILE="$ROOT/cmake/toolchains/$MINGW.cmake" "${@:2}"
 }
 
+# The bats of Debian 12 cannot skip from here.
 setup_file() {
-    hash $MINGW-gcc wine 2>/dev/null || skip "needs MinGW and Wine"
     export CROSS=$BUILD/windows APP=$BATS_FILE_TMPDIR/écho.exe
+    hash $MINGW-gcc wine 2>/dev/null || return 0
     configure "$CROSS" -UWAKELOG_COMMAND >&2
-    grep -q '^WAKELOG_COMMAND:BOOL=ON' "$CROSS/CMakeCache.txt" ||
-        skip "needs the libraries of scripts/install-deps cross $MINGW"
+    grep -q '^WAKELOG_COMMAND:BOOL=ON' "$CROSS/CMakeCache.txt" || return 0
     cmake --build "$CROSS" --parallel 2 >&2
     $MINGW-gcc -O1 -I"$ROOT/include" -o "$APP" "$ROOT/tests/programs/echoes.c" "$CROSS/libwakelog.a"
     start_wine
@@ -26,6 +26,7 @@ setup_file() {
 
 setup() {
     setup_sandbox
+    [ -e "$APP" ] || skip "needs MinGW, Wine and libraries: scripts/install-deps cross $MINGW"
     export WAKELOG_DIR="$PWD/следы 跡"
 }
 

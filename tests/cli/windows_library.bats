@@ -9,10 +9,13 @@ load ../platform/wine
 MINGW=x86_64-w64-mingw32
 CLANG_CL=x86_64-pc-windows-msvc
 
-setup_file() {
-    hash $MINGW-g++ wine 2>/dev/null || skip "needs MinGW and Wine"
+# The bats of Debian 12 cannot skip from here.
+setup_file() { sanitized || ! hash wine 2>/dev/null || start_wine; }
+
+setup() {
+    setup_sandbox
+    need $MINGW-g++ wine
     ! sanitized || skip "no sanitizer reaches these programs"
-    start_wine
 }
 
 use() {
