@@ -47,9 +47,12 @@ static void become(const char *role, uid_t user, bool logs)
     idle();
 }
 
+static _Atomic bool is_making_sites;
+
 static void *make_sites(void *unused)
 {
     char format[300];
+    is_making_sites = true;
     for (long i = 0; i < 3000; i++) {
         snprintf(format, sizeof format, "site %ld %0250d", i, 0);
         say(format);
@@ -74,6 +77,9 @@ static void family(void)
     WAKE_INFO("master is up");
     hinder(scenario_arguments[0]);
     pthread_t thread = start_thread(make_sites, 0);
+    /* A thread that is still starting may hold a lock of AddressSanitizer, which a fork copies. */
+    while (!is_making_sites)
+        sched_yield();
     if (fork() == 0)
         become("worker", 12345, true);
     if (fork() == 0)
