@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 
+#include "lib/os/guard.h"
 #include "lib/os/write_turn.h"
 
 enum { WAKE_CHANNEL_TAGS = 16 };
@@ -16,6 +17,7 @@ struct wake_channel {
     unsigned tag;       /* channels that are open together need different ones */
     bool may_be_stream; /* a socket that takes no datagrams will do too */
     atomic_int fd;
+    struct wake_guard guard;
     atomic_bool is_regular, is_stream, made_file, stalled;
     _Atomic uint64_t path_checked_ns;
 };
@@ -31,7 +33,8 @@ void wake_channel_unmake_file(struct wake_channel *channel, const char *path);
 /*
  * These three write one whole line for the thread `tid`, and raise no signal. A reader that makes
  * no room within a quarter of a second has stalled. From then on what does not fit is dropped at
- * once, until something fits again. Only a blocking standard stream waits for longer.
+ * once, until something fits again. Only a blocking standard stream waits for longer. A program
+ * that may be in a sandbox keeps to the descriptor that it has, and opens nothing again.
  */
 
 /* To the file that has this path, else to the last one that had it. `ns` is the time. */

@@ -10,12 +10,6 @@
 
 #include "lib/os/system.h"
 
-enum wake_evidence {
-    WAKE_RULED_OUT,
-    WAKE_POSSIBLE, /* it has the code, and nothing tells whether that has run */
-    WAKE_LIKELY,
-};
-
 #ifdef WAKE_OS_LINUX_H
 
 /* Looks at the objects that were loaded since the last call. It takes the loader's lock. */
@@ -24,7 +18,9 @@ void wake_sandbox_study(void);
 void wake_sandbox_declare(bool is_strict);
 
 /* These make no system call. */
-enum wake_evidence wake_sandbox_evidence(void);
+bool wake_may_be_in_sandbox(void);
+/* The same for a process that forks, which rules out a filter that allows no fork. */
+bool wake_may_fork_in_sandbox(void);
 /* Whether the program has a filter, or the user says so, although it may not be in force yet. */
 bool wake_sandbox_is_expected(void);
 
@@ -34,28 +30,16 @@ bool wake_program_may_drop_capabilities(void);
 /* These are known only if a sandbox is expected. */
 bool wake_program_may_drop_privileges(void);
 bool wake_program_may_change_namespace(void);
-bool wake_program_may_have_redirected(void);
 
 #else
 
 #define wake_sandbox_study() ((void)0)
 #define wake_sandbox_declare(is_strict) ((void)(is_strict))
-#define wake_sandbox_evidence() WAKE_RULED_OUT
+#define wake_may_be_in_sandbox() false
+#define wake_may_fork_in_sandbox() false
 #define wake_program_may_drop_privileges() true
 #define wake_program_may_change_namespace() true
 
 #endif
-
-/* If so, do without any call that can be spared. */
-static inline bool wake_may_be_in_sandbox(void)
-{
-    return wake_sandbox_evidence() != WAKE_RULED_OUT;
-}
-
-/* If so, also do without those whose loss the user will notice. */
-static inline bool wake_is_likely_in_sandbox(void)
-{
-    return wake_sandbox_evidence() == WAKE_LIKELY;
-}
 
 #endif

@@ -12,7 +12,7 @@ bool wake_stream_may_be_file(int fd);
 
 /*
  * For a program that may be in a sandbox, where the flag close-on-exec cannot be asked for: the
- * descriptor that takes this stream's lines, or -EBADF.
+ * descriptor that takes this stream's lines, or -EBADF. It is never `fd` if that is a regular file.
  */
 int wake_stream_in_sandbox(int fd);
 /* Whether it is a regular file that is open for writing alone. Calls only what malloc needs. */

@@ -7,9 +7,10 @@ setup_file() {
     ! sanitized || skip "a sanitizer needs more of the system than this allows"
     local source=$ROOT/tests/programs/sandboxed.c
     cd "$BATS_FILE_TMPDIR" || return
-    compile lazy -Wl,-z,lazy -DREDIRECTS "$source"
+    compile lazy -Wl,-z,lazy "$source"
     compile now -Wl,-z,now -O0 "$source"
-    compile dropping -Wl,-z,lazy -DDROPS "$source"
+    compile dropping -Wl,-z,now -DDROPS "$source"
+    compile separating -Wl,-z,now -DDROPS -DFORBIDS_CLONE "$source"
     "${CC:-cc}" -D_GNU_SOURCE -pthread -I"$ROOT/include" -static -o static "$source" \
         "$BUILD/libwakelog.a"
     PATH=$PWD:$PATH
@@ -17,6 +18,19 @@ setup_file() {
 
 shown() { wakelog show --bare | xargs; }
 printed() { sed 's/.*: //' "$1" | xargs; }
+
+# A daemon on `socket`, of that type, which puts one message into `received`.
+listen() {
+    rm -f socket received
+    start python3 -S -c 'import socket, sys
+server = socket.socket(socket.AF_UNIX, getattr(socket, sys.argv[1]))
+server.bind("socket")
+is_stream = server.type == socket.SOCK_STREAM
+is_stream and server.listen()
+with open("received", "wb") as out:
+    out.write((server.accept()[0] if is_stream else server).recv(4096))' "$1"
+    eventually test -e received
+}
 
 @test "warnings reach a regular file on stderr" {
     for app in lazy now static; do
@@ -28,37 +42,76 @@ printed() { sed 's/.*: //' "$1" | xargs; }
     done
 }
 
-@test "they do so with few descriptors allowed, and after the program has closed its others" {
+@test "they do so with few descriptors allowed" {
     for app in lazy now; do
         (ulimit -n 32 && "$app" enter few) 2>err
-        "$app" close-from-3 enter closed </dev/null 2>>err
-        [ "$(printed err)" = "few closed" ]
+        [ "$(printed err)" = few ]
     done
 }
 
 @test "they never reach the program's own file on descriptor 2" {
     for app in lazy now static; do
         for data in data write-only-data; do
-            "$app" "$data" enter inside 2>err
-            "$app" "$data" enter inside 2>&1 | cat
-            [[ ! -s data && $(shown) == inside ]]
+            for first in before redirect close-from-3; do
+                "$app" "$first" "$data" enter inside </dev/null 2>err
+                "$app" "$first" "$data" enter inside 2>&1 | cat
+                [[ ! -s data && $(shown) == *inside ]]
+            done
         done
-        "$app" close-from-0 open open open enter inside </dev/null 2>err
-        [[ ! -s data && $(shown) == inside ]]
     done
 }
 
-@test "they follow a redirection, and reach a named file" {
-    lazy redirect enter redirected 2>err
-    [[ $(printed log) == redirected && ! -s err ]]
-    WAKELOG_OUTPUT=named lazy before enter inside
-    [ "$(printed named)" = "before inside" ]
+@test "nor do they when no memory is left to lock" {
+    for app in lazy now; do
+        unprivileged "$app" before data lock locked 2>&1 | cat
+        [[ ! -s data && $(shown) == "before locked" ]]
+    done
+}
+
+@test "nor a file or a client that has taken the number of an output" {
+    listen SOCK_DGRAM
+    for app in lazy now; do
+        for output in stderr named syslog:socket; do
+            for reuse in reuse reuse-for-sockets; do
+                WAKELOG_OUTPUT=$output "$app" close-from-3 "$reuse" enter inside 2>err
+                [[ ! -s data && ! -s named && ! -s received && ! -s err ]]
+            done
+        done
+    done
+}
+
+@test "lines reach a file, a named pipe, syslog and the journal" {
+    export WAKELOG_FORMAT='{msg}'
+    mkfifo pipe
+    exec 7<>pipe
+    for app in lazy now static; do
+        WAKELOG_OUTPUT=named@trace,pipe "$app" enter "$app"
+        read -rt 5 line <&7
+        [ "$line" = "$app" ]
+        for daemon in "SOCK_DGRAM syslog" "SOCK_STREAM syslog" "SOCK_DGRAM journal"; do
+            listen "${daemon% *}"
+            WAKELOG_OUTPUT=${daemon#* }:socket "$app" enter inside
+            wait "$PID"
+            grep -q inside received
+        done
+    done
+    [ "$(xargs <named)" = "lazy now static" ]
+}
+
+@test "an output that the program has closed gives a warning, and can be chosen again" {
+    WAKELOG_OUTPUT=named run -0 now close-from-3 lost output=named enter found
+    [[ $output == "wakelog: cannot print to $PWD/named: "*WAKELOG_SANDBOX* ]]
+    [ "$(printed named)" = found ]
+    WAKELOG_OUTPUT=again lazy close-from-3 before enter inside
+    [ "$(printed again)" = "before inside" ]
 }
 
 @test "a reader that has stalled or gone does no harm" {
-    lazy fill enter stalled
-    lazy break enter gone again
-    [ "$(shown)" = "gone again" ]
+    for app in lazy now; do
+        "$app" fill enter stalled
+        "$app" break enter gone again
+        [ "$(shown)" = "gone again" ]
+    done
 }
 
 @test "a thread is asked for its name only before the sandbox" {
@@ -79,6 +132,8 @@ printed() { sed 's/.*: //' "$1" | xargs; }
     for app in lazy now static; do "$app" enter thread; done
     run -134 lazy enter thread abort
     [[ $(wakelog postmortem) == *SIGABRT*abort* ]]
+    WAKELOG_CRASH=0 run -139 now handler enter fault
+    [[ $(wakelog postmortem) == *"died of SIGSEGV"* ]]
 }
 
 @test "a fork's child records, with privileges or without" {
@@ -94,9 +149,15 @@ printed() { sed 's/.*: //' "$1" | xargs; }
 
 @test "a child that could drop privileges gets no share of its parent's trace" {
     ((EUID == 0)) || skip "only root can become another user"
-    dropping fork enter fork control
-    [ "$(shown)" = "child thread" ]
+    dropping enter fork control
+    [ -z "$(shown)" ]
     dropping drop enter fork
+}
+
+@test "where the filter allows no fork, such a child's trace outlives it" {
+    ((EUID == 0)) || skip "only root can become another user"
+    separating fork enter control
+    [[ $(shown) == "child thread" && $(find "$WAKELOG_DIR" -name '*.wake' | wc -l) == 2 ]]
 }
 
 # Its thread has a name, and enters a sandbox first if there is an argument.

@@ -2,6 +2,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <wakelog.h>
 
 #include "strict_filter.h"
@@ -46,6 +50,34 @@ static void break_stderr(void)
     REQUIRE(pipe(ends) == 0 && dup3(ends[1], STDERR_FILENO, 0) >= 0 && close(ends[0]) == 0);
 }
 
+/* As a busy daemon, which gives the numbers that it has closed to its files or its clients. */
+static void reuse_numbers(bool as_sockets)
+{
+    int ends[2];
+    REQUIRE(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends) == 0);
+    int taken = as_sockets ? ends[0] : open("data", O_WRONLY | O_CREAT, 0600);
+    for (int fd = ends[1] + 2; fd < 1010; fd++)
+        REQUIRE(dup3(taken, fd, O_CLOEXEC) == fd);
+    if (as_sockets && fork() != 0) {
+        int status;
+        char leaked;
+        REQUIRE(wait(&status) > 0 && status == 0 && read(ends[1], &leaked, 1) < 0);
+        exit(0);
+    }
+}
+
+/* From now on every mmap fails. */
+static void lock_memory(void)
+{
+    REQUIRE(mlockall(MCL_FUTURE) == 0 && setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){1, 1}) == 0);
+}
+
+static void give_up(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 static void take(const char *step)
 {
     if (strcmp(step, "enter") == 0)
@@ -65,16 +97,24 @@ static void take(const char *step)
             close((int)fd);
     else if (strcmp(step, "open") == 0)
         REQUIRE(open("data", O_WRONLY | O_CREAT | O_CLOEXEC, 0600) >= 0);
+    else if (strcmp(step, "reuse") == 0 || strcmp(step, "reuse-for-sockets") == 0)
+        reuse_numbers(step[5]);
+    else if (strncmp(step, "output=", 7) == 0)
+        REQUIRE(wake_set_output(step + 7) == 0);
+    else if (strcmp(step, "lock") == 0)
+        lock_memory();
+    else if (strcmp(step, "handler") == 0)
+        REQUIRE(signal(SIGSEGV, give_up) != SIG_ERR && wake_catch_crashes() == 0);
+    else if (strcmp(step, "fault") == 0)
+        raise(SIGSEGV);
     else if (strcmp(step, "fill") == 0)
         fill_stderr();
     else if (strcmp(step, "break") == 0)
         break_stderr();
     else if (strcmp(step, "abort") == 0)
         abort();
-#ifdef REDIRECTS
     else if (strcmp(step, "redirect") == 0)
         REQUIRE(dup2(open("log", O_WRONLY | O_CREAT | O_APPEND, 0600), STDERR_FILENO) >= 0);
-#endif
 #ifdef DROPS
     else if (strcmp(step, "drop") == 0)
         REQUIRE(setuid(65534) == 0);

@@ -30,8 +30,10 @@ static void enter_sandbox(void)
         ALLOW(SYS_exit_group),
         ALLOW(SYS_write),
 
+#ifndef FORBIDS_CLONE
         ALLOW(SYS_clone),
         ALLOW(SYS_clone3),
+#endif
         ALLOW(SYS_set_robust_list),
         ALLOW(SYS_rseq),
         ALLOW(SYS_rt_sigaction),

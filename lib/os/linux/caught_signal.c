@@ -32,7 +32,7 @@ void wake_signal_send_again(const struct wake_signal *caught)
     sigaddset(&only, caught->number);
     pthread_sigmask(SIG_BLOCK, &only, NULL);
     /* A sandbox that lets a program abort allows raise(). */
-    if (!caught->info || wake_is_likely_in_sandbox() ||
+    if (!caught->info || wake_may_be_in_sandbox() ||
         syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), caught->number,
                 caught->info) != 0)
         raise(caught->number);
@@ -45,10 +45,12 @@ bool wake_signal_is_dropped(const struct wake_signal *caught)
            (caught->number == SIGABRT || (caught->info && caught->info->si_code <= 0));
 }
 
+/* One that a sandbox hides is caught like a new one when it comes. */
 bool wake_signal_is_pending(int number)
 {
     sigset_t pending;
-    return sigpending(&pending) == 0 && sigismember(&pending, number) == 1;
+    return !wake_may_be_in_sandbox() && sigpending(&pending) == 0 &&
+           sigismember(&pending, number) == 1;
 }
 
 /* abort() ends the process once a handler returns, and takes this one out first. */

@@ -1,10 +1,16 @@
 #include "lib/os/linux/filter_code.h"
 
+#include <stdbool.h>
+#include <sys/syscall.h>
+
 /* A sanitizer would object to the gaps between the program's variables. */
 #define FILTER_READS_ALL __attribute__((no_sanitize("address", "thread")))
 
 enum {
     FILTER_BPF_RETURN = 6,
+    FILTER_BPF_IF_EQUAL = 0x15,
+    FILTER_BPF_BYTES = 8,
+    FILTER_LONGEST = 4096 * FILTER_BPF_BYTES,
     FILTER_ALLOW = 0xff, /* the third byte of SECCOMP_RET_ALLOW, 0x7fff0000 */
     FILTER_LOG = 0xfc,
     FILTER_X86_LONGEST = 7, /* bytes of a `mov` before its constant */
@@ -63,7 +69,34 @@ FILTER_READS_ALL static bool filter_returns_allow(const uint8_t *start, size_t s
     return false;
 }
 
-FILTER_READS_ALL bool wake_filter_lies_in(const uint8_t *start, size_t size)
+static bool filter_call_forks(unsigned call)
+{
+#ifdef SYS_fork
+    if (call == SYS_fork)
+        return true;
+#endif
+    return call == SYS_clone;
+}
+
+/* Every table of allowed calls names exit_group. Where none is seen, anything may be allowed. */
+FILTER_READS_ALL static enum wake_filter filter_judge(const uint8_t *start, size_t size, size_t at)
+{
+    enum wake_filter verdict = WAKE_FILTER_MAY_ALLOW_FORK;
+    size_t end = size - at > FILTER_LONGEST ? at + FILTER_LONGEST : size;
+    for (at = at > FILTER_LONGEST ? at - FILTER_LONGEST : 0; at + FILTER_BPF_BYTES <= end; at++) {
+        const uint8_t *code = start + at;
+        if (code[0] != FILTER_BPF_IF_EQUAL || code[1] || code[6] || code[7])
+            continue;
+        unsigned call = code[4] | (unsigned)code[5] << 8;
+        if (filter_call_forks(call))
+            return WAKE_FILTER_MAY_ALLOW_FORK;
+        if (call == SYS_exit_group)
+            verdict = WAKE_FILTER_FORBIDS_FORK;
+    }
+    return verdict;
+}
+
+FILTER_READS_ALL enum wake_filter wake_filter_find(const uint8_t *start, size_t size)
 {
     enum { LAST_BYTE = 7, BLOCK = 64 };
     for (size_t block = LAST_BYTE; block < size; block += BLOCK) {
@@ -74,7 +107,7 @@ FILTER_READS_ALL bool wake_filter_lies_in(const uint8_t *start, size_t size)
                 may_hold |= (start[block + i] == 0x7f) & (start[block + i - 1] == 0xff);
         for (size_t at = block; may_hold && at < block + BLOCK && at < size; at++)
             if (start[at] == 0x7f && filter_returns_allow(start, size, at - 3))
-                return true;
+                return filter_judge(start, size, at);
     }
-    return false;
+    return WAKE_FILTER_NONE;
 }

@@ -2,11 +2,12 @@
 #ifndef WAKE_OS_LINUX_FILTER_CODE_H
 #define WAKE_OS_LINUX_FILTER_CODE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Whether the bytes hold `return SECCOMP_RET_ALLOW` in BPF, or x86 code that puts it together. */
-bool wake_filter_lies_in(const uint8_t *start, size_t size);
+enum wake_filter { WAKE_FILTER_NONE, WAKE_FILTER_FORBIDS_FORK, WAKE_FILTER_MAY_ALLOW_FORK };
+
+/* Looks for `return SECCOMP_RET_ALLOW` in BPF, or x86 code that puts it together. */
+enum wake_filter wake_filter_find(const uint8_t *start, size_t size);
 
 #endif

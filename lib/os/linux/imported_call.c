@@ -31,23 +31,17 @@ void wake_imported_call_add(struct wake_imported_call *call, const struct dl_phd
 {
     const uintptr_t *slot =
         program && !object_binds_at_once(program) ? slot_of_import(program, name) : NULL;
-    for (unsigned i = 0; i < call->count; i++)
-        if (call->slots[i].address == slot)
-            return;
     /* An unbound slot leads back into the program. LD_BIND_NOW and musl leave none so. */
-    if (!slot || !wake_object_holds(program, *slot) || call->count == WAKE_IMPORTED_CALL_SLOTS) {
+    if (!slot || !wake_object_holds(program, *slot)) {
         call->is_hidden = true;
         return;
     }
-    call->slots[call->count].address = slot;
-    call->slots[call->count].unbound = *slot;
-    call->count++;
+    call->unbound = *slot;
+    call->slot = slot;
 }
 
-enum wake_evidence wake_imported_call_evidence(const struct wake_imported_call *call)
+bool wake_imported_call_may_have_run(const struct wake_imported_call *call)
 {
-    for (unsigned i = call->count; i-- > 0;)
-        if (__atomic_load_n(call->slots[i].address, __ATOMIC_RELAXED) != call->slots[i].unbound)
-            return WAKE_LIKELY;
-    return call->is_hidden ? WAKE_POSSIBLE : WAKE_RULED_OUT;
+    const uintptr_t *slot = call->slot;
+    return call->is_hidden || (slot && __atomic_load_n(slot, __ATOMIC_RELAXED) != call->unbound);
 }

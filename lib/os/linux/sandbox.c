@@ -20,21 +20,21 @@ static struct {
     bool is_past_loader, libseccomp_stays;
     const uint8_t *libseccomp_variables;
     _Atomic size_t libseccomp_size;
-    struct wake_imported_call installs, loads, redirects;
+    struct wake_imported_call installs, loads;
     atomic_bool has_filter, is_declared, is_strict, may_drop, may_change_namespace;
-    atomic_bool may_drop_capabilities;
+    atomic_bool may_drop_capabilities, may_allow_fork;
 } sandbox_study;
 
-static bool object_holds_filter(const struct dl_phdr_info *object, size_t most)
+static enum wake_filter filter_of_object(const struct dl_phdr_info *object, size_t most)
 {
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+    enum wake_filter found = WAKE_FILTER_NONE;
+    for (size_t i = 0; i < object->dlpi_phnum && !found; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && segment->p_filesz <= most &&
-            wake_filter_lies_in((const uint8_t *)(object->dlpi_addr + segment->p_vaddr),
-                                segment->p_filesz))
-            return true;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && segment->p_filesz <= most)
+            found = wake_filter_find((const uint8_t *)(object->dlpi_addr + segment->p_vaddr),
+                                     segment->p_filesz);
     }
-    return false;
+    return found;
 }
 
 static bool names_include_any(struct wake_dynamic_names names, const char *const *list)
@@ -51,15 +51,19 @@ static void study_filters(const struct dl_phdr_info *object, struct wake_dynamic
     bool is_opaque = is_program && (!wake_object_has_loader(object) ||
                                     wake_dynamic_names_include(names, "syscall"));
     if (wake_dynamic_names_include(names, "seccomp_load")) {
-        sandbox_study.has_filter = true;
+        sandbox_study.has_filter = sandbox_study.may_allow_fork = true;
         wake_imported_call_add(&sandbox_study.loads, is_program ? object : NULL, "seccomp_load");
         /* What dlopen brings is listed after the loader, and may go again. */
         sandbox_study.libseccomp_stays |=
             !sandbox_study.is_past_loader && wake_dynamic_names_include(names, "libseccomp.so.2");
     }
-    if ((imports_prctl || is_opaque) &&
-        object_holds_filter(object, imports_prctl ? SIZE_MAX : FILTER_SEARCH_SMALL)) {
+    if (!imports_prctl && !is_opaque)
+        return;
+    enum wake_filter filter =
+        filter_of_object(object, imports_prctl ? SIZE_MAX : FILTER_SEARCH_SMALL);
+    if (filter) {
         sandbox_study.has_filter = true;
+        sandbox_study.may_allow_fork |= filter == WAKE_FILTER_MAY_ALLOW_FORK;
         wake_imported_call_add(&sandbox_study.installs, is_program ? object : NULL, "prctl");
     }
 }
@@ -125,14 +129,6 @@ static int study_new_object(struct dl_phdr_info *object, size_t size, void *cont
     return 0;
 }
 
-static void study_redirections(const struct dl_phdr_info *program, struct wake_dynamic_names names)
-{
-    static const char *const calls[] = {"dup2", "freopen", "freopen64"};
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
-        if (wake_dynamic_names_include(names, calls[i]))
-            wake_imported_call_add(&sandbox_study.redirects, program, calls[i]);
-}
-
 static int study_abilities(struct dl_phdr_info *object, size_t size, void *context)
 {
     static const char *const drops[] = {"setuid",    "seteuid", "setreuid",     "setresuid",
@@ -151,8 +147,6 @@ static int study_abilities(struct dl_phdr_info *object, size_t size, void *conte
         sandbox_study.may_drop = true;
     if (is_static || names_include_any(names, moves))
         sandbox_study.may_change_namespace = true;
-    if (is_program)
-        study_redirections(object, names);
     return 0;
 }
 
@@ -169,16 +163,18 @@ void wake_sandbox_declare(bool is_strict)
     sandbox_study.is_declared = true;
 }
 
-enum wake_evidence wake_sandbox_evidence(void)
+bool wake_may_be_in_sandbox(void)
 {
     if (sandbox_study.is_declared)
-        return sandbox_study.is_strict ? WAKE_LIKELY : WAKE_RULED_OUT;
-    if (!sandbox_study.has_filter)
-        return WAKE_RULED_OUT;
-    enum wake_evidence own = wake_imported_call_evidence(&sandbox_study.installs);
-    enum wake_evidence loaded =
-        libseccomp_is_unused() ? WAKE_RULED_OUT : wake_imported_call_evidence(&sandbox_study.loads);
-    return own > loaded ? own : loaded;
+        return sandbox_study.is_strict;
+    return sandbox_study.has_filter &&
+           (wake_imported_call_may_have_run(&sandbox_study.installs) ||
+            (wake_imported_call_may_have_run(&sandbox_study.loads) && !libseccomp_is_unused()));
+}
+
+bool wake_may_fork_in_sandbox(void)
+{
+    return wake_may_be_in_sandbox() && (sandbox_study.is_declared || sandbox_study.may_allow_fork);
 }
 
 bool wake_sandbox_is_expected(void)
@@ -199,9 +195,4 @@ bool wake_program_may_drop_privileges(void)
 bool wake_program_may_change_namespace(void)
 {
     return sandbox_study.may_change_namespace;
-}
-
-bool wake_program_may_have_redirected(void)
-{
-    return wake_imported_call_evidence(&sandbox_study.redirects) != WAKE_RULED_OUT;
 }

@@ -6,6 +6,7 @@
 #define WAKE_OS_UNIX_CALLS_H
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,6 +15,14 @@
 static inline int wake_result_or_errno(long result)
 {
     return result < 0 ? -errno : (int)result;
+}
+
+/* A copy with a number from `lowest` on, or under a low limit with any but a standard stream's. */
+static inline int wake_call_copy(int fd, int lowest)
+{
+    enum { AFTER_STREAMS = 3 };
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, lowest);
+    return wake_result_or_errno(copy < 0 ? fcntl(fd, F_DUPFD_CLOEXEC, AFTER_STREAMS) : copy);
 }
 
 /* A file that it creates is this user's alone. It follows a link only if the user or root made it.

@@ -24,17 +24,32 @@ static bool is_channel(const struct wake_channel *channel, int fd)
     return fd > STDERR_FILENO && wake_call_has_mark(fd, channel->tag);
 }
 
+static bool may_write_to_channel(const struct wake_channel *channel, int fd)
+{
+    return wake_may_be_in_sandbox() ? wake_guard_vouches_for(&channel->guard, fd)
+                                    : is_channel(channel, fd);
+}
+
+/*
+ * Returns the lowest number that the channel may take. Each has its own place, or one that the
+ * program has closed would take another's new guard for its own.
+ */
+static int guard_channel(struct wake_channel *channel, int opened)
+{
+    int guard = wake_guard_place(&channel->guard, opened, CHANNEL_FD_FLOOR + 2 * (int)channel->tag);
+    return guard >= 0 && wake_call_mark(guard, channel->tag) == 0 ? guard : CHANNEL_FD_FLOOR;
+}
+
 /* Another thread may be about to write to the old number, so that is replaced, never closed. */
 static int install_in_channel(struct wake_channel *channel, int opened)
 {
+    int lowest = guard_channel(channel, opened);
     for (int held = atomic_load(&channel->fd);;) {
         if (is_channel(channel, held))
             return wake_call_replace(opened, held);
-        int moved = fcntl(opened, F_DUPFD_CLOEXEC, CHANNEL_FD_FLOOR);
+        int moved = wake_call_copy(opened, lowest);
         if (moved < 0)
-            moved = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        if (moved < 0)
-            return -errno;
+            return moved;
         if (atomic_compare_exchange_strong(&channel->fd, &held, moved) || held == moved)
             return moved;
         wake_call_close(moved);
@@ -57,6 +72,8 @@ void wake_channel_close(struct wake_channel *channel)
 {
     if (is_channel(channel, channel->fd))
         wake_call_close(channel->fd);
+    if (is_channel(channel, channel->guard.fd))
+        wake_call_close(channel->guard.fd);
 }
 
 int wake_channel_open_file(struct wake_channel *channel, const char *path)
@@ -98,7 +115,9 @@ static bool may_be_rotated(struct wake_channel *channel, const char *path, int f
 static int current_file(struct wake_channel *channel, const char *path, uint64_t ns)
 {
     int held = channel->fd;
-    bool usable = is_channel(channel, held);
+    bool usable = may_write_to_channel(channel, held);
+    if (wake_may_be_in_sandbox())
+        return usable ? held : -EBADF;
     if (usable && !may_be_rotated(channel, path, held, ns))
         return held;
     int fd = wake_channel_open_file(channel, path);
@@ -121,11 +140,6 @@ int wake_channel_append(struct wake_channel *channel, const char *path,
                         struct wake_write_turn *turn, uint32_t tid, uint64_t ns, const char *line,
                         size_t length)
 {
-    /* There the file cannot be opened again, nor a rotation be seen. */
-    if (wake_is_likely_in_sandbox() && channel->is_regular)
-        return wake_stream_is_like_log(channel->fd)
-                   ? wake_write_quietly(channel->fd, line, length, &channel->stalled)
-                   : -EBADF;
     int fd = current_file(channel, path, ns);
     if (fd < 0)
         return fd;
@@ -196,9 +210,10 @@ int wake_channel_send(struct wake_channel *channel, const char *path, struct wak
                       uint32_t tid, char *message, size_t length)
 {
     int fd = channel->fd;
-    int error =
-        is_channel(channel, fd) ? send_message(fd, channel, turn, tid, message, length) : -EBADF;
-    if (!error || error == -EAGAIN || error == -EMSGSIZE)
+    int error = may_write_to_channel(channel, fd)
+                    ? send_message(fd, channel, turn, tid, message, length)
+                    : -EBADF;
+    if (!error || error == -EAGAIN || error == -EMSGSIZE || wake_may_be_in_sandbox())
         return error;
     /* The daemon was restarted, or the program closed the socket. */
     fd = wake_channel_connect(channel, path);

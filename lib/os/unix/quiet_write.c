@@ -52,7 +52,8 @@ write_patiently(int fd, bool is_socket, const char *bytes, size_t length, atomic
 
 int wake_send_quietly(int fd, const char *bytes, size_t length, atomic_bool *stalled)
 {
-    return write_patiently(fd, true, bytes, length, stalled);
+    return wake_may_be_in_sandbox() ? wake_write_quietly(fd, bytes, length, stalled)
+                                    : write_patiently(fd, true, bytes, length, stalled);
 }
 
 int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *stalled)
@@ -71,7 +72,7 @@ int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *st
     int raised = error == -EPIPE ? SIGPIPE : SIGXFSZ;
     bool has_raised = (error == -EPIPE || error == -EFBIG) && !sigismember(&pending, raised);
     /* A sandbox may kill for taking the signal back, so there it stays blocked. */
-    if (has_raised && wake_is_likely_in_sandbox())
+    if (has_raised && wake_may_be_in_sandbox())
         sigaddset(&previous, raised);
     else if (has_raised)
         wake_call_discard_signal(raised);
@@ -84,7 +85,8 @@ int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *st
 int wake_write_to_file(int fd, const char *bytes, size_t length, atomic_bool *stalled)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY)
+    if (!wake_may_be_in_sandbox() && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+        limit.rlim_cur == RLIM_INFINITY)
         return write_patiently(fd, false, bytes, length, stalled);
     return wake_write_quietly(fd, bytes, length, stalled);
 }

@@ -2,6 +2,7 @@
 
 #include "lib/os/folder.h"
 #include "lib/os/memory.h"
+#include "lib/os/sandbox.h"
 #include "lib/printf/libc_format.h"
 #include "lib/runtime/print/daemons.h"
 #include "lib/runtime/print/warn.h"
@@ -150,9 +151,12 @@ __attribute__((noinline)) static int send_to_daemon(struct wake_destination *des
 __attribute__((noinline)) static void warn_of_lost_lines(const struct wake_destination *destination,
                                                          int error)
 {
-    char space[80];
+    char space[160];
     WAKE_SCOPED_BUFFER reason = WAKE_BUFFER_IN(space);
     wake_add_error(&reason, error, &(struct wake_format_spec){.precision = WAKE_ABSENT});
+    if (wake_may_be_in_sandbox())
+        wake_buffer_add_text(&reason, "; it is not opened again, since the program may be in a "
+                                      "sandbox (see WAKELOG_SANDBOX)");
     wake_warn("cannot print to ", destination->path, ": ",
               error == EAGAIN ? "its reader has stalled" : wake_buffer_text(&reason), NULL);
 }

@@ -73,7 +73,7 @@ __attribute__((noinline)) static void descendants_search(struct descendant_searc
 void wake_descendants_apply_rules(struct wake_runtime *runtime, const struct wake_rules *batch)
 {
     if (!runtime->has_file || !wake_extra(&runtime->image)->parted_children ||
-        wake_is_likely_in_sandbox())
+        wake_may_be_in_sandbox())
         return;
     /* Another thread's child must inherit neither the folder nor its sibling's trace. */
     WAKE_SCOPED_TURN turn = {0};

@@ -17,7 +17,7 @@ static bool child_must_part(void)
 {
     if (wake_may_be_in_sandbox() && !wake_program_may_drop_privileges())
         return false;
-    return wake_is_likely_in_sandbox() || wake_process_is_privileged();
+    return wake_may_fork_in_sandbox() || wake_process_is_privileged();
 }
 
 /* Takes no lock that a thread could wait for for ever: later handlers take the program's own. */

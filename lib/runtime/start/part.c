@@ -125,8 +125,8 @@ static int enter_unnamed_trace(struct wake_runtime *runtime, struct wake_new_tra
 static int enter_own_trace(struct wake_runtime *runtime, struct wake_new_trace *trace,
                            const struct wake_image *parent)
 {
-    if (!wake_is_likely_in_sandbox() && (enter_named_trace(runtime, trace, parent) == 0 ||
-                                         enter_unnamed_trace(runtime, trace) == 0))
+    if (!wake_may_fork_in_sandbox() && (enter_named_trace(runtime, trace, parent) == 0 ||
+                                        enter_unnamed_trace(runtime, trace) == 0))
         return 0;
     return enter_shared_memory(runtime, trace);
 }
