@@ -9,6 +9,10 @@
 
 #include "wakelog/tier.h"
 
+#if defined _WIN32 && !defined WAKE_TIER_WINDOWS_
+#error "on Windows wakelog needs x86-64: elsewhere leave the library out, and use -DWAKE_DISABLE"
+#endif
+
 #ifndef WAKE_TIER_WINDOWS_
 #include "lib/os/unix.h"
 #endif

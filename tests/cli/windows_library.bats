@@ -15,10 +15,10 @@ setup_file() { sanitized || ! hash wine 2>/dev/null || start_wine; }
 setup() {
     setup_sandbox
     need $MINGW-g++ wine
-    ! sanitized || skip "no sanitizer reaches these programs"
 }
 
 use() {
+    ! sanitized || skip "no sanitizer reaches these programs"
     [ "$1" = $MINGW ] || hash lld-link clang-cl-14 2>/dev/null || hash lld-link clang-cl-19 || skip "needs clang-cl"
     CC='' CXX='' build_for "$1" -G Ninja -DCMAKE_TOOLCHAIN_FILE="$ROOT/cmake/toolchains/$1.cmake" \
         -DCMAKE_BUILD_TYPE=None
@@ -197,6 +197,24 @@ check_compiler() {
     [[ $output == *"'syslog': Operation not supported"* ]]
 }
 
+@test "a stream that the program opened to append keeps its old text" {
+    use $MINGW
+    echo 'from an earlier run' >app.log
+    WAKELOG_FORMAT='{msg}' on_platform facts reopen
+    [ "$(paste -sd, app.log)" = "from an earlier run,first,second third" ]
+}
+
+@test "settings mean what they say in cmd.exe, which keeps their quotes and last spaces" {
+    use $MINGW
+    cp "$PROGRAMS/facts.exe" .
+    printf '%s\r\n' @echo\ off 'set WAKELOG_DIR="my traces" && set WAKELOG="level warn -p" ' \
+        'set WAKELOG_OUTPUT="my app.log" && set WAKELOG_FORMAT="{level}","{func}"' \
+        'set WAKELOG_SIZE=0 && facts print' 'set WAKELOG_SIZE=1M && facts path' >run.bat
+    run -0 wine cmd /c run.bat
+    [ "${output%$'\r'}" = "Z:$(echo "$PWD/my traces"/*.wake)" ]
+    [ "$(cat 'my app.log')" = '"error","print_lines"' ]
+}
+
 @test "{local} has the system's zone" {
     use $MINGW
     # Wine takes the zone from TZ, which the program must not see.
@@ -243,4 +261,14 @@ check_compiler() {
     for _ in {1..8}; do on_platform facts path >/dev/null; done
     ls "$WAKELOG_DIR"/{puppet,steps}-*.wake
     (($(find "$WAKELOG_DIR" -name 'facts-*' | wc -l) < 6))
+}
+
+# It needs no Wine, so a sanitizer reaches this machine's reader of such files.
+@test "a DLL's file lists its sites, unless it is cut short" {
+    # It never runs, so it is linked without the library.
+    $MINGW-gcc -shared -I"$ROOT/include" -o plugin.dll "$ROOT/tests/programs/echoes.c" -Wl,--noinhibit-exec 2>/dev/null
+    [[ $(wakelog list ./plugin.dll) == *'echo =_ "größe %d"'* ]]
+    head -c 4096 plugin.dll >cut.dll
+    run -3 wakelog list ./cut.dll
+    [[ $output == *"beyond its end"* ]]
 }

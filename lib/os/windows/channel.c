@@ -21,7 +21,9 @@ static int open_for_lines(const char *path, bool *made)
     if (error)
         return error;
     /* A device may refuse to append. */
-    bool is_device = wcsncmp(wide.text, L"\\\\.\\", 4) == 0;
+    bool is_device = wake_wide_path_is_device(&wide);
+    if (!is_device && wake_win32_has_foreign_link(&wide))
+        return -ELOOP;
     int fd =
         wake_win32_open(&wide, is_device ? GENERIC_WRITE : FILE_APPEND_DATA | FILE_READ_ATTRIBUTES,
                         is_device ? OPEN_EXISTING : OPEN_ALWAYS, 0);
@@ -99,6 +101,19 @@ __attribute__((noinline)) static int write_as_wide(HANDLE console, const char *l
     return 0;
 }
 
+/* The C runtime appends by seeking before each write, so a stream's position may lie in old text.
+ */
+static int append_to_file(HANDLE file, const char *line, size_t length)
+{
+    OVERLAPPED end = {0};
+    DWORD written = 0;
+    end.Offset = end.OffsetHigh = MAXDWORD;
+    if (WriteFile(file, line, (DWORD)length, &written, &end) ||
+        (GetLastError() == ERROR_IO_PENDING && GetOverlappedResult(file, &end, &written, TRUE)))
+        return written == length ? 0 : -ENOSPC;
+    return wake_win32_error();
+}
+
 /* A pipe that does not wait takes nothing unless all of it fits, so smaller parts are tried. */
 static int write_all_bytes(HANDLE file, const char *bytes, size_t length, atomic_bool *stalled)
 {
@@ -125,8 +140,10 @@ static int write_all_bytes(HANDLE file, const char *bytes, size_t length, atomic
 /* A console would take bytes for its code page. */
 static int write_line_to(HANDLE file, struct wake_channel *channel, const char *line, size_t length)
 {
-    DWORD mode = 0;
-    if (!channel->is_regular && GetFileType(file) == FILE_TYPE_CHAR && GetConsoleMode(file, &mode))
+    DWORD type = channel->is_regular ? FILE_TYPE_DISK : GetFileType(file), mode = 0;
+    if (type == FILE_TYPE_DISK)
+        return append_to_file(file, line, length);
+    if (type == FILE_TYPE_CHAR && GetConsoleMode(file, &mode))
         return write_as_wide(file, line, length);
     return write_all_bytes(file, line, length, &channel->stalled);
 }

@@ -25,6 +25,18 @@ const char *wake_win32_keep(const char *text)
     return fresh->text;
 }
 
+/* cmd.exe keeps the space in `set A=1 && app`, and the quotes in `set A="b c"`. */
+static const char *value_as_meant(char *text)
+{
+    size_t length = strlen(text);
+    while (length && text[length - 1] == ' ')
+        text[--length] = '\0';
+    if (*text != '"' || strchr(text + 1, '"') != text + length - 1)
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
+}
+
 /* getenv would give it in the code page, which cannot hold every path. */
 const char *wake_environment(const char *name)
 {
@@ -39,7 +51,7 @@ const char *wake_environment(const char *name)
     char *text = (char *)(wide + count);
     GetEnvironmentVariableW(wide_name, wide, count);
     wake_narrow_text(text, room, wide);
-    const char *kept = wake_win32_keep(text);
+    const char *kept = wake_win32_keep(value_as_meant(text));
     wake_unmap(wide, size);
     return kept;
 }

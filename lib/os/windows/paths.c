@@ -46,6 +46,11 @@ int wake_wide_path_in(struct wake_wide_path *wide, int folder, const char *name)
     return widen_path(wide->text + length, WAKE_PATH_MAX - length, name);
 }
 
+bool wake_wide_path_is_device(const struct wake_wide_path *wide)
+{
+    return wcsncmp(wide->text, L"\\\\.\\", 4) == 0;
+}
+
 int wake_narrow_path(char *path, size_t size, const wchar_t *wide)
 {
     bool is_remote = wcsncmp(wide, L"\\\\?\\UNC\\", 8) == 0;

@@ -1,4 +1,7 @@
 /* The process's user, and files that are that user's alone. */
+#include <wchar.h>
+
+#include "lib/os/file.h"
 #include "lib/os/process.h"
 #include "lib/os/windows/win32.h"
 
@@ -39,8 +42,7 @@ static bool is_own_sid(PSID sid, TOKEN_INFORMATION_CLASS kind)
     return copy_own_sid(own, kind) && EqualSid(sid, own);
 }
 
-/* What an administrator makes by other means belongs to the group of administrators. */
-bool wake_win32_is_own_file(int fd)
+static bool copy_owner_sid(DWORD sid[SECURITY_MAX_SID_SIZE / sizeof(DWORD)], int fd)
 {
     uint64_t descriptor[64];
     PSID owner = NULL;
@@ -49,7 +51,60 @@ bool wake_win32_is_own_file(int fd)
     return GetKernelObjectSecurity(wake_win32_handle(fd), OWNER_SECURITY_INFORMATION, descriptor,
                                    sizeof descriptor, &size) &&
            GetSecurityDescriptorOwner(descriptor, &owner, &is_default) && owner &&
-           (is_own_sid(owner, TokenUser) || is_own_sid(owner, TokenOwner));
+           CopySid(SECURITY_MAX_SID_SIZE, sid, owner);
+}
+
+bool wake_win32_has_owners(int fd)
+{
+    DWORD flags = 0;
+    return !GetVolumeInformationByHandleW(wake_win32_handle(fd), NULL, 0, NULL, NULL, &flags, NULL,
+                                          0) ||
+           flags & FILE_PERSISTENT_ACLS;
+}
+
+/* What an administrator makes by other means belongs to the group of administrators. */
+bool wake_win32_is_own_file(int fd)
+{
+    DWORD owner[SECURITY_MAX_SID_SIZE / sizeof(DWORD)];
+    return (copy_owner_sid(owner, fd) &&
+            (is_own_sid(owner, TokenUser) || is_own_sid(owner, TokenOwner))) ||
+           !wake_win32_has_owners(fd);
+}
+
+static bool belongs_to_system(int fd)
+{
+    DWORD owner[SECURITY_MAX_SID_SIZE / sizeof(DWORD)];
+    return copy_owner_sid(owner, fd) && (IsWellKnownSid(owner, WinLocalSystemSid) ||
+                                         IsWellKnownSid(owner, WinBuiltinAdministratorsSid));
+}
+
+/* One that cannot be examined counts too, since its maker chooses who may do that. */
+static bool is_foreign_link(const struct wake_wide_path *path)
+{
+    DWORD attributes = GetFileAttributesW(path->text);
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return false;
+    FILE_ATTRIBUTE_TAG_INFO kind;
+    int fd = wake_win32_open(path, READ_CONTROL | FILE_READ_ATTRIBUTES, OPEN_EXISTING,
+                             FILE_FLAG_OPEN_REPARSE_POINT | FILE_FLAG_BACKUP_SEMANTICS);
+    bool is_foreign = !GetFileInformationByHandleEx(wake_win32_handle(fd), FileAttributeTagInfo,
+                                                    &kind, sizeof kind) ||
+                      (IsReparseTagNameSurrogate(kind.ReparseTag) && !wake_win32_is_own_file(fd) &&
+                       !belongs_to_system(fd));
+    wake_file_close(fd);
+    return is_foreign;
+}
+
+bool wake_win32_has_foreign_link(struct wake_wide_path *path)
+{
+    bool found = is_foreign_link(path);
+    for (wchar_t *slash = wcschr(path->text + wcsspn(path->text, L"\\?"), L'\\');
+         !found && slash && (slash = wcschr(slash + 1, L'\\'));) {
+        *slash = L'\0';
+        found = is_foreign_link(path);
+        *slash = L'\\';
+    }
+    return found;
 }
 
 /* The last part of the SID. */

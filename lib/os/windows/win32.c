@@ -46,6 +46,7 @@ int wake_win32_error(void)
         return -EINVAL;
     case ERROR_FILENAME_EXCED_RANGE:
     case ERROR_INSUFFICIENT_BUFFER:
+    case ERROR_MORE_DATA:
         return -ENAMETOOLONG;
     case ERROR_BROKEN_PIPE:
     case ERROR_NO_DATA:

@@ -60,6 +60,7 @@ struct wake_wide_path {
 /* Absolute, and in the form that has no limit of 260 characters if it needs that. */
 int wake_wide_path_of(struct wake_wide_path *wide, const char *path);
 int wake_wide_path_in(struct wake_wide_path *wide, int folder, const char *name);
+bool wake_wide_path_is_device(const struct wake_wide_path *wide);
 /* Leaves `path` empty if it fails. */
 int wake_narrow_path(char *path, size_t size, const wchar_t *wide);
 /* As much as fits with a terminator, in whole characters. */
@@ -80,7 +81,12 @@ struct wake_private_access {
 };
 
 int wake_private_access_make(struct wake_private_access *access);
+/* False on a file system such as FAT, which gives each file to everybody. */
+bool wake_win32_has_owners(int fd);
+/* True also where files have no owners. */
 bool wake_win32_is_own_file(int fd);
+/* Whether a step is a link or junction of neither the user, the system nor its administrators. */
+bool wake_win32_has_foreign_link(struct wake_wide_path *path);
 
 /* What all copies of the library in a process share, besides the runtime's state. */
 

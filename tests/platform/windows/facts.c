@@ -137,6 +137,17 @@ static int print_across_rotation(void)
     return moved;
 }
 
+static int print_to_reopened_stream(void)
+{
+    if (!freopen("app.log", "a", stderr))
+        return 0;
+    WAKE_WARN("first");
+    fputs("second ", stderr);
+    fflush(stderr);
+    WAKE_WARN("third");
+    return 1;
+}
+
 static int print_to_stalled_pipe(void)
 {
     const char *name = "\\\\.\\pipe\\wakelog-facts";
@@ -175,6 +186,7 @@ int main(int count, char **words)
                  {"exit", exit_among_threads},
                  {"print", print_lines},
                  {"rotate", print_across_rotation},
+                 {"reopen", print_to_reopened_stream},
                  {"pipe", print_to_stalled_pipe},
                  {"refuse", refuse},
                  {"path", print_path},

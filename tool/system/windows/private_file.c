@@ -4,8 +4,6 @@
 #include "lib/os/process.h"
 #include "tool/shim/handles.h"
 
-#include <aclapi.h>
-
 /* Numbers that no call on a file gives. */
 enum { FOREIGN_LINK = EOWNERDEAD, FOREIGN_FILE = ENOTRECOVERABLE };
 
@@ -14,48 +12,6 @@ const char *private_file_error(int error)
     if (error == FOREIGN_LINK)
         return "the path goes through another user's symbolic link or junction";
     return error == FOREIGN_FILE ? "it belongs to another user" : strerror(error);
-}
-
-static bool belongs_to_system(int fd)
-{
-    PSID owner = NULL;
-    PSECURITY_DESCRIPTOR descriptor = NULL;
-    if (GetSecurityInfo(handle_of(fd), SE_FILE_OBJECT, OWNER_SECURITY_INFORMATION, &owner, NULL,
-                        NULL, NULL, &descriptor) != ERROR_SUCCESS)
-        return false;
-    bool belongs = owner && (IsWellKnownSid(owner, WinLocalSystemSid) ||
-                             IsWellKnownSid(owner, WinBuiltinAdministratorsSid));
-    LocalFree(descriptor);
-    return belongs;
-}
-
-static bool is_foreign_link(const struct wake_wide_path *path)
-{
-    DWORD attributes = GetFileAttributesW(path->text);
-    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
-        return false;
-    FILE_ATTRIBUTE_TAG_INFO kind;
-    int fd = wake_win32_open(path, READ_CONTROL | FILE_READ_ATTRIBUTES, OPEN_EXISTING,
-                             FILE_FLAG_OPEN_REPARSE_POINT | FILE_FLAG_BACKUP_SEMANTICS);
-    bool is_foreign =
-        GetFileInformationByHandleEx(handle_of(fd), FileAttributeTagInfo, &kind, sizeof kind) &&
-        IsReparseTagNameSurrogate(kind.ReparseTag) && !wake_win32_is_own_file(fd) &&
-        !belongs_to_system(fd);
-    close(fd);
-    return is_foreign;
-}
-
-static bool has_foreign_link(struct wake_wide_path path)
-{
-    for (wchar_t *slash; (slash = wcsrchr(path.text, L'\\')); *slash = L'\0')
-        if (is_foreign_link(&path))
-            return true;
-    return false;
-}
-
-static bool is_device(const struct wake_wide_path *path)
-{
-    return wcsncmp(path->text, L"\\\\.\\", 4) == 0;
 }
 
 /* So that the file behind a link is replaced, and not the link. */
@@ -75,10 +31,11 @@ int file_place_find(struct wake_file_place *place, const char *path)
     char whole[PATH_MAX];
     if (with_errno(wake_wide_path_of(&wide, path)) != 0)
         return -1;
-    *place = (struct wake_file_place){.folder = -1, .is_descriptor = is_device(&wide)};
+    *place =
+        (struct wake_file_place){.folder = -1, .is_descriptor = wake_wide_path_is_device(&wide)};
     if (place->is_descriptor)
         return 0;
-    if (has_foreign_link(wide))
+    if (wake_win32_has_foreign_link(&wide))
         return with_errno(-FOREIGN_LINK);
     follow_links(&wide);
     if (with_errno(wake_narrow_path(whole, sizeof whole, wide.text)) != 0)
@@ -91,18 +48,10 @@ int file_place_find(struct wake_file_place *place, const char *path)
     return place->folder < 0 ? -1 : 0;
 }
 
-/* A file system without owners, such as FAT, gives each file to everybody. */
-static bool has_owners(int fd)
-{
-    DWORD flags = FILE_PERSISTENT_ACLS;
-    GetVolumeInformationByHandleW(handle_of(fd), NULL, 0, NULL, NULL, &flags, NULL, 0);
-    return flags & FILE_PERSISTENT_ACLS;
-}
-
 static int make_private(int fd)
 {
     struct wake_private_access rights;
-    if (!has_owners(fd))
+    if (!wake_win32_has_owners(fd))
         return 0;
     if (!wake_win32_is_own_file(fd))
         return -FOREIGN_FILE;
@@ -131,9 +80,9 @@ int private_open(const char *path, int flags)
     DWORD rights = GENERIC_WRITE | (flags & O_RDWR ? GENERIC_READ : FILE_READ_ATTRIBUTES);
     if (with_errno(wake_wide_path_of(&wide, path)) != 0)
         return -1;
-    if (is_device(&wide))
+    if (wake_wide_path_is_device(&wide))
         return with_errno(wake_win32_open(&wide, rights, OPEN_EXISTING, 0));
-    if (has_foreign_link(wide))
+    if (wake_win32_has_foreign_link(&wide))
         return with_errno(-FOREIGN_LINK);
     DWORD attributes = GetFileAttributesW(wide.text);
     if (attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY)
