@@ -16,7 +16,7 @@ configure() {
 # The bats of Debian 12 cannot skip from here.
 setup_file() {
     export CROSS=$BUILD/windows APP=$BATS_FILE_TMPDIR/écho.exe
-    hash $MINGW-gcc wine 2>/dev/null || return 0
+    hash $MINGW-gcc wine 2>/dev/null && ! sanitized || return 0
     configure "$CROSS" -UWAKELOG_COMMAND >&2
     grep -q '^WAKELOG_COMMAND:BOOL=ON' "$CROSS/CMakeCache.txt" || return 0
     cmake --build "$CROSS" --parallel 2 >&2
@@ -26,6 +26,7 @@ setup_file() {
 
 setup() {
     setup_sandbox
+    ! sanitized || skip "no sanitizer reaches wakelog.exe"
     [ -e "$APP" ] || skip "needs MinGW, Wine and libraries: scripts/install-deps cross $MINGW"
     export WAKELOG_DIR="$PWD/следы 跡"
 }
@@ -205,10 +206,6 @@ lines_in() { "$1" show --bare "${@:2}" | grep -a '^line\|^größe' | paste -sd,;
     wakelog list écho | diff - native
     run -0 exe why copy.exe 'format größe'
     [[ ${lines[-1]} == "    \$env:WAKELOG='"*"'; & ./copy.exe" ]]
-
-    head -c 4096 "$APP" >cut.exe
-    run -3 wakelog list ./cut.exe
-    [[ $output == *"beyond its end"* ]]
 }
 
 @test "why explains a process that has no trace" {

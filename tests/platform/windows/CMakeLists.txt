@@ -7,6 +7,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(WAKELOG_COMMAND OFF CACHE BOOL "")
 set(WAKELOG_WERROR ON CACHE BOOL "")
 add_subdirectory(../../.. project)
+# For speed. The build of wakelog.exe compiles each file by itself.
+set_target_properties(wakelog_common wakelog_runtime wakelog_static_runtime
+                      PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 function(add_user name library)
   target_link_libraries(${name} PRIVATE wakelog::${library})
