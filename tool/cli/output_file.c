@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tool/base/write_buffer.h"
 #include "tool/targets/resolve.h"
 
 static enum status refuse_output(const char *name, int error)
@@ -63,12 +63,6 @@ enum status output_replace(struct output_file *output, const char *path,
     return open_over(output, path, false, kind);
 }
 
-static int poll_output(const struct output_file *output, int timeout_ms)
-{
-    struct pollfd state = {.fd = output->fd, .events = POLLOUT};
-    return poll(&state, 1, timeout_ms) == 1 ? state.revents : 0;
-}
-
 /* The journal's format keeps every byte, which a terminal would act on. */
 static void escape_for_terminal(struct wake_buffer *pending)
 {
@@ -82,20 +76,9 @@ void output_write(struct output_file *output, struct wake_buffer *pending)
 {
     if (pending->length && isatty(output->fd))
         escape_for_terminal(pending);
-    if (pending->failed)
-        output->error = ENOMEM;
-    for (size_t done = 0; done < pending->length && !output->error;) {
-        ssize_t written = write(output->fd, pending->data + done, pending->length - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno == EAGAIN)
-            poll_output(output, -1);
-        else if (errno != EINTR)
-            output->error = errno;
-    }
-    if (!pending->length && !output->error && poll_output(output, 0) & (POLLERR | POLLHUP))
+    if (!pending->length && !output->error && reader_has_left(output->fd))
         output->error = EPIPE;
-    pending->length = 0;
+    write_buffer(output->fd, pending, &output->error);
 }
 
 enum status output_close(struct output_file *output, bool complete)

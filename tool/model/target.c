@@ -26,6 +26,15 @@ void report_damage(struct target *target, const char *format, ...)
     report(STATUS_DAMAGED, "%.4096s: damaged: %s", target->path, text);
 }
 
+const char *run_state_name(enum run_state state)
+{
+    static const char *const names[] = {[STATE_NONE] = "unknown",
+                                        [STATE_RUNNING] = "running",
+                                        [STATE_EXITED] = "exited",
+                                        [STATE_DIED] = "died"};
+    return names[state];
+}
+
 const char *target_program_name(struct target *source, const struct event *event)
 {
     const char *name =

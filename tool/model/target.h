@@ -9,6 +9,9 @@
 
 enum run_state { STATE_NONE, STATE_RUNNING, STATE_EXITED, STATE_DIED };
 
+/* "running", "exited" or "died"; "unknown" if that cannot be told, or it has no program. */
+const char *run_state_name(enum run_state state);
+
 /* What is known of the program behind a target. No string is NULL. */
 struct program {
     const char *name, *host, *executable;

@@ -57,24 +57,13 @@ static void add_entry(void *context, const char *path, const struct stat *file)
         wake_buffer_add(search->others, path, strlen(path) + 1);
 }
 
-/* An empty set that knows the files of `targets`, and so adds none of them again. */
-static struct targets empty_sequel(const struct targets *targets)
-{
-    struct targets sequel = {.file_count = targets->file_count};
-    sequel.files =
-        must_grow(NULL, &sequel.file_capacity, sequel.file_count + 1, sizeof(struct stat));
-    for (size_t i = 0; i < sequel.file_count; i++)
-        sequel.files[i] = targets->files[i];
-    return sequel;
-}
-
 enum status targets_add_files_in(struct targets *targets, const char *folder)
 {
     SCOPED_TARGETS found = {0};
     WAKE_SCOPED_BUFFER others = {0};
     for (int tries = 1;; tries++) {
         uint64_t listing = folder_listing_hash(folder);
-        found = empty_sequel(targets);
+        found = targets_sequel(targets);
         others.length = 0;
         bool is_whole =
             folder_visit(folder, true, add_entry, &(struct folder_finds){&found, &others});

@@ -1,101 +1,14 @@
 #include "tool/targets/resolve.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "kernel/interface.h"
 #include "tool/base/count.h"
-#include "tool/sources/archive/archive.h"
 #include "tool/sources/kernel/kernel.h"
 #include "tool/system/shell.h"
 #include "tool/targets/ignored_input.h"
 #include "tool/targets/runs.h"
-
-void targets_close(struct targets *targets)
-{
-    for (size_t i = 0; i < targets->count; i++)
-        targets->items[i]->kind->close(targets->items[i]);
-    free((void *)targets->items);
-    free(targets->files);
-    *targets = (struct targets){0};
-}
-
-enum status targets_status(const struct targets *targets, enum status status)
-{
-    bool damaged = targets->incomplete;
-    for (size_t i = 0; i < targets->count; i++)
-        damaged |= targets->items[i]->damaged;
-    return status == STATUS_DONE && damaged ? STATUS_DAMAGED : status;
-}
-
-const char *run_state_name(enum run_state state)
-{
-    static const char *const names[] = {[STATE_NONE] = "unknown",
-                                        [STATE_RUNNING] = "running",
-                                        [STATE_EXITED] = "exited",
-                                        [STATE_DIED] = "died"};
-    return names[state];
-}
-
-static bool has_file(const struct targets *targets, const struct stat *file)
-{
-    for (size_t i = 0; i < targets->file_count; i++)
-        if (targets->files[i].st_ino == file->st_ino && targets->files[i].st_dev == file->st_dev)
-            return true;
-    return false;
-}
-
-/* The files of one recording are one target. */
-static bool joins_another(const struct targets *targets, struct target *target)
-{
-    for (size_t i = targets->count; target->kind == &archive_kind && i-- > 0;)
-        if (archive_join(targets->items[i], target))
-            return true;
-    return false;
-}
-
-void targets_append(struct targets *targets, struct target *target)
-{
-    targets->items = (struct target **)must_grow((void *)targets->items, &targets->capacity,
-                                                 targets->count + 1, sizeof(struct target *));
-    targets->appended++;
-    if (!joins_another(targets, target))
-        targets->items[targets->count++] = target;
-}
-
-void targets_move(struct targets *targets, struct targets *from)
-{
-    for (size_t i = 0; i < from->count; i++)
-        targets_append(targets, from->items[i]);
-    from->count = 0;
-}
-
-enum status targets_add_ranked(struct targets *targets, const char *path, enum kind_rank least)
-{
-    struct stat file;
-    bool known = (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(path, &file)) == 0;
-    if (known && S_ISDIR(file.st_mode))
-        return targets_add_files_in(targets, path);
-    if (known && has_file(targets, &file))
-        return STATUS_DONE;
-    size_t before = targets->appended;
-    char room[PATH_MAX];
-    WAKE_SCOPED_BUFFER plain = WAKE_BUFFER_IN(room);
-    add_typed_path(&plain, path);
-    enum status status = targets_unpack(targets, wake_buffer_text(&plain), least);
-    if (status == STATUS_DONE && known && targets->appended > before) {
-        targets->files = must_grow(targets->files, &targets->file_capacity, targets->file_count + 1,
-                                   sizeof file);
-        targets->files[targets->file_count++] = file;
-    }
-    return status;
-}
-
-enum status targets_add_file(struct targets *targets, const char *path)
-{
-    return targets_add_ranked(targets, path, RANK_NONE);
-}
 
 enum status target_open_file(const char *path, struct target **target)
 {

@@ -23,11 +23,7 @@ enum status target_open_file(const char *path, struct target **target);
 enum status targets_add_liveliest(struct targets *targets);
 /* Appends each trace in the user's folder, oldest first, or the running ones alone. */
 enum status targets_add_folder(struct targets *targets, bool running_only);
-/* If `word` is a name: fills the empty `targets` with its newest run that died.
- */
+/* If `word` is a name: fills the empty `targets` with its newest run that died. */
 bool targets_add_earlier_death(struct targets *targets, const char *word);
-
-/* "running", "exited" or "died"; "unknown" if that cannot be told, or it has no program. */
-const char *run_state_name(enum run_state state);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "tool/base/allocate.h"
 #include "tool/sources/trace/trace.h"
 #include "tool/targets/runs.h"
 
@@ -53,12 +52,7 @@ enum status target_change_part(struct target *part, const struct change *change)
 
 enum status targets_change_later_parts(const struct targets *targets, const struct change *change)
 {
-    /* It starts out knowing the targets' files, and so opens only others. */
-    SCOPED_TARGETS later = {.files = must_allocate(targets->file_count + 1, sizeof *later.files),
-                            .file_count = targets->file_count,
-                            .file_capacity = targets->file_count + 1};
-    for (size_t i = 0; i < targets->file_count; i++)
-        later.files[i] = targets->files[i];
+    SCOPED_TARGETS later = targets_sequel(targets);
     enum status worst = STATUS_DONE;
     size_t done = 0;
     add_children_of(&later, targets, 0, targets->count);

@@ -20,6 +20,8 @@ struct targets {
 
 #define SCOPED_TARGETS __attribute__((cleanup(targets_close))) struct targets
 void targets_close(struct targets *targets);
+/* An empty set that knows the files of `targets`, and so adds none of them again. */
+struct targets targets_sequel(const struct targets *targets);
 
 /*
  * A run may have several traces. They follow each other in `items`, and the first has its main

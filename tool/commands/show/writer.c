@@ -1,13 +1,13 @@
 #include "tool/commands/show/writer.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tool/base/allocate.h"
+#include "tool/base/write_buffer.h"
 
 /* `bytes` and `error` belong to the thread while it is `busy`, and else to the caller. */
 struct writer_thread {
@@ -18,30 +18,6 @@ struct writer_thread {
     struct wake_buffer bytes;
     int error;
 };
-
-static short poll_output(int timeout_ms)
-{
-    struct pollfd output = {.fd = STDOUT_FILENO, .events = POLLOUT};
-    poll(&output, 1, timeout_ms);
-    return output.revents;
-}
-
-/* Unless there is an `error` already. */
-static void write_and_empty(struct wake_buffer *bytes, int *error)
-{
-    if (bytes->failed && !*error)
-        *error = ENOMEM;
-    for (size_t done = 0; done < bytes->length && !*error;) {
-        ssize_t written = write(STDOUT_FILENO, bytes->data + done, bytes->length - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno == EAGAIN)
-            poll_output(-1);
-        else if (errno != EINTR)
-            *error = errno;
-    }
-    bytes->length = 0;
-}
 
 static void set_busy(struct writer_thread *thread, bool busy)
 {
@@ -66,7 +42,7 @@ static void *run_thread(void *argument)
         await_busy(thread, true);
         if (thread->leaving)
             return NULL;
-        write_and_empty(&thread->bytes, &thread->error);
+        write_buffer(STDOUT_FILENO, &thread->bytes, &thread->error);
         set_busy(thread, false);
     }
 }
@@ -102,7 +78,7 @@ void writer_send(struct writer *writer, struct wake_buffer *bytes)
     writer->chose_thread = true;
     catch_up(writer);
     if (!writer->thread || writer->error) {
-        write_and_empty(bytes, &writer->error);
+        write_buffer(STDOUT_FILENO, bytes, &writer->error);
         return;
     }
     struct wake_buffer emptied = writer->thread->bytes;
@@ -114,8 +90,8 @@ void writer_send(struct writer *writer, struct wake_buffer *bytes)
 void writer_flush(struct writer *writer, struct wake_buffer *bytes)
 {
     catch_up(writer);
-    write_and_empty(bytes, &writer->error);
-    if (!writer->error && poll_output(0) & (POLLERR | POLLHUP))
+    write_buffer(STDOUT_FILENO, bytes, &writer->error);
+    if (!writer->error && reader_has_left(STDOUT_FILENO))
         writer->error = EPIPE;
 }
 
