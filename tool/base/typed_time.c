@@ -127,7 +127,7 @@ static bool take_offset(const char **at, struct typed_time *time)
 {
     int hours, minutes = 0;
     bool west = take_exactly(at, "-");
-    if (time->has_offset || (!west && !take_exactly(at, "+")) || !take_digits(at, 2, 2, &hours))
+    if (time->has_offset || (!west && !take_exactly(at, "+")) || !take_digits(at, 1, 2, &hours))
         return false;
     if ((take_exactly(at, ":") || isdigit((unsigned char)**at)) && !take_digits(at, 2, 2, &minutes))
         return false;
@@ -135,6 +135,7 @@ static bool take_offset(const char **at, struct typed_time *time)
     return time->has_offset = hours < 24 && minutes < 60;
 }
 
+/* As CET or Asia/Tokyo. In Etc/GMT+3 the number is part of the name, and means 3 hours west. */
 static bool take_zone_name(const char **at, struct typed_time *time)
 {
     size_t length = 0;
@@ -142,6 +143,8 @@ static bool take_zone_name(const char **at, struct typed_time *time)
            (length && strchr("/-", (*at)[length] ? (*at)[length] : ' ') &&
             isalpha((unsigned char)(*at)[length + 1])))
         length++;
+    if (memchr(*at, '/', length))
+        length += strspn(*at + length, "+-0123456789");
     if (!length || length >= sizeof time->zone || *time->zone)
         return false;
     memcpy(time->zone, *at, length);
