@@ -68,6 +68,47 @@ greetings() { wakelog show --bare "$@" 2>/dev/null | sed -n 's/^hello //p' | pas
     [ "$(greetings ./logs)" = four ]
 }
 
+@test "exact copies in a folder or a tar file are read once" {
+    mkdir all logs
+    cp one.wake run.wakez two.wake all
+    cp --sparse=never two.wake all/again.wake
+    gzip -k all/one.wake all/run.wakez
+    [ "$(greetings ./all)" = 'one two three' ]
+    [ "$(tar -c all | greetings -)" = 'one two three' ]
+    { seq 1000 | sed 's/.*/6,&,&,-;same/' && echo '6,1001,1001,-;hello a'; } >logs/a
+    sed '$s/a$/b/' logs/a >logs/b
+    gzip -k logs/b
+    [ "$(greetings ./logs)" = 'a b' ]
+}
+
+@test "a broken file in a folder or a tar file hides no other" {
+    local file target
+    seq 1000 | gzip | head -c 300 >cut.gz
+    for file in one.wake kernel.log; do
+        mkdir $file.d && cp cut.gz $file $file.d
+        tar -czf $file.tgz cut.gz $file
+        for target in $file.d $file.tgz; do
+            run -3 --separate-stderr wakelog show --bare "./$target"
+            [[ $output == hello* && $stderr == *cut.gz*'cannot be unpacked'* ]]
+        done
+    done
+}
+
+@test "a folder with nothing to read is pointed out beside other targets" {
+    mkdir empty all
+    cp one.wake kernel.log all
+    run -1 wakelog show one.wake ./empty
+    [[ $output == *'empty: a folder with no trace'* ]]
+    [ "$(greetings all/one.wake ./all)" = one ]
+}
+
+@test "rules may be piped, and why does not tell you to run a pipe" {
+    run -0 wakelog set --dry-run ./app - <<<'func main +p'
+    [[ $output == *'=pr "hello'* ]]
+    run -0 wakelog why - 'func main' < <(cat app)
+    [[ $output == *"+p' PROGRAM"* ]]
+}
+
 @test "a pipe may hold several traces, and endless bytes after one are left unread" {
     [ "$(cat two.wake one.wake | greetings -)" = 'one two' ]
     [ "$(cat one.wake /dev/urandom | greetings -)" = one ]
@@ -130,6 +171,15 @@ greetings() { wakelog show --bare "$@" 2>/dev/null | sed -n 's/^hello //p' | pas
     exec 7>&-
     wait "$PID"
     [ "$(paste -sd' ' shown)" = 'first second' ]
+}
+
+@test "a named pipe that is followed may find its writer late" {
+    mkfifo pipe
+    start sh -c 'exec wakelog show --bare -f ./pipe >shown'
+    sleep 2.2
+    timeout 30 cp kernel.log pipe
+    wait "$PID"
+    [ "$(cat shown)" = 'hello four' ]
 }
 
 @test "input that is not read is pointed out, and a script's own input is left alone" {

@@ -6,6 +6,7 @@
 #include "lib/base/hash.h"
 #include "tool/sources/archive/archive.h"
 #include "tool/sources/trace/trace.h"
+#include "tool/targets/contents.h"
 #include "tool/targets/runs.h"
 
 bool target_is_recording(const struct target_kind *kind)
@@ -60,10 +61,12 @@ static void add_entry(void *context, const char *path, const struct stat *file)
 enum status targets_add_files_in(struct targets *targets, const char *folder)
 {
     SCOPED_TARGETS found = {0};
+    SCOPED_CONTENTS contents = {0};
     WAKE_SCOPED_BUFFER others = {0};
     for (int tries = 1;; tries++) {
         uint64_t listing = folder_listing_hash(folder);
         found = targets_sequel(targets);
+        found.contents = &contents;
         others.length = 0;
         bool is_whole =
             folder_visit(folder, true, add_entry, &(struct folder_finds){&found, &others});
@@ -71,11 +74,13 @@ enum status targets_add_files_in(struct targets *targets, const char *folder)
         if (tries == FOLDER_TRIES || listing == folder_listing_hash(folder))
             break;
         targets_close(&found);
+        contents_free(&contents);
     }
-    if (found.count || found.incomplete)
+    if (found.count || found.repeated)
         others.length = 0;
     for (size_t at = 0; at < others.length; at += strlen(others.data + at) + 1)
         add_if_ranked(&found, others.data + at, RANK_EVENTS);
+    bool has_any = found.count || found.repeated;
     targets_move(targets, &found);
     targets->incomplete |= found.incomplete;
     free(targets->files);
@@ -83,8 +88,8 @@ enum status targets_add_files_in(struct targets *targets, const char *folder)
     targets->file_count = found.file_count;
     targets->file_capacity = found.file_capacity;
     found.files = NULL;
-    if (targets->count)
+    if (has_any)
         return STATUS_DONE;
-    return report(targets->incomplete ? STATUS_REFUSED : STATUS_NO_MATCH,
+    return report(found.incomplete ? STATUS_REFUSED : STATUS_NO_MATCH,
                   "%s: a folder with no trace or archive that can be read", folder);
 }

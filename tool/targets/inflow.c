@@ -43,6 +43,7 @@ static size_t read_source(struct inflow *inflow, void *bytes, size_t size)
     if (got < 0)
         inflow_set_damage(inflow,
                           inflow->fd >= 0 ? strerror(errno) : archive_error_string(inflow->pack));
+    inflow->source_failed = got < 0;
     inflow->has_ended = got <= 0;
     return got > 0 ? (size_t)got : 0;
 }

@@ -12,6 +12,7 @@ struct inflow {
     void *pack;       /* libarchive's, at the member to read */
     char damage[160]; /* why it ended early; empty if it has not */
     bool has_ended;
+    bool source_failed; /* the damage is in the pipe or the pack, not in the bytes that it gave */
     bool says_if_it_waits; /* once, when a pipe stays open and silent */
     size_t head_length, head_taken;
     unsigned char head[TARGET_HEAD_SIZE];

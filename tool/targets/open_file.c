@@ -50,25 +50,25 @@ enum status target_refuse_head(const char *path, const unsigned char *head, size
                   path, length ? "" : "is empty, so ");
 }
 
-static int open_path(const char *path)
+static int open_path(const char *path, bool waits)
 {
     if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0)
         return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 
-    /* A named pipe gets a moment to find its writer; with none it reads as empty. */
+    /* A named pipe that finds no writer in time reads as empty. */
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     struct stat file;
     if (fd >= 0 && fstat(fd, &file) == 0 && S_ISFIFO(file.st_mode))
-        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, WRITER_WAIT_MS);
+        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, waits ? -1 : WRITER_WAIT_MS);
     if (fd >= 0)
         fcntl(fd, F_SETFL, 0);
     return fd;
 }
 
-enum status target_open_input(const char *path, int *fd, struct stat *file)
+enum status target_open_input(const char *path, bool waits, int *fd, struct stat *file)
 {
     enum status status = STATUS_DONE;
-    *fd = open_path(path);
+    *fd = open_path(path, waits);
     if (*fd < 0 || fstat(*fd, file) != 0)
         status = report(errno == ENOENT ? STATUS_NO_MATCH : STATUS_REFUSED, "%s: %s", path,
                         strerror(errno));

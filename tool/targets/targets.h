@@ -14,7 +14,9 @@ struct targets {
     struct stat *files; /* those behind the items, so that none is added twice */
     size_t file_count, file_capacity;
     size_t passed_over; /* files with events that were left out, for their low rank */
-    bool incomplete;    /* a trace in the folder could not be read */
+    size_t repeated;    /* files that were left out, since they are among the items already */
+    struct contents *contents; /* while a folder is read: its files so far */
+    bool incomplete;           /* a trace in the folder could not be read */
     bool follows_pipes; /* set by the caller: a pipe is read as it comes, where its kind can */
 };
 
@@ -39,8 +41,9 @@ void targets_move(struct targets *targets, struct targets *from);
 /* STATUS_DAMAGED if `status` is STATUS_DONE and any of them is damaged; else `status`. */
 enum status targets_status(const struct targets *targets, enum status status);
 
-/* Opens a file or a pipe to read. "-" is standard input. */
-enum status target_open_input(const char *path, int *fd, struct stat *file);
+/* Opens a file or a pipe to read. "-" is standard input. `waits` is for a pipe with no writer yet.
+ */
+enum status target_open_input(const char *path, bool waits, int *fd, struct stat *file);
 /* The kind of a file that begins with these bytes, or NULL. */
 const struct target_kind *target_kind_of_head(const unsigned char *head, size_t length);
 /* Says why no kind has recognised them. */

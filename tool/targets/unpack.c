@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "tool/system/descriptors.h"
+#include "tool/targets/contents.h"
 #include "tool/targets/inflater.h"
 
 enum { DEPTH_MAX = 4, PACK_BLOCK = 64 * 1024, PADDING_BLOCKS_MAX = 256 };
@@ -15,6 +16,8 @@ struct unpacking {
     struct targets found; /* all of one rank */
     enum kind_rank least; /* rises to that rank */
     enum status status;
+    struct contents *contents; /* of the files so far */
+    bool has_several;          /* it is in a folder or a tar file, where files may repeat */
     bool was_packed;
 };
 
@@ -43,6 +46,11 @@ static void take_target(struct unpacking *unpacking, struct inflow *inflow,
         unpacking->status = STATUS_REFUSED;
         return;
     }
+    if (unpacking->has_several && !contents_add(unpacking->contents, fd, NULL)) {
+        close(fd);
+        return;
+    }
+    lseek(fd, 0, SEEK_SET);
     struct target *target = NULL;
     enum status status = kind->open(inflow->name, fd, &target);
     if (status != STATUS_DONE) {
@@ -50,6 +58,9 @@ static void take_target(struct unpacking *unpacking, struct inflow *inflow,
         unpacking->status = unpacking->was_packed ? STATUS_DONE : status;
         return;
     }
+    /* No program can be run by the name of a pipe or a packed file. */
+    if (target->program.executable == target->path)
+        target->program.executable = "";
     if (rank_of_kind(kind) > unpacking->least) {
         bool incomplete = unpacking->found.incomplete;
         targets_close(&unpacking->found);
@@ -103,7 +114,8 @@ static void take_member(struct unpacking *unpacking, struct inflow *outer, struc
 {
     WAKE_SCOPED_BUFFER name = {0};
     wake_buffer_add_text(&name, outer->name);
-    if (archive_format(pack) != ARCHIVE_FORMAT_RAW) {
+    bool is_one_of_several = archive_format(pack) != ARCHIVE_FORMAT_RAW;
+    if (is_one_of_several) {
         const char *inside = archive_entry_pathname(entry);
         wake_buffer_add_char(&name, '(');
         wake_buffer_add_text(&name, inside ? inside : "?");
@@ -112,10 +124,18 @@ static void take_member(struct unpacking *unpacking, struct inflow *outer, struc
     }
     struct inflow member = {.name = wake_buffer_text(&name), .fd = -1, .pack = pack};
     unpacking->was_packed = true;
+    unpacking->has_several |= is_one_of_several;
     inflow_look_ahead(&member, false);
     take_inflow(unpacking, &member, modified, depth + 1);
-    if (*member.damage)
+    if (!*member.damage)
+        return;
+    /* A file that was damaged before it was packed does not hide those after it. */
+    if (is_one_of_several && !member.source_failed) {
+        report(STATUS_DAMAGED, "%s: cannot be unpacked: %s", member.name, member.damage);
+        unpacking->found.incomplete = true;
+    } else {
         inflow_set_damage(outer, member.damage);
+    }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): DEPTH_MAX bounds it. */
@@ -197,7 +217,10 @@ static enum status follow_pipe(struct targets *targets, const struct inflow *inf
 static enum status take_all(struct targets *targets, struct inflow *inflow, enum kind_rank least,
                             struct timespec modified)
 {
-    struct unpacking unpacking = {.least = least};
+    SCOPED_CONTENTS own = {0};
+    struct unpacking unpacking = {.least = least,
+                                  .contents = targets->contents ? targets->contents : &own,
+                                  .has_several = targets->contents != NULL};
     take_inflow(&unpacking, inflow, modified, 0);
     targets->passed_over += unpacking.found.passed_over;
     if (unpacking.status == STATUS_DONE && !unpacking.found.count) {
@@ -217,7 +240,7 @@ enum status targets_unpack(struct targets *targets, const char *path, enum kind_
 {
     struct stat file;
     struct inflow inflow = {.name = path, .fd = -1};
-    enum status status = target_open_input(path, &inflow.fd, &file);
+    enum status status = target_open_input(path, targets->follows_pipes, &inflow.fd, &file);
     if (status != STATUS_DONE)
         return status;
     bool is_pipe = !S_ISREG(file.st_mode);
@@ -232,15 +255,15 @@ enum status targets_unpack(struct targets *targets, const char *path, enum kind_
     kind = target_kind_of_head(inflow.head, inflow.head_length);
     if (is_pipe || !kind) {
         status = take_all(targets, &inflow, least, file.st_mtim);
-    } else if (rank_of_kind(kind) >= least) {
+    } else if (rank_of_kind(kind) < least) {
+        targets->passed_over += rank_of_kind(kind) == RANK_EVENTS;
+    } else if (!targets->contents || contents_add(targets->contents, inflow.fd, path)) {
         struct target *target = NULL;
         lseek(inflow.fd, 0, SEEK_SET);
         status = kind->open(path, inflow.fd, &target);
         if (status == STATUS_DONE)
             targets_append(targets, target);
         return status;
-    } else {
-        targets->passed_over += rank_of_kind(kind) == RANK_EVENTS;
     }
     close(inflow.fd);
     return status;

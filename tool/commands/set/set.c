@@ -67,6 +67,9 @@ static int set_rules(const struct arguments *arguments)
     WAKE_SCOPED_BUFFER text = {0};
     WAKE_SCOPED_RULES batch = {0};
     SCOPED_TARGETS targets = {0};
+    /* As a rule, "-" would remove no flags, and leave the piped rules unread. */
+    if (arguments->count == 2 && strcmp(arguments->operands[1], "-") == 0)
+        wake_buffer_add_char(&text, '@');
     join_operands(&text, arguments, 1);
     enum status status = read_batch(wake_buffer_text(&text), &batch);
     if (status == STATUS_DONE)
@@ -100,7 +103,7 @@ const struct command set_command = {
     .details = "The rules are in force when the command returns, and are remembered for code\n"
                "that is loaded later. If one rule is bad, or no site matches, nothing changes.\n"
                "A name means every running program of that name. RULES may be @FILE, of at most\n"
-               "1 MiB, or @- for standard input. Separate rules with ; or a newline. Later ones\n"
+               "1 MiB, or - for standard input. Separate rules with ; or a newline. Later ones\n"
                "win, and # starts a comment.\n"
                "\n"
                "A rule is selectors, all of which must hold, and then flags:\n"
