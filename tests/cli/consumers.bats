@@ -74,6 +74,8 @@ import_into_journal() {
     need lnav
     record_hard
     wakelog show >hard.log
+    echo '1700000000.000000 node3 kernel: demo: up' >no_levels
+    TZ=JST-9 wakelog show --local ./no_levels "$WAKELOG_DIR"/*.wake >local.log
     local lnav second
     second=$(($(jq -r '.time | sub("\\..*"; "Z") | fromdate' events | head -1)))
     for lnav in lnav "$ROOT"/build-ci/lnav/bin/lnav; do
@@ -85,6 +87,9 @@ import_into_journal() {
             hard.log >/dev/null
         [ "$(wc -l <"$HOME/rows")" = "$EVENTS" ]
         [ "$(grep -c '"error"' "$HOME/rows")" = 0 ]
+        "$lnav" -n -c ';SELECT log_time FROM wakelog' -c ":write-jsonlines-to $HOME/local" local.log >/dev/null
+        [ "$(wc -l <"$HOME/local")" = $((EVENTS + 1)) ]
+        [ "$(jq -r '.log_time[:19]' "$HOME/local" | sed -n 2p)" = "$(date -d "@$second" '+%F %T')" ]
         # Before version 0.12 it shows a log's times as they are written, and since then as local.
         [[ $("$lnav" -V) != 'lnav 0.11'* ]] || TZ=UTC
         [ "$(jq -r '.log_time[:19]' "$HOME/rows" | head -1)" = "$(date -d "@$second" '+%F %T')" ]
