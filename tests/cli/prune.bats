@@ -27,6 +27,17 @@ repeat() {
     (($(wakelog ps --json | jq -s 'map(select(.state != "running").bytes) | add') < 1200 * 1024))
 }
 
+@test "a worker's death outlasts clean runs, although its master has exited" {
+    export WAKELOG_DIR_SIZE=1M
+    for drop in env unprivileged; do
+        rm -rf "$WAKELOG_DIR"
+        "$drop" ./app lose-child
+        "$drop" ./app daemon daemon-leaves | cat
+        for _ in {1..24}; do "$drop" ./app; done
+        [ "$(wakelog show --bare "$WAKELOG_DIR" | xargs)" = "child reaped" ]
+    done
+}
+
 @test "deaths are thinned to their errors and last records before any goes; the newest stays whole" {
     export WAKELOG_DIR_SIZE=12M
     repeat 6 error flood last kill
@@ -91,13 +102,14 @@ repeat() {
     [ "$(rows .state)" = "died exited" ]
 }
 
+are_running() { [ "$(wakelog ps --running | grep -c running)" = "$1" ]; }
+
 # exit_together COUNT STEP...
 exit_together() {
     local count=$1 pid
     shift
     for _ in $(seq "$count"); do start ./app wait "$@"; done
-    all_run() { [ "$(wakelog ps --running | grep -c running)" = "$count" ]; }
-    eventually all_run
+    eventually are_running "$count"
     touch stop
     for pid in "${STARTED[@]}"; do wait "$pid"; done
 }
@@ -138,6 +150,21 @@ exit_together() {
     [[ ${#lines[@]} -lt 24 && -z $stderr ]]
     app
     [ "$(find "$WAKELOG_DIR" -name '*.wake' | wc -l)" = "$(wakelog ps --json | wc -l)" ]
+}
+
+@test "the last of a crowd to exit can still be read" {
+    export WAKELOG_DIR_SIZE=2M
+    mkdir slow
+    start env -C slow ../app wait last
+    late=$PID
+    for _ in {1..48}; do start ./app up wait; done
+    eventually are_running 49
+    touch stop
+    wait "${STARTED[@]:1}"
+    touch slow/stop
+    wait "$late"
+    (($(wakelog ps --json | wc -l) < 49 && $(kib_in_use) <= 2048 + 48 * 4))
+    [ "$(wakelog show --bare)" = last ]
 }
 
 @test "exits that hold errors are emptied only beyond twice the size" {

@@ -48,6 +48,14 @@ static struct exit_room exit_room_of_child(const struct wake_pruning *pruning)
     return (struct exit_room){&pruning->children->ended, exit_room_left(room, half_margin), room};
 }
 
+/* When a crowd ends, its last runs are those that the user will read. So the others leave room. */
+static uint64_t exit_room_for_last(const struct wake_pruning *pruning)
+{
+    uint64_t half_margin = wake_budget_margin(pruning->cap) / 2;
+    int64_t others = (int64_t)pruning->room_count->running - 1;
+    return others * WAKE_THIN_DEATH_BYTES > (int64_t)half_margin ? half_margin : 0;
+}
+
 /* Its tally is NULL if there is no count. */
 static struct exit_room exit_room_of(struct wake_pruning *pruning)
 {
@@ -63,7 +71,8 @@ static struct exit_room exit_room_of(struct wake_pruning *pruning)
     uint64_t room =
         exit_room_left(pruning->allowed, wake_budget_children_took(pruning) + WAKE_BUDGET_OVERHEAD);
     return (struct exit_room){&pruning->room_count->ended,
-                              exit_room_left(room, wake_budget_margin(pruning->cap)), room};
+                              exit_room_left(room, wake_budget_margin(pruning->cap)),
+                              exit_room_left(room, exit_room_for_last(pruning))};
 }
 
 static bool exit_take_room(struct wake_ended_room *tally, uint64_t bytes, uint64_t limit)
@@ -170,6 +179,7 @@ void wake_prune_at_exit(struct wake_runtime *runtime)
     uint64_t bytes = exit_fit_trace(runtime, room);
     if (!pruning->room_count)
         return;
+    pruning->room_count->running--;
     struct wake_room_count_slot *slot = wake_room_count_find(pruning->room_count, id);
     if (slot)
         slot->counted = bytes;

@@ -44,6 +44,7 @@ static void prune_and_recount(struct wake_pruning *pruning, int folder, uint64_t
     uint64_t cap = pruning->cap;
     uint64_t before = room_count->ended.bytes;
     uint64_t children_before = pruning->children ? pruning->children->ended.bytes : 0;
+    int32_t running_before = room_count->running;
     room_count->is_doubtful = false;
     room_count->ended.has_large = false;
     if (pruning->children)
@@ -52,6 +53,7 @@ static void prune_and_recount(struct wake_pruning *pruning, int folder, uint64_t
         return;
     wake_prune_scanned(&scan, cap, wake_program_key(wake_program_name()));
     room_count->ended.bytes += scan.bytes - before;
+    room_count->running += (int32_t)(scan.running - (uint32_t)running_before);
     if (pruning->children)
         pruning->children->ended.bytes -= children_before;
     room_count->allowed = prune_allowed(scan.bytes, cap, headroom);
@@ -137,6 +139,9 @@ void wake_prune_add_trace(struct wake_runtime *runtime, int folder, const char *
 {
     struct wake_pruning *pruning = &runtime->pruning;
     uint64_t id = runtime->image.header->identity.id;
+    /* A scan that comes below counts this run itself. */
+    if (pruning->room_count && !wake_extra(&runtime->image)->parent_trace)
+        pruning->room_count->running++;
     /* Only now, so that a folder with no room for a trace stays empty. */
     if (!pruning->room_count)
         prune_with_room_count(runtime, folder, &runtime->image.geometry, true);

@@ -38,6 +38,7 @@ struct wake_room_count {
     _Atomic uint32_t files, starts; /* at the last scan, and since */
     _Atomic uint32_t is_doubtful;   /* a trace has no slot, or another hand changed the folder */
     _Atomic uint32_t next_slot;
+    _Atomic int32_t running; /* runs; one that died may count until the next scan */
     struct wake_room_count_slot slots[WAKE_ROOM_COUNT_SLOTS];
 };
 

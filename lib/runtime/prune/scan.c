@@ -65,6 +65,7 @@ static void scan_add(struct wake_scan *scan, const char *name, const struct wake
         .bytes = file->bytes,
         .last_words = head->extra.last_words,
         .first_member = scan->members.length / sizeof(struct wake_member),
+        .unended = head->extra.unended,
         .may_thin = file->may_thin,
         .is_running = !file->is_over,
         .program = wake_program_key(identity->name),
@@ -81,6 +82,7 @@ static void scan_add(struct wake_scan *scan, const char *name, const struct wake
     }
     wake_buffer_add(&scan->traces, &trace, sizeof trace);
     scan->bytes += trace.is_running ? 0 : trace.bytes;
+    scan->running += trace.is_running && !head->extra.parent_trace;
     scan->files++;
 }
 
@@ -110,6 +112,23 @@ static void scan_consider(struct wake_scan *scan, const char *name,
         wake_room_count_watch(room_count, id, name);
 }
 
+/* A daemon's launchers, which are older than the main process, may mark no end either. */
+static enum wake_rank scan_rank_of_members(const struct wake_member *members, size_t count,
+                                           uint32_t unended)
+{
+    const struct wake_member *chosen = wake_main_member(members, count);
+    bool child_recorded = false;
+    uint32_t launchers = 0;
+    if (!chosen || !(chosen->flags & WAKE_MEMBER_EXITED))
+        return WAKE_RANK_VANISHED;
+    for (const struct wake_member *member = members; member < members + count; member++) {
+        child_recorded |= member->forked_uptime > chosen->forked_uptime;
+        launchers +=
+            member->forked_uptime < chosen->forked_uptime && !wake_member_marked_end(member);
+    }
+    return child_recorded && unended > launchers ? WAKE_RANK_CHILD : WAKE_RANK_CLEAN;
+}
+
 /* Makes one run of these traces, which are oldest first. The last stands for it. */
 static struct wake_ended *scan_join(const struct wake_scan *scan, struct wake_ended **traces,
                                     size_t count)
@@ -117,17 +136,18 @@ static struct wake_ended *scan_join(const struct wake_scan *scan, struct wake_en
     struct wake_member room[WAKE_MEMBER_SLOTS];
     WAKE_SCOPED_BUFFER members = WAKE_BUFFER_IN(room);
     struct wake_ended *run = traces[count - 1];
+    uint32_t unended = 0;
     for (size_t i = 0; i < count; i++) {
+        unended += traces[i]->member_count ? traces[i]->unended : 0;
         traces[i]->next = i ? traces[i - 1] : NULL;
         run->rank = traces[i]->rank > run->rank ? traces[i]->rank : run->rank;
         if (traces[i]->member_count)
             wake_buffer_add(&members, scan->members.data + traces[i]->first_member * sizeof *room,
                             traces[i]->member_count * sizeof *room);
     }
-    const struct wake_member *member =
-        wake_main_member((const void *)members.data, members.length / sizeof *room);
-    if (member && run->rank != WAKE_RANK_CRASH)
-        run->rank = member->flags & WAKE_MEMBER_EXITED ? WAKE_RANK_CLEAN : WAKE_RANK_VANISHED;
+    size_t member_count = members.length / sizeof *room;
+    if (member_count && run->rank != WAKE_RANK_CRASH)
+        run->rank = scan_rank_of_members((const void *)members.data, member_count, unended);
     return run;
 }
 

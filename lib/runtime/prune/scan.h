@@ -9,7 +9,7 @@
 /* In the order in which they go. */
 enum wake_rank {
     WAKE_RANK_CLEAN,
-    WAKE_RANK_CHILD,    /* of a run that goes on; it left without an exit, as children do */
+    WAKE_RANK_CHILD,    /* only a child marked no end: it died, or called _exit as children do */
     WAKE_RANK_VANISHED, /* by exec, _exit or a signal that nobody caught */
     WAKE_RANK_CRASH,    /* caught, in any of its processes */
 };
@@ -20,6 +20,7 @@ struct wake_ended {
     uint64_t id, run_id, bytes;
     uint64_t last_words;               /* 0 until they are needed */
     size_t first_member, member_count; /* in the scan's list */
+    uint32_t unended;                  /* processes */
     bool may_thin, is_running;
 
     struct wake_ended *next; /* trace of its run */
@@ -33,7 +34,8 @@ struct wake_scan {
     int folder;
     struct wake_ended **runs;
     size_t run_count, files;
-    uint64_t bytes; /* of all ended traces */
+    uint32_t running; /* first traces of their runs */
+    uint64_t bytes;   /* of all ended traces */
     struct wake_buffer names, traces, members, order;
 };
 
