@@ -35,6 +35,7 @@ bool wake_program_may_change_namespace(void);
 
 #define wake_sandbox_study() ((void)0)
 #define wake_sandbox_declare(is_strict) ((void)(is_strict))
+#define wake_sandbox_is_expected() false
 #define wake_may_be_in_sandbox() false
 #define wake_may_fork_in_sandbox() false
 #define wake_program_may_drop_privileges() true

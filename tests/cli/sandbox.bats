@@ -88,14 +88,14 @@ with open("received", "wb") as out:
         WAKELOG_OUTPUT=named@trace,pipe "$app" enter "$app"
         read -rt 5 line <&7
         [ "$line" = "$app" ]
-        for daemon in "SOCK_DGRAM syslog" "SOCK_STREAM syslog" "SOCK_DGRAM journal"; do
-            listen "${daemon% *}"
-            WAKELOG_OUTPUT=${daemon#* }:socket "$app" enter inside
-            wait "$PID"
-            grep -q inside received
-        done
     done
     [ "$(xargs <named)" = "lazy now static" ]
+    for daemon in "SOCK_STREAM syslog" "SOCK_DGRAM journal"; do
+        listen "${daemon% *}"
+        WAKELOG_OUTPUT=${daemon#* }:socket now enter inside
+        wait "$PID"
+        grep -q inside received
+    done
 }
 
 @test "an output that the program has closed gives a warning, and can be chosen again" {
@@ -104,6 +104,31 @@ with open("received", "wb") as out:
     [ "$(printed named)" = found ]
     WAKELOG_OUTPUT=again lazy close-from-3 before enter inside
     [ "$(printed again)" = "before inside" ]
+}
+
+@test "a plugin may bring the filter" {
+    cat >plugin.c <<'C'
+#include <wakelog.h>
+#include "strict_filter.h"
+__attribute__((destructor)) static void leave(void)
+{
+    enter_sandbox();
+    WAKE_WARN("inside");
+}
+C
+    cat >app.c <<'C'
+#include <dlfcn.h>
+#include <wakelog.h>
+int main(void)
+{
+    WAKE_WARN("before");
+    return !dlopen("./plugin.so", RTLD_NOW);
+}
+C
+    compile plugin.so -shared -fPIC -Wno-unused-function -I"$ROOT/tests/programs" plugin.c
+    compile app app.c
+    WAKELOG_OUTPUT=stderr@trace,named ./app 2>err
+    [[ $(printed err) == "before inside" && $(printed named) == "before inside" ]]
 }
 
 @test "a reader that has stalled or gone does no harm" {

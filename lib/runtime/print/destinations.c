@@ -39,6 +39,15 @@ static int find_destination_path(char to[WAKE_PATH_MAX], const struct wake_outpu
     return item->kind > WAKE_TO_FILE ? make_absolute_path(to, usual, strlen(usual)) : 0;
 }
 
+static int open_destination(struct wake_destination *destination)
+{
+    if (destination->kind < WAKE_TO_FILE)
+        return 0;
+    return destination->kind == WAKE_TO_FILE
+               ? wake_channel_open_file(&destination->channel, destination->path)
+               : wake_channel_connect(&destination->channel, destination->path);
+}
+
 /* An output that is named twice gets each line once. */
 static int add_destination(struct wake_destinations *destinations,
                            const struct wake_output_item *item)
@@ -59,9 +68,7 @@ static int add_destination(struct wake_destinations *destinations,
         (struct wake_destination){.kind = item->kind, .level = item->level, .path = path};
     destination->channel.tag = destinations->first_tag + (unsigned)destinations->count++;
     destination->channel.may_be_stream = item->kind == WAKE_TO_SYSLOG;
-    if (item->kind == WAKE_TO_FILE)
-        return wake_channel_open_file(&destination->channel, path);
-    return item->kind > WAKE_TO_FILE ? wake_channel_connect(&destination->channel, path) : 0;
+    return open_destination(destination);
 }
 
 /* Where the names are too long together, each keeps its end, so that no level is lost. */
@@ -106,6 +113,12 @@ int wake_destinations_open(struct wake_destinations **opened, const struct wake_
     spell_output_list(destinations, list);
     *opened = destinations;
     return 0;
+}
+
+void wake_destinations_reopen(struct wake_destinations *destinations)
+{
+    for (size_t i = 0; i < destinations->count; i++)
+        open_destination(&destinations->destinations[i]);
 }
 
 void wake_destinations_close(struct wake_destinations *destinations)

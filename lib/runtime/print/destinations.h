@@ -31,6 +31,8 @@ struct wake_destinations {
 int wake_destinations_open(struct wake_destinations **opened, const struct wake_output_list *list,
                            const struct wake_destinations *current,
                            const struct wake_output_item **failed);
+/* One that cannot be opened keeps what it has. */
+void wake_destinations_reopen(struct wake_destinations *destinations);
 void wake_destinations_close(struct wake_destinations *destinations);
 /* For a list that was never used: also deletes the files that opening it made. */
 void wake_destinations_undo(struct wake_destinations *destinations);

@@ -2,6 +2,7 @@
 
 #include "lib/os/memory.h"
 #include "lib/os/process.h"
+#include "lib/os/streams.h"
 #include "lib/printf/libc_format.h"
 #include "lib/runtime/print/receivers.h"
 
@@ -11,6 +12,14 @@ struct wake_output *wake_output_create(void)
     if (output)
         output->standard_error.kind = WAKE_TO_STDERR;
     return output;
+}
+
+void wake_output_expect_sandbox(struct wake_runtime *runtime)
+{
+    struct wake_destinations *current = wake_receiver_current(runtime, WAKE_ROLE_DESTINATIONS);
+    wake_streams_prepare();
+    if (current)
+        wake_destinations_reopen(current);
 }
 
 static int prepare_output_list(struct wake_runtime *runtime, const struct wake_output_list *list,

@@ -9,6 +9,9 @@
 /* Prints to stderr until told otherwise. Lives as long as the process; NULL without memory. */
 struct wake_output *wake_output_create(void);
 
+/* For a filter that a later dlopen has brought: outputs get their guards as they are opened. */
+void wake_output_expect_sandbox(struct wake_runtime *runtime);
+
 /* Outputs that are open but not yet in use. All zero is no change. */
 struct wake_output_change {
     struct wake_destinations *destinations;

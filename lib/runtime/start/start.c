@@ -102,6 +102,7 @@ struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bo
     struct wake_loaded_objects loaded;
     bool first_of_copy = !wake_the_runtime;
     wake_list_loaded_objects(&loaded, sections ? sections->switches : NULL);
+    bool expected_sandbox = wake_sandbox_is_expected();
     if (first_of_copy)
         wake_apply_sandbox_setting();
     wake_sandbox_study();
@@ -110,8 +111,11 @@ struct wake_runtime *wake_runtime_start(const struct wake_sections *sections, bo
         runtime->can_name_threads = true;
     {
         WAKE_SCOPED_LOCK lock = {0};
-        if (!runtime || !wake_lock(runtime, &lock) ||
-            !start_locked(runtime, sections, &loaded, !passive || wake_setting("WAKELOG")))
+        if (!runtime || !wake_lock(runtime, &lock))
+            return NULL;
+        if (runtime->image.header && wake_sandbox_is_expected() != expected_sandbox)
+            wake_output_expect_sandbox(runtime);
+        if (!start_locked(runtime, sections, &loaded, !passive || wake_setting("WAKELOG")))
             return NULL;
         if (first_of_copy && runtime->process->exited)
             wake_process_mark_exit(runtime, false);
