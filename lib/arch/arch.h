@@ -31,6 +31,13 @@
 #include "lib/arch/no_cycles.h"
 #endif
 
+/* Has the compiler compute a value here. */
+static inline uint64_t wake_in_register(uint64_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+
 static inline uint64_t wake_little_endian(uint64_t word)
 {
     return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);

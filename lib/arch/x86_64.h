@@ -36,11 +36,11 @@ static inline bool wake_claim_in_thread(_Atomic uintptr_t *word, uintptr_t value
     return claimed;
 }
 
+__extension__ register uintptr_t wake_stack_register __asm__("rsp");
+
 static inline uintptr_t wake_stack_pointer(void)
 {
-    uintptr_t stack = 0;
-    __asm__("{mov %%rsp, %0|mov %0, rsp}" : "=r"(stack));
-    return stack;
+    return wake_stack_register;
 }
 
 static inline int wake_register_word(int dwarf_number)

@@ -19,6 +19,34 @@ shown() { wakelog show --bare "$@" | paste -sd ,; }
     wakelog show --bare run.wakez | cmp - expected
 }
 
+@test "a string of any length and alignment is whole, at any place among the values" {
+    build_c <<'C'
+#define BOTH(format, ...) WAKE_DEBUG(format, __VA_ARGS__); printf(format "\n", __VA_ARGS__)
+int main(void) {
+    static char room[2200];
+    for (int i = 0; i < 2600; i++) {
+        int length = i < 2500 ? i % 101 : 1850 + (i - 2500) * 3;
+        char *s = room + i % 16;
+        long n = -i;
+        for (int k = 0; k < length; k++)
+            s[k] = (char)('a' + (i + k) % 26);
+        s[length] = 0;
+        BOTH("<%s>", s);
+        BOTH("<%s> %d", s, i);
+        BOTH("%d <%s> %d %hhd", i, s, -i, i);
+        BOTH("%d %d <%s>", i, -i, s);
+        BOTH("%d %ld %d <%s> %.1f", i, n, i, s, i / 2.0);
+        BOTH("%c %d %d %d <%s> %d", 'x', i, i, i, s, i);
+        BOTH("%d %d %d %d %d <%s>", 1, 2, 3, 4, i, s);
+        BOTH("<%s> %d <%s> <%s>", s, i, s + length / 2, s + length);
+        BOTH("<%s> %d %d %d %d %d <%s>", s, 1, 2, 3, 4, i, s);
+    }
+}
+C
+    WAKELOG_SIZE=32M WAKELOG_CLOCK=cycles ./app >expected
+    wakelog show --bare | cmp - expected
+}
+
 @test "strings that end a block of the heap do not trouble Valgrind" {
     need valgrind
     ! sanitized || skip "Valgrind cannot run a sanitized program"

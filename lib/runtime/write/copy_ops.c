@@ -4,48 +4,60 @@
 #include "lib/runtime/write/recent_name.h"
 #include "lib/runtime/write/renewal.h"
 
+/* A name's number, the padding, and the zeros after it. */
+enum { TEXT_EXTRA_BYTES = 3 * sizeof(uint64_t) };
+
 /* The head and each op may take a word unchecked, so only strings look at the room left. */
-enum { UNCHECKED_BYTES = (1 + WAKE_COPY_OPS_MAX) * sizeof(uint64_t) + WAKE_TEXT_SPARE };
+enum { UNCHECKED_BYTES = (1 + WAKE_COPY_OPS_MAX) * sizeof(uint64_t) + TEXT_EXTRA_BYTES };
 
 static inline unsigned op_at(const struct wake_site_cache *cache, size_t index)
 {
     return atomic_load_explicit(&cache->ops[index], memory_order_relaxed);
 }
 
+WAKE_HOT bool text_fits(const char *next, const char *limit, size_t length)
+{
+    return length < WAKE_QUICK_BYTES_MAX && (ptrdiff_t)length < limit - next;
+}
+
+/* A name is stored as a text whose length stands one word earlier, before its number. */
+WAKE_HOT char *copy_name(char *next, const char *text, size_t length, uint64_t number,
+                         bool is_signed)
+{
+    char *end = wake_copy_text(next + sizeof(uint64_t), text, length);
+    uint64_t header = length | WAKE_STRING_NAMED | (is_signed ? WAKE_STRING_SIGNED : 0);
+    wake_copy_number(wake_copy_number(next, WAKE_COPY_WORD, header), WAKE_COPY_WORD, number);
+    return end;
+}
+
 /* With a precision, the text need not be terminated. `row` is NULL unless it may be a name. */
 WAKE_HOT char *copy_any_string(char *next, const char *limit, const char *text, size_t most,
                                const struct wake_site *row)
 {
-    const struct wake_named *name = row ? wake_recent_name(wake_this_thread, row, text) : NULL;
-    if (!text || (!name && most == SIZE_MAX))
-        return wake_copy_string(&next, limit, text) ? next : NULL;
-    size_t length = strnlen(text, most < WAKE_QUICK_BYTES_MAX ? most : WAKE_QUICK_BYTES_MAX);
-    if ((ptrdiff_t)length >= limit - next)
+    size_t length = 0;
+    if (!text)
         return NULL;
-    uint64_t header = length;
-    if (name)
-        header |= WAKE_STRING_NAMED | (name->is_signed ? WAKE_STRING_SIGNED : 0);
-    next = wake_copy_number(next, WAKE_COPY_WORD, header);
-    if (name)
-        next = wake_copy_number(next, WAKE_COPY_WORD, name->number);
-    wake_copy_padded(next, text, length);
-    return next + wake_words_for(length) * sizeof(uint64_t);
+    if (most != SIZE_MAX)
+        length = strnlen(text, most < WAKE_QUICK_BYTES_MAX ? most : WAKE_QUICK_BYTES_MAX);
+    else if (!wake_measure_text(text, WAKE_QUICK_BYTES_MAX, &length))
+        return NULL;
+    if (!text_fits(next, limit, length))
+        return NULL;
+    const struct wake_named *name = row ? wake_recent_name(wake_this_thread, row, text) : NULL;
+    return name ? copy_name(next, text, length, name->number, name->is_signed)
+                : wake_copy_text(next, text, length);
 }
 
-/* A name is stored as a view whose length stands one word earlier, before its number. */
-WAKE_HOT char *copy_any_view(char *next, const char *limit, unsigned op, const void *view)
+WAKE_HOT char *copy_any_view(char *next, const char *limit, unsigned op,
+                             const struct wake_view_ *view)
 {
-    char *end = op == WAKE_COPY_VIEW ? next : next + sizeof(uint64_t);
-    if (!view || !wake_copy_view(&end, limit, view))
+    if (!view || !text_fits(next, limit, view->wake_length))
         return NULL;
-    if (op != WAKE_COPY_VIEW) {
-        const struct wake_named_view_ *named = view;
-        uint64_t header = named->wake_name.wake_length | WAKE_STRING_NAMED |
-                          (op == WAKE_COPY_SIGNED_NAME ? WAKE_STRING_SIGNED : 0);
-        wake_copy_number(wake_copy_number(next, WAKE_COPY_WORD, header), WAKE_COPY_WORD,
-                         named->wake_number);
-    }
-    return end;
+    if (op == WAKE_COPY_VIEW)
+        return wake_copy_text(next, view->wake_text, view->wake_length);
+    const struct wake_named_view_ *named = (const void *)view;
+    return copy_name(next, view->wake_text, view->wake_length, named->wake_number,
+                     op == WAKE_COPY_SIGNED_NAME);
 }
 
 WAKE_HOT uint64_t next_in_list(va_list *list, unsigned op)

@@ -67,16 +67,21 @@ static struct wake_sparing sparing_under(const struct wake_image *image,
     return sparing;
 }
 
-/* How many of the units after this one, up to `most`, belong to the same chunk or are unused too.
+/*
+ * How many of the units after this one, up to `most`, belong to the same chunk or are unused too.
+ * It leaps through a chunk. If another writer has taken a piece in between, claim_run stops there.
  */
 static uint32_t units_alike(const struct wake_unit *unit, uint64_t state, uint32_t most)
 {
     uint32_t count = 0;
     uint64_t step = state ? wake_unit_state(0, 1) : 0;
-    for (state &= ~WAKE_CHUNK_READY; count < most; count++) {
-        state += step;
-        if (atomic_load_explicit(&unit[count + 1].state, memory_order_relaxed) != state)
-            break;
+    state &= ~WAKE_CHUNK_READY;
+    for (uint32_t leap = step ? STRIDE_UNITS : 1; leap; leap /= 4) {
+        for (uint32_t next = count + leap; next <= most; count = next, next += leap) {
+            if (atomic_load_explicit(&unit[next].state, memory_order_relaxed) !=
+                state + next * step)
+                break;
+        }
     }
     return count;
 }

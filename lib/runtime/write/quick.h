@@ -17,37 +17,55 @@
 enum { WAKE_QUICK_BYTES_MAX = 2000 };
 
 /* The lines ahead of the cursor left the cache a lap ago. */
-enum { WAKE_PREFETCH_BYTES = 256 };
+enum { WAKE_PREFETCH_BYTES = 1024 };
 
 struct wake_quick {
     struct wake_lane *lane;
-    struct wake_chunk *chunk;
+    uint64_t ticks;
     uint64_t fill; /* with a record of as many bytes as were asked for */
     char *head;
 };
 
-/* Enters the main lane and stores the head, if that lane is free and has room for so many bytes. */
-WAKE_HOT bool wake_quick_begin_by(struct wake_quick *quick, const struct wake_site_cache *cache,
-                                  size_t bytes, bool by_cycles)
+/* Enters the main lane and reads the clock, if that lane is free and its context still holds. */
+WAKE_HOT bool wake_quick_enter(struct wake_quick *quick, bool by_cycles)
 {
     struct wake_lane *lane = &wake_this_thread->lanes[WAKE_LANE_MAIN];
     if (WAKE_UNLIKELY(!wake_lane_enter(lane, wake_stack_pointer())))
         return false;
+    quick->lane = lane;
     /* In order, or the read could run ahead of the load that saw this record's cause. All that can
      * wait comes after it, and so runs while the CPU reads. */
-    uint64_t ticks =
+    quick->ticks =
         (by_cycles ? wake_cycles_in_order() : wake_monotonic_ns()) - lane->context.counter;
-    uint64_t fill = lane->fill + WAKE_ONE_RECORD + bytes;
-    if (WAKE_UNLIKELY(ticks >= lane->window) || WAKE_UNLIKELY((uint32_t)fill > lane->room)) {
+    if (WAKE_UNLIKELY(quick->ticks >= lane->window)) {
         wake_lane_leave(lane);
         return false;
     }
-    char *head = (char *)lane->chunk + (uint32_t)fill - bytes;
-    *quick = (struct wake_quick){lane, lane->chunk, fill, head};
-    __builtin_prefetch(head + WAKE_PREFETCH_BYTES, 1);
-    uint64_t word = atomic_load_explicit(&cache->head, memory_order_relaxed);
-    memcpy(head, &(uint64_t){word | wake_head(0, 0, ticks)}, sizeof word);
     return true;
+}
+
+/* Stores the head, if there is room for so many bytes and a word more. Else it leaves the lane. */
+WAKE_HOT bool wake_quick_reserve(struct wake_quick *quick, const struct wake_site_cache *cache,
+                                 size_t bytes)
+{
+    struct wake_lane *lane = quick->lane;
+    quick->fill = lane->fill + WAKE_ONE_RECORD + bytes;
+    if (WAKE_UNLIKELY((uint32_t)quick->fill >= lane->room)) {
+        wake_lane_leave(lane);
+        return false;
+    }
+    atomic_signal_fence(memory_order_seq_cst); /* loading `fill` again spares a register */
+    quick->head = (char *)lane->chunk + (uint32_t)lane->fill;
+    __builtin_prefetch(quick->head + WAKE_PREFETCH_BYTES, 1);
+    uint64_t word = atomic_load_explicit(&cache->head, memory_order_relaxed);
+    memcpy(quick->head, &(uint64_t){word | wake_head(0, 0, quick->ticks)}, sizeof word);
+    return true;
+}
+
+WAKE_HOT bool wake_quick_begin_by(struct wake_quick *quick, const struct wake_site_cache *cache,
+                                  size_t bytes, bool by_cycles)
+{
+    return wake_quick_enter(quick, by_cycles) && wake_quick_reserve(quick, cache, bytes);
 }
 
 /* For any shape from WAKE_SHAPE_ANY on. */
@@ -64,11 +82,17 @@ WAKE_HOT const char *wake_quick_limit(const struct wake_quick *quick)
     return quick->head + (left < WAKE_QUICK_BYTES_MAX ? left : WAKE_QUICK_BYTES_MAX);
 }
 
+/* The length starts at the head's fourth byte, and is below 256 words. */
+WAKE_HOT void wake_quick_set_length(const struct wake_quick *quick, size_t words)
+{
+    quick->head[3] = (char)words;
+}
+
 /* Publishes a record of the length that was asked for, and leaves the lane. */
 WAKE_HOT void wake_quick_end_whole(const struct wake_quick *quick)
 {
     quick->lane->fill = quick->fill;
-    wake_chunk_publish(quick->chunk, quick->fill);
+    wake_chunk_publish(quick->lane->chunk, quick->fill);
     wake_lane_leave(quick->lane);
 }
 
@@ -87,8 +111,7 @@ WAKE_HOT bool wake_quick_end_at(const struct wake_quick *quick, const char *next
         return false;
     }
     size_t bytes = (size_t)(next - quick->head);
-    /* The length starts at the head's fourth byte, and is below 256 words. */
-    quick->head[3] = (char)(bytes / sizeof(uint64_t));
+    wake_quick_set_length(quick, bytes / sizeof(uint64_t));
     wake_quick_end(quick, bytes);
     return true;
 }
@@ -108,27 +131,12 @@ WAKE_HOT char *wake_copy_number(char *next, size_t op, uint64_t value)
     return next + table.steps[op];
 }
 
-/* Stores the length and the text, and moves `next` on. False if that needs the slow path. */
-WAKE_HOT bool wake_copy_string(char **next, const char *limit, const char *text)
+/* Stores the length and the text, and up to a word of zeros beyond the place that it returns. */
+WAKE_HOT char *wake_copy_text(char *next, const char *text, size_t length)
 {
-    size_t length = 0;
-    if (WAKE_UNLIKELY(!text) || !wake_copy_text(*next + sizeof(uint64_t), limit, text, &length))
-        return false;
-    memcpy(*next, &(uint64_t){length}, sizeof(uint64_t));
-    *next += (length + 15) & ~(size_t)7;
-    return true;
-}
-
-/* The same for text of a known length. */
-WAKE_HOT bool wake_copy_view(char **next, const char *limit, const struct wake_view_ *view)
-{
-    size_t length = view->wake_length;
-    if (WAKE_UNLIKELY(length > WAKE_QUICK_BYTES_MAX || (ptrdiff_t)length >= limit - *next))
-        return false;
-    memcpy(*next, &(uint64_t){length}, sizeof(uint64_t));
-    wake_copy_padded(*next + sizeof(uint64_t), view->wake_text, length);
-    *next += (length + 15) & ~(size_t)7;
-    return true;
+    memcpy(next, &(uint64_t){length}, sizeof(uint64_t));
+    wake_copy_padded(next + sizeof(uint64_t), text, length);
+    return next + (1 + wake_words_for(length)) * sizeof(uint64_t);
 }
 
 #endif

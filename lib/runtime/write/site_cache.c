@@ -81,7 +81,9 @@ static uint8_t shape_of_ops(const struct copy_op_list *list)
         return WAKE_SHAPE_ANY;
     for (unsigned i = 0; i < list->count; i++) {
         unsigned op = list->ops[i];
-        if (op == WAKE_COPY_STRING || op == WAKE_COPY_VIEW)
+        if (op == WAKE_COPY_STRING && shape < WAKE_SHAPE_STRINGS)
+            shape = WAKE_SHAPE_ONE_STRING + 8 * i;
+        else if (op == WAKE_COPY_STRING || op == WAKE_COPY_VIEW)
             shape = WAKE_SHAPE_STRINGS;
         else if (op > WAKE_COPY_POINTER)
             return WAKE_SHAPE_ANY;
@@ -106,10 +108,9 @@ void wake_site_cache_open(struct wake_site_cache *cache, const struct wake_site 
     bool counter_is_unused =
         WAKE_HAS_CYCLES && wake_the_runtime->image.counter_kind != WAKE_COUNTER_CYCLES;
     uint8_t shape = counter_is_unused ? WAKE_SHAPE_SYSTEM_CLOCK : shape_of_ops(&list);
-    bool is_fixed = shape >= WAKE_SHAPE_INTS && shape < WAKE_SHAPE_STRINGS;
     for (unsigned i = 0; i < list.count; i++)
         atomic_store_explicit(&cache->ops[i], list.ops[i], memory_order_relaxed);
-    cache->head = (uint32_t)wake_head(id, is_fixed ? 1 + list.words : 0, 0);
+    cache->head = (uint32_t)wake_head(id, 1 + list.words, 0);
     cache->shape = shape;
     if (shape > WAKE_SHAPE_ANY && cache->id & WAKE_CACHE_NAMED)
         cache->shape = WAKE_SHAPE_ANY;

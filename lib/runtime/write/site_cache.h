@@ -33,12 +33,13 @@ enum wake_copy_op {
  * added, so that one compare tells an entry point that the format agrees with its call.
  */
 enum wake_shape {
-    WAKE_SHAPE_CLOSED,       /* the slow path alone */
-    WAKE_SHAPE_SYSTEM_CLOCK, /* as the next, where the CPU has a counter that is not in use */
-    WAKE_SHAPE_ANY,          /* a loop over the ops */
-    WAKE_SHAPE_INTS = 8,     /* integers of 32 bits */
-    WAKE_SHAPE_NUMBERS = 16, /* integers, pointers and doubles */
-    WAKE_SHAPE_STRINGS = 24, /* those, views, and strings with no precision or name */
+    WAKE_SHAPE_CLOSED,          /* the slow path alone */
+    WAKE_SHAPE_SYSTEM_CLOCK,    /* as the next, where the CPU has a counter that is not in use */
+    WAKE_SHAPE_ANY,             /* a loop over the ops */
+    WAKE_SHAPE_INTS = 8,        /* integers of 32 bits */
+    WAKE_SHAPE_NUMBERS = 16,    /* integers, pointers and doubles */
+    WAKE_SHAPE_STRINGS = 24,    /* those, views, and strings with no precision or name */
+    WAKE_SHAPE_ONE_STRING = 32, /* numbers and one such string; plus 8 times its position */
 };
 
 enum {
@@ -53,7 +54,7 @@ enum {
 struct wake_site_cache {
     _Atomic uint8_t shape;
     _Atomic uint8_t ops[WAKE_COPY_OPS_MAX + 1];
-    _Atomic uint32_t head;  /* of its record; with a length of 0 if that varies */
+    _Atomic uint32_t head;  /* of its record, as if its strings were empty */
     _Atomic uint32_t id;    /* with WAKE_CACHE_*; an id of 0 cannot be recorded */
     _Atomic uint32_t calls; /* see every.c */
 };

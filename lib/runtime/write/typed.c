@@ -9,12 +9,21 @@
 
 #define UNROLLED _Pragma("GCC unroll 6")
 
-WAKE_HOT bool has_shape(const struct wake_site_cache *cache, size_t shape)
+WAKE_HOT uint8_t shape_of(const struct wake_site_cache *cache)
 {
-    return atomic_load_explicit(&cache->shape, memory_order_acquire) == shape;
+    return atomic_load_explicit(&cache->shape, memory_order_acquire);
 }
 
-WAKE_HOT bool record_ints(const struct wake_site_cache *cache, const uint32_t *values, size_t count)
+/* A plain load, which the compiler can make a part of the compare. */
+WAKE_HOT bool has_shape(const struct wake_site_cache *cache, uint8_t shape)
+{
+    if (WAKE_UNLIKELY(*(const uint8_t *)&cache->shape != shape))
+        return false;
+    atomic_thread_fence(memory_order_acquire);
+    return true;
+}
+
+WAKE_HOT bool record_ints(const struct wake_site_cache *cache, const uint64_t *values, size_t count)
 {
     struct wake_quick quick;
     size_t bytes = (1 + (count + 1) / 2) * sizeof(uint64_t);
@@ -24,9 +33,9 @@ WAKE_HOT bool record_ints(const struct wake_site_cache *cache, const uint32_t *v
     volatile uint32_t *halves = (void *)(quick.head + sizeof(uint64_t));
     UNROLLED
     for (size_t i = 0; i < count / 2 * 2; i++)
-        halves[i] = values[i];
+        halves[i] = (uint32_t)values[i];
     if (count % 2)
-        memcpy(quick.head + bytes - sizeof(uint64_t), &(uint64_t){values[count - 1]}, 8);
+        memcpy(quick.head + bytes - sizeof(uint64_t), &values[count - 1], sizeof(uint64_t));
     wake_quick_end_whole(&quick);
     return true;
 }
@@ -50,29 +59,54 @@ WAKE_HOT bool record_numbers(const struct wake_site_cache *cache, const uint64_t
     return true;
 }
 
-/* The values wait in memory, which is cheaper than saving registers for them. */
-WAKE_HOT bool record_strings(const struct wake_site_cache *cache, const volatile uint64_t *values,
-                             size_t count)
+enum { ANY_POSITION = WAKE_TYPED_MAX_ };
+
+/* If a record has one string at a known position, the compiler drops all tests of its ops. */
+WAKE_HOT bool is_text(const struct wake_site_cache *cache, size_t index, size_t position)
 {
-    struct wake_quick quick;
-    size_t unchecked = (1 + count) * sizeof(uint64_t) + WAKE_TEXT_SPARE;
-    if (!wake_quick_begin(&quick, cache, unchecked))
-        return false;
-    const char *limit = wake_quick_limit(&quick) - unchecked;
-    char *next = quick.head + sizeof(uint64_t);
+    return position == ANY_POSITION ? cached_op(cache, index) >= WAKE_COPY_STRING
+                                    : index == position;
+}
+
+/* Goes on from wake_quick_enter. It measures first, so that one test of the room serves for all. */
+WAKE_HOT bool record_strings(struct wake_quick *quick, const struct wake_site_cache *cache,
+                             const uint64_t *values, size_t count, size_t position)
+{
+    enum { LONGEST = WAKE_QUICK_BYTES_MAX - 128 }; /* beside the other values */
+    struct wake_view_ texts[WAKE_TYPED_MAX_];
+    size_t words = 0;
     UNROLLED
     for (size_t i = 0; i < count; i++) {
-        size_t op = cached_op(cache, i);
-        if (op < WAKE_COPY_STRING)
-            next = wake_copy_number(next, op, values[i]);
-        else if (op == WAKE_COPY_STRING
-                     ? !wake_copy_string(&next, limit, (const char *)(uintptr_t)values[i])
-                     : !wake_copy_view(&next, limit, (const void *)(uintptr_t)values[i]))
-            return wake_quick_end_at(&quick, NULL);
+        const void *value = (const void *)(uintptr_t)values[i];
+        texts[i] = (struct wake_view_){NULL, 0};
+        if (!is_text(cache, i, position))
+            continue;
+        if (position == ANY_POSITION && cached_op(cache, i) == WAKE_COPY_VIEW) {
+            texts[i] = *(const struct wake_view_ *)value;
+            if (WAKE_UNLIKELY(texts[i].wake_length > LONGEST))
+                return wake_quick_end_at(quick, NULL);
+        } else {
+            texts[i].wake_text = value;
+            if (WAKE_UNLIKELY(!value || !wake_measure_text(value, LONGEST, &texts[i].wake_length)))
+                return wake_quick_end_at(quick, NULL);
+        }
+        words += wake_words_for(texts[i].wake_length);
     }
-    if (!next)
-        __builtin_unreachable();
-    return wake_quick_end_at(&quick, next);
+    words += atomic_load_explicit(&cache->head, memory_order_relaxed) >> 24;
+    if (WAKE_UNLIKELY(position == ANY_POSITION && words * 8 > WAKE_QUICK_BYTES_MAX))
+        return wake_quick_end_at(quick, NULL);
+    if (!wake_quick_reserve(quick, cache, words * sizeof(uint64_t)))
+        return false;
+    wake_quick_set_length(quick, words);
+    char *next = quick->head + sizeof(uint64_t);
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        next = is_text(cache, i, position)
+                   ? wake_copy_text(next, texts[i].wake_text, texts[i].wake_length)
+                   : wake_copy_number(next, cached_op(cache, i), values[i]);
+    }
+    wake_quick_end_whole(quick);
+    return true;
 }
 
 __attribute__((noinline)) static void emit_words(wake_handle_ handle, const uint64_t *words,
@@ -102,7 +136,37 @@ WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
 #define TYPED_5(type) TYPED_4(type), type e
 #define TYPED_6(type) TYPED_5(type), type f
 
+#define VALUES_1(array) (uint32_t)array[0]
+#define VALUES_2(array) VALUES_1(array), (uint32_t)array[1]
+#define VALUES_3(array) VALUES_2(array), (uint32_t)array[2]
+#define VALUES_4(array) VALUES_3(array), (uint32_t)array[3]
+#define VALUES_5(array) VALUES_4(array), (uint32_t)array[4]
+#define VALUES_6(array) VALUES_5(array), (uint32_t)array[5]
+
 #define APART __attribute__((noinline)) WAKE_UNWATCHED static
+
+#define EACH_POSITION_1(m, n) m(n, 0)
+#define EACH_POSITION_2(m, n) EACH_POSITION_1(m, n) m(n, 1)
+#define EACH_POSITION_3(m, n) EACH_POSITION_2(m, n) m(n, 2)
+#define EACH_POSITION_4(m, n) EACH_POSITION_3(m, n) m(n, 3)
+#define EACH_POSITION_5(m, n) EACH_POSITION_4(m, n) m(n, 4)
+#define EACH_POSITION_6(m, n) EACH_POSITION_5(m, n) m(n, 5)
+
+#define EMIT_STRINGS(n, position)                                                                  \
+    APART void emit_strings_##n##_at_##position(wake_handle_ handle, TYPED_##n(uint64_t))          \
+    {                                                                                              \
+        struct wake_quick quick;                                                                   \
+        if (WAKE_UNLIKELY(!wake_quick_enter(&quick, WAKE_HAS_CYCLES)))                             \
+            emit_again_##n(handle, TYPED_##n());                                                   \
+        else if (WAKE_UNLIKELY(!record_strings(&quick, wake_cache_of(handle),                      \
+                                               (uint64_t[]){TYPED_##n()}, n, position)))           \
+            emit_any_##n(handle, TYPED_##n());                                                     \
+    }
+
+#define IF_ONE_STRING(n, position)                                                                 \
+    if (shape == WAKE_SHAPE_ONE_STRING + 8 * position + n)                                         \
+        emit_strings_##n##_at_##position(handle, TYPED_##n());                                     \
+    else
 
 /*
  * Separate functions, so that the quicker ones save no registers for the others. When only the
@@ -132,18 +196,16 @@ WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
         if (WAKE_UNLIKELY(!record_numbers(wake_cache_of(handle), (uint64_t[]){TYPED_##n()}, n)))   \
             emit_again_##n(handle, TYPED_##n());                                                   \
     }                                                                                              \
-    APART void emit_strings_##n(wake_handle_ handle, TYPED_##n(uint64_t))                          \
-    {                                                                                              \
-        const uint64_t values[] = {TYPED_##n()};                                                   \
-        if (WAKE_UNLIKELY(!record_strings(wake_cache_of(handle), values, n)))                      \
-            emit_words(handle, values, n);                                                         \
-    }                                                                                              \
+    EACH_POSITION_##n(EMIT_STRINGS, n)                                                             \
+    EMIT_STRINGS(n, ANY_POSITION)                                                                  \
     WAKE_TOGETHER void wake_emit_##n(wake_handle_ handle, TYPED_##n(uint64_t))                     \
     {                                                                                              \
-        if (has_shape(wake_cache_of(handle), WAKE_SHAPE_STRINGS + n))                              \
-            emit_strings_##n(handle, TYPED_##n());                                                 \
-        else if (has_shape(wake_cache_of(handle), WAKE_SHAPE_NUMBERS + n))                         \
+        uint8_t shape = shape_of(wake_cache_of(handle));                                           \
+        EACH_POSITION_##n(IF_ONE_STRING, n)                                                        \
+        if (shape == WAKE_SHAPE_NUMBERS + n)                                                       \
             emit_numbers_##n(handle, TYPED_##n());                                                 \
+        else if (shape == WAKE_SHAPE_STRINGS + n)                                                  \
+            emit_strings_##n##_at_ANY_POSITION(handle, TYPED_##n());                               \
         else                                                                                       \
             emit_any_##n(handle, TYPED_##n());                                                     \
     }                                                                                              \
@@ -153,11 +215,13 @@ WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
     }                                                                                              \
     WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_ints_##n(wake_handle_ handle, TYPED_##n(uint32_t)) \
     {                                                                                              \
+        uint64_t values[] = {TYPED_##n()};                                                         \
+        values[n - 1] = wake_in_register(values[n - 1]); /* or gcc moves it, and widens it later */\
         const struct wake_site_cache *cache = wake_cache_of(handle);                               \
         if (WAKE_UNLIKELY(!has_shape(cache, WAKE_SHAPE_INTS + n)))                                 \
-            emit_widened_##n(handle, TYPED_##n());                                                 \
-        else if (WAKE_UNLIKELY(!record_ints(cache, (const uint32_t[]){TYPED_##n()}, n)))           \
-            emit_ints_again_##n(handle, TYPED_##n());                                              \
+            emit_widened_##n(handle, VALUES_##n(values));                                          \
+        else if (WAKE_UNLIKELY(!record_ints(cache, values, n)))                                    \
+            emit_ints_again_##n(handle, VALUES_##n(values));                                       \
     }
 
 ENTRY_POINTS(1)
