@@ -15,7 +15,5 @@ bool wake_stream_may_be_file(int fd);
  * descriptor that takes this stream's lines, or -EBADF. It is never `fd` if that is a regular file.
  */
 int wake_stream_in_sandbox(int fd);
-/* Whether it is a regular file that is open for writing alone. Calls only what malloc needs. */
-bool wake_stream_is_like_log(int fd);
 
 #endif

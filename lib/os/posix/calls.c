@@ -113,12 +113,6 @@ int wake_stream_in_sandbox(int fd)
     return fd;
 }
 
-bool wake_stream_is_like_log(int fd)
-{
-    (void)fd;
-    return false;
-}
-
 void wake_call_note_pending(sigset_t *pending)
 {
     sigpending(pending);
