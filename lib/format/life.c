@@ -120,7 +120,9 @@ static uint64_t life_place_in_time(const struct wake_file_head *head,
 {
     if (uptime && life_boot_number(head->extra.boot_id) == life_this_boot())
         return present->boot_wall_ns + uptime;
-    bool is_of_earlier_boot = uptime && life_is_on_this_host(&head->header.identity);
+    /* Wine and WSL run beside another system, under the same name but with a boot of their own. */
+    bool is_of_earlier_boot = uptime && life_is_on_this_host(&head->header.identity) &&
+                              head->header.identity.pid_namespace != WAKE_WINDOWS_NAMESPACE;
     uint64_t latest = is_of_earlier_boot ? present->boot_wall_ns : present->wall_ns;
     return wall_ns < latest ? wall_ns : latest;
 }

@@ -242,6 +242,14 @@ check_compiler() {
     [[ $output == *"cannot make a trace in 'Z:$PWD/file': Not a directory"* ]]
 }
 
+@test "Linux lists the runs of Windows on its own host in order, and takes the last" {
+    use $MINGW
+    for _ in {1..5}; do on_platform facts path; done | tr -d '\r' | cut -c3- >made
+    wakelog ps --json | jq -r .path | diff made -
+    on_platform facts print 2>/dev/null
+    [[ $(wakelog show facts) == *'link 3 is down'* ]]
+}
+
 @test "a source path with backslashes gives the usual file and module" {
     use $MINGW
     WAKELOG='file net/port.c +r' on_platform facts elsewhere
