@@ -1,4 +1,5 @@
 /* The zone reader against the C library's. */
+#define _TIME_BITS 64 /* for 32-bit CPUs, since it goes past 2038 */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
