@@ -7,6 +7,9 @@
 #include "lib/os/file.h"
 #include "lib/os/folder.h"
 
+/* For ended traces, unless WAKELOG_DIR_SIZE is set. */
+enum { WAKE_FOLDER_SIZE_DEFAULT = 32 << 20 };
+
 enum { WAKE_TRACE_NAME_MAX = sizeof(((struct wake_identity *)0)->name) + 64 };
 
 /* NAME-PID-RANDOM.wake */

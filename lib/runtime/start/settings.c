@@ -4,6 +4,7 @@
 
 #include "lib/arch/arch.h"
 #include "lib/base/size.h"
+#include "lib/format/folder.h"
 #include "lib/os/clock.h"
 #include "lib/os/process.h"
 #include "lib/os/sandbox.h"
@@ -11,7 +12,6 @@
 #include "lib/rules/apply_rules.h"
 #include "lib/runtime/print/output.h"
 
-#define FOLDER_SIZE_DEFAULT (UINT64_C(32) << 20)
 #define FOLDER_SIZE_MAX (UINT64_C(1) << 60)
 #define POOL_SIZE_DEFAULT (UINT64_C(8) << 20)
 
@@ -43,7 +43,7 @@ uint64_t wake_folder_size_setting(void)
     if (text)
         wake_warn("WAKELOG_DIR_SIZE: '", text, "' is not a size such as 512K or 1G; using 32M",
                   NULL);
-    return FOLDER_SIZE_DEFAULT;
+    return WAKE_FOLDER_SIZE_DEFAULT;
 }
 
 enum wake_counter_kind wake_counter_setting(void)

@@ -13,12 +13,12 @@
 #include "tool/system/private_file.h"
 #include "tool/targets/runs.h"
 
-enum { DEFAULT_ROOM = 32 << 20, REMNANT_BYTES = 128 << 10 };
+enum { REMNANT_BYTES = 128 << 10 };
 
 enum status rescue_room(uint64_t *room)
 {
     const char *text = getenv("WAKELOG_DIR_SIZE");
-    *room = DEFAULT_ROOM;
+    *room = WAKE_FOLDER_SIZE_DEFAULT;
     if (text && *text && !wake_parse_size(text, INT64_MAX, room))
         return report(STATUS_REFUSED, "WAKELOG_DIR_SIZE: '%s' is not a size such as 512K or 1G",
                       text);
