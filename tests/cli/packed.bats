@@ -162,7 +162,7 @@ greetings() { wakelog show --bare "$@" 2>/dev/null | sed -n 's/^hello //p' | pas
 
 @test "a kernel log is followed through a pipe, and ends with it" {
     mkfifo pipe
-    start sh -c 'exec wakelog show --bare -f - <pipe >shown'
+    start sh -c 'exec wakelog show --bare -f - <pipe >shown 2>notes'
     exec 7>pipe
     printf '6,0,1,-;first\n6,1,2,-;sec' >&7
     eventually grep -x first shown
@@ -171,6 +171,7 @@ greetings() { wakelog show --bare "$@" 2>/dev/null | sed -n 's/^hello //p' | pas
     exec 7>&-
     wait "$PID"
     [ "$(paste -sd' ' shown)" = 'first second' ]
+    [ "$(grep -c 'no clock marker.*start of 1970' notes)" = 1 ]
 }
 
 @test "a named pipe that is followed may find its writer late" {

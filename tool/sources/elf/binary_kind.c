@@ -1,17 +1,10 @@
 /* An executable or library that is not running: its sites, with the flags they start with. */
 #include <gelf.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "tool/model/site_table.h"
+#include "tool/model/program_file.h"
 
 extern const struct target_kind binary_kind;
-
-struct elf_target {
-    struct target target;
-    char *path;
-    struct site_table sites;
-};
 
 /* The file as it would lie in memory. */
 struct loaded_view {
@@ -54,7 +47,7 @@ static const char *string_at(const struct loaded_view *view, uint64_t address)
     return NULL;
 }
 
-static bool add_site(struct elf_target *binary, const struct loaded_view *view,
+static bool add_site(struct program_file *binary, const struct loaded_view *view,
                      const struct wake_site *row, uint64_t address)
 {
 #define STRING(field) \
@@ -83,7 +76,7 @@ static bool add_site(struct elf_target *binary, const struct loaded_view *view,
     return true;
 }
 
-static void add_rows(struct elf_target *binary, const struct loaded_view *view,
+static void add_rows(struct program_file *binary, const struct loaded_view *view,
                      const GElf_Shdr *section)
 {
     struct wake_site row;
@@ -118,7 +111,7 @@ static const char *check_header(Elf *elf)
     return NULL;
 }
 
-static const char *read_sites(struct elf_target *binary, Elf *elf)
+static const char *read_sections(struct program_file *binary, Elf *elf)
 {
     const char *problem = check_header(elf);
     if (problem)
@@ -145,44 +138,18 @@ static const char *read_sites(struct elf_target *binary, Elf *elf)
     return NULL;
 }
 
-static void close_binary(struct target *target)
+static const char *read_sites(struct program_file *binary, int fd)
 {
-    struct elf_target *binary = (struct elf_target *)target;
-    site_table_free(&binary->sites);
-    free(binary->path);
-    free(binary);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    const char *problem = elf ? read_sections(binary, elf) : elf_errmsg(-1);
+    elf_end(elf);
+    return problem;
 }
 
 static enum status open_binary(const char *path, int fd, struct target **target)
 {
-    struct elf_target *binary = must_allocate(1, sizeof *binary);
-    binary->path = must_copy(path);
-    binary->target = (struct target){
-        .kind = &binary_kind,
-        .path = binary->path,
-        .program = {.name = wake_base_name(binary->path),
-                    .host = "",
-                    .executable = binary->path,
-                    .output = ""},
-    };
-
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    const char *problem = elf ? read_sites(binary, elf) : elf_errmsg(-1);
-    elf_end(elf);
-    close(fd);
-    if (problem) {
-        close_binary(&binary->target);
-        return report(STATUS_REFUSED, "%s: %s", path, problem);
-    }
-    *target = &binary->target;
-    return STATUS_DONE;
-}
-
-static enum status list_sites(struct target *target, struct site_list *list)
-{
-    site_table_list(&((struct elf_target *)target)->sites, list);
-    return STATUS_DONE;
+    return program_file_open(&binary_kind, read_sites, path, fd, target);
 }
 
 const struct target_kind binary_kind = {
@@ -190,6 +157,6 @@ const struct target_kind binary_kind = {
     .recognise = recognise,
     .size_max = UINT64_C(8) << 30,
     .open = open_binary,
-    .close = close_binary,
-    .sites = list_sites,
+    .close = program_file_close,
+    .sites = program_file_sites,
 };

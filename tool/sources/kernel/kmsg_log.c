@@ -45,9 +45,9 @@ static void say_how_rough_the_clock_is(struct kmsg_log *log)
                path);
     } else {
         report(STATUS_DONE,
-               "%s: holds no clock marker, so its times %s; `wakelog show kernel`, run before a "
+               "%s: holds no clock marker%s, so its times %s; `wakelog show kernel`, run before a "
                "copy is saved, leaves one",
-               path,
+               path, pipe_is_open(log) ? " so far" : "",
                log->clock.rough_offset_ns ? "come from the boot and may be seconds off"
                                           : "count from the boot, shown as the start of 1970");
     }
@@ -168,6 +168,11 @@ static void give_record(struct kmsg_log *log, struct event *event)
         report(STATUS_DONE, "%s: tells no levels, so none selects its records; `dmesg -x` does",
                log->target.path);
     log->told_of_levels |= !site->info.level;
+    /* A pipe that is still open cannot be searched for markers. */
+    if (!log->scanned && !log->told_of_clock && !log->clock.count && !record->dated_ns) {
+        say_how_rough_the_clock_is(log);
+        log->told_of_clock = true;
+    }
     enum event_kind kind = EVENT_LOG;
     log->payload.length = 0;
     if (site->info.kind == WAKE_KIND_LOG_)

@@ -18,7 +18,7 @@ struct kmsg_log {
     struct site_table told, sites; /* as records tell of them, and as events show them */
     struct kernel_rows rows;       /* of a running kernel, to complete what records tell */
     bool rows_are_fresh;
-    bool follow, scanned, told_of_levels;
+    bool follow, scanned, told_of_levels, told_of_clock;
     bool record_waits;                     /* behind the notice of a loss */
     uint64_t next_sequence, last_sequence; /* the last that was there at the start */
     uint64_t last_ns, measured_stamp_ns;

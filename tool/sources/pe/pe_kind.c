@@ -3,19 +3,12 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "lib/format/listing.h"
-#include "tool/model/site_table.h"
+#include "tool/model/program_file.h"
 #include "tool/sources/pe/image.h"
 
 extern const struct target_kind pe_kind;
-
-struct pe_target {
-    struct target target;
-    char *path;
-    struct site_table sites;
-};
 
 /* A struct wake_listing_ of 64-bit Windows, whatever CPU reads it. */
 struct stored_listing {
@@ -37,7 +30,7 @@ static const char *with_slashes(struct wake_buffer *out, const char *path)
     return wake_buffer_text(out);
 }
 
-static bool add_sites(struct pe_target *binary, const struct wake_listing_ *listing)
+static bool add_sites(struct program_file *binary, const struct wake_listing_ *listing)
 {
     char room[256];
     WAKE_SCOPED_BUFFER file = WAKE_BUFFER_IN(room);
@@ -57,7 +50,7 @@ static bool add_sites(struct pe_target *binary, const struct wake_listing_ *list
     return true;
 }
 
-static bool add_listing(struct pe_target *binary, const struct pe_image *image,
+static bool add_listing(struct program_file *binary, const struct pe_image *image,
                         const struct stored_listing *stored)
 {
     struct wake_listing_ listing = {
@@ -77,7 +70,7 @@ static bool add_listing(struct pe_target *binary, const struct pe_image *image,
 }
 
 /* Other data holds no mark that its own address follows. */
-static void search_data(struct pe_target *binary, const struct pe_image *image,
+static void search_data(struct program_file *binary, const struct pe_image *image,
                         struct pe_section data)
 {
     struct stored_listing stored;
@@ -92,8 +85,7 @@ static void search_data(struct pe_target *binary, const struct pe_image *image,
     }
 }
 
-/* Returns why the file cannot be used, or NULL. */
-static const char *read_sites(struct pe_target *binary, int fd)
+static const char *read_sites(struct program_file *binary, int fd)
 {
     struct stat file;
     struct pe_image image;
@@ -110,40 +102,9 @@ static const char *read_sites(struct pe_target *binary, int fd)
     return problem;
 }
 
-static void close_binary(struct target *target)
-{
-    struct pe_target *binary = (struct pe_target *)target;
-    site_table_free(&binary->sites);
-    free(binary->path);
-    free(binary);
-}
-
 static enum status open_binary(const char *path, int fd, struct target **target)
 {
-    struct pe_target *binary = must_allocate(1, sizeof *binary);
-    binary->path = must_copy(path);
-    binary->target = (struct target){
-        .kind = &pe_kind,
-        .path = binary->path,
-        .program = {.name = wake_base_name(binary->path),
-                    .host = "",
-                    .executable = binary->path,
-                    .output = ""},
-    };
-    const char *problem = read_sites(binary, fd);
-    close(fd);
-    if (problem) {
-        close_binary(&binary->target);
-        return report(STATUS_REFUSED, "%s: %s", path, problem);
-    }
-    *target = &binary->target;
-    return STATUS_DONE;
-}
-
-static enum status list_sites(struct target *target, struct site_list *list)
-{
-    site_table_list(&((struct pe_target *)target)->sites, list);
-    return STATUS_DONE;
+    return program_file_open(&pe_kind, read_sites, path, fd, target);
 }
 
 const struct target_kind pe_kind = {
@@ -151,6 +112,6 @@ const struct target_kind pe_kind = {
     .recognise = pe_recognise,
     .size_max = UINT64_C(8) << 30,
     .open = open_binary,
-    .close = close_binary,
-    .sites = list_sites,
+    .close = program_file_close,
+    .sites = program_file_sites,
 };
