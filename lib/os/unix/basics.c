@@ -91,6 +91,7 @@ void wake_run_around_forks(void (*before)(void), void (*in_parent)(void), void (
 void wake_host_name(char *name, size_t size)
 {
     struct utsname system;
+    size_t most = (size < sizeof system.nodename ? size : sizeof system.nodename) - 1;
     if (uname(&system) >= 0)
-        memcpy(name, system.nodename, strnlen(system.nodename, size - 1));
+        memcpy(name, system.nodename, strnlen(system.nodename, most));
 }
