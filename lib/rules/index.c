@@ -1,7 +1,7 @@
 /*
  * Each rule is chained in a bucket, by one thing that its sites must have: an exact name, a line,
- * or a piece of the format. A set of bits remembers every start of every such piece, so a search
- * from one place in a site's format ends as soon as no rule can go on that way.
+ * or a piece of its format or of a name. A set of bits remembers every start of every such piece,
+ * so a search from one place in a site's text ends as soon as no rule can go on that way.
  */
 #include "lib/rules/index.h"
 
@@ -17,6 +17,7 @@ struct rule_bucket {
 struct rule_index {
     size_t count, capacity;
     size_t piece_bytes, bit_count;
+    unsigned with_pieces; /* a set of keywords */
     struct rule_bucket unkeyed;
     struct rule_bucket buckets[];
 };
@@ -47,17 +48,29 @@ static uint64_t hash_of_whole_piece(uint64_t hash)
     return wake_hash_word(hash, UINT8_MAX + 1);
 }
 
-static const char *piece_of_rule(const struct wake_rules *rules, const struct wake_rule *rule)
+/* What the text of each site that it selects must hold. Empty if there is none, or an exact name.
+ */
+static struct wake_span piece_of_value(unsigned id, const struct wake_operand *value)
 {
-    const char *pattern = wake_rules_string(rules, rule->selector.format);
-    return pattern + (*pattern == '^');
+    if (id == WAKE_KEYWORD_FORMAT)
+        return wake_span_of(value->text + (*value->text == '^'));
+    struct wake_span longest = {value->text, value->text};
+    if (!wake_keywords[id]->key || wake_keywords[id]->is_exact(value))
+        return longest;
+    for (const char *start = value->text, *c = start; *c; c++) {
+        if (*c == '*' || *c == '?')
+            start = c + 1;
+        else if (c + 1 - start > longest.end - longest.start)
+            longest = (struct wake_span){start, c + 1};
+    }
+    return longest;
 }
 
-static uint64_t note_piece(struct rule_index *index, const char *piece)
+static uint64_t note_piece(struct rule_index *index, struct wake_span piece)
 {
     uint64_t hash = 0;
-    for (; *piece; piece++, index->piece_bytes++) {
-        hash = wake_hash_word(hash, (unsigned char)*piece);
+    for (; piece.start < piece.end; piece.start++, index->piece_bytes++) {
+        hash = wake_hash_word(hash, (unsigned char)*piece.start);
         set_index_bit(index, hash);
     }
     set_index_bit(index, hash_of_whole_piece(hash));
@@ -69,17 +82,21 @@ static struct rule_bucket *bucket_for_rule(struct rule_index *index, const struc
                                            const struct wake_rule *rule)
 {
     struct rule_bucket *best = NULL;
-    const char *piece = piece_of_rule(rules, rule);
-    if (*piece)
-        best = &index->buckets[note_piece(index, piece) & (index->capacity - 1)];
     for (unsigned left = wake_selector_keywords(&rule->selector); left; left &= left - 1) {
         unsigned id = (unsigned)__builtin_ctz(left);
         const struct wake_keyword *keyword = wake_keywords[id];
         struct wake_operand value = wake_selector_get(rules, &rule->selector, keyword);
-        if (!keyword->key || !keyword->is_exact(&value))
+        struct wake_span piece = piece_of_value(id, &value);
+        uint64_t key = 0;
+        if (piece.start < piece.end) {
+            key = note_piece(index, piece);
+            index->with_pieces |= 1U << id;
+        } else if (keyword->key && keyword->is_exact(&value)) {
+            key = keyword->key(&value) + id;
+        } else {
             continue;
-        struct rule_bucket *bucket =
-            &index->buckets[(keyword->key(&value) + id) & (index->capacity - 1)];
+        }
+        struct rule_bucket *bucket = &index->buckets[key & (index->capacity - 1)];
         best = !best || bucket->count < best->count ? bucket : best;
     }
     return best ? best : &index->unkeyed;
@@ -97,8 +114,14 @@ static void index_next_rule(struct rule_index *index, const struct wake_rules *r
 static size_t piece_bytes_from(const struct wake_rules *rules, size_t first)
 {
     size_t bytes = 0;
-    for (size_t i = first; i < wake_rules_count(rules); i++)
-        bytes += strlen(piece_of_rule(rules, wake_rules_at(rules, i)));
+    for (size_t i = first; i < wake_rules_count(rules); i++) {
+        const struct wake_selector *selector = &wake_rules_at(rules, i)->selector;
+        for (unsigned left = wake_selector_keywords(selector); left; left &= left - 1) {
+            unsigned id = (unsigned)__builtin_ctz(left);
+            struct wake_operand value = wake_selector_get(rules, selector, wake_keywords[id]);
+            bytes += wake_span_length(piece_of_value(id, &value));
+        }
+    }
     return bytes;
 }
 
@@ -162,12 +185,12 @@ static bool add_candidate_chain(struct wake_candidates *candidates, uint32_t fir
     return true;
 }
 
-static bool add_format_chains(struct wake_candidates *candidates, const struct rule_index *index,
-                              const char *format)
+static bool add_piece_chains(struct wake_candidates *candidates, const struct rule_index *index,
+                             unsigned keyword, const char *text)
 {
-    for (; index->piece_bytes && *format; format++) {
+    for (; index->with_pieces & keyword && text && *text; text++) {
         uint64_t hash = 0;
-        for (const char *c = format; *c; c++) {
+        for (const char *c = text; *c; c++) {
             hash = wake_hash_word(hash, (unsigned char)*c);
             if (!has_index_bit(index, hash))
                 break;
@@ -192,7 +215,11 @@ static bool add_site_chains(struct wake_candidates *candidates, const struct rul
         add_candidate_chain(
             candidates, index->buckets[(keyword->key(&value) + id) & (index->capacity - 1)].first);
     }
-    return add_format_chains(candidates, index, site->format);
+    return add_piece_chains(candidates, index, WAKE_BY_FORMAT, site->format) &&
+           add_piece_chains(candidates, index, WAKE_BY_FILE, site->file) &&
+           add_piece_chains(candidates, index, WAKE_BY_FUNC, site->func) &&
+           add_piece_chains(candidates, index, WAKE_BY_FUNC, site->full_func) &&
+           add_piece_chains(candidates, index, WAKE_BY_MODULE, site->module);
 }
 
 void wake_find_candidates(struct wake_candidates *candidates, const struct wake_rules *rules,

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/rules/index.h"
 #include "lib/rules/rules.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -312,6 +313,32 @@ static void forgetting_changes_no_verdict_and_bounds_the_list(void **state)
     }
 }
 
+static void a_site_meets_few_of_many_wildcard_rules(void **state)
+{
+    const struct wake_site_info site = {.file = "src/d77/a.c",
+                                        .func = "on_77_up",
+                                        .full_func = "n::C77::on_77_up",
+                                        .module = "m77_core",
+                                        .format = "",
+                                        .class_name = ""};
+    WAKE_SCOPED_RULES rules = {0};
+    char text[128];
+    (void)state;
+    for (int i = 0; i < 1000; i++) {
+        snprintf(text, sizeof text,
+                 "module m%d_* +p; file */d%d/*.c +f; func *_%d_?? +l; func C%d::* +m", i, i, i, i);
+        parse(&rules, text);
+    }
+    char letters[WAKE_FLAGS_TEXT_MAX];
+    assert_string_equal(wake_flags_text(wake_rules_judge(&rules, &site, 0).flags, letters), "pmfl");
+
+    struct wake_candidates candidates;
+    size_t tried = 0;
+    for (wake_find_candidates(&candidates, &rules, &site); wake_next_candidate(&candidates);)
+        tried++;
+    assert_in_range(tried, 4, 40);
+}
+
 static void a_wildcard_overrides_the_names_that_it_matches(void **state)
 {
     WAKE_SCOPED_RULES rules = {0};
@@ -365,6 +392,7 @@ int main(void)
         cmocka_unit_test(points_at_the_bad_word),
         cmocka_unit_test(only_the_program_names_its_output),
         cmocka_unit_test(many_stars_do_not_explode),
+        cmocka_unit_test(a_site_meets_few_of_many_wildcard_rules),
         cmocka_unit_test(forgetting_changes_no_verdict_and_bounds_the_list),
         cmocka_unit_test(a_wildcard_overrides_the_names_that_it_matches),
         cmocka_unit_test(rules_from_the_start_are_never_forgotten),
