@@ -148,3 +148,10 @@ load record
     run -0 wakelog postmortem -n 2 one.wakez
     [[ $output == *'1000000 kept and 0 lost'*'last 2 of 1000000'*'0 999998'*'0 999999'* ]]
 }
+
+@test "-n and postmortem find the last words, though a chunk fills many blocks" {
+    mkdir files
+    wakelog record -o files/run.wakez --rotate 8K -- "$APP" say first mixed 3000 say last
+    [ "$(wakelog show --bare -n 1 files)" = last ]
+    [[ $(wakelog postmortem -n 1 files) == *'obey: last'* ]]
+}

@@ -37,6 +37,7 @@ struct model {
     size_t count;
     uint64_t (*draw_gap)(struct model *model); /* NULL for a mix of short and long ones */
     bool is_flood, is_hurried;
+    uint64_t rotate_size; /* which also bounds a block */
 };
 
 static uint64_t draw(struct model *model)
@@ -155,7 +156,8 @@ static void write_archive(struct model *model, size_t batches, size_t records_ea
     struct archive_writer *writer = NULL;
     struct source_trace source_trace = {.sites = &model->sites};
     struct batch batch = {0};
-    assert_int_equal(archive_create(&(struct archive_options){.path = model->path}, &writer), 0);
+    struct archive_options options = {.path = model->path, .rotate_size = model->rotate_size};
+    assert_int_equal(archive_create(&options, &writer), 0);
     for (size_t left = batches; left--;) {
         for (size_t i = 0; i < records_each; i++)
             add_record(model);
@@ -172,7 +174,7 @@ static void write_archive(struct model *model, size_t batches, size_t records_ea
 }
 
 struct outcome {
-    size_t first, records, ends;
+    size_t first, last, records, ends;
     uint64_t lost;
     bool damaged;
 };
@@ -194,7 +196,7 @@ static struct outcome read_archive(const struct model *model, struct reading rea
             at++;
         assert_true(at < model->count && model->lines[at] == hash_line(&event.entry));
         outcome.first = outcome.records++ ? outcome.first : at;
-        at++;
+        outcome.last = at++;
     }
     outcome.damaged = target->damaged;
     target->kind->close(target);
@@ -268,6 +270,52 @@ static void a_batch_larger_than_a_block_is_kept_whole(void **state)
     struct model *model = *state;
     write_archive(model, 1, 100000);
     assert_int_equal(read_archive(model, (struct reading){0}).records, model->count);
+}
+
+static void a_batch_of_many_blocks_returns_in_order(void **state)
+{
+    struct model *model = *state;
+    model->is_flood = true;
+    model->rotate_size = 200000;
+    write_and_read_back(model, 20000);
+}
+
+static void count_nothing(void *context, uint32_t pid, uint32_t tid, uint64_t records)
+{
+    (void)context, (void)pid, (void)tid, (void)records;
+}
+
+static void a_tail_is_found_before_older_blocks(void **state)
+{
+    struct model *model = *state;
+    struct archive_writer *writer = NULL;
+    struct source_trace source_trace = {.sites = &model->sites};
+    struct batch batches[8] = {{0}};
+    static const size_t order[] = {0, 1, 7, 2, 3, 4, 5, 6};
+    for (size_t i = 0; i < 8; i++) {
+        while (model->count < 30 * (i + 1))
+            add_record(model);
+        take_streams(model, 0, &batches[i]);
+    }
+    /* The latest records are in other lanes of the same threads. */
+    for (size_t i = 0; i < batches[7].run_count; i++)
+        batches[7].runs[i].stream += STREAMS;
+    assert_int_equal(archive_create(&(struct archive_options){.path = model->path}, &writer), 0);
+    for (size_t i = 0; i < 8; i++) {
+        archive_add_batch(writer, &source_trace, &batches[order[i]]);
+        archive_flush(writer);
+        batch_free(&batches[order[i]]);
+    }
+    archive_end(writer);
+    assert_int_equal(archive_close(writer), STATUS_DONE);
+    source_trace_free(&source_trace);
+
+    struct reading readings[] = {{.tail = 1}, {.thread_tail = 1, .count_skipped = count_nothing}};
+    for (size_t i = 0; i < 2; i++) {
+        struct outcome outcome = read_archive(model, readings[i]);
+        assert_int_equal(outcome.last, model->count - 1);
+        assert_true(outcome.records < model->count);
+    }
 }
 
 static void seeking_skips_blocks_but_none_that_is_wanted(void **state)
@@ -461,6 +509,8 @@ int main(void)
         TEST(the_steps_of_a_coarse_counter_take_no_room),
         TEST(a_block_may_have_more_gaps_than_a_table_holds),
         TEST(a_batch_larger_than_a_block_is_kept_whole),
+        TEST(a_batch_of_many_blocks_returns_in_order),
+        TEST(a_tail_is_found_before_older_blocks),
         TEST(seeking_skips_blocks_but_none_that_is_wanted),
         TEST(every_block_starts_with_the_thread_record_in_force),
         TEST(any_cut_is_noticed_and_leaves_whole_records),

@@ -109,6 +109,7 @@ struct block_totals encoder_seal(struct encoder *encoder, struct packed_block *b
     parts[1 + SECTION_COUNT] = (struct body_part){&encoder->names, HINT_TEXT};
     if (encoder->totals.earliest_ns < encoder->summary.from_ns)
         encoder->summary.from_ns = encoder->totals.earliest_ns;
+    encoder->summary.counter_span = encoder->totals.last_counter - encoder->totals.first_counter;
     summary_write(&encoder->summary, &block->summary);
     block_pack(block, BLOCK_RECORDS, parts, sizeof parts / sizeof *parts);
 

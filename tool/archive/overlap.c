@@ -68,18 +68,23 @@ static struct run cut_run(struct run *run, const struct reach *reach)
     return rest;
 }
 
+/* UINT64_MAX if it has no record. */
+static uint64_t first_counter_of(const struct batch *batch, const struct run *run)
+{
+    struct wake_record_walk walk = batch_walk(batch, run);
+    for (struct wake_record record; wake_walk_next(&walk, &record);)
+        if (record.kind == WAKE_RECORD_SITE)
+            return record.counter;
+    return UINT64_MAX;
+}
+
 /* A stream's counter never falls, so the start of its next run can spare a walk through this one.
  */
 static bool next_run_starts_by(const struct batch *batch, size_t index, uint64_t counter)
 {
     const struct run *next = &batch->runs[index + 1];
-    if (index + 1 == batch->run_count || next->stream != batch->runs[index].stream)
-        return false;
-    struct wake_record_walk walk = batch_walk(batch, next);
-    for (struct wake_record record; wake_walk_next(&walk, &record);)
-        if (record.kind == WAKE_RECORD_SITE)
-            return record.counter <= counter;
-    return false;
+    return index + 1 < batch->run_count && next->stream == batch->runs[index].stream &&
+           first_counter_of(batch, next) <= counter;
 }
 
 static void split_runs(struct batch *batch, uint64_t counter, struct batch *later)
@@ -117,6 +122,16 @@ void batch_split(struct batch *batch, uint64_t counter, struct batch *later)
     for (size_t i = kept; i < batch->notice_count; i++)
         *batch_add_notice(later) = batch->notices[i];
     batch->notice_count = kept;
+}
+
+uint64_t batch_first_counter(const struct batch *batch)
+{
+    uint64_t first = UINT64_MAX;
+    for (size_t i = 0; i < batch->run_count; i++) {
+        uint64_t counter = first_counter_of(batch, &batch->runs[i]);
+        first = counter < first ? counter : first;
+    }
+    return first;
 }
 
 uint64_t batch_last_counter(const struct batch *batch)

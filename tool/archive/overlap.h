@@ -6,6 +6,8 @@
 
 /* Moves what lies beyond `counter` into `later`, which it empties first. */
 void batch_split(struct batch *batch, uint64_t counter, struct batch *later);
+/* The counter of its earliest record; UINT64_MAX if it has none. */
+uint64_t batch_first_counter(const struct batch *batch);
 /* The counter of its latest record; 0 if it has none. */
 uint64_t batch_last_counter(const struct batch *batch);
 /* Restores the order that a batch promises, after more runs were appended to it. */

@@ -79,6 +79,7 @@ void summary_write(struct summary *summary, struct wake_buffer *out)
         put_number(out, summary->threads[i].records);
     }
     put_number(out, summary->from_ns);
+    put_number(out, summary->counter_span);
     uint32_t check = block_summary_check(out->data, out->length);
     put_bytes(out, &check, sizeof check);
     if (out->length > UINT16_MAX)
@@ -99,5 +100,6 @@ bool summary_read(struct summary *summary, struct byte_cursor in)
         summary_add_thread(summary, thread, take_at_most(&in, BLOCK_WORDS_MAX));
     }
     summary->from_ns = take_number(&in);
+    summary->counter_span = in.left ? take_number(&in) : UINT64_MAX;
     return !in.failed;
 }

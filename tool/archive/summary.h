@@ -13,9 +13,10 @@ struct thread_count {
 
 /* All zero is an empty one. */
 struct summary {
-    bool has_notices; /* or a loss before a run */
-    uint64_t from_ns; /* nothing in it lies or began before this; 0 if that is not known */
-    uint32_t *sites;  /* the ids of those that have records */
+    bool has_notices;      /* or a loss before a run */
+    uint64_t from_ns;      /* nothing in it lies or began before this; 0 if that is not known */
+    uint64_t counter_span; /* from its lowest counter to its highest; UINT64_MAX if not known */
+    uint32_t *sites;       /* the ids of those that have records */
     size_t site_count, site_capacity;
     struct thread_count *threads;
     size_t thread_count, thread_capacity;

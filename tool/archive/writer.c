@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "tool/archive/overlap.h"
+
 /* No word of a row takes up more in a file. */
 enum {
     BYTES_FOR_A_WORD = 12,
@@ -224,8 +226,8 @@ static struct encoder *encoder_with_room(struct archive_writer *writer)
     return &writer->encoder;
 }
 
-void archive_add_batch(struct archive_writer *writer, struct source_trace *source,
-                       const struct batch *batch)
+static void add_by_stream(struct archive_writer *writer, struct source_trace *source,
+                          const struct batch *batch)
 {
     for (size_t i = 0; i < batch->run_count; i++)
         for (struct run run = batch->runs[i]; run.words || run.lost;)
@@ -234,6 +236,45 @@ void archive_add_batch(struct archive_writer *writer, struct source_trace *sourc
         encoder_add_notice(encoder_with_room(writer), source, &batch->notices[i]);
     if (writer->encoder.words >= words_worth_storing(writer))
         store_records(writer);
+}
+
+static bool may_exceed_a_block(const struct archive_writer *writer, const struct batch *batch)
+{
+    size_t words = 0;
+    for (size_t i = 0; i < batch->run_count; i++)
+        words += RUN_COST + 2 * batch->runs[i].words;
+    return words > writer->encoder.word_limit;
+}
+
+/* A reader restores the order only between one block and the next. This spoils the batch's runs. */
+/* NOLINTNEXTLINE(misc-no-recursion): each call halves the range of counters */
+static void add_in_slices(struct archive_writer *writer, struct source_trace *source,
+                          struct batch *batch, uint64_t first, uint64_t last)
+{
+    if (first >= last || !may_exceed_a_block(writer, batch)) {
+        add_by_stream(writer, source, batch);
+        return;
+    }
+    uint64_t middle = first + (last - first) / 2;
+    struct batch later = {0};
+    batch_split(batch, middle, &later);
+    add_in_slices(writer, source, batch, first, middle);
+    add_in_slices(writer, source, &later, middle + 1, last);
+    batch_free(&later);
+}
+
+void archive_add_batch(struct archive_writer *writer, struct source_trace *source,
+                       const struct batch *batch)
+{
+    if (!may_exceed_a_block(writer, batch)) {
+        add_by_stream(writer, source, batch);
+        return;
+    }
+    struct batch copy = *batch;
+    copy.runs = must_allocate(batch->run_count, sizeof *copy.runs);
+    memcpy(copy.runs, batch->runs, batch->run_count * sizeof *copy.runs);
+    add_in_slices(writer, source, &copy, batch_first_counter(batch), batch_last_counter(batch));
+    free(copy.runs);
 }
 
 void archive_flush(struct archive_writer *writer)

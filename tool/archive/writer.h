@@ -24,7 +24,7 @@ void archive_add_sites(struct archive_writer *writer, const struct site_list *li
 void archive_add_block(struct archive_writer *writer, enum block_kind kind, const void *body,
                        size_t size);
 
-/* A batch of up to this many bytes goes into one block, and so is sure to be read in order. */
+/* A batch of up to this many bytes goes into one block. A far larger one is cut up by time. */
 size_t archive_batch_size(const struct archive_writer *writer);
 void archive_add_batch(struct archive_writer *writer, struct source_trace *source,
                        const struct batch *batch);

@@ -79,7 +79,8 @@ static void close_archive(struct target *target)
     process_names_free(&archive->process_names);
     site_table_free(&archive->sites);
     summary_free(&archive->summary);
-    summary_free(&archive->threads_left);
+    summary_free(&archive->tails.left);
+    free(archive->tails.starts);
     for (size_t i = 0; i < archive->part_count; i++)
         part_free(&archive->parts[i]);
     free(archive->parts);

@@ -47,6 +47,13 @@ struct member_views {
     struct stream_start *starts; /* in order of stream; NULL until they are read */
 };
 
+/* For a reading with a `thread_tail`. */
+struct thread_tails {
+    struct summary left; /* every thread, with its records that have yet to be passed */
+    size_t joined;       /* how many there were when they were last joined */
+    uint64_t *starts;    /* for each, a counter from which on it has enough records */
+};
+
 /* See read_first_event. */
 enum archive_stage { STAGE_STARTED, STAGE_FIRST_EVENT_GIVEN, STAGE_READING };
 
@@ -66,9 +73,9 @@ struct archive {
     struct file_position at;
     struct gap gap;
     unsigned bad_bodies;
-    struct summary summary;      /* of the block at hand */
-    struct summary threads_left; /* for `thread_tail`: the records after that block */
-    uint64_t reached_ns;         /* the latest time before it */
+    struct summary summary; /* of the block at hand */
+    uint64_t reached_ns;    /* the latest time before it */
+    struct thread_tails tails;
     bool has_read_records;
     struct batch batch, held; /* held: what is not older than all of the next block */
     struct batch_reader events;
@@ -122,6 +129,10 @@ bool archive_seek(struct archive *archive, uint64_t tail);
 uint64_t next_block_counter(struct block_file *file, uint64_t offset, uint64_t otherwise);
 
 /* skip.c */
+typedef void summary_visitor(void *context, const struct block_header *, const struct summary *);
+/* Goes on to the end of the last part, and leaves no part held. */
+void archive_visit_summaries(struct archive *archive, struct file_position from,
+                             summary_visitor *visit, void *context);
 void archive_prepare_skipping(struct archive *archive);
 /* Whether the summary shows that this block of records need not be read. Ask once, in order. */
 bool archive_can_skip(struct archive *archive, const struct block *block);

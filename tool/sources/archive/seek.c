@@ -48,16 +48,21 @@ static uint64_t first_of_tail(struct block_file *file, uint64_t tail)
     return find_last_early(file, &goal, &block) ? records_up_to(&block) : 0;
 }
 
-bool archive_seek(struct archive *archive, uint64_t tail)
+static bool pass_early_blocks(struct archive *archive, struct goal goal)
 {
     struct block early;
-    struct goal goal = {archive->reading.since_ns, first_of_tail(&archive->file, tail)};
     if (!(goal.since_ns || goal.first_record) || !find_last_early(&archive->file, &goal, &early))
         return false;
     archive->at.offset = block_end(&early);
     archive->at.records = records_up_to(&early);
     archive->at.last_kind = early.header.kind;
     return archive->at.records > current_part(archive)->records_before;
+}
+
+bool archive_seek(struct archive *archive, uint64_t tail)
+{
+    return pass_early_blocks(
+        archive, (struct goal){archive->reading.since_ns, first_of_tail(&archive->file, tail)});
 }
 
 static uint64_t records_in(const struct part *part)
@@ -75,6 +80,31 @@ static size_t part_of_tail(const struct archive *archive, uint64_t *tail)
     return index;
 }
 
+static void note_earliest(void *context, const struct block_header *header,
+                          const struct summary *summary)
+{
+    uint64_t *earliest_ns = context;
+    if (header->records && summary->from_ns && summary->from_ns < *earliest_ns)
+        *earliest_ns = summary->from_ns;
+}
+
+/* Small blocks may overlap by many. This goes back to the first that reaches into those ahead. */
+static void include_overlapping_blocks(struct archive *archive)
+{
+    const struct file_position tail = archive->at;
+    struct goal goal = {.since_ns = UINT64_MAX};
+    archive_visit_summaries(archive, tail, note_earliest, &goal.since_ns);
+    if (goal.since_ns < archive->reading.since_ns)
+        goal.since_ns = archive->reading.since_ns;
+    size_t index = 0;
+    while (index < tail.part && archive->parts[index].latest_ns < goal.since_ns)
+        index++;
+    archive_enter_part(archive, index);
+    pass_early_blocks(archive, goal);
+    if (index == tail.part && archive->at.offset > tail.offset)
+        archive->at = tail;
+}
+
 /* The last part that is all too early is entered too: a gap after it may reach into the window. */
 void archive_seek_start(struct archive *archive)
 {
@@ -90,6 +120,8 @@ void archive_seek_start(struct archive *archive)
         archive_enter_part(archive, index - 1);
         archive_seek(archive, 1);
     }
+    if (archive->reading.tail)
+        include_overlapping_blocks(archive);
 }
 
 uint64_t next_block_counter(struct block_file *file, uint64_t offset, uint64_t otherwise)

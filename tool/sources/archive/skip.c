@@ -1,4 +1,6 @@
 /* Passes over the blocks whose summaries show that a reading has no use for them. */
+#include <stdlib.h>
+
 #include "lib/os/clock.h"
 #include "tool/sources/archive/reader.h"
 
@@ -13,42 +15,73 @@ static bool read_summary(struct block_file *file, const struct block *block,
     return block_read_summary(file, block, &bytes) && summary_read(summary, bytes);
 }
 
-/* The list is joined whenever it has doubled, so it grows with the threads and not the blocks. */
-static void count_threads(struct archive *archive, struct block_file *file, size_t *joined)
+void archive_visit_summaries(struct archive *archive, struct file_position from,
+                             summary_visitor *visit, void *context)
 {
-    struct summary *all = &archive->threads_left, *one = &archive->summary;
+    struct block_file file = {0};
     struct block block;
-    for (uint64_t offset = sizeof(struct archive_header); block_from(file, offset, &block);
-         offset = block_end(&block)) {
-        if (block.header.kind != BLOCK_RECORDS || !read_summary(file, &block, one))
-            continue;
-        for (size_t i = 0; i < one->thread_count; i++)
-            summary_add_thread(all, one->threads[i].thread, one->threads[i].records);
-        if (all->thread_count > 2 * *joined) {
-            summary_join_threads(all);
-            *joined = all->thread_count;
+    for (; from.part < archive->part_count;
+         from.part++, from.offset = sizeof(struct archive_header)) {
+        if (part_hold(&archive->parts[from.part], &file)) {
+            block_file_measure(&file);
+            for (; block_from(&file, from.offset, &block); from.offset = block_end(&block))
+                if (block.header.kind == BLOCK_RECORDS &&
+                    read_summary(&file, &block, &archive->summary))
+                    visit(context, &block.header, &archive->summary);
         }
+        part_release(&archive->parts[from.part]);
+    }
+    block_file_rest(&file);
+}
+
+/* The list is joined whenever it has doubled, so it grows with the threads and not the blocks. */
+static void count_threads(void *context, const struct block_header *header,
+                          const struct summary *one)
+{
+    struct thread_tails *tails = context;
+    (void)header;
+    for (size_t i = 0; i < one->thread_count; i++)
+        summary_add_thread(&tails->left, one->threads[i].thread, one->threads[i].records);
+    if (tails->left.thread_count > 2 * tails->joined) {
+        summary_join_threads(&tails->left);
+        tails->joined = tails->left.thread_count;
+    }
+}
+
+static void find_tail_starts(void *context, const struct block_header *header,
+                             const struct summary *summary)
+{
+    struct archive *archive = context;
+    struct thread_tails *tails = &archive->tails;
+    for (size_t i = 0; i < summary->thread_count; i++) {
+        const struct thread_count *here = &summary->threads[i];
+        struct thread_count *left = summary_find_thread(&tails->left, here->thread);
+        if (!left)
+            continue;
+        uint64_t *start = &tails->starts[left - tails->left.threads];
+        left->records -= here->records < left->records ? here->records : left->records;
+        if (left->records < archive->reading.thread_tail && header->first_counter < *start)
+            *start = header->first_counter;
     }
 }
 
 void archive_prepare_skipping(struct archive *archive)
 {
-    summary_clear(&archive->threads_left);
+    struct thread_tails *tails = &archive->tails;
     archive->has_read_records = false;
     archive->reached_ns = 0;
     if (!archive->reading.thread_tail)
         return;
-    struct block_file file = {0};
-    size_t joined = 0;
-    for (struct part *part = archive->parts; part < archive->parts + archive->part_count; part++) {
-        if (part_hold(part, &file)) {
-            block_file_measure(&file);
-            count_threads(archive, &file, &joined);
-        }
-        part_release(part);
-    }
-    summary_join_threads(&archive->threads_left);
-    block_file_rest(&file);
+    summary_clear(&tails->left);
+    tails->joined = 0;
+    const struct file_position beginning = {.offset = sizeof(struct archive_header)};
+    archive_visit_summaries(archive, beginning, count_threads, tails);
+    summary_join_threads(&tails->left);
+    free(tails->starts);
+    tails->starts = must_allocate(tails->left.thread_count + 1, sizeof *tails->starts);
+    for (size_t i = 0; i < tails->left.thread_count; i++)
+        tails->starts[i] = UINT64_MAX;
+    archive_visit_summaries(archive, beginning, find_tail_starts, archive);
 }
 
 /* A gap is told with the block after it. */
@@ -57,27 +90,30 @@ static bool has_notices(const struct archive *archive)
     return archive->summary.has_notices || archive->gap.files;
 }
 
-/* Whether each of the block's threads has enough records after it. */
-static bool is_before_every_tail(struct archive *archive)
+/* Blocks overlap in time, so a thread's last record may lie before others of its own in the file.
+ */
+static bool is_before_every_tail(const struct archive *archive, const struct block *block)
 {
     const struct summary *summary = &archive->summary;
-    bool is_before = true;
+    const struct thread_tails *tails = &archive->tails;
+    uint64_t first = block->header.first_counter;
     for (size_t i = 0; i < summary->thread_count; i++) {
-        const struct thread_count *here = &summary->threads[i];
-        struct thread_count *left = summary_find_thread(&archive->threads_left, here->thread);
-        if (left)
-            left->records -= here->records < left->records ? here->records : left->records;
-        is_before &= left && left->records >= archive->reading.thread_tail;
+        const struct thread_count *left =
+            summary_find_thread(&tails->left, summary->threads[i].thread);
+        uint64_t start = left ? tails->starts[left - tails->left.threads] : 0;
+        if (start <= first || start - first <= summary->counter_span)
+            return false;
     }
-    return is_before;
+    return true;
 }
 
 /* The first block is always read, since it says when the records begin. */
-static bool skip_for_tails(struct archive *archive)
+static bool skip_for_tails(struct archive *archive, const struct block *block)
 {
     const struct reading *reading = &archive->reading;
     const struct summary *summary = &archive->summary;
-    if (!is_before_every_tail(archive) || has_notices(archive) || !archive->has_read_records) {
+    if (!is_before_every_tail(archive, block) || has_notices(archive) ||
+        !archive->has_read_records) {
         archive->has_read_records |= summary->thread_count != 0;
         return false;
     }
@@ -119,10 +155,10 @@ static bool is_too_late(struct archive *archive, const struct block *block, bool
     return !block->header.summary && before_ns > until_ns && before_ns - until_ns > LATENESS_NS;
 }
 
-static bool is_unwanted(struct archive *archive)
+static bool is_unwanted(struct archive *archive, const struct block *block)
 {
     if (archive->reading.thread_tail)
-        return skip_for_tails(archive);
+        return skip_for_tails(archive, block);
     return !archive->reading.tail && !has_notices(archive) &&
            !(has_wanted_site(archive) && has_wanted_thread(archive));
 }
@@ -138,5 +174,5 @@ bool archive_can_skip(struct archive *archive, const struct block *block)
         return true;
     bool is_small = archive->part_count == 1 && archive->file.size <= CHECKED_SIZE_MAX;
     return is_choosy && has_summary && (!is_small || block_is_sound(&archive->file, block)) &&
-           is_unwanted(archive);
+           is_unwanted(archive, block);
 }
