@@ -54,7 +54,8 @@ static void add_error_text(struct wake_buffer *out, const char *text,
                            const struct wake_format_spec *spec)
 {
     size_t start = out->length;
-    wake_buffer_add(out, text, strnlen(text, (size_t)spec->precision));
+    wake_buffer_add(out, text,
+                    spec->precision < 0 ? strlen(text) : strnlen(text, (size_t)spec->precision));
     wake_pad_text(out, start, spec);
 }
 
