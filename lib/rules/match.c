@@ -64,23 +64,28 @@ bool wake_rules_match_call(const struct wake_rules *rules, const struct wake_ent
     return wake_rules_visit(rules, call->site, admits_call, &(struct call_under_test){rules, call});
 }
 
-static bool add_to_verdict(void *context, const struct wake_rule *rule)
+static void add_to_verdict(struct wake_verdict *verdict, const struct wake_rule *rule)
 {
-    struct wake_verdict *verdict = context;
     if (rule->deadline || rule->conditions)
         verdict->flags |= WAKE_FLAG_ASK;
     if (rule->conditions)
         verdict->is_conditional = true;
     else
         wake_verdict_apply(verdict, rule);
-    return false;
 }
 
 struct wake_verdict wake_rules_judge(const struct wake_rules *rules,
                                      const struct wake_site_info *site, unsigned flags)
 {
     struct wake_verdict verdict = {.flags = flags & WAKE_FLAGS_ALL};
-    wake_rules_visit(rules, site, add_to_verdict, &verdict);
+    struct wake_candidates candidates;
+    wake_find_candidates(&candidates, rules, site);
+    for (const struct wake_rule *rule; (rule = wake_next_candidate(&candidates));) {
+        /* One more with conditions adds nothing, and testing it means parsing them. */
+        if (!(rule->conditions && verdict.is_conditional) &&
+            rule_selects(rules->strings.data, rule, site) && wake_rule_is_in_force(rules, rule))
+            add_to_verdict(&verdict, rule);
+    }
     if (verdict.limit && (verdict.flags & WAKE_FLAGS_ON))
         verdict.flags |= WAKE_FLAG_ASK;
     return verdict;
