@@ -70,6 +70,25 @@ check_plain_tier() {
     check_full_tier i686-linux-gnu qemu-i386 edi
     check_braces
 }
+
+both_wait() { [ "$(cut -d' ' -f3 "/proc/$PID"/task/*/stat | xargs)" = "S S" ]; }
+
+@test "i386 on this kernel, with its vDSO: a live deadlock, and then an abort" {
+    local libraries=/usr/i686-linux-gnu/lib
+    "$libraries/ld-linux.so.2" --version >/dev/null 2>&1 || skip "this machine cannot run i386"
+    cross_build_for i686-linux-gnu qemu-i386
+    ulimit -Sc 0
+    WAKELOG_CRASH=on start "$libraries/ld-linux.so.2" --library-path $libraries "$PROGRAMS/posix" deadlock
+    eventually both_wait
+    run -0 wakelog postmortem "$PID"
+    [[ $output != *"ptrace is not permitted"* ]] || skip "ptrace is not permitted"
+    [[ $output == *"waits for mutex"* && $output == *" lock_twice at "* && $output == *" wait_then_abort at "* ]]
+    kill -USR1 "$PID"
+    wait "$PID" || true
+    run -0 wakelog postmortem
+    [[ $output == *SIGABRT*" abort "*" wait_then_abort at "*" main at "* ]]
+}
+
 @test "armhf" { check_full_tier arm-linux-gnueabihf qemu-arm r12 -O1; }
 
 @test "s390x, which is big-endian, gets the plain tier by itself" {

@@ -1,7 +1,8 @@
-/* Usage: posix threads|sink|crash|refusals */
+/* Usage: posix threads|sink|crash|deadlock|refusals */
 #define _POSIX_C_SOURCE 200809L
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +61,29 @@ __attribute__((noinline)) static int caller_of_leaf(void)
     return *nowhere;
 }
 
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void *lock_twice(void *unused)
+{
+    pthread_mutex_lock(&mutex);
+    pthread_mutex_lock(&mutex);
+    return unused;
+}
+
+/* SIGUSR1 ends the wait. So does a stop, unless whoever stopped it lets it wait again. */
+__attribute__((noinline)) static int wait_then_abort(void)
+{
+    pthread_t thread;
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    pthread_create(&thread, NULL, lock_twice, NULL);
+    if (sigwaitinfo(&signals, NULL) == SIGUSR1)
+        abort();
+    return 1;
+}
+
 static int show_refusals(void)
 {
     printf("%d %d %d %d\n", wake_trace_path() == NULL, wake_start(NULL, 0) == -ENOTSUP,
@@ -76,5 +100,7 @@ int main(int count, char **words)
         return use_sink();
     if (strcmp(job, "crash") == 0)
         return caller_of_leaf() + 1;
+    if (strcmp(job, "deadlock") == 0)
+        return wait_then_abort() + 1;
     return strcmp(job, "refusals") == 0 ? show_refusals() : 2;
 }

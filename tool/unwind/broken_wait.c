@@ -32,20 +32,20 @@ static const struct breakable_wait waits[] = {
     {EM_386, 441, LIMIT_POINTER, 6},     /* epoll_pwait2 */
 };
 
-static bool is_endless_wait(const struct snapshot_thread *thread)
+static bool is_endless_wait(uint32_t machine, const struct snapshot_thread *thread)
 {
     for (size_t i = 0; i < sizeof waits / sizeof *waits; i++) {
         const struct breakable_wait *wait = &waits[i];
         uint64_t limit = thread->registers[wait->limit_register];
-        if (wait->machine == WAKE_ELF_MACHINE && wait->call == thread->system_call)
+        if (wait->machine == machine && wait->call == thread->system_call)
             return wait->limit == LIMIT_MS ? (int32_t)limit < 0 : wait->limit == NO_LIMIT || !limit;
     }
     return false;
 }
 
-void broken_wait_resume(uint32_t tid, const struct snapshot_thread *thread)
+void broken_wait_resume(uint32_t tid, uint32_t machine, const struct snapshot_thread *thread)
 {
-    long result_offset = WAKE_ELF_MACHINE == EM_386 ? 24 : 80; /* in struct user */
-    if ((long)thread->registers[RESULT] == -EINTR && is_endless_wait(thread))
+    long result_offset = WAKE_ELF_MACHINE == EM_386 ? 24 : 80; /* in the command's struct user */
+    if ((int32_t)thread->registers[RESULT] == -EINTR && is_endless_wait(machine, thread))
         ptrace(PTRACE_POKEUSER, tid, result_offset, (long)-RESTART_UNLESS_HANDLED);
 }

@@ -9,6 +9,6 @@
  * to fail, since its time would start anew. So is any on arm64, where the result has overwritten
  * the first argument.
  */
-void broken_wait_resume(uint32_t tid, const struct snapshot_thread *thread);
+void broken_wait_resume(uint32_t tid, uint32_t machine, const struct snapshot_thread *thread);
 
 #endif

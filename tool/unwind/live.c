@@ -44,7 +44,7 @@ struct capture {
 
 static void copy_stack(struct capture *capture, const struct snapshot_thread *thread)
 {
-    uint64_t top = thread->registers[stack_register(WAKE_ELF_MACHINE)];
+    uint64_t top = thread->registers[stack_register(capture->process.machine)];
     struct address_range range = live_range_at(&capture->process, top);
     uint64_t start = top - range.start > RED_ZONE ? top - RED_ZONE : range.start;
     uint64_t size = range.end - start < STACK_COPY_MAX ? range.end - start : STACK_COPY_MAX;
@@ -52,16 +52,16 @@ static void copy_stack(struct capture *capture, const struct snapshot_thread *th
         live_copy(&capture->process, capture->snapshot, start, size);
 }
 
-static bool read_registers(struct snapshot_thread *thread, uint32_t tid)
+static bool read_registers(struct snapshot_thread *thread, uint32_t machine, uint32_t tid)
 {
     uint64_t words[64];
     struct iovec saved = {words, sizeof words};
     if (ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &saved) != 0)
         return false;
-    registers_read(thread, WAKE_ELF_MACHINE,
+    registers_read(thread, machine,
                    (struct byte_cursor){.next = saved.iov_base, .left = saved.iov_len});
     thread->lacks_registers = false;
-    broken_wait_resume(tid, thread);
+    broken_wait_resume(tid, machine, thread);
     return true;
 }
 
@@ -70,7 +70,7 @@ static bool try_thread(struct capture *capture, size_t index, uint64_t waited_ns
 {
     struct live_thread *live = &capture->process.threads[index];
     struct snapshot_thread *thread = &capture->snapshot->threads[index];
-    if (!live->is_awaited || read_registers(thread, live->tid))
+    if (!live->is_awaited || read_registers(thread, capture->process.machine, live->tid))
         return live->is_awaited = false;
     if (waited_ns > STOP_WAIT_NS ||
         (waited_ns > PATIENCE_NS && !live_thread_can_stop(&capture->process, live->tid))) {
@@ -126,7 +126,7 @@ static void capture_batch(struct capture *capture)
         if (!threads[i].lacks_registers)
             copy_stack(capture, &threads[i]);
     for (size_t i = capture->first; i < capture->end && !is_last; i++)
-        if (!mutex_may_be_awaited(WAKE_ELF_MACHINE, &threads[i]))
+        if (!mutex_may_be_awaited(capture->process.machine, &threads[i]))
             let_go(capture->process.threads[i].tid);
 }
 
@@ -146,7 +146,7 @@ static void *trace_process(void *context)
     }
     struct memory_reader memory = {read_process, &capture->process};
     for (size_t i = 0; i < count; i++)
-        threads[i].awaited = mutex_awaited_by(WAKE_ELF_MACHINE, &threads[i], memory);
+        threads[i].awaited = mutex_awaited_by(capture->process.machine, &threads[i], memory);
     return NULL;
 }
 

@@ -73,7 +73,7 @@ void live_read_sleeper(const struct live_process *process, uint32_t tid,
     if (!top)
         return;
     thread->pc = strtoull(pc, NULL, 16);
-    thread->registers[stack_register(WAKE_ELF_MACHINE)] = strtoull(top, NULL, 16);
+    thread->registers[stack_register(process->machine)] = strtoull(top, NULL, 16);
     thread->lacks_registers = thread->pc == 0;
 }
 
@@ -162,6 +162,18 @@ static void add_mapping(void *context, const struct maps_line *line)
         added->live_path = path_through_proc(process->reader, added, line->range);
 }
 
+/* The command's own, if the executable may not be read. Both classes of ELF keep it in one place.
+ */
+static uint32_t machine_of(const struct live_process *process)
+{
+    Elf32_Ehdr header;
+    FILE *file = open_thread_file(process->pid, process->reader, "exe");
+    bool is_read = file && fread(&header, sizeof header, 1, file) == 1;
+    if (file)
+        fclose(file);
+    return is_read && register_count(header.e_machine) ? header.e_machine : WAKE_ELF_MACHINE;
+}
+
 int live_process_open(struct live_process *process, struct process_snapshot *snapshot, uint32_t pid)
 {
     process->pid = pid;
@@ -170,6 +182,7 @@ int live_process_open(struct live_process *process, struct process_snapshot *sna
     if (error)
         return error;
     process->reader = process->threads->tid;
+    snapshot->machine = process->machine = machine_of(process);
     error = proc_maps_each(process->reader, add_mapping, &(struct mapping_walk){process, snapshot});
     snapshot_identify_objects(snapshot);
     return error;

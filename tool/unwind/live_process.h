@@ -16,7 +16,8 @@ struct live_thread {
 /* All zero is one that is closed. */
 struct live_process {
     uint32_t pid;
-    uint32_t reader; /* a thread through which to read, since the first may have exited */
+    uint32_t reader;  /* a thread through which to read, since the first may have exited */
+    uint32_t machine; /* ELF's number. A 64-bit kernel runs 32-bit programs too */
     struct live_thread *threads; /* in the order of the snapshot's */
     size_t thread_count, thread_capacity;
     struct address_range *ranges; /* its mappings */

@@ -172,6 +172,27 @@ static bool has_tables(const struct unwinder *unwinder, const struct frame *fram
     return module && dwfl_module_getelf(module->handle, &bias) && module->has_tables;
 }
 
+/*
+ * i386 makes its system calls in the vDSO, whose tables a caught crash does not keep. That code has
+ * pushed ecx, edx and ebp, and the first two are still in their registers.
+ */
+static void leave_system_call(struct unwinder *unwinder)
+{
+    enum { ECX = 1, EDX = 2, ESP = 4, EBP = 5 };
+    struct snapshot_thread *thread = &unwinder->thread;
+    uint64_t *registers = thread->registers, pushed[4];
+    if (unwinder->snapshot->machine != EM_386 ||
+        has_tables(unwinder, &(struct frame){.pc = thread->pc}) ||
+        !snapshot_peek_words(unwinder->snapshot, registers[ESP], pushed, 4) ||
+        pushed[1] != registers[EDX] || pushed[2] != registers[ECX] ||
+        !modules_at(unwinder->modules, pushed[3]))
+        return;
+    add_frame(unwinder->stack, thread->pc, true);
+    registers[EBP] = pushed[0];
+    registers[ESP] += 4 * sizeof(uint32_t);
+    thread->pc = pushed[3] - 1;
+}
+
 struct stack unwinder_stack(struct unwinder *unwinder, const struct process_snapshot *snapshot,
                             const struct snapshot_thread *thread)
 {
@@ -187,6 +208,7 @@ struct stack unwinder_stack(struct unwinder *unwinder, const struct process_snap
     unwinder->depth = 0;
     unwinder->ran_out = false;
     undo_wild_call(unwinder);
+    leave_system_call(unwinder);
     int result = dwfl_getthread_frames(unwinder->modules->dwfl, 1, visit_frame, unwinder);
     unwinder->stack = NULL;
     if (stack.count == 0)
