@@ -34,8 +34,6 @@ set_target_properties(wakelog PROPERTIES SOVERSION 1 LINK_DEPENDS ${version_scri
 if(WIN32)
   if(MSVC) # or it would have the name of the DLL's import library
     set_target_properties(wakelog_static PROPERTIES OUTPUT_NAME wakelog-static)
-  else()
-    target_link_options(wakelog PRIVATE -static-libgcc) # it needs no DLL of the compiler's
   endif()
   return()
 endif()

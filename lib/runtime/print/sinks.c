@@ -182,6 +182,15 @@ static int find_event_sink(const struct wake_output *output, wake_event_fn *func
     return WAKE_NO_RECEIVER;
 }
 
+/* For __builtin_popcount, a DLL of MinGW's would need the compiler's own DLL. */
+static unsigned count_event_sinks(const struct wake_output *output)
+{
+    unsigned count = 0;
+    for (uint32_t left = output->live[WAKE_ROLE_EVENT_SINK]; left; left &= left - 1)
+        count++;
+    return count;
+}
+
 int wake_sinks_add(struct wake_runtime *runtime, int level, wake_event_fn *function, void *context)
 {
     struct wake_output *output = runtime->output;
@@ -192,7 +201,7 @@ int wake_sinks_add(struct wake_runtime *runtime, int level, wake_event_fn *funct
         return -EDEADLK;
     int slot = find_event_sink(output, function, context);
     bool is_new = slot == WAKE_NO_RECEIVER;
-    if (is_new && __builtin_popcount(output->live[WAKE_ROLE_EVENT_SINK]) < EVENT_SINKS_MAX)
+    if (is_new && count_event_sinks(output) < EVENT_SINKS_MAX)
         slot = wake_receiver_vacant(runtime);
     if (slot == WAKE_NO_RECEIVER)
         return -ENOSPC;
