@@ -8,7 +8,7 @@
 #ifndef WAKELOG_TIER_H
 #define WAKELOG_TIER_H
 
-#if defined(_WIN64) && defined(__x86_64__)
+#if defined(_WIN64) && defined(__x86_64__) && !defined(__CYGWIN__)
 #define WAKE_TIER_WINDOWS_
 #elif defined(WAKE_PLAIN) || !defined(__linux__) || defined(__ANDROID__)
 #define WAKE_TIER_PLAIN_

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "lib/arch/sanitizer.h"
+
 #define WAKE_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 /* Stores 8 zeros after the text. Copies of a fixed size are never calls. */
@@ -36,15 +38,8 @@ WAKE_ALWAYS_INLINE void wake_copy_padded(char *to, const char *from, size_t leng
     }
 }
 
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) || __has_feature(memory_sanitizer)
-#define WAKE_READS_ARE_CHECKED
-#endif
-#endif
-
 /* wake_measure_text gives the length, or false if it gave up between `most` bytes and 32 more. */
-#if defined __SSE2__ && !defined WAKE_GENERIC_CPU && !defined __SANITIZE_ADDRESS__ && \
-    !defined WAKE_READS_ARE_CHECKED
+#if defined __SSE2__ && !defined WAKE_GENERIC_CPU && !WAKE_READS_ARE_CHECKED
 #include <emmintrin.h>
 
 WAKE_ALWAYS_INLINE unsigned wake_zero_bytes(uintptr_t block)

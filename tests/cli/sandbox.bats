@@ -4,7 +4,7 @@ load helpers
 
 # `lazy` shows when it installs its filter. `now` is bound at start, and so does not.
 setup_file() {
-    ! sanitized || skip "a sanitizer needs more of the system than this allows"
+    ! sanitized || return 0
     local source=$ROOT/tests/programs/sandboxed.c
     cd "$BATS_FILE_TMPDIR" || return
     compile lazy -Wl,-z,lazy "$source"
@@ -14,6 +14,11 @@ setup_file() {
     "${CC:-cc}" -D_GNU_SOURCE -pthread -I"$ROOT/include" -static -o static "$source" \
         "$BUILD/libwakelog.a"
     PATH=$PWD:$PATH
+}
+
+setup() {
+    setup_sandbox
+    ! sanitized || skip "a sanitizer needs more of the system than this allows"
 }
 
 shown() { wakelog show --bare | xargs; }

@@ -2,18 +2,14 @@
 
 #include "lib/os/windows/win32.h"
 
-#define CLOCK_TICKS_TO_1970 UINT64_C(116444736000000000)
 /* KUSER_SHARED_DATA.InterruptTimeBias, which every process has at this address. */
 #define CLOCK_TICKS_SUSPENDED (*(const volatile uint64_t *)0x7ffe03b0)
-
-enum { CLOCK_NS_PER_TICK = 100 };
 
 uint64_t wake_wall_ns(void)
 {
     FILETIME now;
     GetSystemTimePreciseAsFileTime(&now);
-    uint64_t ticks = (uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime;
-    return (ticks - CLOCK_TICKS_TO_1970) * CLOCK_NS_PER_TICK;
+    return wake_win32_time_ns(now);
 }
 
 uint64_t wake_boot_ns(void)
@@ -22,14 +18,14 @@ uint64_t wake_boot_ns(void)
     QueryPerformanceFrequency(&frequency);
     QueryPerformanceCounter(&counter);
     uint64_t count = (uint64_t)counter.QuadPart, rate = (uint64_t)frequency.QuadPart;
-    if (rate == WAKE_NS_PER_S / CLOCK_NS_PER_TICK)
-        return count * CLOCK_NS_PER_TICK;
+    if (rate == WAKE_NS_PER_S / WAKE_WIN32_NS_PER_TICK)
+        return count * WAKE_WIN32_NS_PER_TICK;
     return count / rate * WAKE_NS_PER_S + count % rate * WAKE_NS_PER_S / rate;
 }
 
 uint64_t wake_monotonic_ns(void)
 {
-    return wake_boot_ns() - CLOCK_TICKS_SUSPENDED * CLOCK_NS_PER_TICK;
+    return wake_boot_ns() - CLOCK_TICKS_SUSPENDED * WAKE_WIN32_NS_PER_TICK;
 }
 
 /* SYSTEM_TIMEOFDAY_INFORMATION. */

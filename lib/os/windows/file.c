@@ -4,8 +4,6 @@
 
 #include "lib/os/windows/win32.h"
 
-#define FILE_TIME_OF_1970 UINT64_C(116444736000000000)
-
 int wake_win32_open(const struct wake_wide_path *path, DWORD access, DWORD disposition, DWORD flags)
 {
     struct wake_private_access private_access;
@@ -93,11 +91,6 @@ bool wake_file_write_at(int fd, const void *bytes, size_t size, int64_t offset)
            written == size;
 }
 
-static uint64_t join_halves(DWORD high, DWORD low)
-{
-    return (uint64_t)high << 32 | low;
-}
-
 bool wake_file_status(int fd, struct wake_file_status *status)
 {
     BY_HANDLE_FILE_INFORMATION found;
@@ -106,17 +99,14 @@ bool wake_file_status(int fd, struct wake_file_status *status)
     if (!GetFileInformationByHandle(file, &found) ||
         !GetFileInformationByHandleEx(file, FileStandardInfo, &sizes, sizeof sizes))
         return false;
-    FILETIME modified = found.ftLastWriteTime;
     *status = (struct wake_file_status){
         .device = found.dwVolumeSerialNumber,
         /* Inverted, so that Linux takes the file for a copy: it may not see a lock of Windows. */
-        .inode = ~join_halves(found.nFileIndexHigh, found.nFileIndexLow),
+        .inode = ~((uint64_t)found.nFileIndexHigh << 32 | found.nFileIndexLow),
         .length = (uint64_t)sizes.EndOfFile.QuadPart,
         /* Holes and all, since the count of clusters lacks what is still only in memory. */
         .bytes_used = (uint64_t)sizes.EndOfFile.QuadPart,
-        .modified_ns =
-            (join_halves(modified.dwHighDateTime, modified.dwLowDateTime) - FILE_TIME_OF_1970) *
-            100,
+        .modified_ns = wake_win32_time_ns(found.ftLastWriteTime),
         .names = sizes.DeletePending ? 0 : sizes.NumberOfLinks,
     };
     return true;

@@ -24,6 +24,15 @@ static inline HANDLE wake_win32_handle(int fd)
     return fd > 0 ? (HANDLE)(intptr_t)fd : NULL;
 }
 
+enum { WAKE_WIN32_NS_PER_TICK = 100 };
+
+/* Since 1970. */
+static inline uint64_t wake_win32_time_ns(FILETIME time)
+{
+    uint64_t ticks = (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
+    return (ticks - UINT64_C(116444736000000000)) * WAKE_WIN32_NS_PER_TICK;
+}
+
 /* GetLastError, as a negative errno. */
 int wake_win32_error(void);
 /* The number of a handle from CreateFile, or else that error. */

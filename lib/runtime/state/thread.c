@@ -1,5 +1,6 @@
 #include "lib/runtime/state/thread.h"
 
+#include "lib/arch/sanitizer.h"
 #include "lib/base/hash.h"
 #include "lib/format/clock.h"
 #include "lib/os/life.h"
@@ -9,24 +10,12 @@
 #include "lib/os/thread_end.h"
 #include "lib/runtime/state/lock.h"
 
-#if defined(__SANITIZE_THREAD__)
-#define WAKE_HANDLERS_LACK_FRAMES
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define WAKE_HANDLERS_LACK_FRAMES
-#endif
-#endif
-
 enum {
     FIRST_SLAB = 16,
     REUSE_PROBES = 2,
-#ifdef WAKE_HANDLERS_LACK_FRAMES
-    /* ThreadSanitizer calls a handler from inside our atomics, as a plain function. */
-    SAME_DEPTH_BYTES = 1,
-#else
-    /* More than the frames of our entry points differ by, and less than any signal frame. */
-    SAME_DEPTH_BYTES = 96 * sizeof(void *),
-#endif
+    /* More than the frames of our entry points differ by, and less than any signal frame. But
+     * ThreadSanitizer calls a handler from inside our atomics, as a plain function. */
+    SAME_DEPTH_BYTES = WAKE_RACES_ARE_CHECKED ? 1 : 96 * sizeof(void *),
 };
 
 static struct wake_thread no_thread = {.lanes[WAKE_LANE_MAIN].busy = UINTPTR_MAX};
