@@ -132,6 +132,7 @@ END
 @test "loss is a notice, and adds up" {
     WAKELOG_SIZE=1M "$CASES" count 100000
     wakelog show | grep -E '^-- .* [0-9]+ records lost$'
+    wakelog show --format '{msg}' | grep -E '^-- .* [0-9]+ records lost$'
     [ "$(wakelog show --json | jq -n '[inputs | if .kind == "log" then 1 else .count // 0 end] | add')" = 100000 ]
 }
 

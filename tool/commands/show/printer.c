@@ -91,12 +91,12 @@ static int32_t utc_offset_at(struct printer *printer, uint64_t ns)
 
 /* A notice keeps its usual line, so that no loss goes unseen. */
 __attribute__((noinline)) static bool add_formatted(struct printer *printer,
-                                                    const struct event *event, const char *program)
+                                                    const struct event *event, struct target *from)
 {
     if (!event_is_record(event))
         return add_line(printer, &printer->pending, event);
     struct wake_field_source source = event_fields(event);
-    source.program = program;
+    source.program = target_program_name(from, event);
     event_lend_site_text(event, &source);
     int32_t offset = printer->format.has_local_time ? utc_offset_at(printer, event->entry.ns) : 0;
     return wake_line_format_render(&printer->pending, &printer->format, &source, offset);
@@ -108,7 +108,7 @@ static bool add_in_style(struct printer *printer, const struct event *event, str
         return json_add_event(&printer->pending, event, target_program_name(source, event),
                               &printer->json_sites);
     if (printer->style == STYLE_FORMAT)
-        return add_formatted(printer, event, target_program_name(source, event));
+        return add_formatted(printer, event, source);
     if (printer->style == STYLE_BARE)
         return add_bare(printer, event);
     return printer->colour ? add_coloured_line(printer, event)
