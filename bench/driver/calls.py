@@ -26,9 +26,11 @@ def beside_floor(what: str, rounds: Rounds, key: str = "call", floor: str = "flo
     return Figure(what, ours, f"the floor {least}", ratio(rounds, key, rounds, floor))
 
 
-def on_near_cores(rounds: Rounds) -> Rounds:
-    least = min(result["distance"] for result in rounds)
-    return [result for result in rounds if result["distance"] <= least * NEAR]
+def on_near_cores(rounds: Rounds, others: Rounds) -> Rounds:
+    """If none was near, the nearest."""
+    least = min(result["distance"] for result in [*rounds, *others])
+    near = [result for result in rounds if result["distance"] <= least * NEAR]
+    return near or [min(rounds, key=lambda result: result["distance"])]
 
 
 @functools.cache
@@ -41,7 +43,7 @@ def burst_rounds(shop: Workshop, message: str) -> Comparison:
 
     rounds = compare(shop, ["wakelog", "quill"], measure)
     if "quill" in rounds:
-        rounds["quill"] = on_near_cores(rounds["quill"])
+        rounds["quill"] = on_near_cores(rounds["quill"], rounds["wakelog"])
     others = [key for key in PEERS if shop.with_peers and key not in rounds]
     return rounds | compare(shop, others, measure, rounds=1)
 

@@ -15,6 +15,7 @@ from .workshop import Comparison, Failure, Missing, Result, Variables, Word, Wor
 
 # Enough to go round a trace of the default size.
 LAP_CALLS = 600_000
+SECOND_THREAD_CALLS = 100  # as in probe.c
 
 
 class TextLogger:
@@ -92,6 +93,7 @@ class TextLogger:
         calls = calls or self.stream_calls
         with self.session():
             result = self.write_stream(*self.probe("stream", "integers", 0, 1, calls))
+        calls += SECOND_THREAD_CALLS
         self.require_all(calls, self.count_stream())
         size = sum(path.stat().st_size for path in self.shop.files.rglob("*") if path.is_file())
         result.update(rate=calls / result["seconds"], bytes=size / calls)
@@ -192,9 +194,9 @@ class Lttng(TextLogger):
 # The class, the probe, the title, and the calls that a run to a file makes.
 KINDS: dict[str, tuple[type[TextLogger], str, str, int]] = {
     "wakelog": (Wakelog, "wakelog", "wakelog", 10_000_000),
-    "quill": (TextLogger, "quill", "Quill", 500_000),
-    "lttng": (Lttng, "lttng", "LTTng-UST", 500_000),
-    "spdlog": (TextLogger, "spdlog", "spdlog", 1_000_000),
+    "quill": (TextLogger, "quill", "Quill", 5_000_000),
+    "lttng": (Lttng, "lttng", "LTTng-UST", 2_000_000),
+    "spdlog": (TextLogger, "spdlog", "spdlog", 5_000_000),
     "fprintf": (TextLogger, "fprintf", "`fprintf`", 5_000_000),
     "fflush": (TextLogger, "fflush", "`fprintf` and `fflush`", 300_000),
     "braces": (Wakelog, "braces", "a brace site", 1_000_000),

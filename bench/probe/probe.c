@@ -74,7 +74,7 @@ static const struct mode {
     {"steady", time_steady, true, true},       {"bursts", time_bursts, true, true},
     {"cold", time_cold, true, true},           {"spaced", time_spaced, true, true},
     {"threads", time_two_threads, true, true}, {"instructions", count_instructions, true, true},
-    {"killed", run_until_killed, true, false}, {"stream", run_stream, false, false},
+    {"killed", run_until_killed, true, false}, {"stream", run_stream, false, true},
 };
 
 static const struct mode *find_mode(const char *name)
