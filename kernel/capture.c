@@ -15,8 +15,10 @@ static bool reads_as_printk(const struct wake_conversion *conversion)
     unsigned flags = conversion->flags;
     if (conversion->position || conversion->width_position || conversion->precision_position)
         return false;
-    if (conversion->letter == 'p' || conversion->type == WAKE_TYPE_STRING)
+    if (conversion->letter == 'p')
         return true;
+    if (conversion->type == WAKE_TYPE_STRING)
+        return conversion->precision != 0; /* printk may take "%.s" for "%s" */
     if (conversion->precision != WAKE_ABSENT && (conversion->precision <= 0 || flags & WAKE_ZEROS))
         return false;
     if (conversion->letter == 'x' || conversion->letter == 'X')

@@ -66,7 +66,7 @@ check_formats() {
     act formats 7
     dmesg | sed -n 's/^[^]]*] recorded: //p' >printed
     messages $TRACE --match 'file formats.c'
-    [ "$(wc -l <out)" = 71 ]
+    [ "$(wc -l <out)" = 77 ]
     diff printed out
     has '^192.168.1.2 '
     lacks '^hashed \([0-9a-f]*\) raw \1'

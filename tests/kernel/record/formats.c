@@ -20,6 +20,7 @@ static noinline void numbers(long long value)
 static noinline void texts(const char *text, int length)
 {
     WAKE_DEBUG("%s|%10s|%-10s|%.3s|%.*s|%*s|", text, text, text, text, length, text, length, text);
+    WAKE_DEBUG("%.s|%.0s|", text, text);
 }
 
 static noinline void pointers(int number)
@@ -27,6 +28,7 @@ static noinline void pointers(int number)
     static const u8 bytes[16] = {192, 168, 1, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0xde, 0xad, 0xbe, 0xef};
     WAKE_DEBUG("%pI4 %pI6c %pM %pUb %d", bytes, bytes, bytes, bytes, number);
     WAKE_DEBUG("%*ph|%4phC|%20pI4|%pe|%ps", 5, bytes, bytes, bytes, ERR_PTR(-ENOENT), pointers);
+    WAKE_DEBUG("%*pbl|%*pE", 64, &(unsigned long){0x2f}, 3, "a\n\1");
     WAKE_DEBUG("hashed %p raw %px null %p\n", bytes, bytes, NULL);
 }
 
