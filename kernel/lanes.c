@@ -1,9 +1,14 @@
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
 #include "kernel/lanes.h"
 
 #include <linux/bitops.h>
 #include <linux/slab.h>
 
 enum { SEVERE_SHARE = 16, RARE_SHARE = 8 };
+
+/* Each lane pins a slot, and each context may be taking one more. With none free, no lane moves. */
+enum { SLOTS_PER_CPU = LANE_CONTEXTS * (WAKE_WORTHS + 1) };
 
 /* A slot is the place of one chunk. */
 struct ring {
@@ -23,6 +28,11 @@ int lanes_start(void)
     const struct wake_image *image = &trace_memory.image;
     units_per_chunk = LANE_CHUNK_SIZE / image->geometry.unit_size;
     uint32_t slots = image->geometry.unit_count / units_per_chunk;
+    unsigned cpus = num_present_cpus();
+    if (slots < cpus * SLOTS_PER_CPU) {
+        pr_err("size is too small for %u CPUs; %uM is enough\n", cpus, 4 + DIV_ROUND_UP(cpus, 4));
+        return -EINVAL;
+    }
     uint32_t severe = slots / SEVERE_SHARE, rare = slots / RARE_SHARE;
     rings[WAKE_WORTH_SEVERE] = (struct ring){.first_slot = 0, .slot_count = severe};
     rings[WAKE_WORTH_RARE] = (struct ring){.first_slot = severe, .slot_count = rare};

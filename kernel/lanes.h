@@ -39,6 +39,7 @@ struct cpu_lanes {
 
 DECLARE_PER_CPU(struct cpu_lanes, cpu_lanes);
 
+/* 0 or a negative errno. It refuses a pool that is too small for the CPUs. */
 int lanes_start(void);
 void lanes_stop(void);
 

@@ -25,9 +25,13 @@ static int parse_bytes(const char *text, const struct kernel_param *parameter)
     return end == text || *skip_spaces(end) ? -EINVAL : 0;
 }
 
-module_param_call(size, parse_bytes, param_get_ullong, &size, 0444);
+static const struct kernel_param_ops in_bytes = {.set = parse_bytes, .get = param_get_ullong};
+
+module_param_cb(size, &in_bytes, &size, 0444);
 MODULE_PARM_DESC(size, "of the trace, from 4M to 1G (default 16M, or 256K for each CPU)");
-module_param_call(address, parse_bytes, param_get_ullong, &address, 0400);
+/* Firmware's memory is reserved too, so a kernel that is locked down must refuse an address. */
+__module_param_call(MODULE_PARAM_PREFIX, address, &in_bytes, &address, 0400, -1,
+                    KERNEL_PARAM_FL_HWPARAM);
 MODULE_PARM_DESC(address, "of reserved RAM to keep the trace in, so that it outlives a reboot");
 
 static int on_panic(struct notifier_block *notifier, unsigned long unused, void *cause)

@@ -6,6 +6,7 @@
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/io.h>
+#include <linux/ioport.h>
 #include <linux/libnvdimm.h>
 #include <linux/mm.h>
 #include <linux/random.h>
@@ -58,37 +59,60 @@ static struct wake_header_extra *extra_of(struct wake_header *header)
     return (void *)(header + 1);
 }
 
-static void keep_previous(struct wake_header *left, const uint8_t *boot_id)
+/* Anything else is in use, by the kernel or by a device. */
+static bool is_reserved(phys_addr_t address, size_t size)
+{
+    return PAGE_ALIGNED(address) &&
+           region_intersects(address, size, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) ==
+               REGION_DISJOINT &&
+           region_intersects(address, size, IORESOURCE_MEM, IORES_DESC_RESERVED) ==
+               REGION_INTERSECTS;
+}
+
+/* Fails if a trace that could still be read would be lost. */
+static int keep_previous(struct wake_header *left, phys_addr_t address, const uint8_t *boot_id)
 {
     size_t size = left->identity.geometry.file_size;
-    if (wake_identity_check(&left->identity) != WAKE_IDENTITY_GOOD || size > trace_memory.size ||
-        size < WAKE_HEADERS_SIZE || !memcmp(extra_of(left)->boot_id, boot_id, WAKE_BOOT_ID_SIZE))
-        return;
+    if (wake_identity_check(&left->identity) != WAKE_IDENTITY_GOOD || size < WAKE_HEADERS_SIZE ||
+        !memcmp(extra_of(left)->boot_id, boot_id, WAKE_BOOT_ID_SIZE) || !is_reserved(address, size))
+        return 0;
+    if (size > trace_memory.size) {
+        pr_err("the last boot's trace is larger, and would be lost; load with size=%zuM\n",
+               DIV_ROUND_UP(size, SZ_1M));
+        return -EINVAL;
+    }
     trace_memory.previous = vmalloc_user(size);
     if (!trace_memory.previous)
-        return;
+        return -ENOMEM;
     memcpy(trace_memory.previous, left, size);
     extra_of(trace_memory.previous)->unended = 0;
     trace_memory.previous_size = size;
+    return 0;
+}
+
+static void unmap_reserved(void *memory, phys_addr_t address, size_t size)
+{
+    memunmap(memory);
+    release_mem_region(address, size);
 }
 
 static void *map_reserved(phys_addr_t address, size_t size, const uint8_t *boot_id)
 {
-    /* Anything else is in use, by the kernel or by a device. */
-    if (!PAGE_ALIGNED(address) ||
-        region_intersects(address, size, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) !=
-            REGION_DISJOINT ||
-        region_intersects(address, size, IORESOURCE_MEM, IORES_DESC_RESERVED) !=
-            REGION_INTERSECTS) {
+    if (!is_reserved(address, size)) {
         pr_err("%zu bytes at %pa are not reserved pages; boot with memmap=%zuK$%#llx\n", size,
                &address, size / SZ_1K, (u64)address);
         return ERR_PTR(-EINVAL);
     }
+    if (!request_mem_region(address, size, KBUILD_MODNAME)) {
+        pr_err("%zu bytes at %pa are in use; /proc/iomem says by what\n", size, &address);
+        return ERR_PTR(-EBUSY);
+    }
     void *memory = memremap(address, size, MEMREMAP_WB);
-    if (!memory)
-        return NULL;
-    keep_previous(memory, boot_id);
-    return memory;
+    int error = memory ? keep_previous(memory, address, boot_id) : -ENOMEM;
+    if (!error)
+        return memory;
+    unmap_reserved(memory, address, size);
+    return ERR_PTR(error);
 }
 
 /* A kdump kernel leaves reserved RAM as the panic did, for the boot that follows it. */
@@ -96,13 +120,13 @@ static void *take_memory(phys_addr_t address, size_t size, const uint8_t *boot_i
 {
     if (address) {
         void *reserved = map_reserved(address, size, boot_id);
-        if (IS_ERR_OR_NULL(reserved))
+        if (IS_ERR(reserved))
             return reserved;
         if (!is_kdump_kernel()) {
             trace_memory.address = address;
             return memset(reserved, 0, size);
         }
-        memunmap(reserved);
+        unmap_reserved(reserved, address, size);
     }
     return vmalloc_user(trace_memory.image.first_size);
 }
@@ -216,7 +240,7 @@ void trace_memory_stop(void)
         memcpy(header, trace_memory.previous, trace_memory.previous_size);
     vfree(trace_memory.previous);
     if (trace_memory.address)
-        memunmap(header);
+        unmap_reserved(header, trace_memory.address, trace_memory.size);
     else
         vfree(header);
 }

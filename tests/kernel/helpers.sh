@@ -36,6 +36,13 @@ eventually() {
     false
 }
 
+# stayed_quiet PATTERN: no debug line of the log matches, and there was no warning, oops or lockup.
+stayed_quiet() {
+    printed=$(dmesg -r | grep -c "^<7>.*$1" || true)
+    echo "debug lines in the log: $printed; tainted: $(cat /proc/sys/kernel/tainted)"
+    [ "$printed" = 0 ] && [ $(($(cat /proc/sys/kernel/tainted) & 0x4280)) = 0 ]
+}
+
 as_nobody() {
     su -s /bin/sh nobody -c "$1"
 }

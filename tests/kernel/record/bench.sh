@@ -10,3 +10,5 @@ echo 20000 >/sys/module/recorded/parameters/measure
 echo "Linux $(uname -r), clock $(cat /sys/devices/system/clocksource/clocksource0/current_clocksource)"
 dmesg | sed -n 's/.*instructions: //p'
 wakelog stats /proc/wakelog/trace --match 'func measure'
+[ "$(dmesg | sed -n 's/.*instructions: \([0-9]*\) WAKE_DEBUG/\1/p')" -le 200 ]
+[ "$(wakelog show /proc/wakelog/trace --match 'func measure' | grep -c ' measure: ')" = 40000 ]

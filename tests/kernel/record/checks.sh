@@ -155,8 +155,7 @@ check_terms() {
     exits 1 wakelog set kernel 'module ib_core +r'
     in_order 'ib_core is not loaded' "set kernel .*--pending"
     wakelog set kernel 'module recorded format plain +p' --for 1s
-    sleep 1.5
-    has 'recorded.* =_ "plain' $CONTROL
+    eventually '[recorded]plain =_ "plain' $CONTROL
     wakelog set kernel 'module ib_core +p' --pending
     insmod /extra/ib_core.ko
     has '\[ib_core\].* =p ' $CONTROL
@@ -300,6 +299,10 @@ check_no_warnings() {
 }
 
 after_previous() {
+    # A size that cannot hold that trace must not destroy it.
+    rmmod wakelog
+    if insmod /wakelog.ko address=256M size=8M; then false; fi
+    dmesg | grep 'load with size=16M'
     # shellcheck disable=SC2086 # two parameters
     reload $RESERVED
     exits 0 wakelog show kernel:previous -n 3

@@ -3,6 +3,8 @@
 [ -f /recorded.ko ] && [ -f /init ] || exit 1
 set -e
 cd /tmp
+# shellcheck source=../helpers.sh
+. /helpers.sh
 
 until_done() {
     while [ ! -e finished ]; do "$@" >/dev/null 2>&1 || true; done &
@@ -41,11 +43,10 @@ for round in $(seq 8); do
     rmmod recorded wakelog
     wait $recorder
     wakelog show "$round.wakez" --format '{msg}' >out
+    grep -q '^flood ' out
     awk '/^flood / && $4 != $3 * 3 { exit 1 }' out
     echo "round $round: $(wc -l <out) records"
 done
 touch finished
 wait
-printed=$(dmesg -r | grep -c '^<7>.*\(kobject\|kernfs\|flood\)' || true)
-echo "debug lines in the log: $printed; tainted: $(cat /proc/sys/kernel/tainted)"
-[ "$printed" = 0 ] && [ $(($(cat /proc/sys/kernel/tainted) & 0x4280)) = 0 ]
+stayed_quiet '\(kobject\|kernfs\|flood\)'
