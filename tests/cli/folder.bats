@@ -134,7 +134,7 @@ need_root() { ((EUID == 0)) || skip "only root can act as another user"; }
     isolated 4M '
         mkfifo input
         "$CRASHER" note await flood thread note <>input >out &
-        until grep -q waiting out; do sleep 0.02; done
+        until grep -qs waiting out; do sleep 0.02; done
         head -c 5M /dev/zero >/dev/shm/filler 2>/dev/null || true
         echo >input
         wait $!
