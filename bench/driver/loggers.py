@@ -172,17 +172,19 @@ class Lttng(TextLogger):
         raise Missing("no private session daemon: it needs user namespaces")
 
     def _lttng(self, *words: str) -> None:
-        self.shop.run(*self.within, "lttng", "--no-sessiond", *words)
+        self.shop.run("timeout", 20, *self.within, "lttng", "--no-sessiond", *words)
 
     @contextlib.contextmanager
     def session(self) -> Iterator[None]:
         self.shop.clear()
-        self._lttng("create", "bench", f"--output={self.shop.files / 'log'}")
+        self._lttng("create", f"bench-{time.monotonic_ns()}", f"--output={self.shop.files / 'log'}")
         self._lttng("enable-channel", "-u", "--subbuf-size=2M", "--blocking-timeout=inf", "main")
         self._lttng("enable-event", "-u", "-c", "main", "bench:integers,bench:mixed")
         self._lttng("start")
         yield
-        self._lttng("destroy")
+        # It never ends after a kill in mid-record. What is then missing counts as lost.
+        with contextlib.suppress(Failure):
+            self._lttng("destroy")
 
     def read_back(self) -> tuple[int, int]:
         return self.count("babeltrace2 log | sed 's/ }$//' | tr -d '=,\"' | tr -s ' '"), 0
