@@ -52,17 +52,22 @@ __attribute__((noinline)) static double count_ticks(loop_fn *loop, int first, in
     return (double)(read_counter() - start);
 }
 
-/* A few calls are too short for clock_gettime, so they are timed in ticks. */
+/*
+ * A few calls are too short for clock_gettime, so they are timed in ticks. A turn begins with calls
+ * that are not timed, since those have paused for the whole turn of the other side.
+ */
 static void time_after(struct run *run, void (*prepare)(void))
 {
     double start_ns = now_ns();
     uint64_t start_ticks = read_counter();
     for (int turn = 0; turn < run->samples; turn += BURSTS_IN_A_TURN) {
         int end = turn + BURSTS_IN_A_TURN < run->samples ? turn + BURSTS_IN_A_TURN : run->samples;
+        run->floor(0, run->size);
         for (int i = turn; i < end; i++) {
             prepare();
             floor_samples[i] = count_ticks(run->floor, i * run->size, run->size);
         }
+        run->log(next_numbers(run), run->size);
         for (int i = turn; i < end; i++) {
             prepare();
             log_samples[i] = count_ticks(run->log, next_numbers(run), run->size);
