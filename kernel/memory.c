@@ -43,7 +43,8 @@ static void read_boot_id(uint8_t id[WAKE_BOOT_ID_SIZE])
     export_uuid(id, &parsed);
 }
 
-/* As programs choose theirs, or the two could not be merged by it. "tsc-early" will become "tsc".
+/*
+ * As programs choose theirs, or the two could not be merged by it. "tsc-early" will become "tsc".
  */
 static uint32_t choose_counter(void)
 {

@@ -51,7 +51,8 @@ template <class WakeU_> struct wake_tried_ {
     }
 };
 
-/* A class holds the values. For those of a function template, clang would make the casts after all.
+/*
+ * A class holds the values. For those of a function template, clang would make the casts after all.
  */
 template <auto...> struct wake_values_;
 

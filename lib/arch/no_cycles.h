@@ -26,7 +26,8 @@ static inline void wake_instruction_fence(void)
     atomic_thread_fence(memory_order_seq_cst);
 }
 
-/* Swaps `value` for 0, in one step as this thread's signal handlers see it. False if it is not 0.
+/*
+ * Swaps `value` for 0, in one step as this thread's signal handlers see it. False if it is not 0.
  */
 static inline bool wake_claim_in_thread(_Atomic uintptr_t *word, uintptr_t value)
 {

@@ -150,7 +150,8 @@ static inline void wake_chunk_begin(const struct wake_image *image, uint32_t ind
     atomic_store_explicit(&chunk->edges, 0, memory_order_relaxed);
     atomic_store_explicit(&chunk->check, wake_chunk_check(image, ready, first, started, units),
                           memory_order_relaxed);
-    /* These pair with a reader's first load of a state; without them it could see the old `fill`.
+    /*
+     * These pair with a reader's first load of a state; without them it could see the old `fill`.
      */
     atomic_store_explicit(&chunk->state, ready, memory_order_release);
     atomic_store_explicit(&wake_unit_at(image, index)->state, ready, memory_order_release);

@@ -1,4 +1,5 @@
-/* A C++ function's name with its classes and namespaces, from the compiler's __PRETTY_FUNCTION__.
+/*
+ * A C++ function's name with its classes and namespaces, from the compiler's __PRETTY_FUNCTION__.
  */
 #ifndef WAKE_FORMAT_FULL_FUNC_H
 #define WAKE_FORMAT_FULL_FUNC_H

@@ -232,7 +232,8 @@ struct wake_stored_notice {
     char text[224];
 };
 
-/* A stream of chunks with one thread at a time behind it. Its numbers go on when it changes hands.
+/*
+ * A stream of chunks with one thread at a time behind it. Its numbers go on when it changes hands.
  */
 struct wake_writer {
     _Alignas(64) _Atomic uint64_t owner; /* pid << 32 | tid; 0 when free */

@@ -52,7 +52,8 @@ enum wake_reserved_id {
     WAKE_ID_FIRST_SITE = 16,
 };
 
-/* Says who wrote the records after it, and turns their ticks into time. Each chunk opens with one.
+/*
+ * Says who wrote the records after it, and turns their ticks into time. Each chunk opens with one.
  */
 struct wake_context {
     uint32_t pid, tid;

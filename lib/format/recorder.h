@@ -28,7 +28,8 @@
 #define WAKE_RECORDER_ATTACHED UINT64_C(0x726564726f636572)
 /* In its place: writers wake this recorder, but never wait for it. */
 #define WAKE_RECORDER_LISTENS UINT64_C(0x72656e657473696c)
-/* Or: it was stalled when the trace began. Nobody waits for it, and a clean exit thins the trace.
+/*
+ * Or: it was stalled when the trace began. Nobody waits for it, and a clean exit thins the trace.
  */
 #define WAKE_RECORDER_AWAY UINT64_C(0x79617761656e6f67)
 

@@ -11,7 +11,8 @@ uint64_t wake_bytes_written(const struct wake_header *header,
 uint64_t wake_bytes_used(const struct wake_header *header, const struct wake_header_extra *extra,
                          uint64_t allocated);
 
-/* Thins the pool, as in thin.h, and notes what is left. `discard` says whether it freed the room.
+/*
+ * Thins the pool, as in thin.h, and notes what is left. `discard` says whether it freed the room.
  */
 void wake_trace_thin(struct wake_image *image, uint64_t bytes,
                      bool (*discard)(struct wake_image *image, uint64_t from, uint64_t to));

@@ -13,7 +13,8 @@ void wake_file_unlock(int fd);
 /* WAKE_LIFE_RUNNING if another holds that lock, WAKE_LIFE_ENDED if none does. */
 enum wake_life wake_file_lock_state(int fd);
 
-/* A trace of Windows has this pid namespace, which no Linux has, and locks this byte of its file.
+/*
+ * A trace of Windows has this pid namespace, which no Linux has, and locks this byte of its file.
  */
 enum { WAKE_WINDOWS_NAMESPACE = 1 };
 #define WAKE_WINDOWS_LOCK_OFFSET (INT64_C(1) << 62)

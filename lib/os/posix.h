@@ -1,4 +1,5 @@
-/* What the interface needs from any POSIX system at compile time. Include lib/os/system.h instead.
+/*
+ * What the interface needs from any POSIX system at compile time. Include lib/os/system.h instead.
  */
 #ifndef WAKE_OS_POSIX_H
 #define WAKE_OS_POSIX_H

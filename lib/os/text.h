@@ -14,7 +14,8 @@
  *   wake_find_last(bytes, wanted, length)  the last such byte, or NULL
  */
 
-/* Whether errors have the numbers of Linux for x86-64. Every other numbering differs in this one.
+/*
+ * Whether errors have the numbers of Linux for x86-64. Every other numbering differs in this one.
  */
 #if defined __linux__ && defined EDEADLOCK && EDEADLOCK == 35
 #define WAKE_LIBC_HAS_USUAL_ERRNO 1

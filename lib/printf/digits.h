@@ -15,7 +15,8 @@
 
 enum { WAKE_DIGITS_ROOM = 24, WAKE_MILLION = 1000000, WAKE_BILLION = 1000000000 };
 
-/* "000" to "999". Look-ups run side by side, where each step of a calculation waits for the last.
+/*
+ * "000" to "999". Look-ups run side by side, where each step of a calculation waits for the last.
  */
 extern const char wake_digit_triples[1000][4];
 

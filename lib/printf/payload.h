@@ -1,4 +1,5 @@
-/* Reads and writes the values of a payload, each by its type. lib/format/record.h has the layout.
+/*
+ * Reads and writes the values of a payload, each by its type. lib/format/record.h has the layout.
  */
 #ifndef WAKE_PRINTF_PAYLOAD_H
 #define WAKE_PRINTF_PAYLOAD_H

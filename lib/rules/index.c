@@ -48,7 +48,8 @@ static uint64_t hash_of_whole_piece(uint64_t hash)
     return wake_hash_word(hash, UINT8_MAX + 1);
 }
 
-/* What the text of each site that it selects must hold. Empty if there is none, or an exact name.
+/*
+ * What the text of each site that it selects must hold. Empty if there is none, or an exact name.
  */
 static struct wake_span piece_of_value(unsigned id, const struct wake_operand *value)
 {

@@ -18,7 +18,8 @@ struct wake_candidates {
     uint32_t chains[WAKE_CANDIDATE_CHAINS_MAX];
 };
 
-/* Call one after every change of the list. A short list, or one with no memory for it, gets none.
+/*
+ * Call one after every change of the list. A short list, or one with no memory for it, gets none.
  */
 void wake_rules_reindex(struct wake_rules *rules);
 /* For a list that has only grown. It costs no more than the new rules do, on average. */

@@ -19,7 +19,8 @@ void wake_rule_cache_free(struct wake_rule_cache *cache);
 /* False if there is no memory. */
 bool wake_rule_cache_update(struct wake_rule_cache *cache, struct wake_image *image);
 
-/* Updates it, and ends the rules whose time is up, with a notice. Returns whether there were any.
+/*
+ * Updates it, and ends the rules whose time is up, with a notice. Returns whether there were any.
  */
 bool wake_rule_cache_expire(struct wake_rule_cache *cache, struct wake_image *image);
 

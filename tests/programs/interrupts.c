@@ -1,4 +1,5 @@
-/* Signal handlers that trace while their thread does. Each scenario prints how many calls it made.
+/*
+ * Signal handlers that trace while their thread does. Each scenario prints how many calls it made.
  */
 #include <setjmp.h>
 #include <signal.h>

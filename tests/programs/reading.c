@@ -1,4 +1,5 @@
-/* Records for the reading options and for clocks that disagree. The first argument names the case.
+/*
+ * Records for the reading options and for clocks that disagree. The first argument names the case.
  */
 #include <pthread.h>
 #include <sched.h>

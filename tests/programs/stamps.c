@@ -31,7 +31,8 @@ static void wall_clock(void)
     }
 }
 
-/* The first calls make the site hot. The rest cross many segments of the clock, and a whole line.
+/*
+ * The first calls make the site hot. The rest cross many segments of the clock, and a whole line.
  */
 static void *record_at_a_pace(void *unused)
 {

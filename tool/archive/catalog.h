@@ -5,7 +5,8 @@
 #include "tool/archive/row_schema.h"
 #include "tool/base/bytes.h"
 
-/* The sites of all traces, each once, so that a thousand runs of a program cost no more than one.
+/*
+ * The sites of all traces, each once, so that a thousand runs of a program cost no more than one.
  */
 struct catalog {
     struct site_table table;

@@ -23,7 +23,8 @@ static inline size_t string_words(uint64_t string_header)
     return (string_header & WAKE_STRING_NAMED ? 2U : 1U) + wake_words_for((uint32_t)string_header);
 }
 
-/* The place of the string whose first word is `string_header`, and whose other words are at `rest`.
+/*
+ * The place of the string whose first word is `string_header`, and whose other words are at `rest`.
  */
 uint32_t dictionary_add(struct dictionary *dictionary, uint64_t string_header,
                         const uint64_t *rest);

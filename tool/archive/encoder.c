@@ -99,7 +99,8 @@ static struct row_schema *find_schema(struct encoder *encoder, struct source_tra
     return source->schemas[id];
 }
 
-/* The upper half of an int's word is not its own; its sign there keeps small negatives near zero.
+/*
+ * The upper half of an int's word is not its own; its sign there keeps small negatives near zero.
  */
 static inline uint64_t clean_number(uint64_t word, uint8_t kind)
 {

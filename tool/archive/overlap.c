@@ -78,7 +78,8 @@ static uint64_t first_counter_of(const struct batch *batch, const struct run *ru
     return UINT64_MAX;
 }
 
-/* A stream's counter never falls, so the start of its next run can spare a walk through this one.
+/*
+ * A stream's counter never falls, so the start of its next run can spare a walk through this one.
  */
 static bool next_run_starts_by(const struct batch *batch, size_t index, uint64_t counter)
 {

@@ -25,7 +25,8 @@ static inline uint64_t residual_at(const struct column *column, unsigned predict
     return *cell - *(cell - (predictor - PREDICT_BACK_REFERENCE));
 }
 
-/* What PREDICT_ABOVE takes to stand above the first row: it gives that the residual of the second.
+/*
+ * What PREDICT_ABOVE takes to stand above the first row: it gives that the residual of the second.
  */
 static inline uint64_t above_first(const struct column *column)
 {

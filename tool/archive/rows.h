@@ -36,7 +36,8 @@ enum cell_kind {
  */
 enum { SCHEMA_RUN, SCHEMA_CONTEXT, SCHEMA_NOTICE };
 
-/* A meta record keeps its id, and has a cell for each word up to this width, or else one for all.
+/*
+ * A meta record keeps its id, and has a cell for each word up to this width, or else one for all.
  */
 enum { META_WIDTH_MAX = 128, META_IDS = WAKE_ID_FIRST_SITE - SCHEMA_NOTICE - 1 };
 enum {

@@ -12,7 +12,8 @@ struct zone_moment {
 
 struct zone_moment local_zone_at(int64_t seconds);
 
-/* Makes a place such as "Europe/Berlin" the local zone, until local_zone_leave. False if unknown.
+/*
+ * Makes a place such as "Europe/Berlin" the local zone, until local_zone_leave. False if unknown.
  */
 bool local_zone_enter(const char *place);
 void local_zone_leave(void);

@@ -9,7 +9,8 @@
 enum { SAVED_LINE_MAX = 64 * 1024 };
 #define SAVED_TEXT_MAX (UINT64_C(1) << 30)
 
-/* What makes this text unreadable, as in "is UTF-16; ...". NULL if nothing does, or it is binary.
+/*
+ * What makes this text unreadable, as in "is UTF-16; ...". NULL if nothing does, or it is binary.
  */
 const char *saved_text_flaw(const void *text, size_t length);
 /* Cuts off a byte order mark, and space at both ends. Returns the line. */

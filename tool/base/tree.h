@@ -1,4 +1,5 @@
-/* libc's search trees, with elements in place of nodes. An empty tree is NULL; tdestroy frees one.
+/*
+ * libc's search trees, with elements in place of nodes. An empty tree is NULL; tdestroy frees one.
  */
 #ifndef WAKE_TOOL_BASE_TREE_H
 #define WAKE_TOOL_BASE_TREE_H

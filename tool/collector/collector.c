@@ -84,7 +84,8 @@ static void find_earlier_users(struct collector *collector)
         closedir(folder);
 }
 
-/* Only root can pass the outer folder, so no user can reach the files that are written as theirs.
+/*
+ * Only root can pass the outer folder, so no user can reach the files that are written as theirs.
  */
 static bool enter_folder_of(uid_t user)
 {

@@ -59,7 +59,8 @@ void follower_look(struct follower *follower);
 /* Owns `fd`. */
 void follower_open_trace(struct follower *follower, struct trace_place *place, const char *path,
                          int fd);
-/* Takes a batch from each trace that may have news, or from `all`. Returns the most bytes of any.
+/*
+ * Takes a batch from each trace that may have news, or from `all`. Returns the most bytes of any.
  */
 size_t follower_pass(struct follower *follower, bool all);
 void follower_close_traces(struct follower *follower);

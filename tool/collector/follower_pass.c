@@ -115,7 +115,8 @@ static void describe_sites(struct follower *follower, struct followed *followed)
     followed->is_described = true;
 }
 
-/* A restart needs the file that a checkpoint points into, which --keep may remove once it is full.
+/*
+ * A restart needs the file that a checkpoint points into, which --keep may remove once it is full.
  */
 static void store(struct follower *follower, struct followed *followed, uint64_t horizon)
 {

@@ -7,7 +7,8 @@
 /* Ends with the command or the build flag that is most likely to help. */
 void explain_no_match(const struct fix_context *fix, const struct wake_rules *selector);
 
-/* Where WAKE_MAX_LEVEL took away more of what a selector of whole files or modules means, says so.
+/*
+ * Where WAKE_MAX_LEVEL took away more of what a selector of whole files or modules means, says so.
  */
 void explain_partial_removal(const struct fix_context *fix, const struct wake_rules *selector);
 

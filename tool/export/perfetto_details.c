@@ -24,7 +24,8 @@ static void add_with_exponent(struct wake_buffer *out, double value)
                     &(struct wake_format_spec){.precision = wake_round_trip_digits(value) - 1});
 }
 
-/* The importer would round a wide integer. It would skip a null, and so move the values after it.
+/*
+ * The importer would round a wide integer. It would skip a null, and so move the values after it.
  */
 static void add_argument(void *out, const struct wake_value *argument)
 {

@@ -145,7 +145,8 @@ static bool cursor_event(const struct batch_reader *reader, struct run_cursor *c
         .site = NULL,
         .host = reader->target->program.host,
         .counter = cursor->counter,
-        /* A record that the recorder has moved to another counter has no ticks, and a false scale.
+        /*
+         * A record that the recorder has moved to another counter has no ticks, and a false scale.
          */
         .scale = ticks ? cursor->walk.context.scale : 0,
         .count = cursor->lost,

@@ -94,7 +94,8 @@ struct target_kind {
                              struct target **target);
     void (*close)(struct target *target);
 
-    /* These bound the copy of a piped or packed file. 0 is 1 TiB, and any number of zeros in a row.
+    /*
+     * These bound the copy of a piped or packed file. 0 is 1 TiB, and any number of zeros in a row.
      */
     uint64_t size_max, zeros_max;
     /* How long the file says that it is, or 0 if too little of it is there to tell. */

@@ -14,7 +14,8 @@ struct announce_dir {
 
 /* Makes it within the trace folder, so that hard links work. */
 enum status announce_dir_open(struct announce_dir *announce_dir);
-/* The same in the folder of a running trace. False, with nothing said, unless that is the user's.
+/*
+ * The same in the folder of a running trace. False, with nothing said, unless that is the user's.
  */
 bool announce_dir_open_beside(struct announce_dir *announce_dir, const char *folder);
 /* As a trace's header holds it. */

@@ -206,7 +206,8 @@ static bool attach_all(struct drain *drain, struct targets *targets)
     return !drain->failed;
 }
 
-/* The archive appears only once the recorder is attached, so that a script can wait for the file.
+/*
+ * The archive appears only once the recorder is attached, so that a script can wait for the file.
  */
 int record_running(const struct record_options *options, const char *target)
 {

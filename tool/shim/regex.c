@@ -1,4 +1,5 @@
-/* PCRE2's own <regex.h> takes Perl's syntax, in which some patterns of grep -E mean other things.
+/*
+ * PCRE2's own <regex.h> takes Perl's syntax, in which some patterns of grep -E mean other things.
  */
 #include "tool/shim/regex.h"
 
@@ -8,7 +9,8 @@
 
 #include "lib/base/buffer.h"
 
-/* In brackets a backslash is no escape, and "not these" matches no newline. Returns what follows.
+/*
+ * In brackets a backslash is no escape, and "not these" matches no newline. Returns what follows.
  */
 static const char *add_brackets(struct wake_buffer *out, const char *at)
 {

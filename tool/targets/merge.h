@@ -41,7 +41,8 @@ void merge_free(struct merge *merge);
  */
 enum next merge_next(struct merge *merge, struct event *event);
 
-/* After NEXT_END, while waiting for a target to add: makes the next call sleep as after NEXT_IDLE.
+/*
+ * After NEXT_END, while waiting for a target to add: makes the next call sleep as after NEXT_IDLE.
  */
 void merge_rest(struct merge *merge);
 

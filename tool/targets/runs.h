@@ -16,7 +16,8 @@ enum status targets_add_file(struct targets *targets, const char *path);
 void targets_add_unnamed_parts(struct targets *targets, uint64_t run_id);
 /* Appends the run's traces, with that of its main process first. */
 enum status targets_add_run(struct targets *targets, const struct listed_run *run);
-/* Makes each trace from `first` on one run with its relatives, wherever they are among the items.
+/*
+ * Makes each trace from `first` on one run with its relatives, wherever they are among the items.
  */
 void targets_join_runs(const struct targets *targets, size_t first);
 /* Appends the run that the process is part of, or was. */
@@ -24,7 +25,8 @@ enum status targets_add_pid(struct targets *targets, uint32_t pid);
 
 /* folder.c: a folder as a target is the traces and archives in it, at any depth. */
 
-/* A rotation between listing and opening would hide a file, so a folder that changes is read again.
+/*
+ * A rotation between listing and opening would hide a file, so a folder that changes is read again.
  */
 enum { FOLDER_TRIES = 4 };
 uint64_t folder_entry_hash(const char *path, const struct stat *file);

@@ -41,7 +41,8 @@ void targets_move(struct targets *targets, struct targets *from);
 /* STATUS_DAMAGED if `status` is STATUS_DONE and any of them is damaged; else `status`. */
 enum status targets_status(const struct targets *targets, enum status status);
 
-/* Opens a file or a pipe to read. "-" is standard input. `waits` is for a pipe with no writer yet.
+/*
+ * Opens a file or a pipe to read. "-" is standard input. `waits` is for a pipe with no writer yet.
  */
 enum status target_open_input(const char *path, bool waits, int *fd, struct stat *file);
 /* The kind of a file that begins with these bytes, or NULL. */

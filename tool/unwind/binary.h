@@ -34,7 +34,8 @@ static inline bool binary_is_usable(const struct binary *binary)
 }
 
 struct binary binary_examine(const char *path, const struct build_id *wanted);
-/* Gives a debug file, which has names but no unwind tables, only if the file itself is not there.
+/*
+ * Gives a debug file, which has names but no unwind tables, only if the file itself is not there.
  */
 struct binary binary_find(const struct snapshot_object *object, const char *elsewhere);
 /* Looks in `elsewhere` alone. `link` is the name that the object gives its debug file, or NULL. */

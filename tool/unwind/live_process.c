@@ -162,7 +162,8 @@ static void add_mapping(void *context, const struct maps_line *line)
         added->live_path = path_through_proc(process->reader, added, line->range);
 }
 
-/* The command's own, if the executable may not be read. Both classes of ELF keep it in one place.
+/*
+ * The command's own, if the executable may not be read. Both classes of ELF keep it in one place.
  */
 static uint32_t machine_of(const struct live_process *process)
 {

@@ -11,7 +11,8 @@
 #include "lib/format/site.h"
 #include "tool/base/allocate.h"
 
-/* Gives libdw a file, which it then owns. It would open `*path` unchecked if there were no handle.
+/*
+ * Gives libdw a file, which it then owns. It would open `*path` unchecked if there were no handle.
  */
 static int hand_over(struct binary *binary, char **path)
 {

@@ -54,7 +54,8 @@ static Dwarf_Die declaration_of(Dwarf_Die die)
     return die;
 }
 
-/* Replaces `parent` with its child that is `die` or holds it. Entries lie in the order of a walk.
+/*
+ * Replaces `parent` with its child that is `die` or holds it. Entries lie in the order of a walk.
  */
 static bool step_towards(Dwarf_Die *parent, const Dwarf_Die *die)
 {

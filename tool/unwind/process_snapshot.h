@@ -1,4 +1,5 @@
-/* A process at one moment, as a core, a caught crash or ptrace gives it: all that unwinding needs.
+/*
+ * A process at one moment, as a core, a caught crash or ptrace gives it: all that unwinding needs.
  */
 #ifndef WAKE_TOOL_UNWIND_PROCESS_SNAPSHOT_H
 #define WAKE_TOOL_UNWIND_PROCESS_SNAPSHOT_H
@@ -84,7 +85,8 @@ struct snapshot_region snapshot_memory(const struct process_snapshot *snapshot, 
 /* False if not all of it is preserved. */
 bool snapshot_peek(const struct process_snapshot *snapshot, uint64_t address, void *to,
                    size_t size);
-/* Gives back the pages of its file that have been read, so that a large core takes little memory.
+/*
+ * Gives back the pages of its file that have been read, so that a large core takes little memory.
  */
 void snapshot_release_pages(const struct process_snapshot *snapshot);
 struct snapshot_object *snapshot_executable(const struct process_snapshot *snapshot);

@@ -8,7 +8,8 @@
 struct resolver *resolver_open(struct stacks *stacks, const struct binary_search *search);
 void resolver_close(struct resolver *resolver);
 
-/* Adds every thread of a core or a live process. The first has taken the signal, if there is one.
+/*
+ * Adds every thread of a core or a live process. The first has taken the signal, if there is one.
  */
 void resolver_add_process(struct resolver *resolver, const struct process_snapshot *snapshot);
 /* Adds a caught crash to what is known of its thread. Give the crashes oldest first. */

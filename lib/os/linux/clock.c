@@ -23,7 +23,8 @@ static void read_clock_file(const char *path, char *text, size_t size)
         close(fd);
 }
 
-/* The kernel has checked that the counter is steady and agrees between processors, if it uses it.
+/*
+ * The kernel has checked that the counter is steady and agrees between processors, if it uses it.
  */
 bool wake_system_trusts_cycles(void)
 {

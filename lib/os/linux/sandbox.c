@@ -68,7 +68,8 @@ static void study_filters(const struct dl_phdr_info *object, struct wake_dynamic
     }
 }
 
-/* From version 2.5 on, which brought this name, seccomp_init sets a variable that starts as zero.
+/*
+ * From version 2.5 on, which brought this name, seccomp_init sets a variable that starts as zero.
  */
 static void study_libseccomp(const struct dl_phdr_info *object)
 {

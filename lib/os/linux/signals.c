@@ -198,7 +198,8 @@ static bool crash_after_own_handler(const struct wake_signal *caught)
     return true;
 }
 
-/* A handler often ends in abort(). With no room for one more signal, that would become a SIGSEGV.
+/*
+ * A handler often ends in abort(). With no room for one more signal, that would become a SIGSEGV.
  */
 static bool crash_stop_catching_abort(const struct wake_signal *caught)
 {

@@ -1,4 +1,5 @@
-/* The numbers, names and ends of threads. POSIX has none of them, so Linux is asked if it can be.
+/*
+ * The numbers, names and ends of threads. POSIX has none of them, so Linux is asked if it can be.
  */
 #include <errno.h>
 #include <unistd.h>

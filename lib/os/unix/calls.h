@@ -25,7 +25,8 @@ static inline int wake_call_copy(int fd, int lowest)
     return wake_result_or_errno(copy < 0 ? fcntl(fd, F_DUPFD_CLOEXEC, AFTER_STREAMS) : copy);
 }
 
-/* A file that it creates is this user's alone. It follows a link only if the user or root made it.
+/*
+ * A file that it creates is this user's alone. It follows a link only if the user or root made it.
  */
 int wake_call_open(const char *path, int flags);
 int wake_call_connect(const struct sockaddr_un *address, int type);
@@ -40,7 +41,8 @@ bool wake_call_has_mark(int fd, unsigned tag);
 /* Both return the bytes written. Sending raises no signal. Writing fails with -1 and sets errno. */
 long wake_call_write(int fd, const char *bytes, size_t length);
 int wake_call_send(int fd, const char *bytes, size_t length);
-/* Positive if `fd` has room, 0 if not. Waits for up to `*ns`, under a second, and leaves the rest.
+/*
+ * Positive if `fd` has room, 0 if not. Waits for up to `*ns`, under a second, and leaves the rest.
  */
 int wake_call_await_room(int fd, long *ns);
 /* Gives the pending signals that discarding could not tell from those of a failed write. */

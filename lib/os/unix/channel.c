@@ -194,7 +194,8 @@ int wake_channel_connect(struct wake_channel *channel, const char *path)
     return adopt_into_channel(channel, fd);
 }
 
-/* On a stream a terminator ends each message, as with syslog(3). Daemons end one at a newline too.
+/*
+ * On a stream a terminator ends each message, as with syslog(3). Daemons end one at a newline too.
  */
 static int send_message(int fd, struct wake_channel *channel, struct wake_write_turn *turn,
                         uint32_t tid, char *message, size_t length)

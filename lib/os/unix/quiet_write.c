@@ -80,7 +80,8 @@ int wake_write_quietly(int fd, const char *bytes, size_t length, atomic_bool *st
     return error;
 }
 
-/* Only that limit makes a file raise a signal, and asking for it costs half of masking the signal.
+/*
+ * Only that limit makes a file raise a signal, and asking for it costs half of masking the signal.
  */
 int wake_write_to_file(int fd, const char *bytes, size_t length, atomic_bool *stalled)
 {

@@ -101,7 +101,8 @@ __attribute__((noinline)) static int write_as_wide(HANDLE console, const char *l
     return 0;
 }
 
-/* The C runtime appends by seeking before each write, so a stream's position may lie in old text.
+/*
+ * The C runtime appends by seeking before each write, so a stream's position may lie in old text.
  */
 static int append_to_file(HANDLE file, const char *line, size_t length)
 {

@@ -52,7 +52,8 @@ static struct file_view *find_file_view(struct wake_win32_shared *shared, const 
     }
 }
 
-/* Gives the entry that has this base, or all zero. Puts `replacement` there, unless that is NULL.
+/*
+ * Gives the entry that has this base, or all zero. Puts `replacement` there, unless that is NULL.
  */
 static struct file_view swap_file_view(const char *base, const struct file_view *replacement)
 {

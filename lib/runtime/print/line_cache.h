@@ -1,4 +1,5 @@
-/* What a thread's printed lines have in common: most of the stamp, and each site's label and plan.
+/*
+ * What a thread's printed lines have in common: most of the stamp, and each site's label and plan.
  */
 #ifndef WAKE_RUNTIME_PRINT_LINE_CACHE_H
 #define WAKE_RUNTIME_PRINT_LINE_CACHE_H

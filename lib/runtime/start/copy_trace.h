@@ -1,4 +1,5 @@
-/* What a process takes along to another trace: its sites, rules and settings, and nothing logged.
+/*
+ * What a process takes along to another trace: its sites, rules and settings, and nothing logged.
  */
 #ifndef WAKE_RUNTIME_START_COPY_TRACE_H
 #define WAKE_RUNTIME_START_COPY_TRACE_H

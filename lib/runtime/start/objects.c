@@ -201,7 +201,8 @@ static struct wake_object *loaded_object(const struct wake_runtime *runtime, con
     return object;
 }
 
-/* An unloaded object stays findable until now, because at exit threads trace on after its release.
+/*
+ * An unloaded object stays findable until now, because at exit threads trace on after its release.
  */
 static struct wake_object *object_for(struct wake_runtime *runtime,
                                       const struct wake_site_block *block)

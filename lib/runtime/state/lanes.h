@@ -39,7 +39,8 @@ struct wake_lane {
     bool unsettled;         /* its previous chunk is still kept */
     uint64_t earlier_units; /* a byte for each chunk before this one, the latest lowest */
 
-    /* Its last record of tags: the chunk that it is in, and which of the thread's changes it has.
+    /*
+     * Its last record of tags: the chunk that it is in, and which of the thread's changes it has.
      */
     uint64_t tags_number, fill_after_tags;
     uint32_t tags_serial, tags_in_a_row;

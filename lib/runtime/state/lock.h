@@ -1,4 +1,5 @@
-/* The runtime's one lock. It guards all that is rare: loading, switching, a thread's first record.
+/*
+ * The runtime's one lock. It guards all that is rare: loading, switching, a thread's first record.
  */
 #ifndef WAKE_RUNTIME_STATE_LOCK_H
 #define WAKE_RUNTIME_STATE_LOCK_H

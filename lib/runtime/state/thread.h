@@ -1,4 +1,5 @@
-/* What the runtime keeps for each thread. It needs no destructor, so a thread can trace to its end.
+/*
+ * What the runtime keeps for each thread. It needs no destructor, so a thread can trace to its end.
  */
 #ifndef WAKE_RUNTIME_STATE_THREAD_H
 #define WAKE_RUNTIME_STATE_THREAD_H

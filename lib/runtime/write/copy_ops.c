@@ -82,7 +82,8 @@ WAKE_HOT bool begin_or_renew(struct wake_quick *quick, const struct wake_site_ca
             wake_quick_begin_by(quick, cache, UNCHECKED_BYTES, by_cycles));
 }
 
-/* The arguments are in `list`, or if that is NULL in `words`. Returns the payload's end, or NULL.
+/*
+ * The arguments are in `list`, or if that is NULL in `words`. Returns the payload's end, or NULL.
  */
 WAKE_HOT char *copy_by_ops(char *next, const char *limit, const struct wake_site_cache *cache,
                            const struct wake_site *row, va_list *list, const uint64_t *words,

@@ -71,7 +71,8 @@ struct wake_new_record {
     uintptr_t stack;                   /* of the exported function that was called */
 };
 
-/* Appends a record of any size to the lane that suits it, and gives its time. False if it is lost.
+/*
+ * Appends a record of any size to the lane that suits it, and gives its time. False if it is lost.
  */
 bool wake_lane_append(struct wake_thread *thread, const struct wake_new_record *record,
                       uint64_t *ns);

@@ -12,7 +12,8 @@ struct wake_append {
     uint64_t began; /* the number of the chunk with its first fragment, or 0 */
 };
 
-/* The chunk has room for `least` words, and if that can be had for `most`. False if there is none.
+/*
+ * The chunk has room for `least` words, and if that can be had for `most`. False if there is none.
  */
 bool wake_lane_next_chunk(const struct wake_append *append, size_t least, size_t most);
 

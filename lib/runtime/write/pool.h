@@ -1,4 +1,5 @@
-/* Finding units for a chunk: fresh ones while the pool can grow, then the oldest that nobody needs.
+/*
+ * Finding units for a chunk: fresh ones while the pool can grow, then the oldest that nobody needs.
  */
 #ifndef WAKE_RUNTIME_WRITE_POOL_H
 #define WAKE_RUNTIME_WRITE_POOL_H

@@ -116,7 +116,8 @@ WAKE_HOT bool wake_quick_end_at(const struct wake_quick *quick, const char *next
     return true;
 }
 
-/* Stores only the bits that the conversion reads, and zeros up to 8 bytes. Returns the next place.
+/*
+ * Stores only the bits that the conversion reads, and zeros up to 8 bytes. Returns the next place.
  */
 WAKE_HOT char *wake_copy_number(char *next, size_t op, uint64_t value)
 {

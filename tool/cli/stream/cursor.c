@@ -118,7 +118,8 @@ static bool is_new_by_count(struct mark *mark, struct event *event)
     return true;
 }
 
-/* By either clock, since the counter starts again at a reboot and the wall clock may be set back.
+/*
+ * By either clock, since the counter starts again at a reboot and the wall clock may be set back.
  */
 static bool is_after(const struct event *event, const struct place *place)
 {

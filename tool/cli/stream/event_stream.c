@@ -14,7 +14,8 @@ enum {
     LATENESS_NS = 200 * 1000 * 1000,
 };
 
-/* Any clock may be wrong or be set, so a record's own time never says that no earlier one follows.
+/*
+ * Any clock may be wrong or be set, so a record's own time never says that no earlier one follows.
  */
 static bool is_past_until(const struct event_stream *stream, uint64_t reached_ns)
 {

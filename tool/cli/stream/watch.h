@@ -1,4 +1,5 @@
-/* Targets that appear while a command follows: new files in a folder, new traces of a run or name.
+/*
+ * Targets that appear while a command follows: new files in a folder, new traces of a run or name.
  */
 #ifndef WAKE_TOOL_CLI_STREAM_WATCH_H
 #define WAKE_TOOL_CLI_STREAM_WATCH_H

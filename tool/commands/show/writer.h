@@ -1,4 +1,5 @@
-/* Writes to standard output. That costs about as much as rendering, so a thread does it meanwhile.
+/*
+ * Writes to standard output. That costs about as much as rendering, so a thread does it meanwhile.
  */
 #ifndef WAKE_TOOL_COMMANDS_SHOW_WRITER_H
 #define WAKE_TOOL_COMMANDS_SHOW_WRITER_H

@@ -90,7 +90,8 @@ static bool has_notices(const struct archive *archive)
     return archive->summary.has_notices || archive->gap.files;
 }
 
-/* Blocks overlap in time, so a thread's last record may lie before others of its own in the file.
+/*
+ * Blocks overlap in time, so a thread's last record may lie before others of its own in the file.
  */
 static bool is_before_every_tail(const struct archive *archive, const struct block *block)
 {

@@ -4,7 +4,8 @@
 
 #include "tool/sources/kernel/rows.h"
 
-/* Reads `rows` anew, and appends the kernel's rules for the change; or reports why there are none.
+/*
+ * Reads `rows` anew, and appends the kernel's rules for the change; or reports why there are none.
  */
 enum status kernel_prepare_change(struct kernel_rows *rows, const struct change *change,
                                   struct wake_buffer *rules);

@@ -7,7 +7,8 @@
 #include "tool/sources/kernel/printed_lines.h"
 #include "tool/sources/kernel/rows.h"
 
-/* Both kinds of target begin with this. They fill in `target` and `source`; the rest starts zero.
+/*
+ * Both kinds of target begin with this. They fill in `target` and `source`; the rest starts zero.
  */
 struct kmsg_log {
     struct target target;

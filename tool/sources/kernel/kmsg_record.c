@@ -153,7 +153,8 @@ static bool read_place(struct kmsg_record *record, char *device)
     return true;
 }
 
-/* The subsystem is "wakelog:T3L:N", where the text has "module: message" after N bytes of prefix.
+/*
+ * The subsystem is "wakelog:T3L:N", where the text has "module: message" after N bytes of prefix.
  */
 static bool read_origin(struct kmsg_record *record, const struct kmsg_properties *dictionary)
 {

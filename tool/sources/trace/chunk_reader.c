@@ -4,7 +4,8 @@
 #include "lib/format/chunk.h"
 #include "tool/sources/trace/private.h"
 
-/* Days of one thread's flood. A later number costs only a false report on a copy of a live trace.
+/*
+ * Days of one thread's flood. A later number costs only a false report on a copy of a live trace.
  */
 #define CHUNK_NUMBER_BELIEVED (UINT64_C(1) << 38)
 
@@ -179,7 +180,8 @@ static enum stop take_records(struct chunk_reading *reading, const uint64_t *wor
     return stop;
 }
 
-/* A record whose beginning has been overwritten is lost; one whose end was never written is none.
+/*
+ * A record whose beginning has been overwritten is lost; one whose end was never written is none.
  */
 static void take_fragment(struct chunk_reading *reading, const uint64_t *fragment)
 {

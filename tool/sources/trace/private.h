@@ -181,7 +181,8 @@ void trace_sort_floods(struct trace_position *position);
 bool trace_is_before_flood(const struct trace_position *position,
                            const struct wake_context *context, const struct wake_record *record);
 
-/* ended_threads.c: for the first scan, with each chunk that it leaves out and then with the rest.
+/*
+ * ended_threads.c: for the first scan, with each chunk that it leaves out and then with the rest.
  */
 void trace_pass_over_chunk(struct trace *trace, const struct pending_chunk *chunk);
 void trace_foretell_losses(struct trace *trace);

@@ -1,4 +1,5 @@
-/* What a trace offers beyond the common interface: to cores, which hold one, and to the recorder.
+/*
+ * What a trace offers beyond the common interface: to cores, which hold one, and to the recorder.
  */
 #ifndef WAKE_TOOL_SOURCES_TRACE_TRACE_H
 #define WAKE_TOOL_SOURCES_TRACE_TRACE_H
