@@ -69,8 +69,10 @@ WAKE_HOT bool is_text(const struct wake_site_cache *cache, size_t index, size_t 
 }
 
 /* Goes on from wake_quick_enter. It measures first, so that one test of the room serves for all. */
-WAKE_HOT bool record_strings(struct wake_quick *quick, const struct wake_site_cache *cache,
-                             const uint64_t *values, size_t count, size_t position)
+WAKE_UNWATCHED static inline bool record_strings(struct wake_quick *quick,
+                                                 const struct wake_site_cache *cache,
+                                                 const uint64_t *values, size_t count,
+                                                 size_t position)
 {
     enum { LONGEST = WAKE_QUICK_BYTES_MAX - 128 }; /* beside the other values */
     struct wake_view_ texts[WAKE_TYPED_MAX_];
@@ -152,7 +154,9 @@ WAKE_TOGETHER WAKE_UNWATCHED void wake_emit_0(wake_handle_ handle)
 #define EACH_POSITION_5(m, n) EACH_POSITION_4(m, n) m(n, 4)
 #define EACH_POSITION_6(m, n) EACH_POSITION_5(m, n) m(n, 5)
 
+/* Unlike always_inline, `flatten` spares a build without optimisation 27 large copies. */
 #define EMIT_STRINGS(n, position)                                                                  \
+    __attribute__((flatten))                                                                       \
     APART void emit_strings_##n##_at_##position(wake_handle_ handle, TYPED_##n(uint64_t))          \
     {                                                                                              \
         struct wake_quick quick;                                                                   \
