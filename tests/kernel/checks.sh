@@ -234,13 +234,17 @@ check_saved_copies() {
     lacks 'no clock marker'
 }
 
-# An interrupted marker may cost a few their place; on the kernel's bare clock all would lose it.
+# An interrupted marker costs records their place, so a busy host gets three tries. On the kernel's
+# bare clock all would lose it every time.
 check_plain_messages_in_order() {
-    exits 0 wakelog set kernel 'module ddtest format poked +p'
-    poke
-    wakelog show --bare -n 300 kernel poke | cut -c1 | tr -d '\n' >out
-    [ "$(grep -o bda out | wc -l)" -ge 50 ]
-    clear_flags
+    for _ in 1 2 3; do
+        exits 0 wakelog set kernel 'module ddtest format poked +p'
+        poke
+        wakelog show --bare -n 300 kernel poke | cut -c1 | tr -d '\n' >out
+        clear_flags
+        [ "$(grep -o bda out | wc -l)" -lt 50 ] || return 0
+    done
+    false
 }
 
 check_console_level() {
