@@ -94,7 +94,7 @@ WAKE_UNWATCHED static inline bool record_strings(struct wake_quick *quick,
         }
         words += wake_words_for(texts[i].wake_length);
     }
-    words += atomic_load_explicit(&cache->head, memory_order_relaxed) >> 24;
+    words += wake_head_words(atomic_load_explicit(&cache->head, memory_order_relaxed));
     if (WAKE_UNLIKELY(position == ANY_POSITION && words * 8 > WAKE_QUICK_BYTES_MAX))
         return wake_quick_end_at(quick, NULL);
     if (!wake_quick_reserve(quick, cache, words * sizeof(uint64_t)))
